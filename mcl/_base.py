@@ -1,0 +1,114 @@
+"""What every estimator shares: input checks, scaling and the handling of base learners."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+Array = NDArray[Any]
+Seed = int | np.random.RandomState | None
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """A classifier of numeric rows in which NaN means missing."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _read_features(self, X: Any, *, reset: bool = False) -> Array:
+        if not reset and not hasattr(self, "classes_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        # The full check costs more than a small fit, so clean arrays pass without it.
+        clean = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
+        if clean and not hasattr(self, "feature_names_in_") and not np.isinf(X).any():
+            if reset:
+                self.n_features_in_ = X.shape[1]
+            if X.shape[1] == self.n_features_in_:
+                return X
+        return validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
+
+
+class Moments:
+    """Running column means and spreads that pass over missing values."""
+
+    def __init__(self, X: Array) -> None:
+        self.count, self.mean, self.squares = np.zeros((3, X.shape[1]))
+        self.update(X)
+
+    def update(self, X: Array) -> None:
+        known = ~np.isnan(X)
+        self.count = self.count + known.sum(axis=0)
+        seen = np.maximum(self.count, 1)
+        shift = (X - self.mean).sum(axis=0, where=known) / seen
+        self.mean = self.mean + shift
+        added = np.square(X - self.mean).sum(axis=0, where=known)
+        self.squares = self.squares + added + (self.count - known.sum(axis=0)) * shift**2
+        spread = np.sqrt(self.squares / seen)
+        # Rounding leaves a constant column a spread near zero, which must not be magnified.
+        self.scale = np.where(spread > 1e-12 * np.abs(self.mean), spread, 1.0)
+
+    def standardize(self, X: Array) -> Array:
+        """Scale to unit variance, with a missing value at the mean."""
+        scaled = (X - self.mean) / self.scale
+        scaled[np.isnan(scaled)] = 0.0
+        return scaled
+
+
+class OneClassModel:
+    """Stands in for a base learner that saw one class, which most of them refuse."""
+
+    def __init__(self, code: int) -> None:
+        self.classes_ = np.array([code])
+
+    def predict(self, X: Array) -> Array:
+        return np.repeat(self.classes_, len(X))
+
+    def predict_proba(self, X: Array) -> Array:
+        return np.ones((len(X), 1))
+
+
+def fit_clone(estimator: Any, X: Array, codes: Array) -> Any:
+    return OneClassModel(codes[0]) if (codes == codes[0]).all() else clone(estimator).fit(X, codes)
+
+
+def default_svm() -> Any:
+    # An unseeded SVC draws from numpy's global generator, though it never uses the number.
+    imputer = SimpleImputer(keep_empty_features=True)
+    return make_pipeline(imputer, StandardScaler(), SVC(random_state=0))
+
+
+def seeded(estimator: Any, rng: np.random.RandomState) -> Any:
+    """Clone `estimator` and fill its unset seeds, so that one seed fixes a whole fit."""
+    seed = rng.randint(2**31 - 1)
+    unset = {
+        name: seed
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    }
+    return clone(estimator).set_params(**unset)
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def check_range(
+    name: str, value: Any, low: float, high: float = np.inf, *, whole: bool = False
+) -> None:
+    if not isinstance(value, Integral if whole else Real) or not low <= float(value) <= high:
+        kind = "a whole number" if whole else "a number"
+        bounds = f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
+        raise ValueError(f"{name} must be {kind} {bounds}; got {value!r}.")

@@ -1,0 +1,1 @@
+"""Paper A: the label is the maximum of the views' grades."""

@@ -1,0 +1,231 @@
+"""The exact likelihood of a label that is the maximum of the views' grades."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import Bounds, minimize
+from scipy.special import expit, logit
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+
+from mcl._base import Array, Moments, check_choice, check_range
+from mcl.coupled.base import GradeClassifier
+from mcl.labels import encode_grades, grade_codes, read_labels
+from mcl.views import Views
+
+# A view that never reaches a grade would push that threshold to infinity.
+THRESHOLD_PENALTY = 1e-4
+SMALLEST_GAP = 1e-6
+
+
+class PenalizedLikelihood:
+    """Minus the mean penalised log-likelihood and its gradient.
+
+    The parameters are all views' weights, then for each view its first threshold and the gaps
+    to the next ones: bounds on the gaps keep the thresholds in order.
+    """
+
+    def __init__(self, blocks: list[Array], present: Array, codes: Array, C: float) -> None:
+        self.blocks, self.C = blocks, C
+        self.rows = [np.flatnonzero(column) for column in present.T]
+        self.n_samples, self.n_grades = len(codes), codes.max() + 1
+        # Each row lies between two of a view's thresholds, padded with -inf and inf.
+        self.edges = [np.stack([codes[rows], codes[rows] + 1]) for rows in self.rows]
+        self.ends = np.cumsum([0, *(block.shape[1] for block in blocks)])
+        shares = np.bincount(codes).cumsum()[:-1] / len(codes)
+        gaps = np.tile(np.diff(logit(shares), prepend=0), len(blocks))
+        self.start = np.concatenate([np.zeros(self.ends[-1]), gaps])
+        lowest = [-np.inf if k == 0 else SMALLEST_GAP for k in range(self.n_grades - 1)]
+        self.lower_bounds = np.concatenate([np.full(self.ends[-1], -np.inf), lowest * len(blocks)])
+
+    def unpack(self, parameters: Array) -> tuple[list[Array], Array]:
+        weights = [parameters[self.ends[v] : self.ends[v + 1]] for v in range(len(self.blocks))]
+        return weights, parameters[self.ends[-1] :].reshape(len(weights), -1).cumsum(axis=1)
+
+    def __call__(self, parameters: Array) -> tuple[float, Array]:
+        weights, thresholds = self.unpack(parameters)
+        padded = np.empty((len(weights), self.n_grades + 1))
+        padded[:, 0], padded[:, 1:-1], padded[:, -1] = -np.inf, thresholds, np.inf
+        below, upto = np.zeros((2, self.n_samples))  # log P(y < label) and log P(y <= label)
+        tails = []
+        for v, rows in enumerate(self.rows):
+            margins = padded[v].take(self.edges[v]) - self.blocks[v] @ weights[v]
+            log_cdf = np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))
+            below[rows] += log_cdf[0]
+            upto[rows] += log_cdf[1]
+            tails.append(-np.expm1(log_cdf))
+        share = np.maximum(-np.expm1(below - upto), 1e-200)  # P(y = label) / P(y <= label)
+        pull = np.stack([1 / share - 1, -1 / share])
+
+        loss = THRESHOLD_PENALTY * np.square(thresholds).sum() / 2 - (upto + np.log(share)).sum()
+        by_weight, by_threshold = [], THRESHOLD_PENALTY * thresholds
+        for v, rows in enumerate(self.rows):
+            slopes = pull.take(rows, axis=1) * tails[v]
+            loss += weights[v] @ weights[v] / (2 * self.C)
+            by_weight.append(weights[v] / self.C - (slopes[0] + slopes[1]) @ self.blocks[v])
+            totals = np.bincount(self.edges[v].ravel(), slopes.ravel(), self.n_grades + 1)
+            by_threshold[v] += totals[1:-1]
+        by_gap = by_threshold[:, ::-1].cumsum(axis=1)[:, ::-1]
+        return loss / self.n_samples, np.concatenate([*by_weight, by_gap.ravel()]) / self.n_samples
+
+
+class MaxCoupledLogit(GradeClassifier):
+    r"""Ordinal regression per view, coupled by the exact likelihood of the maximum.
+
+    View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row has
+    :math:`P(y \le k) = \prod_v F_v(k)` over the views present. No row is assigned to a view, and
+    no single-view row is needed. A grade that no training row has gets probability zero.
+
+    Parameters
+    ----------
+    views, classes
+        As in :class:`MaxCoupledClassifier`.
+    C : float, default=1.0
+        Inverse strength of the L2 penalty on the weights of the scaled features.
+    transformer : transformer or list of one per view, default=None
+        Maps each view's scaled features to new ones, such as `Nystroem` for a non-linear model.
+    decision : {"mode", "median"}, default="mode"
+        Predict the most probable grade, as scikit-learn expects of a classifier, or the median
+        grade, which has the least expected absolute error. The book uses the median.
+    max_iter : int, default=2000
+        The most L-BFGS steps.
+    tol : float, default=1e-5
+        Stop when no gradient of the mean loss is larger.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The grades from lowest to highest. scikit-learn's probability metrics assume sorted
+        classes, so give them numeric grades.
+    coef_ : list of ndarray
+        Each view's weights, in the units of `X`, or on the transformer's output if there is one.
+    thresholds_ : ndarray of shape (n_views, n_classes - 1)
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> X = [[0, 0], [1, 1], [9, 0], [8, 1], [0, 9], [1, 8]]
+    >>> model = mcl.MaxCoupledLogit(views=[[0], [1]], C=100).fit(X, [1, 1, 2, 2, 2, 2])
+    >>> model.predict([[9, np.nan], [0, 0]]).tolist()
+    [2, 1]
+    >>> model.predict_cause([[9, 0]], [2]).round(1).tolist()
+    [[1.0, 0.0]]
+    """
+
+    def __init__(
+        self,
+        *,
+        views: Views = None,
+        classes: ArrayLike | None = None,
+        C: float = 1.0,
+        transformer: Any = None,
+        decision: str = "mode",
+        max_iter: int = 2000,
+        tol: float = 1e-5,
+    ) -> None:
+        self.views = views
+        self.classes = classes
+        self.C = C
+        self.transformer = transformer
+        self.decision = decision
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit on `X` of shape (n_samples, n_features) and the overall grades `y`."""
+        check_choice("decision", self.decision, ("mode", "median"))
+        check_range("C", self.C, 1e-12)
+        check_range("max_iter", self.max_iter, 1, whole=True)
+        check_range("tol", self.tol, 0)
+        X, present = self._read_views(X, reset=True)
+        self._require_every_view(present)
+        self.classes_, codes = encode_grades(y, self.classes, len(X), len(self.views_))
+        seen, codes = np.unique(codes, return_inverse=True)
+
+        self._moments, self.transformers_, blocks = [], [], []
+        for v, transformer in enumerate(self._estimator_per_view(self.transformer)):
+            raw = X[np.ix_(present[:, v], self.views_[v])]
+            self._moments.append(Moments(raw))
+            scaled = self._moments[v].standardize(raw)
+            self.transformers_.append(None if transformer is None else clone(transformer).fit(scaled))
+            blocks.append(self._transform(v, scaled))
+
+        objective = PenalizedLikelihood(blocks, present, codes, self.C)
+        result = minimize(
+            objective,
+            objective.start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(objective.lower_bounds),
+            options={"maxiter": self.max_iter, "gtol": self.tol, "ftol": 0, "maxcor": 30},
+        )
+        if result.status == 1:
+            message = "MaxCoupledLogit did not converge. Raise max_iter or lower C."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        self.n_iter_ = int(result.nit)
+        self.coef_, thresholds = objective.unpack(result.x)
+        padded = np.pad(thresholds, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+        self.thresholds_ = padded[:, np.searchsorted(seen, range(1, len(self.classes_)))]
+        for v, moments in enumerate(self._moments):
+            if self.transformers_[v] is None:
+                self.coef_[v] = self.coef_[v] / moments.scale
+                self.thresholds_[v] += self.coef_[v] @ moments.mean
+        return self
+
+    def _transform(self, v: int, scaled: Array) -> Array:
+        transformer = self.transformers_[v]
+        return scaled if transformer is None else np.asarray(transformer.transform(scaled))
+
+    def _view_cdfs(self, X: ArrayLike) -> tuple[Array, Array]:
+        """P(view's grade <= k) in shape (n_samples, n_views, n_classes); 1 for an absent view."""
+        X, present = self._read_views(X)
+        cdfs = np.ones((*present.shape, len(self.classes_)))
+        for v in np.flatnonzero(present.any(axis=0)):
+            raw, moments = X[np.ix_(present[:, v], self.views_[v])], self._moments[v]
+            if self.transformers_[v] is None:
+                features = np.where(np.isnan(raw), moments.mean, raw)
+            else:
+                features = self._transform(v, moments.standardize(raw))
+            scores = features @ self.coef_[v]
+            cdfs[present[:, v], v, :-1] = expit(self.thresholds_[v] - scores[:, None])
+        return cdfs, present
+
+    def _decide(self, cdfs: Array) -> Array:
+        if self.decision == "median":
+            return self.classes_[(cdfs < 0.5).sum(axis=-1)]
+        return self.classes_[np.diff(cdfs, prepend=0).argmax(axis=-1)]
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Return the overall grade, by `decision`."""
+        return self._decide(self._view_cdfs(X)[0].prod(axis=1))
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Return the distribution of the overall grade, in shape (n_samples, n_classes)."""
+        return np.diff(self._view_cdfs(X)[0].prod(axis=1), prepend=0)
+
+    def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
+        """Return each view's grade, in shape (n_samples, n_views), masked if absent."""
+        cdfs, present = self._view_cdfs(X)
+        return np.ma.MaskedArray(self._decide(cdfs), mask=~present)
+
+    def predict_view_proba(self, X: ArrayLike) -> Array:
+        """Return each view's grade distribution: (n_samples, n_views, n_classes), NaN if absent."""
+        cdfs, present = self._view_cdfs(X)
+        return np.where(present[:, :, None], np.diff(cdfs, prepend=0), np.nan)
+
+    def predict_cause(self, X: ArrayLike, y: ArrayLike) -> Array:
+        """Return the probability that each view's grade is the label `y`, given that label.
+
+        The shape is (n_samples, n_views). Views can tie at the maximum, so a row sums to 1 or
+        more. An absent view gets 0.
+        """
+        cdfs, present = self._view_cdfs(X)
+        codes = grade_codes(read_labels(y, len(cdfs)), self.classes_)
+        rows = np.arange(len(codes))
+        # The floor lets a label that the model deems impossible fall on all present views alike.
+        exactly = np.maximum(np.diff(cdfs, prepend=0)[rows, :, codes], 1e-300)
+        reaches = present * np.minimum(exactly / np.maximum(cdfs[rows, :, codes], 1e-300), 1)
+        with np.errstate(divide="ignore"):
+            return reaches / -np.expm1(np.log1p(-reaches).sum(axis=1, keepdims=True))

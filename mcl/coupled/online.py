@@ -1,0 +1,132 @@
+"""Max-coupled learning by gradient steps (paper A, 3.2)."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+from sklearn.utils import check_random_state
+
+from mcl._base import Array, Moments, Seed, check_range
+from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
+from mcl.labels import encode_grades, stated_order
+from mcl.views import Views
+
+
+class OnlineMaxCoupledClassifier(MaximumOfViews):
+    """A linear ordinal model per view, of which only those at the maximum take a step.
+
+    A view's grade is the number of its thresholds that its score exceeds. The loss is the sum
+    of the logistic losses at the thresholds. Features are scaled by their running moments, and
+    memory does not grow with the stream.
+
+    Parameters
+    ----------
+    views, classes
+        As in :class:`MaxCoupledClassifier`.
+    learning_rate : float, default=0.05
+        The step size for each row.
+    batch_size : int, default=1
+        Rows whose steps are added up and taken together. Larger is faster; 1 is the paper's rule.
+    max_iter : int, default=20
+        Shuffled passes that `fit` makes.
+    random_state : int, RandomState or None, default=None
+        Seeds the shuffling.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    coef_ : ndarray of shape (n_views, n_features)
+        Weights on the scaled features, zero outside each view.
+    thresholds_ : ndarray of shape (n_views, n_classes - 1)
+    n_iter_ : int
+        Passes made by the last call.
+
+    Examples
+    --------
+    >>> model = mcl.OnlineMaxCoupledClassifier(views=[[0], [1]], classes=["low", "high"])
+    >>> X = [[0, np.nan], [9, np.nan], [np.nan, 0], [np.nan, 9]]
+    >>> for _ in range(10):
+    ...     model = model.partial_fit(X, ["low", "high", "low", "high"])
+    >>> model.predict([[0, 9], [0, 0]]).tolist()
+    ['high', 'low']
+    """
+
+    def __init__(
+        self,
+        *,
+        views: Views = None,
+        classes: ArrayLike | None = None,
+        learning_rate: float = 0.05,
+        batch_size: int = 1,
+        max_iter: int = 20,
+        random_state: Seed = None,
+    ) -> None:
+        self.views = views
+        self.classes = classes
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Start afresh and make `max_iter` shuffled passes over the rows."""
+        check_range("max_iter", self.max_iter, 0, whole=True)
+        scaled, present, codes = self._absorb(X, y, self.classes, reset=True)
+        self._require_every_view(present)
+        rng = check_random_state(self.random_state)
+        for _ in range(self.max_iter):
+            order = rng.permutation(len(codes))
+            self._sweep(scaled[order], present[order], codes[order])
+        self.n_iter_ = self.max_iter
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Make one pass over the rows in their order.
+
+        The first call must know all grades, lowest first: from the constructor, from `classes`
+        or from an ordered Categorical `y`.
+        """
+        first = not hasattr(self, "classes_")
+        order = stated_order(y, classes if self.classes is None else self.classes)
+        known = order if first else self.classes_
+        if known is None:
+            raise ValueError("The first call to partial_fit needs classes: all grades, in order.")
+        if classes is not None and set(np.asarray(classes).tolist()) != set(known.tolist()):
+            raise ValueError(f"classes={classes!r} differs from the grades {known.tolist()}.")
+        self._sweep(*self._absorb(X, y, known, reset=first))
+        self.n_iter_ = 1
+        return self
+
+    def _absorb(
+        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, *, reset: bool
+    ) -> tuple[Array, Array, Array]:
+        check_range("learning_rate", self.learning_rate, 1e-12)
+        check_range("batch_size", self.batch_size, 1, whole=True)
+        X, present = self._read_views(X, reset=reset)
+        self.classes_, codes = encode_grades(y, classes, len(X), len(self.views_))
+        if reset:
+            self._moments = Moments(X)
+            self._owns = np.array([np.isin(range(X.shape[1]), view) for view in self.views_])
+            self.coef_ = np.zeros(self._owns.shape)
+            steps = np.arange(len(self.classes_) - 1) - (len(self.classes_) - 2) / 2
+            self.thresholds_ = np.tile(steps, (len(self.views_), 1))
+        else:
+            self._moments.update(X)
+        return self._moments.standardize(X), present, codes
+
+    def _sweep(self, scaled: Array, present: Array, codes: Array) -> None:
+        exceeds = codes[:, None, None] > np.arange(len(self.classes_) - 1)
+        for start in range(0, len(codes), self.batch_size):
+            rows = slice(start, start + self.batch_size)
+            margins, grades = self._margins_and_grades(scaled[rows], present[rows])
+            steps = (expit(margins) - exceeds[rows]) * at_maximum(grades)[:, :, None]
+            self.coef_ -= self.learning_rate * (steps.sum(axis=2).T @ scaled[rows]) * self._owns
+            self.thresholds_ += self.learning_rate * steps.sum(axis=0)
+
+    def _margins_and_grades(self, scaled: Array, present: Array) -> tuple[Array, Array]:
+        margins = (scaled @ self.coef_.T)[:, :, None] - self.thresholds_
+        return margins, np.where(present, (margins > 0).sum(axis=2), ABSENT)
+
+    def _grade_views(self, X: Array, present: Array) -> Array:
+        return self._margins_and_grades(self._moments.standardize(X), present)[1]

@@ -1,0 +1,22 @@
+"""The book's data. Needs the `book` extra."""
+
+from mcl.datasets.downloads import MissingDataError
+from mcl.datasets.images import image_features
+from mcl.datasets.pairing import Paired, Source, pair_sources, split_subjects
+from mcl.datasets.shipped import load_digit_views, load_pollen
+from mcl.datasets.sources import load_bcct, load_esl, load_findings, load_pasture
+
+__all__ = [
+    "MissingDataError",
+    "Paired",
+    "Source",
+    "image_features",
+    "load_bcct",
+    "load_digit_views",
+    "load_esl",
+    "load_findings",
+    "load_pasture",
+    "load_pollen",
+    "pair_sources",
+    "split_subjects",
+]

@@ -1,0 +1,31 @@
+"""Tables that come with the package."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from mcl._base import Array
+
+FOLDER = Path(__file__).parent / "data"
+POLLEN, DIGITS, EXAMPLE = FOLDER / "pollen.csv.gz", FOLDER / "digits.csv.gz", FOLDER / "bridges.csv"
+
+
+def load_pollen() -> pd.DataFrame:
+    """Load :func:`image_features` of 15 taxa x 200 micrographs, a stand-in for paper B's pollen.
+
+    Examples
+    --------
+    >>> mcl.datasets.load_pollen().shape
+    (3000, 79)
+    """
+    return pd.read_csv(POLLEN, float_precision="round_trip")
+
+
+def load_digit_views() -> tuple[Array, Array, list[slice]]:
+    """Load `X, y, views` for 2,000 handwritten digits: 76 Fourier and 47 Zernike features.
+
+    They are two views of Robert Duin's UCI Multiple Features.
+    """
+    table = pd.read_csv(DIGITS)
+    digits = table.pop("digit").to_numpy()
+    return table.to_numpy(), digits, [slice(0, 76), slice(76, 123)]

@@ -1,0 +1,85 @@
+"""Why co-training helps or hurts: wrong pseudo-labels, and views that err together."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+import mcl
+from mcl.datasets import load_digit_views, load_pollen
+from mcl.experiments import few_labels
+from mcl.experiments.few_labels import Classed
+from mcl.experiments.parallel import run_tasks, task_rng
+from mcl.experiments.settings import DependenceSettings
+from mcl.labels import NO_LABEL
+from mcl.semisupervised.diagnostic import mistake_correlation
+
+
+def synthetic_views(dependence: float, rng: np.random.RandomState) -> Classed:
+    """Seven Gaussian classes seen twice, through noises whose correlation is `dependence`."""
+    codes = np.repeat(np.arange(7), few_labels.PER_CLASS)
+    first, fresh = rng.normal(size=(2, len(codes), 10))
+    second = dependence * first + np.sqrt(1 - dependence**2) * fresh
+    centres = 2.5 * np.eye(10)[codes]
+    X, views = mcl.stack_views([centres + first, centres + second])
+    return Classed(X, codes, views)
+
+
+def decoupled(data: Classed, rng: np.random.RandomState) -> Classed:
+    """Shuffle the second view within each class: each view as before, but now independent."""
+    X, second = data.X.copy(), data.views[1]
+    for code in np.unique(data.codes):
+        X[data.codes == code, second] = rng.permutation(X[data.codes == code, second])
+    return replace(data, X=X)
+
+
+def _measure(
+    data: Classed, dataset: str, case: str, settings: DependenceSettings, repeat: int
+) -> pd.DataFrame:
+    rng = task_rng(settings.seed, "pollen", repeat)
+    rows = few_labels.split(data, rng)
+    labels = rows.labels(settings.labels_per_class)
+    model, stages = few_labels.co_train(data, rows, settings.labels_per_class, rng, max_iter=settings.rounds)
+    diagnostic = np.nan
+    if (labels != NO_LABEL).sum() >= 10:
+        diagnostic = mcl.error_correlation(rows.X, labels, views=data.views, unlabeled=NO_LABEL, warn_above=1)
+    right = pd.Series(model.transduction_.data == rows.truth).groupby(model.labeled_iter_).mean()
+    return pd.DataFrame(
+        {
+            "dataset": dataset,
+            "case": case,
+            "repeat": repeat,
+            "iteration": iteration,
+            "accuracy": (stage["product"] == rows.y_test).mean(),
+            "pseudo_label_accuracy": right.get(iteration, np.nan) if iteration else np.nan,
+            "error_correlation": mistake_correlation(
+                np.column_stack([stage["view_1"], stage["view_2"]]) != rows.y_test[:, None]
+            ),
+            "diagnostic": diagnostic,
+        }
+        for iteration, stage in enumerate(stages)
+    )
+
+
+def run(settings: DependenceSettings) -> pd.DataFrame:
+    table, rng = load_pollen(), task_rng(settings.seed, "dependence")
+    known = table.taxon.unique().tolist()
+    taxa = few_labels.match_taxa(settings.taxa or few_labels.BOOK_TAXA, known)
+    few_labels.require_images({taxa[0]: few_labels.PER_CLASS}, settings.labels_per_class)
+    pollen = few_labels.texture_views(table, taxa)
+    cases = [(pollen, "pollen", "", r) for r in range(settings.repeats)]
+    digits = Classed(*load_digit_views())
+    for repeat in range(settings.repeats):
+        cases += [(decoupled(pollen, rng), "pollen_decoupled", "", repeat), (digits, "digits", "", repeat)]
+        for value in settings.dependences:
+            data = synthetic_views(value, task_rng(settings.seed, "synthetic", repeat))
+            cases.append((data, "synthetic", f"{value:g}", repeat))
+    every_set = list(combinations(known, len(taxa)))
+    for number in task_rng(settings.seed, "taxa").permutation(len(every_set))[: settings.taxa_sets]:
+        data = few_labels.texture_views(table, every_set[number])
+        name = " ".join(every_set[number])
+        cases += [(data, "random_taxa", name, r) for r in range(settings.repeats_per_set)]
+    tasks = [partial(_measure, data, dataset, case, settings, r) for data, dataset, case, r in cases]
+    return pd.concat(run_tasks(tasks, settings.n_jobs, settings.scheduler), ignore_index=True)

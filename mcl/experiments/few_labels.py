@@ -1,0 +1,93 @@
+"""Paper B's split into a few labelled, many unlabelled and test rows, for any classed data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import mcl
+from mcl._base import Array
+from mcl.experiments.settings import unknown
+from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
+from mcl.labels import NO_LABEL
+
+BOOK_TAXA = ["alnus", "quercus", "poaceae", "urticaceae", "picea", "fagus", "carpinus"]
+TEXTURE_NAMES = [*HARALICK_NAMES, *LOCAL_LINEAR_NAMES]
+PER_CLASS = 196
+
+
+@dataclass(frozen=True)
+class Classed:
+    X: Array
+    codes: Array
+    views: list[slice]
+
+
+@dataclass(frozen=True)
+class Split:
+    """`rank` numbers the training rows within each class: the lowest are labelled first."""
+
+    X: Array
+    truth: Array
+    rank: Array
+    X_test: Array
+    y_test: Array
+
+    def labels(self, per_class: float) -> Array:
+        return np.where(self.rank < per_class, self.truth, NO_LABEL)
+
+
+def match_taxa(taxa: Sequence[str], known: Sequence[str]) -> list[str]:
+    spelled = {name.strip().casefold(): name for name in known}
+    for name in taxa:
+        if name.strip().casefold() not in spelled:
+            raise unknown("taxon", name, known)
+    matched = [name if name in known else spelled[name.strip().casefold()] for name in taxa]
+    if len(matched) < 2 or len(set(matched)) < len(matched):
+        raise ValueError(f"Two or more different classes are needed; got {matched}.")
+    return matched
+
+
+def require_images(counts: dict[str, int], labels_per_class: int) -> None:
+    for name, count in counts.items():
+        if count < 2 * labels_per_class:
+            raise ValueError(
+                f"The class {name!r} has {count} images to use, but {labels_per_class} labels per "
+                f"class need {2 * labels_per_class}, as half are kept for testing."
+            )
+
+
+def texture_views(table: pd.DataFrame, taxa: Sequence[str]) -> Classed:
+    """The rows of `taxa`, in the table's order, with paper B's two views."""
+    rows = table[table.taxon.isin(taxa)]
+    X, views = mcl.stack_views([rows[HARALICK_NAMES], rows[LOCAL_LINEAR_NAMES]])
+    return Classed(X, pd.factorize(rows.taxon)[0], views)
+
+
+def split(data: Classed, rng: np.random.RandomState, per_class: int = PER_CLASS) -> Split:
+    """Draw up to `per_class` rows of each class, half of them for testing."""
+    order = rng.permutation(len(data.codes))
+    X, codes = data.X[order], data.codes[order]
+    rank = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+    size = np.minimum(np.bincount(codes), per_class)[codes]
+    train, test = rank < size // 2, (rank >= size // 2) & (rank < size)
+    return Split(X[train], codes[train], rank[train], X[test], codes[test])
+
+
+def co_train(
+    data: Classed, rows: Split, per_class: int, rng: np.random.RandomState, **options: Any
+) -> tuple[mcl.CoTrainingClassifier, list[dict[str, Array]]]:
+    """Fit, and return every curve's test decisions by round, with NO_LABEL for an abstention.
+
+    A run that stops early keeps its last model for the remaining rounds.
+    """
+    model = mcl.CoTrainingClassifier(views=data.views, unlabeled=NO_LABEL, random_state=rng, **options)
+    model.fit(rows.X, rows.labels(per_class))
+    # Bayesian beliefs often tie; rounding lets the lowest class code win on every machine.
+    decisions = [
+        {curve: np.where(b.any(axis=1), b.round(12).argmax(axis=1), NO_LABEL) for curve, b in stage.items()}
+        for stage in model.staged_beliefs(rows.X_test)
+    ]
+    return model, decisions + decisions[-1:] * (model.max_iter - model.n_iter_)

@@ -1,0 +1,92 @@
+"""Max-coupled learning on CBIS-DDSM: masses and calcifications as the two views."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from mcl._base import Array
+from mcl.coupled.base import ABSENT
+from mcl.datasets import Paired, Source, load_findings, pair_sources, split_subjects
+from mcl.datasets.pairing import assemble
+from mcl.experiments.graded_methods import METHODS
+from mcl.experiments.parallel import run_tasks, task_rng
+from mcl.experiments.settings import MammographySettings
+from mcl.experiments.table1 import subset_errors
+from mcl.experiments.tuning import Grid, inner_folds, tune
+
+KINDS = ("mass", "calc")
+
+
+def as_patients(sources: Sequence[Source]) -> Paired:
+    """One sample per patient, from sources with one row per patient."""
+    patients = np.unique(np.concatenate([source.subjects for source in sources]))
+    rows = [pd.Index(source.subjects).get_indexer(patients) for source in sources]
+    return assemble(sources, np.column_stack(rows))
+
+
+def real_patients() -> Paired:
+    return as_patients([load_findings(kind, per_patient=True) for kind in KINDS])
+
+
+def _attribution(scores: Array, test: Paired) -> float:
+    """How often the higher score is the worse finding's, where they differ. A tie earns half."""
+    truth = np.sign(test.view_grades[:, 0] - test.view_grades[:, 1])
+    credit = (1 + truth * np.sign(scores[:, 0] - scores[:, 1])) / 2
+    rows = test.has_both & (truth != 0)
+    return credit[rows].mean() if rows.any() else np.nan
+
+
+def _measures(method: str, model: Any, test: Paired) -> dict[str, float]:
+    measures = {f"mae_{name}": mae for name, mae in subset_errors(model.predict(test.X), test)}
+    if method == "one_classifier":
+        return measures
+    X = test.X
+    if isinstance(model, Pipeline):
+        X, model = model[0].transform(X), model[-1]
+    grades = model.predict_views(X).filled(ABSENT)
+    for v, kind in enumerate(KINDS):
+        errors = np.abs(grades - test.view_grades)[test.view_grades[:, v] != ABSENT, v]
+        measures[f"mae_{kind}"] = errors.mean()
+    measures["attribution"] = _attribution(grades, test)
+    if method == "likelihood":
+        measures["attribution_given_label"] = _attribution(model.predict_cause(X, test.y), test)
+    return measures
+
+
+def _repeat(
+    sources: Sequence[Source], share: float | None, settings: MammographySettings, repeat: int
+) -> pd.DataFrame:
+    """One split by patient. `share` is the single-view share of constructed training pairs."""
+    rng = task_rng(settings.seed, "mammography", repeat)
+    train_sources, test_sources = split_subjects(sources, settings.train_share, random_state=rng)
+    if share is None:
+        train, test = as_patients(train_sources), as_patients(test_sources)
+    else:
+        # The test set is drawn first, so that it is the same at every share.
+        test = pair_sources(test_sources, 1000, random_state=rng)
+        train = pair_sources(train_sources, settings.n_samples, single_share=share, random_state=rng)
+    tuned = tune(train, METHODS, inner_folds(train, True, rng), Grid(), rng.randint(2**31 - 1))
+    measures = {method: _measures(method, fit.model, test) for method, fit in tuned.items()}
+    median = np.full(len(test.y), np.quantile(train.y, 0.5, method="lower"))
+    measures["median_grade"] = {f"mae_{name}": mae for name, mae in subset_errors(median, test)}
+    design = {"samples": "real" if share is None else "constructed", "single_share": share}
+    return pd.DataFrame(
+        design | {"method": method, "repeat": repeat, "measure": measure, "value": value}
+        for method, values in measures.items()
+        for measure, value in values.items()
+    ).astype({"single_share": float})
+
+
+def run(settings: MammographySettings) -> pd.DataFrame:
+    patients = [load_findings(kind, per_patient=True) for kind in KINDS]
+    findings = [load_findings(kind) for kind in KINDS]
+    tasks = [
+        partial(_repeat, patients if share is None else findings, share, settings, repeat)
+        for share in [None, *settings.single_shares]
+        for repeat in range(settings.repeats)
+    ]
+    return pd.concat(run_tasks(tasks, settings.n_jobs, settings.scheduler), ignore_index=True)

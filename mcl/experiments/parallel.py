@@ -1,0 +1,51 @@
+"""Independent tasks on local cores or on a Dask cluster, with the same results."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+Result = TypeVar("Result")
+
+
+def task_rng(*identity: object) -> np.random.RandomState:
+    """A generator fixed by what the task is, so no result depends on which other tasks run."""
+    return np.random.RandomState([zlib.crc32(str(part).encode()) for part in identity])
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def on_one_thread(task: Callable[[], Result]) -> Result:
+    # Threads slow these small matrices down, and their number changes the rounding of sums.
+    with _thread_pools().limit(limits=1):
+        return task()
+
+
+def run_tasks(
+    tasks: Sequence[Callable[[], Result]], n_jobs: int, scheduler: str = ""
+) -> list[Result]:
+    """Run the tasks and return their results in order.
+
+    A task is a `partial` that holds its own data. So a worker needs no files, and Dask can send
+    the task again if its worker dies, which it cannot do with data that joblib has scattered.
+    """
+    with ExitStack() as stack:
+        if scheduler:
+            try:
+                from distributed import Client
+            except ImportError:
+                raise ImportError("scheduler needs Dask: install the `cluster` extra.") from None
+            stack.enter_context(Client(scheduler, timeout=10))
+            stack.enter_context(parallel_config(backend="dask"))
+        parallel = Parallel(-1 if scheduler else n_jobs, return_as="generator", batch_size=1, max_nbytes=None)
+        results = parallel(delayed(on_one_thread)(task) for task in tasks)
+        return list(tqdm(results, total=len(tasks), desc="runs", leave=False))

@@ -1,0 +1,102 @@
+"""Paper A's Table 1."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcl._base import Array
+from mcl.datasets import Paired, Source, pair_sources, split_subjects
+from mcl.datasets.sources import LOADERS
+from mcl.experiments.graded_methods import METHODS
+from mcl.experiments.parallel import run_tasks, task_rng
+from mcl.experiments.settings import Table1Settings
+from mcl.experiments.tuning import Grid, inner_folds, tune
+
+COLUMNS = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """How one repeat's samples are drawn."""
+
+    pair: str
+    protocol: str = "subject_first"
+    train_share: float = 0.5
+    single_share: float = 0.4
+    sample_factor: float = 1.0
+    stretch: bool = False
+
+
+def load_pair(pair: str) -> list[Source]:
+    return [LOADERS[name]() for name in pair.split("-")]
+
+
+def _stretched(source: Source, n_grades: int) -> Source:
+    grades = np.floor(source.grades * (n_grades - 1) / (source.n_grades - 1) + 0.5).astype(int)
+    return replace(source, grades=grades, n_grades=n_grades)
+
+
+def draw(
+    sources: Sequence[Source], design: Design, rng: np.random.RandomState
+) -> tuple[Paired, Paired]:
+    """Draw the training and the test samples."""
+    if design.stretch:
+        sources = [_stretched(s, max(source.n_grades for source in sources)) for s in sources]
+    n_samples = round(design.sample_factor * max(200, *(len(source.X) for source in sources)))
+    n_train = int(np.clip(round(design.train_share * n_samples), 2, n_samples - 2))
+    # Samples are drawn independently, so drawing both sides from all rows is "pair, then split".
+    sides: Sequence[Sequence[Source]] = sources, sources
+    if design.protocol == "subject_first":
+        sides = split_subjects(sources, design.train_share, random_state=rng)
+    train, test = (
+        pair_sources(side, size, single_share=design.single_share, random_state=rng)
+        for side, size in zip(sides, (n_train, n_samples - n_train), strict=True)
+    )
+    return train, test
+
+
+def subset_errors(predicted: Array, test: Paired) -> Iterator[tuple[str, float]]:
+    errors = np.abs(predicted - test.y)
+    for subset, rows in {"all": ..., "single": ~test.has_both, "both": test.has_both}.items():
+        if len(errors[rows]):
+            yield subset, errors[rows].mean()
+
+
+def run_repeat(
+    sources: Sequence[Source],
+    design: Design,
+    methods: Sequence[str],
+    grid: Grid,
+    seed: int,
+    repeat: int,
+) -> list[dict[str, Any]]:
+    rng = task_rng(seed, design.pair, repeat)
+    train, test = draw(sources, design, rng)
+    folds = inner_folds(train, design.protocol == "subject_first", rng)
+    common = asdict(design) | {"repeat": repeat, "n_grades": train.n_grades}
+    return [
+        common | {"method": method, "subset": subset, "mae": mae, "seconds": tuned.seconds}
+        for method, tuned in tune(train, methods, folds, grid, rng.randint(2**31 - 1)).items()
+        for subset, mae in subset_errors(tuned.model.predict(test.X), test)
+    ]
+
+
+def run(settings: Table1Settings) -> pd.DataFrame:
+    """Return COLUMNS, with each pair's `n_grades` and each fit's `seconds`."""
+    sources = {pair: load_pair(pair) for pair in settings.pairs}
+    grid = Grid(settings.svm_gamma, settings.svm_c)
+    designs = [
+        Design(*key, settings.single_share, settings.sample_factor, settings.stretch)
+        for key in product(settings.pairs, settings.protocols, settings.train_shares)
+    ]
+    tasks = [
+        partial(run_repeat, sources[design.pair], design, METHODS, grid, settings.seed, repeat)
+        for design, repeat in product(designs, range(settings.repeats))
+    ]
+    records = run_tasks(tasks, settings.n_jobs, settings.scheduler)
+    return pd.DataFrame([row for rows in records for row in rows])[[*COLUMNS, "n_grades", "seconds"]]

@@ -1,0 +1,114 @@
+"""Inner cross-validation of the graded methods, with subjects kept apart."""
+
+import time
+import warnings
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mcl._base import Array
+from mcl.coupled.base import ABSENT
+from mcl.datasets import Paired
+from mcl.experiments import kernel_shortcut
+from mcl.experiments.graded_methods import (
+    SVM_METHODS,
+    ViewScaler,
+    around_svm,
+    gradient_candidates,
+    svm_pipeline,
+    training_rows,
+)
+
+N_FOLDS = 3
+Fold = tuple[Array, Array]
+
+
+class Grid(NamedTuple):
+    gamma: Sequence[float] = (0.04, 0.2, 1.0)
+    C: Sequence[float] = (1.0, 10.0, 100.0)
+
+
+class Tuned(NamedTuple):
+    model: Any
+    seconds: float  # CPU time of the final fit, which takes no shortcut
+
+
+def inner_folds(samples: Paired, by_subject: bool, rng: np.random.RandomState) -> list[Fold]:
+    """Deal subjects, or else samples, into folds.
+
+    A sample whose subjects fall on both sides of a fold sits that fold out. A fold is dropped if
+    it leaves nothing to test, or a view with nothing to learn from.
+    """
+    present = samples.view_grades != ABSENT
+    units = samples.subjects if by_subject else np.indices(present.shape)[0]
+    names, numbers = np.unique(units[present], return_inverse=True)
+    fold_of = np.full(present.shape, -1)
+    fold_of[present] = rng.permutation(len(names))[numbers] % N_FOLDS
+    folds = [
+        ((fold_of != fold).all(axis=1), ((fold_of == fold) | ~present).all(axis=1))
+        for fold in range(N_FOLDS)
+    ]
+    return [
+        (np.flatnonzero(train), np.flatnonzero(test))
+        for train, test in folds
+        if test.any() and present[train].any(axis=0).all()
+    ]
+
+
+def _fold_error(
+    model: Any, method: str, X: Array, views: Sequence[slice], samples: Paired, fold: Fold
+) -> int:
+    train, test = fold
+    model.fit(*training_rows(method, X[train], views, samples.view_grades[train]))
+    return np.abs(model.predict(X[test]) - samples.y[test]).sum()
+
+
+def _shortcut_errors(
+    samples: Paired, methods: Sequence[str], fold: Fold, grid: Grid, seed: int
+) -> Array:
+    """One fold's errors, with a row per method and a column per grid point."""
+    scaled = ViewScaler(samples.views, impute=True).fit(samples.X[fold[0]]).transform(samples.X)
+    tables = kernel_shortcut.KernelTables([*(scaled[:, view] for view in samples.views), scaled])
+    numbers = np.arange((len(samples.views) + 1) * len(scaled)).reshape(-1, len(scaled)).T
+    per_view = np.where(samples.view_grades != ABSENT, numbers[:, :-1], np.nan)
+    views = [slice(v, v + 1) for v in range(len(samples.views))]
+    errors = []
+    for gamma in grid.gamma:
+        tables.use_gamma(gamma)
+        for C, method in product(grid.C, methods):
+            svm = kernel_shortcut.LookupSVC(tables, C)
+            model = around_svm(method, svm, views, samples.n_grades, seed)
+            X = numbers[:, -1:] if method == "one_classifier" else per_view
+            errors.append(_fold_error(model, method, X, views, samples, fold))
+    return np.reshape(errors, (-1, len(methods))).T
+
+
+def tune(
+    samples: Paired, methods: Sequence[str], folds: Sequence[Fold], grid: Grid, seed: int
+) -> dict[str, Tuned]:
+    """Fit each method at its setting with the least total error, the first one on a tie."""
+    layout = samples.views, samples.n_grades, seed
+    errors = {}
+    svms = [method for method in methods if method in SVM_METHODS]
+    if svms and folds and len(samples.X) <= kernel_shortcut.MAX_ROWS:
+        totals = np.sum([_shortcut_errors(samples, svms, fold, grid, seed) for fold in folds], axis=0)
+        errors = dict(zip(svms, totals, strict=True))
+
+    tuned = {}
+    with warnings.catch_warnings():
+        # Nystroem then uses every row as a landmark, which is what we want.
+        warnings.filterwarnings("ignore", "n_components > n_samples")
+        for method in methods:
+            if method in SVM_METHODS:
+                candidates = [svm_pipeline(method, C, gamma, *layout) for gamma, C in product(*grid)]
+            else:
+                candidates = gradient_candidates(method, *layout)
+            if method not in errors:
+                data = method, samples.X, samples.views, samples
+                errors[method] = [sum(_fold_error(c, *data, f) for f in folds) for c in candidates]
+            best, start = candidates[np.argmin(errors[method])], time.process_time()
+            best.fit(*training_rows(method, samples.X, samples.views, samples.view_grades))
+            tuned[method] = Tuned(best, time.process_time() - start)
+    return tuned

@@ -1,0 +1,93 @@
+"""What shape features and unlabelled rows add on pollen, with settings fixed on other taxa."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import mcl
+from mcl.datasets import load_pollen
+from mcl.experiments import few_labels
+from mcl.experiments.parallel import run_tasks, task_rng
+from mcl.experiments.settings import UnlabelledSettings
+from mcl.features.shape import SHAPE_NAMES
+from mcl.labels import NO_LABEL
+
+SHRINKAGES = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
+WEIGHTS = (0.05, 0.2, 1.0)
+TUNING_REPEATS = 4
+CANDIDATES: dict[str, list[dict[str, Any]]] = {
+    learner: [
+        {"shrinkage": shrinkage, "unlabeled_weight": weight, "balance": learner != "em_unbalanced"}
+        for shrinkage, weight in product(SHRINKAGES, WEIGHTS if learner.startswith("em") else [0])
+    ]
+    for learner in ("lda", "em_unbalanced", "em", "lda_all_labels")
+}
+
+
+def _feature_sets(table: pd.DataFrame, taxa: Sequence[str]) -> dict[str, few_labels.Classed]:
+    paper = few_labels.texture_views(table, taxa)
+    # Texture features span orders of magnitude; their logarithms are nearer to Gaussian.
+    logs = np.log(paper.X + 1e-6)
+    shape = table.loc[table.taxon.isin(taxa), SHAPE_NAMES].to_numpy()
+    return {
+        "texture": paper,
+        "log_texture": replace(paper, X=logs),
+        "log_texture_and_shape": replace(paper, X=np.hstack([logs, shape])),
+    }
+
+
+def _accuracies(
+    data: few_labels.Classed,
+    learner: str,
+    candidates: Sequence[dict[str, Any]],
+    settings: UnlabelledSettings,
+    repeat: int,
+) -> list[float]:
+    rows = few_labels.split(data, task_rng(settings.seed, "pollen", repeat))
+    X, y = rows.X, rows.labels(np.inf if learner.endswith("all_labels") else settings.labels_per_class)
+    models: list[Any] = [mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, **c) for c in candidates]
+    if learner.startswith("logistic"):
+        X, y, models = X[y != NO_LABEL], y[y != NO_LABEL], [mcl.NewtonLogisticRegression()]
+    return [(model.fit(X, y).predict(rows.X_test) == rows.y_test).mean() for model in models]
+
+
+def run(settings: UnlabelledSettings) -> pd.DataFrame:
+    """Return features, learner, the settings chosen for them, repeat and accuracy."""
+    table = load_pollen()
+    known = table.taxon.unique().tolist()
+    taxa = few_labels.match_taxa(settings.taxa or few_labels.BOOK_TAXA, known)
+    few_labels.require_images({taxa[0]: few_labels.PER_CLASS}, settings.labels_per_class)
+    if len(others := [name for name in known if name not in taxa]) < 2:
+        raise ValueError("Leave out at least two taxa: the settings are chosen on those.")
+    tuning, evaluation = _feature_sets(table, others), _feature_sets(table, taxa)
+    in_parallel = partial(run_tasks, n_jobs=settings.n_jobs, scheduler=settings.scheduler)
+
+    cells = list(product(("log_texture", "log_texture_and_shape"), CANDIDATES))
+    scores = in_parallel(
+        [
+            partial(_accuracies, tuning[features], learner, CANDIDATES[learner], settings, repeat)
+            for (features, learner), repeat in product(cells, range(TUNING_REPEATS))
+        ]
+    )
+    chosen: dict[tuple[str, str], dict[str, Any]] = {
+        cell: {} for cell in product(evaluation, ("logistic", "logistic_all_labels"))
+    }
+    for i, (features, learner) in enumerate(cells):
+        means = np.mean(scores[i * TUNING_REPEATS : (i + 1) * TUNING_REPEATS], axis=0)
+        chosen[features, learner] = CANDIDATES[learner][means.round(9).argmax()]
+
+    runs = list(product(chosen, range(settings.repeats)))
+    scores = in_parallel(
+        [partial(_accuracies, evaluation[c[0]], c[1], [chosen[c]], settings, r) for c, r in runs]
+    )
+    records = [
+        {"features": cell[0], "learner": cell[1], **chosen[cell], "repeat": r, "accuracy": score}
+        for (cell, r), (score,) in zip(runs, scores, strict=True)
+    ]
+    columns = ["features", "learner", "shrinkage", "unlabeled_weight", "repeat", "accuracy"]
+    return pd.DataFrame(records)[columns]

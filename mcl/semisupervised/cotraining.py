@@ -1,0 +1,233 @@
+"""Multi-class co-training (paper B, section II)."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from mcl._base import Array, Seed, check_choice, check_range, seeded
+from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl.scoring import LabeledScoreMixin
+from mcl.semisupervised import rules
+from mcl.semisupervised.logistic import NewtonLogisticRegression
+from mcl.semisupervised.selection import SELECTIONS, select_rows
+from mcl.semisupervised.view_models import class_probabilities, held_out_predictions, refit
+from mcl.views import MultiViewClassifier, Views, present_views
+
+RULES = ("product", "max", "bayes", "adaptive_bayes")
+
+
+class Stage(NamedTuple):
+    """What a round leaves for prediction. A joint view's model, if any, comes last."""
+
+    models: list[Any]
+    confusions: Array
+    priors: Array
+
+
+class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
+    """One classifier per view, each labelling rows for all of them.
+
+    Co-training can lower accuracy when the views err together: see :func:`error_correlation`.
+
+    Parameters
+    ----------
+    estimator : classifier or list of one per view, default=None
+        Needs `predict_proba`. None is :class:`NewtonLogisticRegression`, warm-started each round.
+    views : list, default=None
+        As in :class:`MaxCoupledClassifier`.
+    unlabeled : label, default=None
+        The value of `y`, of the labels' own type, that marks an unlabelled row. None: there is none.
+    rule : {"adaptive_bayes", "bayes", "product", "max"}, default="adaptive_bayes"
+        How predictions are combined. Where "bayes" abstains, all classes are equally probable.
+        Ties go to the class that comes first in `y`.
+    max_iter : int, default=30
+        The most rounds.
+    selection : {"most_confident", "per_view", "agreement"}, default="most_confident"
+        A round labels one row per class; one per class and view; or one per class among the
+        rows on which all views agree.
+    threshold : float, default=0.75
+        A view proposes a row only with a probability above this.
+    pool_share : float, default=0.5
+        The random share of the unlabelled rows that a round looks at.
+    belief_threshold : float, default=0.5
+        Below this belief "adaptive_bayes" turns to the product rule.
+    confusion : {"training", "held_out"}, default="training"
+        Count the confusion matrices on the training rows as fitted, or by 3-fold cross-validation.
+    joint_view : bool, default=False
+        Give the Bayesian rules one more classifier, trained on all views together.
+    random_state : int, RandomState or None, default=None
+        Seeds the pools, and the base estimator if it has no seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    estimators_ : list
+        The final classifier of each view. They see classes as 0..K-1.
+    transduction_ : masked array of shape (n_samples,)
+        The given or assigned label of each training row, masked if it has none.
+    labeled_iter_ : ndarray of shape (n_samples,)
+        The round that labelled each row: 0 if given, -1 if none did.
+    labeled_by_ : ndarray of shape (n_samples,)
+        The view that labelled each row, or -1.
+    n_iter_ : int
+        Rounds run, counting one that found nothing to label.
+    stop_reason_ : {"max_iter", "all_labeled", "no_confident_rows"}
+
+    Examples
+    --------
+    >>> X = [[0, 0], [9, 9], [1, 2], [8, 7]]
+    >>> model = mcl.CoTrainingClassifier(views=[[0], [1]], unlabeled="?", random_state=0)
+    >>> model.fit(X, ["oak", "fir", "?", "?"]).transduction_.tolist()
+    ['oak', 'fir', 'oak', 'fir']
+    >>> model.stop_reason_
+    'all_labeled'
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        views: Views = None,
+        unlabeled: Any = None,
+        rule: str = "adaptive_bayes",
+        max_iter: int = 30,
+        selection: str = "most_confident",
+        threshold: float = 0.75,
+        pool_share: float = 0.5,
+        belief_threshold: float = 0.5,
+        confusion: str = "training",
+        joint_view: bool = False,
+        random_state: Seed = None,
+    ) -> None:
+        self.estimator = estimator
+        self.views = views
+        self.unlabeled = unlabeled
+        self.rule = rule
+        self.max_iter = max_iter
+        self.selection = selection
+        self.threshold = threshold
+        self.pool_share = pool_share
+        self.belief_threshold = belief_threshold
+        self.confusion = confusion
+        self.joint_view = joint_view
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit on `X` of shape (n_samples, n_features) and `y`, which marks the unlabelled rows."""
+        check_choice("rule", self.rule, RULES)
+        check_choice("selection", self.selection, SELECTIONS)
+        check_choice("confusion", self.confusion, ("training", "held_out"))
+        check_range("max_iter", self.max_iter, 0, whole=True)
+        check_range("threshold", self.threshold, 0, 1)
+        check_range("belief_threshold", self.belief_threshold, 0, 1)
+        check_range("pool_share", self.pool_share, 1e-9, 1)
+        X, present = self._read_views(X, reset=True)
+        self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
+        given = codes != NO_LABEL
+        self._require_every_view(present[given])
+        first_rows = np.unique(codes[given], return_index=True)[1]
+        self._tie_breaker = 1e-12 * np.argsort(np.argsort(-first_rows))
+
+        rng = check_random_state(self.random_state)
+        estimator = NewtonLogisticRegression() if self.estimator is None else self.estimator
+        seed = rng.randint(2**31 - 1)
+        bases = [seeded(base, check_random_state(seed)) for base in self._estimator_per_view(estimator)]
+        self._columns = list(self.views_)
+        if self.joint_view:
+            bases.append(bases[0])
+            self._columns.append(np.concatenate(self.views_))
+
+        self.labeled_iter_, self.labeled_by_ = np.where(given, 0, -1), np.full(len(X), -1)
+        self._stages = [self._fit_stage(bases, [None] * len(bases), X, codes)]
+        self.stop_reason_ = "max_iter"
+        for iteration in range(1, self.max_iter + 1):
+            stage, waiting = self._stages[-1], np.flatnonzero(codes == NO_LABEL)
+            size = int(np.ceil(self.pool_share * len(waiting)))
+            pool = np.sort(rng.permutation(waiting)[:size])
+            rows, labels, views = self._select(stage, X[pool]).T
+            if len(rows):
+                codes[pool[rows]] = labels
+                self.labeled_iter_[pool[rows]], self.labeled_by_[pool[rows]] = iteration, views
+                stage = self._fit_stage(bases, stage.models, X, codes)
+            self._stages.append(stage)
+            if NO_LABEL not in codes:
+                self.stop_reason_ = "all_labeled"
+                break
+            # An empty-handed round ends the loop only if no other pool could do better.
+            if len(rows) == 0 and len(self._select(stage, X[waiting])) == 0:
+                self.stop_reason_ = "no_confident_rows"
+                break
+        self.n_iter_ = len(self._stages) - 1
+        self.estimators_ = self._stages[-1].models[: len(self.views_)]
+        self.transduction_ = np.ma.MaskedArray(self.classes_[codes], mask=codes == NO_LABEL)
+        return self
+
+    def _fit_stage(self, bases: list[Any], previous: list[Any], X: Array, codes: Array) -> Stage:
+        X, codes = X[codes != NO_LABEL], codes[codes != NO_LABEL]
+        models, confusions = [], np.zeros((len(bases), len(self.classes_), len(self.classes_)))
+        for v, rows in enumerate(present_views(X, self._columns).T):
+            block, truth = X[rows][:, self._columns[v]], codes[rows]
+            models.append(refit(bases[v], previous[v], block, truth))
+            if self.confusion == "training":
+                predicted = models[v].predict(block)
+            else:
+                predicted = held_out_predictions(bases[v], block, truth, n_folds=3)
+            np.add.at(confusions[v], (truth, predicted), 1)
+        return Stage(models, confusions, np.bincount(codes) / len(codes))
+
+    def _probabilities(self, models: list[Any], X: Array) -> Array:
+        pairs = zip(models, self._columns, strict=False)
+        return np.array([class_probabilities(m, X[:, c], len(self.classes_)) for m, c in pairs])
+
+    def _select(self, stage: Stage, X: Array) -> Array:
+        probabilities = self._probabilities(stage.models[: len(self.views_)], X)
+        return select_rows(probabilities, self.selection, self.threshold)
+
+    def _beliefs(self, stage: Stage, X: Array) -> dict[str, Array]:
+        probabilities = self._probabilities(stage.models, X)
+        views = probabilities[: len(self.views_)]
+        product = rules.product_rule(views, stage.priors)
+        bayes = rules.bayes_rule(probabilities, stage.confusions)
+        return {f"view_{v + 1}": view for v, view in enumerate(views)} | {
+            "product": product,
+            "max": rules.max_rule(views),
+            "bayes": bayes,
+            "adaptive_bayes": rules.adaptive_bayes_rule(bayes, product, self.belief_threshold),
+        }
+
+    def _combine(self, beliefs: dict[str, Array]) -> Array:
+        chosen = beliefs[self.rule]
+        chosen = np.where(chosen.any(axis=1, keepdims=True), chosen, 1.0) * (1 + self._tie_breaker)
+        return chosen / chosen.sum(axis=1, keepdims=True)
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Return the beliefs under `rule`, in shape (n_samples, n_classes)."""
+        X, _ = self._read_views(X)
+        return self._combine(self._beliefs(self._stages[-1], X))
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Return the class with the highest belief."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
+        """Return each view's class, in shape (n_samples, n_views), masked where it is absent."""
+        X, present = self._read_views(X)
+        best = self._probabilities(self.estimators_, X).argmax(axis=2).T
+        return np.ma.MaskedArray(self.classes_[best], mask=~present)
+
+    def staged_beliefs(self, X: ArrayLike) -> Iterator[dict[str, Array]]:
+        """Yield, for round 0 and each later one, the beliefs of every view and every rule.
+
+        The keys are "view_1", "view_2", ... and the rule names. A row of zeros under "bayes"
+        is an abstention.
+        """
+        X, _ = self._read_views(X)
+        return (self._beliefs(stage, X) for stage in self._stages)
+
+    def staged_predict(self, X: ArrayLike) -> Iterator[Array]:
+        """Yield the predictions under `rule` for round 0 and each later one."""
+        return (self.classes_[self._combine(b).argmax(axis=1)] for b in self.staged_beliefs(X))

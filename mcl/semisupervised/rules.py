@@ -1,0 +1,79 @@
+"""Paper B's rules for combining the classifiers of several views.
+
+Each takes `probabilities` of shape (n_views, n_samples, n_classes), NaN where a row lacks a view,
+and returns beliefs of shape (n_samples, n_classes).
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+
+from mcl._base import Array
+
+__all__ = ["adaptive_bayes_rule", "bayes_rule", "max_rule", "product_rule"]
+
+
+def _normalized(scores: Array) -> Array:
+    totals = scores.sum(axis=-1, keepdims=True)
+    return scores / np.where(totals > 0, totals, 1)
+
+
+def product_rule(probabilities: ArrayLike, priors: ArrayLike | None = None) -> Array:
+    """Multiply the views' probabilities, counting the class priors once (Eq. 5).
+
+    `priors` defaults to equal ones. Zeros count as 1e-300, so total conflict gives no NaN.
+
+    Examples
+    --------
+    >>> mcl.rules.product_rule([[[0.8, 0.2]], [[0.4, 0.6]]]).round(3).tolist()
+    [[0.727, 0.273]]
+    """
+    log_priors = 0.0 if priors is None else np.log(np.maximum(priors, 1e-300))
+    evidence = np.log(np.maximum(probabilities, 1e-300)) - log_priors
+    return softmax(np.nansum(evidence, axis=0) + log_priors, axis=1)
+
+
+def max_rule(probabilities: ArrayLike) -> Array:
+    """Take each class's highest probability in any view (Eq. 6), scaled to sum to 1.
+
+    Examples
+    --------
+    >>> mcl.rules.max_rule([[[0.8, 0.2]], [[0.4, 0.6]]]).round(3).tolist()
+    [[0.571, 0.429]]
+    """
+    return _normalized(np.fmax.reduce(np.asarray(probabilities, dtype=float), axis=0))
+
+
+def bayes_rule(probabilities: ArrayLike, confusions: ArrayLike) -> Array:
+    """Weigh each view's decision by what such decisions have turned out to be (Eqs. 7 to 9).
+
+    `confusions[v, i, j]` counts rows of class i that view v called j. A row of zeros in the
+    result means that the rule abstains: every class was vetoed by a zero count.
+
+    Examples
+    --------
+    >>> views = [[[0.8, 0.2]], [[0.4, 0.6]]]
+    >>> mcl.rules.bayes_rule(views, [[[9, 1], [1, 9]], [[5, 5], [0, 10]]]).round(3).tolist()
+    [[0.818, 0.182]]
+    >>> mcl.rules.bayes_rule(views, [np.eye(2), np.eye(2)]).tolist()
+    [[0.0, 0.0]]
+    """
+    views = np.asarray(probabilities, dtype=float)
+    beliefs = np.ones(views.shape[1:])
+    for view, confusion in zip(views, np.asarray(confusions, dtype=float), strict=True):
+        truth_given_decision = _normalized(confusion.T)[view.argmax(axis=1)]
+        beliefs *= np.where(np.isnan(view), 1, truth_given_decision)
+    return _normalized(beliefs)
+
+
+def adaptive_bayes_rule(bayes: ArrayLike, product: ArrayLike, threshold: float = 0.5) -> Array:
+    """Take the `bayes` beliefs, or the `product` ones where the best is zero or under `threshold`.
+
+    Examples
+    --------
+    >>> mcl.rules.adaptive_bayes_rule([[0.9, 0.1], [0, 0]], [[0.3, 0.7], [0.3, 0.7]]).tolist()
+    [[0.9, 0.1], [0.3, 0.7]]
+    """
+    best = np.asarray(bayes).max(axis=1, keepdims=True)
+    # The allowance keeps rounding from deciding a belief that equals the threshold.
+    return np.where((best > 0) & (best >= threshold - 1e-12), bayes, product)

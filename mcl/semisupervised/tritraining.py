@@ -1,0 +1,109 @@
+"""Tri-training (Zhou and Li 2005), paper A's semi-supervised baseline."""
+
+from fractions import Fraction
+from math import ceil, floor
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from mcl._base import Array, Classifier, Seed, default_svm, fit_clone, seeded
+from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl.scoring import LabeledScoreMixin
+
+
+def rows_to_accept(error: Fraction, last_error: Fraction, offered: int, last_size: int) -> int:
+    """How many of the `offered` rows keep the expected number of wrong labels falling."""
+    if error >= last_error:
+        return 0
+    break_even = error / (last_error - error)
+    last_size = last_size or floor(break_even + 1)
+    if last_size >= offered:
+        return 0
+    if error * offered < last_error * last_size:
+        return offered
+    return ceil(last_error * last_size / error - 1) if last_size > break_even else 0
+
+
+class TriTrainingClassifier(LabeledScoreMixin, Classifier):
+    """Three classifiers from bootstrap samples; where two agree, they teach the third.
+
+    Prediction is by majority, and by the first classifier when all three differ.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        Needs only `predict`. None is an RBF SVM that imputes and scales.
+    unlabeled : label, default=None
+        As in :class:`CoTrainingClassifier`.
+    random_state : int, RandomState or None, default=None
+        Seeds the sampling, and the base estimator if it has no seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    estimators_ : list of three classifiers
+        They see classes as 0..K-1.
+    taught_ : list
+        For each round, a dict from a classifier's number to the unlabelled rows that it took.
+    n_iter_ : int
+        Rounds run. The last one is the first in which no classifier took any row.
+
+    Examples
+    --------
+    >>> X, y = np.arange(20).reshape(-1, 1), [0] * 7 + [-1] * 6 + [1] * 7
+    >>> model = mcl.TriTrainingClassifier(unlabeled=-1, random_state=0).fit(X, y)
+    >>> model.predict([[3], [16]]).tolist()
+    [0, 1]
+    """
+
+    def __init__(
+        self, estimator: Any = None, *, unlabeled: Any = None, random_state: Seed = None
+    ) -> None:
+        self.estimator = estimator
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit on `X` of shape (n_samples, n_features) and `y`, which marks the unlabelled rows."""
+        X = self._read_features(X, reset=True)
+        self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
+        rng = check_random_state(self.random_state)
+        base = seeded(default_svm() if self.estimator is None else self.estimator, rng)
+        labeled = codes != NO_LABEL
+        given = np.flatnonzero(labeled)
+        samples = rng.choice(given, size=(3, len(given)))
+        self.estimators_ = [fit_clone(base, X[rows], codes[rows]) for rows in samples]
+
+        votes = self._votes(X)
+        # Exact fractions, because the acceptance rule compares products that are often equal.
+        last_errors, last_sizes = [Fraction(1, 2)] * 3, [0] * 3
+        self.taught_: list[dict[int, Array]] = []
+        while not self.taught_ or self.taught_[-1]:
+            taught = {}
+            for i in range(3):
+                vote, agree = votes[i - 1], votes[i - 1] == votes[i - 2]
+                if not (checked := agree & labeled).any():
+                    continue
+                error = Fraction(int((vote != codes)[checked].sum()), int(checked.sum()))
+                offered = np.flatnonzero(agree & ~labeled)
+                if size := rows_to_accept(error, last_errors[i], len(offered), last_sizes[i]):
+                    taught[i] = np.sort(rng.permutation(offered)[:size])
+                    last_errors[i], last_sizes[i] = error, size
+                    rows = np.concatenate([given, taught[i]])
+                    targets = np.where(labeled, codes, vote)
+                    self.estimators_[i] = fit_clone(base, X[rows], targets[rows])
+            for i in taught:
+                votes[i] = self.estimators_[i].predict(X)
+            self.taught_.append(taught)
+        self.n_iter_ = len(self.taught_)
+        return self
+
+    def _votes(self, X: Array) -> Array:
+        return np.array([model.predict(X) for model in self.estimators_])
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Return the majority's class."""
+        first, second, third = self._votes(self._read_features(X))
+        return self.classes_[np.where(second == third, second, first)]

@@ -1,0 +1,109 @@
+"""Which columns form each view, and which views a row has."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mcl._base import Array, Classifier
+
+Views = Sequence[slice | Sequence[int] | Sequence[str] | Array] | None
+
+
+def stack_views(blocks: Sequence[ArrayLike]) -> tuple[Array, list[slice]]:
+    """Join one array per view into the `X` and `views` that the estimators take.
+
+    Parameters
+    ----------
+    blocks : list of array-like of shape (n_samples, n_view_features)
+        Rows are matched by position. A row of NaN means that the view is absent.
+
+    Returns
+    -------
+    X : ndarray of shape (n_samples, n_features)
+    views : list of slice
+
+    Examples
+    --------
+    >>> X, views = mcl.stack_views([[[1, 2], [3, 4]], [[5], [np.nan]]])
+    >>> X.shape, views
+    ((2, 3), [slice(0, 2, None), slice(2, 3, None)])
+    """
+    arrays = [np.asarray(block, dtype=float) for block in blocks]
+    if any(array.ndim != 2 for array in arrays) or len({len(array) for array in arrays}) != 1:
+        shapes = [array.shape for array in arrays]
+        raise ValueError(f"Views must be 2-D, with equally many rows; got shapes {shapes}.")
+    edges = np.cumsum([0, *(array.shape[1] for array in arrays)]).tolist()
+    return np.hstack(arrays), [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def resolve_views(views: Views, n_features: int, names: Array | None = None) -> list[Array]:
+    """Turn slices, index lists or column names into one index array per view."""
+    if views is None:
+        return [np.arange(n_features)]
+    if not isinstance(views, list | tuple | np.ndarray) or len(views) == 0:
+        raise ValueError(f"views must be a list with the columns of each view; got {views!r}.")
+    resolved = [_columns(view, f"views[{v}]", n_features, names) for v, view in enumerate(views)]
+    uses = np.bincount(np.concatenate(resolved))
+    if uses.max() > 1:
+        column = uses.argmax() if names is None else repr(names[uses.argmax()])
+        raise ValueError(f"Column {column} is listed twice in views.")
+    return resolved
+
+
+def _columns(view: Any, title: str, n_features: int, names: Array | None) -> Array:
+    if isinstance(view, slice):
+        if (view.stop or 0) > n_features:
+            raise ValueError(f"{title} ends at {view.stop}, but X has {n_features} feature(s).")
+        view = np.arange(n_features)[view]
+    if np.ndim(view) != 1 or len(view) == 0:
+        raise ValueError(f"{title} must be a slice or a list of one or more columns; got {view!r}.")
+    if all(isinstance(column, str) for column in view):
+        position = {} if names is None else {name: i for i, name in enumerate(names)}
+        if unknown := [column for column in view if column not in position]:
+            hint = " (names need a DataFrame)" if names is None else ""
+            raise ValueError(f"{title} names {unknown[0]!r}, which is no column of X{hint}.")
+        view = [position[column] for column in view]
+    columns = np.asarray(view)
+    if columns.dtype.kind not in "iu" or not -n_features <= columns.min() <= columns.max() < n_features:
+        raise ValueError(f"{title} is {view!r}, but X has {n_features} feature(s), counted from 0.")
+    return columns % n_features
+
+
+def present_views(X: Array, views: Sequence[Any]) -> Array:
+    """Mark the views of each row, in shape (n_samples, n_views)."""
+    known = ~np.isnan(X)
+    return np.column_stack([known[:, columns].any(axis=1) for columns in views])
+
+
+class MultiViewClassifier(Classifier):
+    """A classifier whose `views` parameter divides the columns of X."""
+
+    views: Views
+
+    def _read_views(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
+        features = self._read_features(X, reset=reset)
+        if reset:
+            names = getattr(self, "feature_names_in_", None)
+            self.views_ = resolve_views(self.views, features.shape[1], names)
+            if self.views is None:
+                message = "views is not set, so all columns of X form a single view."
+                warnings.warn(message, UserWarning, stacklevel=3)
+        present = present_views(features, self.views_)
+        if len(empty := np.flatnonzero(~present.any(axis=1))):
+            raise ValueError(f"Row {empty[0]} of X has no view: all its view columns are NaN.")
+        return features, present
+
+    def _require_every_view(self, present: Array) -> None:
+        if len(unseen := np.flatnonzero(~present.any(axis=0))):
+            raise ValueError(f"views[{unseen[0]}] is absent from every labelled training row.")
+
+    def _estimator_per_view(self, estimator: Any) -> list[Any]:
+        if not isinstance(estimator, list | tuple):
+            return [estimator] * len(self.views_)
+        if len(estimator) != len(self.views_):
+            raise ValueError(f"Got {len(estimator)} estimators for {len(self.views_)} views.")
+        return list(estimator)
