@@ -1,11 +1,10 @@
 """Learning from two or more views, as scikit-learn estimators."""
 
-from mcl import features
+from mcl import features, rules
 from mcl.coupled.iterative import MaxCoupledClassifier
 from mcl.coupled.likelihood import MaxCoupledLogit
 from mcl.coupled.online import OnlineMaxCoupledClassifier
 from mcl.scoring import labeled_scorer, neg_grade_error
-from mcl.semisupervised import rules
 from mcl.semisupervised.cotraining import CoTrainingClassifier
 from mcl.semisupervised.diagnostic import DependentViewsWarning, error_correlation
 from mcl.semisupervised.lda import SemiSupervisedLDA

@@ -16,7 +16,9 @@ NO_LABEL = -1
 def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    labels = y if type(y) is np.ndarray and y.ndim == 1 else column_or_1d(y, warn=True)
+    labels = np.asarray(y)
+    if labels.ndim != 1:
+        labels = column_or_1d(labels, warn=True)
     if len(labels) != n_samples:
         raise ValueError(f"X has {n_samples} rows, but y has {len(labels)} labels.")
     return labels
@@ -79,12 +81,17 @@ def encode_grades(
 def is_labeled(labels: Array, unlabeled: Any) -> Array:
     if unlabeled is None:
         return np.ones(len(labels), dtype=bool)
+    if unlabeled != unlabeled:
+        # NaN, None and pandas' NA are the values that do not plainly equal themselves.
+        return np.array(
+            [label is not None and (label == label) is True for label in labels.tolist()]
+        )
     if labels.dtype != object and (labels.dtype.kind == "U") != isinstance(unlabeled, str):
         raise ValueError(
             f"unlabeled={unlabeled!r} can never match labels such as {labels[0].item()!r}. "
             "Use a marker of the labels' own type."
         )
-    return labels == labels if unlabeled != unlabeled else labels != unlabeled
+    return labels != unlabeled
 
 
 def encode_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:

@@ -68,7 +68,10 @@ def _columns(view: Any, title: str, n_features: int, names: Array | None) -> Arr
             raise ValueError(f"{title} names {unknown[0]!r}, which is no column of X{hint}.")
         view = [position[column] for column in view]
     columns = np.asarray(view)
-    if columns.dtype.kind not in "iu" or not -n_features <= columns.min() <= columns.max() < n_features:
+    if (
+        columns.dtype.kind not in "iu"
+        or not -n_features <= columns.min() <= columns.max() < n_features
+    ):
         raise ValueError(f"{title} is {view!r}, but X has {n_features} feature(s), counted from 0.")
     return columns % n_features
 

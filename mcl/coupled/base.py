@@ -25,7 +25,6 @@ class GradeClassifier(MultiViewClassifier):
 
 
 class MaximumOfViews(GradeClassifier):
-
     def _grade_views(self, X: Array, present: Array) -> Array:
         """Each view's grade code or ABSENT, in shape (n_samples, n_views)."""
         raise NotImplementedError

@@ -82,7 +82,9 @@ class MaxCoupledClassifier(MaximumOfViews):
         X, present = self._read_views(X, reset=True)
         self._require_every_view(present)
         self.classes_, codes = encode_grades(y, self.classes, len(X), len(self.views_))
-        bases = self._estimator_per_view(default_svm() if self.estimator is None else self.estimator)
+        bases = self._estimator_per_view(
+            default_svm() if self.estimator is None else self.estimator
+        )
 
         shared = present.sum(axis=1) > 1
         own = present & ~shared[:, None]
@@ -108,7 +110,7 @@ class MaxCoupledClassifier(MaximumOfViews):
             changed = (assigned != history[-1]).any(axis=0)
             history.append(assigned)
             # A view left with no rows keeps the model that it had.
-            for v in np.flatnonzero(changed & assigned.any(axis=0)):
+            for v in np.flatnonzero(changed & assigned.any(axis=0)).tolist():
                 rows = assigned[:, v]
                 self.estimators_[v] = fit_clone(bases[v], X[rows][:, self.views_[v]], codes[rows])
             if any(seen):

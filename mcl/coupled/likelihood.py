@@ -149,7 +149,9 @@ class MaxCoupledLogit(GradeClassifier):
             raw = X[np.ix_(present[:, v], self.views_[v])]
             self._moments.append(Moments(raw))
             scaled = self._moments[v].standardize(raw)
-            self.transformers_.append(None if transformer is None else clone(transformer).fit(scaled))
+            self.transformers_.append(
+                None if transformer is None else clone(transformer).fit(scaled)
+            )
             blocks.append(self._transform(v, scaled))
 
         objective = PenalizedLikelihood(blocks, present, codes, self.C)
@@ -182,7 +184,7 @@ class MaxCoupledLogit(GradeClassifier):
         """P(view's grade <= k) in shape (n_samples, n_views, n_classes); 1 for an absent view."""
         X, present = self._read_views(X)
         cdfs = np.ones((*present.shape, len(self.classes_)))
-        for v in np.flatnonzero(present.any(axis=0)):
+        for v in np.flatnonzero(present.any(axis=0)).tolist():
             raw, moments = X[np.ix_(present[:, v], self.views_[v])], self._moments[v]
             if self.transformers_[v] is None:
                 features = np.where(np.isnan(raw), moments.mean, raw)

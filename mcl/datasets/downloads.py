@@ -1,9 +1,12 @@
 """Files that the package may not ship: pinned, checked and cached."""
 
 import os
+import warnings
 from pathlib import Path
 
-import pooch
+# In a notebook, pooch asks for a widget library that its plain downloads do not use.
+with warnings.catch_warnings(action="ignore"):
+    import pooch
 
 HOST = "https://raw.githubusercontent.com"
 _DDSM = "harshithach999/CS-5610-100/0f79318710c42ee32d734d235756a491d4eb3550"
@@ -43,7 +46,9 @@ class MissingDataError(FileNotFoundError):
 def local_copy(name: str) -> Path | None:
     """Find `name` in the MCL_DATA folder or in the cache, without downloading."""
     checksum = FILES[name][1]
-    if (folder := os.environ.get("MCL_DATA")) and (own := Path(folder, name).expanduser()).is_file():
+    if (folder := os.environ.get("MCL_DATA")) and (
+        own := Path(folder, name).expanduser()
+    ).is_file():
         if pooch.file_hash(own) != checksum:
             raise ValueError(f"{own} is not the expected file: its sha256 should be {checksum}.")
         return own
@@ -59,7 +64,9 @@ def fetch(name: str) -> Path:
     url = f"{HOST}/{folder}/{name}"
     downloader = pooch.HTTPDownloader(timeout=10)
     try:
-        return Path(pooch.retrieve(url, checksum, name, pooch.os_cache("mcl"), downloader=downloader))
+        return Path(
+            pooch.retrieve(url, checksum, name, pooch.os_cache("mcl"), downloader=downloader)
+        )
     except (OSError, ValueError) as error:
         cause = "wrong checksum" if type(error) is ValueError else type(error).__name__
         raise MissingDataError(

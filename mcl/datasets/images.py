@@ -96,7 +96,7 @@ def image_features(folder: str | Path, *, crop: float = DEFAULT_CROP) -> pd.Data
         _open(path).close()
     rows = [
         [taxon, path.relative_to(Path(folder, taxon)).as_posix(), *_describe(path, crop)]
-        for taxon, path in tqdm(files, desc="images", leave=False, delay=1)
+        for taxon, path in tqdm(files, desc="images", leave=False, delay=1, mininterval=0.5)
     ]
     names = ["taxon", "file", *HARALICK_NAMES, *LOCAL_LINEAR_NAMES, *SHAPE_NAMES]
     return pd.DataFrame(rows, columns=names)

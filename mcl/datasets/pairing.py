@@ -80,7 +80,9 @@ def assemble(sources: Sequence[Source], rows: Array) -> Paired:
         names = np.char.add(f"{source.population} ", source.subjects[picked].astype(str))
         subjects.append(np.where(present, names, ""))
     n_grades = max(source.n_grades for source in sources)
-    return Paired(*stack_views(blocks), np.column_stack(grades), np.column_stack(subjects), n_grades)
+    return Paired(
+        *stack_views(blocks), np.column_stack(grades), np.column_stack(subjects), n_grades
+    )
 
 
 def pair_sources(
@@ -126,6 +128,8 @@ def split_subjects(
     for population in dict.fromkeys(source.population for source in sources):
         members = [source.subjects for source in sources if source.population == population]
         subjects = rng.permutation(np.unique(np.concatenate(members)))
-        chosen[population] = subjects[: np.clip(round(train_share * len(subjects)), 1, len(subjects) - 1)]
+        chosen[population] = subjects[
+            : np.clip(round(train_share * len(subjects)), 1, len(subjects) - 1)
+        ]
     sides = [(source, np.isin(source.subjects, chosen[source.population])) for source in sources]
     return [s._take(train) for s, train in sides], [s._take(~train) for s, train in sides]

@@ -18,7 +18,7 @@ def load_pollen() -> pd.DataFrame:
     >>> mcl.datasets.load_pollen().shape
     (3000, 79)
     """
-    return pd.read_csv(POLLEN, float_precision="round_trip")
+    return pd.read_csv(POLLEN)
 
 
 def load_digit_views() -> tuple[Array, Array, list[slice]]:

@@ -56,7 +56,9 @@ def load_findings(kind: str, *, per_patient: bool = False) -> Source:
         if column.startswith(kind)
     ]
     numbers = pd.concat([table[["assessment", "breast density", "subtlety"]], *descriptors], axis=1)
-    keys = ["patient_id"] if per_patient else ["patient_id", "left or right breast", "abnormality id"]
+    keys = (
+        ["patient_id"] if per_patient else ["patient_id", "left or right breast", "abnormality id"]
+    )
     merged = numbers.groupby([table[key] for key in keys]).max()
     grades = merged.pop("assessment").to_numpy() - 1
     patients = merged.index.get_level_values("patient_id").to_numpy(dtype=str)

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 import mcl
-from mcl.datasets import load_pollen
 from mcl.experiments import few_labels, pollen, table1
 from mcl.experiments.parallel import run_tasks
 from mcl.experiments.settings import ChoicesSettings
@@ -44,9 +43,7 @@ def run(settings: ChoicesSettings) -> pd.DataFrame:
 
     B's methods are the curves after the last round, and "start": the product rule before the first.
     """
-    table = load_pollen()
-    taxa = few_labels.match_taxa(settings.taxa or few_labels.BOOK_TAXA, table.taxon.unique().tolist())
-    few_labels.require_images({taxa[0]: few_labels.PER_CLASS}, settings.labels_per_class)
+    table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
     data = few_labels.texture_views(table, taxa)
     sources = {pair: table1.load_pair(pair) for pair in settings.pairs}
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import mcl
-from mcl.datasets import load_digit_views, load_pollen
+from mcl.datasets import load_digit_views
 from mcl.experiments import few_labels
 from mcl.experiments.few_labels import Classed
 from mcl.experiments.parallel import run_tasks, task_rng
@@ -36,23 +36,30 @@ def decoupled(data: Classed, rng: np.random.RandomState) -> Classed:
 
 
 def _measure(
-    data: Classed, dataset: str, case: str, settings: DependenceSettings, repeat: int
+    data: Classed, dataset: str, case: str, repeat: int, C: float, settings: DependenceSettings
 ) -> pd.DataFrame:
     rng = task_rng(settings.seed, "pollen", repeat)
     rows = few_labels.split(data, rng)
     labels = rows.labels(settings.labels_per_class)
-    model, stages = few_labels.co_train(data, rows, settings.labels_per_class, rng, max_iter=settings.rounds)
+    learner = mcl.NewtonLogisticRegression(C=C)
+    model, stages = few_labels.co_train(
+        data, rows, settings.labels_per_class, rng, estimator=learner, max_iter=settings.rounds
+    )
     diagnostic = np.nan
     if (labels != NO_LABEL).sum() >= 10:
-        diagnostic = mcl.error_correlation(rows.X, labels, views=data.views, unlabeled=NO_LABEL, warn_above=1)
+        diagnostic = mcl.error_correlation(
+            rows.X, labels, views=data.views, unlabeled=NO_LABEL, estimator=learner, warn_above=1
+        )
     right = pd.Series(model.transduction_.data == rows.truth).groupby(model.labeled_iter_).mean()
     return pd.DataFrame(
         {
             "dataset": dataset,
             "case": case,
+            "C": C,
             "repeat": repeat,
             "iteration": iteration,
             "accuracy": (stage["product"] == rows.y_test).mean(),
+            "pseudo_labels": (model.labeled_iter_ == iteration).sum() if iteration else 0,
             "pseudo_label_accuracy": right.get(iteration, np.nan) if iteration else np.nan,
             "error_correlation": mistake_correlation(
                 np.column_stack([stage["view_1"], stage["view_2"]]) != rows.y_test[:, None]
@@ -64,15 +71,17 @@ def _measure(
 
 
 def run(settings: DependenceSettings) -> pd.DataFrame:
-    table, rng = load_pollen(), task_rng(settings.seed, "dependence")
+    table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
+    rng = task_rng(settings.seed, "dependence")
     known = table.taxon.unique().tolist()
-    taxa = few_labels.match_taxa(settings.taxa or few_labels.BOOK_TAXA, known)
-    few_labels.require_images({taxa[0]: few_labels.PER_CLASS}, settings.labels_per_class)
     pollen = few_labels.texture_views(table, taxa)
     cases = [(pollen, "pollen", "", r) for r in range(settings.repeats)]
     digits = Classed(*load_digit_views())
     for repeat in range(settings.repeats):
-        cases += [(decoupled(pollen, rng), "pollen_decoupled", "", repeat), (digits, "digits", "", repeat)]
+        cases += [
+            (decoupled(pollen, rng), "pollen_decoupled", "", repeat),
+            (digits, "digits", "", repeat),
+        ]
         for value in settings.dependences:
             data = synthetic_views(value, task_rng(settings.seed, "synthetic", repeat))
             cases.append((data, "synthetic", f"{value:g}", repeat))
@@ -81,5 +90,15 @@ def run(settings: DependenceSettings) -> pd.DataFrame:
         data = few_labels.texture_views(table, every_set[number])
         name = " ".join(every_set[number])
         cases += [(data, "random_taxa", name, r) for r in range(settings.repeats_per_set)]
-    tasks = [partial(_measure, data, dataset, case, settings, r) for data, dataset, case, r in cases]
+    tasks = [partial(_measure, *case, C, settings) for C in settings.penalties for case in cases]
     return pd.concat(run_tasks(tasks, settings.n_jobs, settings.scheduler), ignore_index=True)
+
+
+def per_run(results: pd.DataFrame) -> pd.DataFrame:
+    """One row per run: its state at round 0, its `gain`, and its pseudo-labels in total."""
+    runs = results.groupby(["dataset", "case", "C", "repeat"], sort=False)
+    table = runs[["accuracy", "error_correlation", "diagnostic"]].first(skipna=False)
+    table["gain"] = runs.accuracy.last() - table.accuracy
+    table["pseudo_labels"] = runs.pseudo_labels.sum()
+    right = (results.pseudo_labels * results.pseudo_label_accuracy).groupby(runs.ngroup()).sum()
+    return table.assign(pseudo_label_accuracy=right.to_numpy() / table.pseudo_labels).reset_index()

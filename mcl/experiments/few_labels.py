@@ -9,7 +9,8 @@ import pandas as pd
 
 import mcl
 from mcl._base import Array
-from mcl.experiments.settings import unknown
+from mcl._names import unknown
+from mcl.datasets import load_pollen
 from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
 from mcl.labels import NO_LABEL
 
@@ -59,6 +60,14 @@ def require_images(counts: dict[str, int], labels_per_class: int) -> None:
             )
 
 
+def shipped_pollen(taxa: Sequence[str], labels_per_class: int) -> tuple[pd.DataFrame, list[str]]:
+    """The shipped table, and the checked `taxa` or else the book's."""
+    table = load_pollen()
+    matched = match_taxa(taxa or BOOK_TAXA, table.taxon.unique().tolist())
+    require_images(dict.fromkeys(matched, PER_CLASS), labels_per_class)
+    return table, matched
+
+
 def texture_views(table: pd.DataFrame, taxa: Sequence[str]) -> Classed:
     """The rows of `taxa`, in the table's order, with paper B's two views."""
     rows = table[table.taxon.isin(taxa)]
@@ -83,11 +92,16 @@ def co_train(
 
     A run that stops early keeps its last model for the remaining rounds.
     """
-    model = mcl.CoTrainingClassifier(views=data.views, unlabeled=NO_LABEL, random_state=rng, **options)
+    model = mcl.CoTrainingClassifier(
+        views=data.views, unlabeled=NO_LABEL, random_state=rng, **options
+    )
     model.fit(rows.X, rows.labels(per_class))
     # Bayesian beliefs often tie; rounding lets the lowest class code win on every machine.
     decisions = [
-        {curve: np.where(b.any(axis=1), b.round(12).argmax(axis=1), NO_LABEL) for curve, b in stage.items()}
+        {
+            curve: np.where(b.any(axis=1), b.round(12).argmax(axis=1), NO_LABEL)
+            for curve, b in stage.items()
+        }
         for stage in model.staged_beliefs(rows.X_test)
     ]
     return model, decisions + decisions[-1:] * (model.max_iter - model.n_iter_)

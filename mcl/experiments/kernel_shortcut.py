@@ -49,7 +49,9 @@ class LookupSVC(BaseEstimator):
             classes, codes = np.unique(y, return_inverse=True)
             _libsvm.set_verbosity_wrap(0)
             kernel = self.tables.between(numbers, numbers)
-            support, *model = _libsvm.fit(kernel, codes.astype(float), kernel="precomputed", C=self.C)
+            support, *model = _libsvm.fit(
+                kernel, codes.astype(float), kernel="precomputed", C=self.C
+            )
             known = np.full(self.tables.n_rows, -1)
             self.tables.solved[key] = classes, numbers[support], model[:4], known
         self.classes_, self._support, self._model, self._known = self.tables.solved[key]
@@ -61,5 +63,7 @@ class LookupSVC(BaseEstimator):
         if (new := self._known[rows] < 0).any():
             kernel = self.tables.between(numbers[new], self._support)
             columns = np.arange(len(self._support), dtype=np.int32)
-            self._known[rows[new]] = _libsvm.predict(kernel, columns, *self._model, kernel="precomputed")
+            self._known[rows[new]] = _libsvm.predict(
+                kernel, columns, *self._model, kernel="precomputed"
+            )
         return self.classes_[self._known[rows]]

@@ -68,7 +68,9 @@ def _repeat(
     else:
         # The test set is drawn first, so that it is the same at every share.
         test = pair_sources(test_sources, 1000, random_state=rng)
-        train = pair_sources(train_sources, settings.n_samples, single_share=share, random_state=rng)
+        train = pair_sources(
+            train_sources, settings.n_samples, single_share=share, random_state=rng
+        )
     tuned = tune(train, METHODS, inner_folds(train, True, rng), Grid(), rng.randint(2**31 - 1))
     measures = {method: _measures(method, fit.model, test) for method, fit in tuned.items()}
     median = np.full(len(test.y), np.quantile(train.y, 0.5, method="lower"))

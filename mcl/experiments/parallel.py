@@ -46,6 +46,8 @@ def run_tasks(
                 raise ImportError("scheduler needs Dask: install the `cluster` extra.") from None
             stack.enter_context(Client(scheduler, timeout=10))
             stack.enter_context(parallel_config(backend="dask"))
-        parallel = Parallel(-1 if scheduler else n_jobs, return_as="generator", batch_size=1, max_nbytes=None)
+        parallel = Parallel(
+            -1 if scheduler else n_jobs, return_as="generator", batch_size=1, max_nbytes=None
+        )
         results = parallel(delayed(on_one_thread)(task) for task in tasks)
         return list(tqdm(results, total=len(tasks), desc="runs", leave=False))

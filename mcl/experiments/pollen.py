@@ -42,13 +42,17 @@ def curve_records(
             "accuracy": (decided == rows.y_test).mean(),
             "abstained": (decided == NO_LABEL).mean(),
         }
-        for iteration, stage in enumerate(few_labels.co_train(data, rows, labels, rng, **options)[1])
+        for iteration, stage in enumerate(
+            few_labels.co_train(data, rows, labels, rng, **options)[1]
+        )
         for curve, decided in stage.items()
     ]
 
 
 def _supervised(data: few_labels.Classed, settings: PollenSettings, repeat: int) -> list[dict]:
-    rows = few_labels.split(data, task_rng(settings.seed, "pollen", repeat), settings.images_per_class)
+    rows = few_labels.split(
+        data, task_rng(settings.seed, "pollen", repeat), settings.images_per_class
+    )
     scores = {}
     for labels in [*sorted(settings.labels_per_class), np.inf]:
         known = rows.rank < labels
@@ -68,7 +72,9 @@ def _load(settings: PollenSettings) -> tuple[few_labels.Classed, dict[str, int]]
     taxa = few_labels.match_taxa(wanted, list(sizes))
     counts = {name: min(sizes[name], settings.images_per_class) for name in taxa}
     few_labels.require_images(counts, max(settings.labels_per_class))
-    table = image_features(settings.images, crop=settings.crop) if settings.images else load_pollen()
+    table = (
+        image_features(settings.images, crop=settings.crop) if settings.images else load_pollen()
+    )
     return few_labels.texture_views(table, taxa), counts
 
 
@@ -78,7 +84,11 @@ def run(settings: PollenSettings) -> Results:
         include={"selection", "threshold", "belief_threshold", "confusion", "joint_view"}
     )
     learner = mcl.NewtonLogisticRegression(C=settings.C)
-    options |= {"estimator": learner, "max_iter": settings.rounds, "per_class": settings.images_per_class}
+    options |= {
+        "estimator": learner,
+        "max_iter": settings.rounds,
+        "per_class": settings.images_per_class,
+    }
     repeats = range(settings.repeats)
     tasks = [partial(_supervised, data, settings, repeat) for repeat in repeats] + [
         partial(curve_records, data, labels, settings.seed, repeat, **options)
@@ -87,4 +97,6 @@ def run(settings: PollenSettings) -> Results:
     ]
     frames = [pd.DataFrame(rows) for rows in run_tasks(tasks, settings.n_jobs, settings.scheduler)]
     supervised, curves = frames[: settings.repeats], frames[settings.repeats :]
-    return Results(pd.concat(curves, ignore_index=True), pd.concat(supervised, ignore_index=True), counts)
+    return Results(
+        pd.concat(curves, ignore_index=True), pd.concat(supervised, ignore_index=True), counts
+    )

@@ -1,7 +1,6 @@
 """What each notebook's parameters may be. Their defaults and meanings stand in the notebooks."""
 
-import difflib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -15,18 +14,14 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
+from mcl._names import unknown
 from mcl.datasets import shipped
 from mcl.datasets.downloads import fetch
 from mcl.datasets.images import list_images
 from mcl.datasets.sources import LOADERS, SOURCE_FILES
-
-
-def unknown(kind: str, name: str, known: Collection[str]) -> ValueError:
-    nearest = difflib.get_close_matches(name, known, n=1)
-    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known)}."
-    return ValueError(f"Unknown {kind} {name!r}. {hint}")
 
 
 def _as_list(value: Any) -> Any:
@@ -80,7 +75,10 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _no_truth_as_number(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(info.field_name)].annotation is not bool
+        ):
             raise ValueError("it cannot be true or false")
         return value
 
@@ -94,7 +92,8 @@ class Settings(BaseModel):
         except ValidationError as errors:
             error = errors.errors()[0]
             reason = error["msg"].removeprefix("Value error, ").rstrip(".")
-            raise ValueError(f"{error['loc'][0]} = {error['input']!r}: {reason}") from None
+            where = f"{error['loc'][0]} = {error['input']!r}: " if error["loc"] else ""
+            raise ValueError(f"{where}{reason}.") from None
 
     def downloads(self) -> list[str]:
         """The files of this run that the package does not ship."""
@@ -178,6 +177,7 @@ class UnlabelledSettings(TaxaSettings):
 
 class DependenceSettings(UnlabelledSettings):
     rounds: Natural
+    penalties: Some[Positive]
     dependences: Some[Share]
     taxa_sets: Count
     repeats_per_set: Count
@@ -202,6 +202,12 @@ class OwnDataSettings(RepeatedSettings):
     encoding: str
     decimal: Literal["", ".", ","]
     folds: Annotated[int, Field(ge=2)]
+
+    @model_validator(mode="after")
+    def _layout_is_given(self) -> Self:
+        if self.data and not (self.label and len(self.views) >= 2):
+            raise ValueError("data needs label and two or more views, such as [[a, b], [c, d]]")
+        return self
 
     def data_files(self) -> list[Path]:
         return [Path(self.data) if self.data else shipped.EXAMPLE]

@@ -99,4 +99,6 @@ def run(settings: Table1Settings) -> pd.DataFrame:
         for design, repeat in product(designs, range(settings.repeats))
     ]
     records = run_tasks(tasks, settings.n_jobs, settings.scheduler)
-    return pd.DataFrame([row for rows in records for row in rows])[[*COLUMNS, "n_grades", "seconds"]]
+    return pd.DataFrame([row for rows in records for row in rows])[
+        [*COLUMNS, "n_grades", "seconds"]
+    ]

@@ -93,7 +93,9 @@ def tune(
     errors = {}
     svms = [method for method in methods if method in SVM_METHODS]
     if svms and folds and len(samples.X) <= kernel_shortcut.MAX_ROWS:
-        totals = np.sum([_shortcut_errors(samples, svms, fold, grid, seed) for fold in folds], axis=0)
+        totals = np.sum(
+            [_shortcut_errors(samples, svms, fold, grid, seed) for fold in folds], axis=0
+        )
         errors = dict(zip(svms, totals, strict=True))
 
     tuned = {}
@@ -102,7 +104,9 @@ def tune(
         warnings.filterwarnings("ignore", "n_components > n_samples")
         for method in methods:
             if method in SVM_METHODS:
-                candidates = [svm_pipeline(method, C, gamma, *layout) for gamma, C in product(*grid)]
+                candidates = [
+                    svm_pipeline(method, C, gamma, *layout) for gamma, C in product(*grid)
+                ]
             else:
                 candidates = gradient_candidates(method, *layout)
             if method not in errors:

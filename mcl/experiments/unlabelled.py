@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 import mcl
-from mcl.datasets import load_pollen
 from mcl.experiments import few_labels
 from mcl.experiments.parallel import run_tasks, task_rng
 from mcl.experiments.settings import UnlabelledSettings
@@ -25,7 +24,7 @@ CANDIDATES: dict[str, list[dict[str, Any]]] = {
         {"shrinkage": shrinkage, "unlabeled_weight": weight, "balance": learner != "em_unbalanced"}
         for shrinkage, weight in product(SHRINKAGES, WEIGHTS if learner.startswith("em") else [0])
     ]
-    for learner in ("lda", "em_unbalanced", "em", "lda_all_labels")
+    for learner in ("lda", "em", "em_unbalanced", "lda_all_labels")
 }
 
 
@@ -49,7 +48,10 @@ def _accuracies(
     repeat: int,
 ) -> list[float]:
     rows = few_labels.split(data, task_rng(settings.seed, "pollen", repeat))
-    X, y = rows.X, rows.labels(np.inf if learner.endswith("all_labels") else settings.labels_per_class)
+    X, y = (
+        rows.X,
+        rows.labels(np.inf if learner.endswith("all_labels") else settings.labels_per_class),
+    )
     models: list[Any] = [mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, **c) for c in candidates]
     if learner.startswith("logistic"):
         X, y, models = X[y != NO_LABEL], y[y != NO_LABEL], [mcl.NewtonLogisticRegression()]
@@ -58,10 +60,8 @@ def _accuracies(
 
 def run(settings: UnlabelledSettings) -> pd.DataFrame:
     """Return features, learner, the settings chosen for them, repeat and accuracy."""
-    table = load_pollen()
+    table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
     known = table.taxon.unique().tolist()
-    taxa = few_labels.match_taxa(settings.taxa or few_labels.BOOK_TAXA, known)
-    few_labels.require_images({taxa[0]: few_labels.PER_CLASS}, settings.labels_per_class)
     if len(others := [name for name in known if name not in taxa]) < 2:
         raise ValueError("Leave out at least two taxa: the settings are chosen on those.")
     tuning, evaluation = _feature_sets(table, others), _feature_sets(table, taxa)

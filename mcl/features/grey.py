@@ -15,7 +15,12 @@ def as_pixels(image: Any) -> Array:
         image = image.convert("RGBA").convert("RGB")
     pixels = np.asarray(image)
     channels = pixels.shape[2] if pixels.ndim == 3 else 1
-    if pixels.ndim not in (2, 3) or channels > 4 or not pixels.size or pixels.dtype.kind not in "biuf":
+    if (
+        pixels.ndim not in (2, 3)
+        or channels > 4
+        or not pixels.size
+        or pixels.dtype.kind not in "biuf"
+    ):
         raise ValueError(f"Expected a grey or colour image; got {pixels.dtype} {pixels.shape}.")
     return pixels
 
@@ -41,7 +46,11 @@ def to_grey(image: Any) -> Array:
 def quantize(image: Any, levels: int) -> Array:
     """Return grey levels 0..levels-1. An integer image already in that range is left as it is."""
     pixels = as_pixels(image)
-    if pixels.ndim == 2 and pixels.dtype.kind in "iu" and 0 <= pixels.min() <= pixels.max() < levels:
+    if (
+        pixels.ndim == 2
+        and pixels.dtype.kind in "iu"
+        and 0 <= pixels.min() <= pixels.max() < levels
+    ):
         return pixels.astype(np.uint8)
     return (to_grey(pixels).round().astype(np.uint16) * levels // 256).astype(np.uint8)
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from mcl import rules
 from mcl._base import Array, Seed, check_choice, check_range, seeded
 from mcl.labels import NO_LABEL, encode_partial_labels
 from mcl.scoring import LabeledScoreMixin
-from mcl.semisupervised import rules
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.selection import SELECTIONS, select_rows
 from mcl.semisupervised.view_models import class_probabilities, held_out_predictions, refit
@@ -39,7 +39,8 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
     views : list, default=None
         As in :class:`MaxCoupledClassifier`.
     unlabeled : label, default=None
-        The value of `y`, of the labels' own type, that marks an unlabelled row. None: there is none.
+        The value of `y`, of the labels' own type, that marks an unlabelled row. NaN stands for
+        any missing value. None means that every row is labelled.
     rule : {"adaptive_bayes", "bayes", "product", "max"}, default="adaptive_bayes"
         How predictions are combined. Where "bayes" abstains, all classes are equally probable.
         Ties go to the class that comes first in `y`.
@@ -134,7 +135,9 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         rng = check_random_state(self.random_state)
         estimator = NewtonLogisticRegression() if self.estimator is None else self.estimator
         seed = rng.randint(2**31 - 1)
-        bases = [seeded(base, check_random_state(seed)) for base in self._estimator_per_view(estimator)]
+        bases = [
+            seeded(base, check_random_state(seed)) for base in self._estimator_per_view(estimator)
+        ]
         self._columns = list(self.views_)
         if self.joint_view:
             bases.append(bases[0])

@@ -68,7 +68,9 @@ def error_correlation(
     rows = (codes != NO_LABEL) & present.all(axis=1)
     if len(reader.views_) < 2 or rows.sum() < 10:
         raise ValueError("The check needs two views, and ten labelled rows that have every view.")
-    bases = reader._estimator_per_view(NewtonLogisticRegression() if estimator is None else estimator)
+    bases = reader._estimator_per_view(
+        NewtonLogisticRegression() if estimator is None else estimator
+    )
     wrong = [
         held_out_predictions(base, X[rows][:, columns], codes[rows], n_folds=5) != codes[rows]
         for base, columns in zip(bases, reader.views_, strict=True)

@@ -19,6 +19,8 @@ def select_rows(probabilities: Array, selection: str, threshold: float) -> Array
     # The other classes' sum still tells rows apart where the top probability rounds to 1.
     doubt = ordered[:, :, :-1].sum(axis=2)
     eligible = ordered[:, :, -1] > threshold
+    # Views that are equally sure of different classes cancel, whatever their order.
+    eligible &= ~((doubt[:, None] == doubt) & (votes[:, None] != votes)).any(axis=1)
     if selection == "agreement":
         eligible &= (votes == votes[0]).all(axis=0) & ~np.isnan(ordered[:, :, -1]).any(axis=0)
     views, rows = np.nonzero(eligible)

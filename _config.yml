@@ -1,0 +1,32 @@
+title: Learning from two views
+author: the mcl maintainers
+only_build_toc_files: false
+execute:
+  # myst-nb's cache misses changes in mcl. Pages show the stored notebooks, which nbval checks.
+  execute_notebooks: "off"
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+sphinx:
+  local_extensions:
+    mcl_book: book/_ext
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+  recursive_update: true
+  config:
+    include_patterns: [book/*.md, notebooks/*.ipynb]
+    html_static_path: [_static]
+    html_css_files: [book.css]
+    html_show_copyright: false
+    html_theme_options:
+      use_fullscreen_button: false
+    myst_heading_anchors: 3
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    autodoc_typehints: none
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    toc_object_entries_show_parents: hide
+    copybutton_prompt_text: '>>> |\.\.\. '
+    copybutton_prompt_is_regexp: true

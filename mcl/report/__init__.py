@@ -1,0 +1,1 @@
+"""How notebooks show results. Internal."""

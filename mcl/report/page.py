@@ -1,0 +1,104 @@
+"""A notebook's way in and out: its parameters, sentences, tables, figures and files.
+
+Every result is shown as text beside its HTML, so that nbval compares it.
+"""
+
+import ast
+import io
+import re
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+from myst_nb import glue
+
+from mcl.experiments.published import CLAIMS
+from mcl.experiments.settings import NOTEBOOKS, Settings
+from mcl.experiments.verdicts import Finding
+from mcl.report import style
+
+# A reader's "$" is text, whichever MathJax shows the page.
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
+
+
+def start(name: str, namespace: Mapping[str, Any]) -> Any:
+    """Check the notebook's parameters and return them as settings."""
+    style.use()
+    names = list(NOTEBOOKS[name].model_fields)
+    # papermill only warns of a mistyped name, so look at what the parameters cell has just set.
+    for cell in namespace.get("In", [])[-2:-1]:
+        if cell.startswith("# Parameters"):
+            names += [node.id for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name)]
+    return NOTEBOOKS[name].parse({key: namespace[key] for key in names})
+
+
+def _show(text: str, html: str, kind: str) -> None:
+    display(
+        {"text/plain": text, "text/html": f'<div class="{kind} {NO_MATHS}">{html}</div>'}, raw=True
+    )
+
+
+def say(*paragraphs: str) -> None:
+    """Show computed sentences. Empty ones are left out."""
+    kept = [text for text in paragraphs if text]
+    _show("\n".join(kept), "".join(f"<p>{escape(text)}</p>" for text in kept), "finding")
+
+
+def table(frame: pd.DataFrame, caption: str, kind: str = "result") -> None:
+    frame = frame.rename_axis(
+        index=[None] * frame.index.nlevels, columns=[None] * frame.columns.nlevels
+    )
+    with pd.option_context("display.max_colwidth", None):
+        text, html = frame.to_string(na_rep="–"), frame.to_html(border=0, na_rep="–")
+    html = f'<p>{escape(caption)}</p><div class="scrolls" tabindex="0">{html}</div>'
+    _show(f"{caption}\n{text}", html, kind)
+
+
+def figure(fig: Figure, name: str, alt: str) -> None:
+    """Show a figure. `name` is its file name in a reader's run."""
+    png = io.BytesIO()
+    fig.savefig(png, format="png", dpi=150, metadata={"Software": None})
+    plt.close(fig)
+    data = {"image/png": png.getvalue(), "text/plain": f"Figure: {alt}"}
+    display(data, metadata={"image/png": {"alt": alt, "name": name}}, raw=True)
+
+
+def share(**values: str) -> None:
+    """Offer results to the book's prose pages."""
+    for name, text in values.items():
+        glue(name, text, display=False)
+
+
+def claims(findings: Mapping[str, Finding], caption: str) -> None:
+    rows = {}
+    for claim, finding in findings.items():
+        statement, reported = CLAIMS[claim]
+        rows[f"{claim}. {statement}"] = finding.verdict, reported, finding.ours
+        parts = {"claim": statement, "published": reported, **finding._asdict()}
+        share(**{f"{claim}_{part}": text for part, text in parts.items()})
+    table(
+        pd.DataFrame.from_dict(rows, "index", columns=["verdict", "published", "ours"]),
+        caption,
+        "result claims",
+    )
+
+
+def _inert(cell: Any) -> Any:
+    """Keep a spreadsheet from running text as a formula."""
+    risky = isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell)
+    return f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
+
+
+def save(settings: Settings, **tables: pd.DataFrame) -> None:
+    """Write each table as NAME.csv in `output_dir`, if that is set."""
+    if not settings.output_dir:
+        return
+    Path(settings.output_dir).mkdir(parents=True, exist_ok=True)
+    for name, frame in tables.items():
+        path = Path(settings.output_dir, f"{name}.csv")
+        frame.map(_inert).to_csv(path, index=False, float_format="%.8g", lineterminator="\n")

@@ -1,0 +1,68 @@
+"""The book's two recurring plots, and its table of estimates."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from mcl.experiments.intervals import estimate
+from mcl.report.style import COLOURS, NAMES
+
+
+def estimates(
+    results: pd.DataFrame, value: str, rows: str | list[str], columns: str, spec: str = ".1f"
+) -> pd.DataFrame:
+    """Tabulate 100 times `value` as "mean ± margin", under the book's names."""
+    cells = results.pivot_table(
+        value, rows, columns, aggfunc=lambda sample: f"{estimate(100 * sample):{spec}}", sort=False
+    )
+    return cells.rename(index=NAMES, columns=NAMES)
+
+
+def curves(
+    ax: Axes,
+    results: pd.DataFrame,
+    x: str,
+    value: str,
+    series: str,
+    colours: Mapping[str, str] = COLOURS,
+) -> dict[str, tuple[float, str]]:
+    """Draw each series' mean x 100 in its 95% band. Return where each ends, for `name_ends`."""
+    ends = {}
+    for name, rows in results.dropna(subset=value).groupby(series, sort=False):
+        points = {at: estimate(100 * sample) for at, sample in rows.groupby(x)[value]}
+        mean, margin = np.array([(p.mean, p.margin) for p in points.values()]).T
+        marker = "o" if len(points) < 10 else None
+        dashes = "--" if name in ("adaptive_bayes", "oracle") else "-"
+        ax.plot(list(points), mean, dashes, color=colours[name], marker=marker, markersize=3.5)
+        ax.fill_between(
+            list(points), mean - margin, mean + margin, color=colours[name], alpha=0.13, lw=0
+        )
+        ends[NAMES.get(name, name)] = mean[-1], colours[name]
+    return ends
+
+
+def name_ends(ax: Axes, ends: Mapping[str, tuple[float, str]]) -> None:
+    """Name the curves at the right edge, moved apart where they would overlap."""
+    low, high = ax.get_ylim()
+    names = sorted(ends, key=lambda name: ends[name][0])
+    wanted = np.array([(ends[name][0] - low) / (high - low) for name in names])
+    steps = 0.06 * np.arange(len(names))
+    upward = np.maximum.accumulate(wanted - steps)
+    downward = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
+    for name, height in zip(names, (upward + downward) / 2 + steps, strict=True):
+        ax.text(1.01, height, name, color=ends[name][1], va="center", transform=ax.transAxes)
+
+
+def dots(
+    ax: Axes, samples: pd.DataFrame, colours: Mapping[str, str] = COLOURS, overlap: float = 0.0
+) -> None:
+    """Draw each column's mean and 95% interval, the first column on top."""
+    for height, name in enumerate(samples):
+        point = estimate(samples[name], overlap=overlap)
+        margin = None if np.isnan(point.margin) else point.margin
+        ax.errorbar(point.mean, height, xerr=margin, fmt="o", color=colours[name])
+    ax.set_yticks(range(samples.shape[1]), [NAMES.get(name, name) for name in samples])
+    ax.set_ylim(samples.shape[1] - 0.5, -0.5)
+    ax.grid(axis="y", alpha=0.25)

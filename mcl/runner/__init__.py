@@ -1,0 +1,1 @@
+"""Running notebooks for the command line and the book's build. Internal."""

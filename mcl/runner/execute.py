@@ -1,0 +1,67 @@
+"""Executing a notebook's source through papermill."""
+
+import base64
+import logging
+import sys
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from nbformat import NotebookNode
+from traitlets.config import Config
+
+from mcl.runner.sources import read_source
+
+HEADLINE = "table1-methods"  # the figure that the README shows
+ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns
+
+
+class NotebookError(RuntimeError):
+    """A cell raised an exception."""
+
+
+def execute(source: Path, parameters: dict[str, Any] | None = None) -> NotebookNode:
+    """Run `source` and return it without timings or progress bars, which go to the terminal."""
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    try:
+        notebook = papermill.execute_notebook(
+            read_source(source),
+            None,
+            parameters,
+            progress_bar=False,
+            stderr_file=sys.stderr,
+            config=ENCRYPTED,
+        )
+    except papermill.PapermillExecutionError as error:
+        raise NotebookError(f"{source.stem} failed: {error.ename}: {error.evalue}") from None
+    notebook.metadata.pop("papermill")
+    notebook.metadata.language_info.pop("version")
+    for cell in notebook.cells:
+        cell.metadata = nbformat.from_dict({"tags": cell.metadata.get("tags", [])})
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            for output in cell.outputs:
+                # myst-nb looks for alt text in the cell, not in the output.
+                if image := output.get("metadata", {}).get("image/png"):
+                    cell.metadata["mystnb"] = {"image": {"alt": image.get("alt", "")}}
+    return notebook
+
+
+def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
+    return {
+        f"{name}-{image['name']}": base64.b64decode(output.data["image/png"])
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        if "name" in (image := output.get("metadata", {}).get("image/png", {}))
+    }
+
+
+def refresh(source: Path) -> None:
+    """Replace the stored notebook beside `source`, only once its run has succeeded."""
+    notebook = execute(source)
+    draft = source.with_suffix(".tmp")
+    nbformat.write(notebook, draft)
+    draft.replace(source.with_suffix(".ipynb"))
+    if png := figures(source.stem, notebook).get(HEADLINE):
+        (source.parents[1] / "book" / "headline.png").write_bytes(png)

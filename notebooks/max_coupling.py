@@ -1,0 +1,210 @@
+# %% [markdown]
+# # The worst finding wins
+#
+# A mammogram may show a mass, a calcification or both. Each finding has a grade, but the report gives
+# only the worse one. How can you learn to grade each kind of finding, when you are not told which one
+# the grade belongs to?
+#
+# Each kind of finding is a **view**: a group of columns that a sample may or may not have. The label is
+# **max-coupled**: if view 1 has grade $f(x)$ and view 2 has grade $g(z)$, you see only
+#
+# $$y = \max(f(x), g(z)).$$
+
+# %% tags=["parameters", "hide-input"]
+# Parameters
+seed = 0  # fixes the order in which the on-line learner meets the samples
+output_dir = ""  # folder for results.csv; empty writes nothing
+
+# %% tags=["hide-input"]
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.colors import ListedColormap
+from sklearn.tree import DecisionTreeClassifier
+
+import mcl
+from mcl.report import page
+from mcl.report.style import BLACK, GREY, VIEW_COLOURS
+
+settings = page.start("max_coupling", globals())
+
+# %% [markdown]
+# ## A dozen samples
+#
+# In this invented example each view is one number. Its true grade is 1 below 4, 2 from there to 7, and
+# 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one.
+
+# %%
+nan = np.nan
+samples = {
+    "a": (1.0, nan), "b": (4.4, nan), "c": (7.6, nan),
+    "d": (nan, 2.6), "e": (nan, 6.4), "f": (nan, 9.6),
+    "g": (5.5, 1.5), "h": (1.8, 7.5), "i": (3.5, 2.0),
+    "j": (6.6, 3.2), "k": (8.8, 5.3), "l": (3.0, 4.2),
+}  # fmt: skip
+X = np.array(list(samples.values()))
+y = np.array([1, 2, 3, 1, 2, 3, 2, 3, 1, 2, 3, 2])
+views = [[0], [1]]
+
+# %% tags=["hide-input"]
+SHADES = ListedColormap(["#ffffff", "#e2e2e2", "#b9b9b9"])
+axis = np.arange(0.025, 10, 0.05)
+plane = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+truth = 1 + np.digitize(plane, [4, 7]).max(axis=1)
+scores = {}
+
+
+def draw(ax, title, grades, owners=None):
+    """Shade the plane by grade, and colour each sample by the view that learns from it."""
+    ax.imshow(grades.reshape(len(axis), -1), SHADES, origin="lower", extent=(0, 10, 0, 10), vmin=1, vmax=3)
+    for cut in (4, 7):
+        ax.plot([0, cut, cut], [cut, cut, 0], ":", color=BLACK, lw=1)
+    for row, (name, point) in enumerate(zip(samples, np.nan_to_num(X, nan=-0.7), strict=True)):
+        colours = [VIEW_COLOURS[v] for v in np.flatnonzero([] if owners is None else owners[row])] or [GREY]
+        ax.plot(*point, "o", ms=9, mew=0, fillstyle="left", mfc=colours[0], mfcalt=colours[-1])
+        ax.annotate(f"{name}{y[row]}", point, xytext=(5, 3), textcoords="offset points")
+    ax.set(title=title, xlim=(-1.3, 10.2), ylim=(-1.3, 10.6), xticks=[0, 4, 7, 10], yticks=[0, 4, 7, 10])
+    ax.set_xlabel("view 1", color=VIEW_COLOURS[0])
+    ax.set_ylabel("view 2", color=VIEW_COLOURS[1])
+
+
+def draw_model(ax, title, model, owners=None):
+    grades = model.predict(plane)
+    scores[title] = (grades == truth).mean()
+    draw(ax, f"{title}: {scores[title]:.0%} right", grades, owners)
+
+
+def owners_by_round(model):
+    words = np.array(["–", "view 1", "view 2", "both"])[model.assignments_[1:, 6:] @ [1, 2]]
+    return pd.DataFrame(words, [f"round {r + 1}" for r in range(len(words))], list(samples)[6:])
+
+
+fig, ax = plt.subplots(figsize=(4.2, 4))
+draw(ax, "The truth: darker is a higher grade", truth)
+page.figure(fig, "truth", "Twelve samples on a plane shaded by true grade, in nested L shapes. Single-view samples lie in the margins.")
+
+# %% [markdown]
+# Each point carries its name and label. The maximum makes L-shaped regions: one bad finding is enough.
+#
+# ## The baseline: ignore the hard samples
+#
+# A single-view sample is an ordinary labelled example. So train one classifier per view on those, and
+# predict the maximum. Ours is a tree with two cuts, which you can follow by hand: view 1 has 1.0, 4.4
+# and 7.6, so it cuts halfway, at 2.7 and 6.0. View 2 cuts at 4.5 and 8.0.
+
+# %%
+two_cuts = DecisionTreeClassifier(max_leaf_nodes=3, random_state=0)
+baseline = mcl.MaxCoupledClassifier(two_cuts, views=views, method="independent")
+baseline.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to l
+
+# %% [markdown]
+# Half the samples went unused. Paper A offers three ways to use them.
+#
+# ## Self-training: take what you already get right
+#
+# Predict both views of a two-view sample. If the maximum equals its label, the view that predicted it
+# keeps the sample for good. Refit, and repeat until no sample joins.
+#
+# Take *g*, at (5.5, 1.5) with label 2. The views say 2 and 1, so view 1 takes it. Sample *h* has label
+# 3 but the views say 1 and 2, so nobody does. In symbols, view 1 takes a sample when
+#
+# $$\hat f(x) \ge \hat g(z) \quad\text{and}\quad \hat f(x) = y.$$
+
+# %%
+self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_training").fit(X, y)
+
+# %% tags=["hide-input"]
+page.table(owners_by_round(self_training), "Who holds each two-view sample under self-training.")
+fig, (left, right) = plt.subplots(1, 2)
+draw_model(left, "Baseline", baseline, baseline.assignments_[-1])
+draw_model(right, "Self-training", self_training, self_training.assignments_[-1])
+page.figure(fig, "self-training", "The grades that the baseline and self-training predict, with the true boundaries dotted.")
+
+# %% [markdown]
+# Shading is the prediction, dots are the truth, and a point's colour is the view that learns from it.
+# Self-training accepts only what it already believes, so it can confirm a mistake. It gives *l* to
+# view 1 because view 1 wrongly says 2, and that pulls the cut further the wrong way.
+#
+# ## Batch: learn from the mistakes too
+#
+# Drop the second condition. Every two-view sample goes to the view that predicts higher, right or wrong,
+# and to both on a tie. Each round starts afresh, so a sample can move.
+#
+# $$\text{view 1 takes the sample when}\quad \hat f(x) \ge \hat g(z).$$
+#
+# Now view 2 takes *h*, and learns that 7.5 is already grade 3.
+
+# %%
+batch = mcl.MaxCoupledClassifier(two_cuts, views=views, method="batch").fit(X, y)
+batch.stop_reason_
+
+# %% tags=["hide-input"]
+page.table(owners_by_round(batch), "Who holds each two-view sample under the batch method.")
+first_round = mcl.MaxCoupledClassifier(two_cuts, views=views, max_iter=1).fit(X, y)
+fig, (left, right) = plt.subplots(1, 2)
+draw_model(left, "Batch, round 1", first_round, first_round.assignments_[-1])
+draw_model(right, "Batch", batch, batch.assignments_[-1])
+page.figure(fig, "batch", "The batch method's prediction after one round and at the end.")
+
+# %% [markdown]
+# Follow *l*: it starts with view 1, is shared, and ends with view 2, where it belongs.
+#
+# ## On-line: only the maximum takes a step
+#
+# For a stream of samples, give each view a model with weights $w_v$. A small change to the lower view
+# leaves the maximum as it is, so its gradient is zero. Only the view or views at the maximum step:
+#
+# $$w_v \leftarrow w_v - \eta\, \frac{\partial \mathcal L(y, \hat y_v)}{\partial w_v} \quad\text{if } \hat y_v = \max_u \hat y_u.$$
+#
+# At the start both views call everything grade 2. Sample *h* is then a tie, so both step upwards, though
+# only view 2 should. Later samples have to undo view 1's step.
+
+# %%
+online = mcl.OnlineMaxCoupledClassifier(views=views, classes=[1, 2, 3], learning_rate=0.3)
+rng = np.random.default_rng(settings.seed)
+for row in rng.integers(len(X), size=600):
+    online.partial_fit(X[[row]], y[[row]])
+
+# %% [markdown]
+# ## The likelihood model: do not choose
+#
+# All three methods guess which view caused a label. Probability can weigh the possibilities instead. A
+# maximum is at most $k$ exactly when *every* view is at most $k$. So if $F_v(k)$ is the probability that
+# view $v$ has grade $k$ or lower, and the views' grades are independent given their features,
+#
+# $$P(y \le k) = \prod_v F_v(k), \qquad F_v(k) = \frac{1}{1 + e^{\,w_v^\top x_v - \theta_{vk}}}.$$
+#
+# By hand: if view 1 has $F_1 = (0.5, 0.9, 1)$ and view 2 has $F_2 = (0.2, 0.8, 1)$, the product is
+# $(0.1, 0.72, 1)$. Grades 1, 2 and 3 then have probabilities 0.1, 0.62 and 0.28. `MaxCoupledLogit`
+# finds the weights and thresholds that make the observed labels most probable. Paper A leaves such a
+# model as future work.
+
+# %%
+likelihood = mcl.MaxCoupledLogit(views=views, C=100, decision="median").fit(X, y)
+cause = likelihood.predict_cause(X[6:], y[6:])
+
+# %% tags=["hide-input"]
+page.table(pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format), "The probability that each view has the label's grade. Both can, as in i.")
+fig, (left, right) = plt.subplots(1, 2)
+draw_model(left, "On-line", online)
+draw_model(right, "Likelihood", likelihood)
+page.figure(fig, "likelihood", "The predictions of the on-line learner and of the likelihood model.")
+page.table(pd.Series(scores).map("{:.0%}".format).to_frame("plane graded right"), "All methods on the invented dozen.")
+page.save(settings, results=pd.Series(scores, name="accuracy").rename_axis("method").reset_index())
+
+# %% [markdown]
+# ## Which one to use
+#
+# We built this dozen to show the methods' habits, so it ranks nothing. For evidence, see
+# [Table 1](table1.ipynb) and [real mammography](mammography.ipynb).
+#
+# | If you | Use |
+# |---|---|
+# | want probabilities, or have few single-view samples | `MaxCoupledLogit` |
+# | have a classifier that you trust for each view | `MaxCoupledClassifier`, batch |
+# | get samples as a stream | `OnlineMaxCoupledClassifier` |
+# | have single-view samples in plenty | `method="independent"`, as a baseline to beat |
+#
+# Table 1 has two more baselines. **One classifier** fills an absent view with its mean and learns from
+# all columns. **Tri-training** treats two-view samples as unlabelled: each view trains three classifiers,
+# and where two agree they teach the third.

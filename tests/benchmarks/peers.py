@@ -1,0 +1,175 @@
+"""mcl beside other implementations of the same work."""
+
+import time
+from functools import partial
+
+import mahotas
+import numpy as np
+from skimage import data as pictures
+from skimage.feature import graycomatrix, graycoprops
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sslearn.wrapper import CoTraining
+from threadpoolctl import threadpool_limits
+
+import mcl
+from mcl.datasets import load_digit_views, load_pollen
+from mcl.experiments import few_labels, table1, tuning
+from mcl.experiments.graded_methods import PAPER_METHODS
+from tests.experiments.plain_search import plain_search
+
+
+def race(work, peer, ours, theirs, agree, tries=3, per=1):
+    agreement = agree(ours(), theirs())
+    seconds = np.empty((tries, 2))
+    for attempt, side in np.ndindex(seconds.shape):
+        start = time.process_time()
+        (ours, theirs)[side]()
+        seconds[attempt, side] = time.process_time() - start
+    mine, other = 1000 * seconds.min(axis=0) / per
+    digits = 2 if mine < 10 else 0
+    times = {"mcl, ms": f"{mine:.{digits}f}", "peer, ms": f"{other:.{digits}f}"}
+    return {
+        "work": work,
+        "peer": peer,
+        "times faster": f"{other / mine:.1f}",
+        **times,
+        "results": agreement,
+    }
+
+
+def no_worse(ours, theirs):
+    assert ours >= theirs - 0.01, (ours, theirs)
+    return f"accuracy {ours:.1%}, peer {theirs:.1%}"
+
+
+def equal(ours, theirs):
+    np.testing.assert_allclose(ours, theirs)
+    return "equal"
+
+
+def co_training(data, splits, learner):
+    model = mcl.CoTrainingClassifier(
+        learner, views=data.views, unlabeled=-1, rule="product", random_state=0
+    )
+    return np.mean([model.fit(s.X, s.labels(15)).score(s.X_test, s.y_test) for s in splits])
+
+
+def draw_splits(data, count):
+    return [few_labels.split(data, np.random.RandomState(seed)) for seed in range(count)]
+
+
+def pollen():
+    data = few_labels.texture_views(load_pollen(), few_labels.BOOK_TAXA)
+    peer = make_pipeline(
+        StandardScaler(), OneVsRestClassifier(LogisticRegression(C=1e4, max_iter=10_000))
+    )
+    run = partial(co_training, data, draw_splits(data, 3))
+    work = "30 rounds of co-training, stand-in pollen"
+    return race(
+        work,
+        "the same loop on scikit-learn",
+        partial(run, None),
+        partial(run, peer),
+        no_worse,
+        2,
+        3,
+    )
+
+
+def digits():
+    X, y, views = load_digit_views()
+    data = few_labels.Classed(StandardScaler().fit_transform(X), y, views)
+    splits = draw_splits(data, 10)
+
+    def theirs():
+        scores = []
+        for s in splits:
+            model = CoTraining(LogisticRegression(max_iter=1000), max_iterations=30, random_state=0)
+            model.fit(s.X[:, views[0]], s.labels(15), X2=s.X[:, views[1]])
+            scores.append(
+                np.mean(model.predict(s.X_test[:, views[0]], X2=s.X_test[:, views[1]]) == s.y_test)
+            )
+        return np.mean(scores)
+
+    ours = partial(co_training, data, splits, mcl.NewtonLogisticRegression(C=1))
+    return race("30 rounds of co-training, digits", "sslearn", ours, theirs, no_worse, 3, 10)
+
+
+def haralick():
+    images = [
+        getattr(pictures, name)()[i : i + 90, :90].copy()
+        for name in ("brick", "grass", "gravel")
+        for i in range(0, 400, 40)
+    ]
+
+    def ours():
+        return [mcl.features.haralick(image).reshape(4, 5)[:, :4] for image in images]
+
+    def with_mahotas():
+        tables = [mahotas.features.haralick(image)[[0, 3, 2, 1]] for image in images]
+        return [table[:, [1, 4, 0, 8]].T * [[1], [1], [1], [np.log(2)]] for table in tables]
+
+    def with_scikit_image():
+        matrices = (
+            graycomatrix(image, [1], np.radians([0, 135, 90, 45]), 256, True, True)
+            for image in images
+        )
+        return [
+            np.vstack([graycoprops(m, p) for p in ("contrast", "homogeneity", "ASM", "entropy")])
+            for m in matrices
+        ]
+
+    for peer, theirs in (("mahotas", with_mahotas), ("scikit-image", with_scikit_image)):
+        yield race(
+            "Haralick features, 90 × 90, 256 levels", peer, ours, theirs, equal, 7, len(images)
+        )
+
+
+def table_one():
+    problems, grid = [], tuning.Grid()
+    for pair in (
+        "esl-esl",
+        "esl-bcct",
+        "esl-pasture",
+        "bcct-bcct",
+        "bcct-pasture",
+        "pasture-pasture",
+    ):
+        rng = np.random.RandomState(0)
+        train, test = table1.draw(table1.load_pair(pair), table1.Design(pair), rng)
+        problems.append((train, test, tuning.inner_folds(train, True, rng)))
+
+    def ours():
+        fits = [
+            (tuning.tune(train, PAPER_METHODS, folds, grid, 0), test)
+            for train, test, folds in problems
+        ]
+        return np.hstack(
+            [tuned[m].model.predict(test.X) for tuned, test in fits for m in PAPER_METHODS]
+        )
+
+    def theirs():
+        return np.hstack(
+            [
+                plain_search(train, m, folds, grid, 0).predict(test.X)
+                for train, test, folds in problems
+                for m in PAPER_METHODS
+            ]
+        )
+
+    return race(
+        "one repeat of Table 1's five methods, six pairs",
+        "GridSearchCV with SVC",
+        ours,
+        theirs,
+        equal,
+        2,
+    )
+
+
+def measure():
+    with threadpool_limits(1):
+        return [pollen(), digits(), *haralick(), table_one()]

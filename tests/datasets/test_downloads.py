@@ -1,0 +1,77 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from mcl.cli import main
+from mcl.datasets import MissingDataError, downloads
+
+CONTENT = b"1,2,3\n" * 1000
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        body = {"good": CONTENT, "short": CONTENT[:100], "wrong": CONTENT[::-1]}.get(
+            self.path.split("/")[1]
+        )
+        self.send_response(200 if body else 404)
+        self.send_header("Content-Length", str(len(CONTENT) if body else 0))
+        self.end_headers()
+        self.wfile.write(body or b"")
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def serve(monkeypatch, tmp_path):
+    """Serve bcct.csv from loopback in a given manner, into an empty cache."""
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setattr(downloads.pooch, "os_cache", lambda name: tmp_path / "cache")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("MCL_DATA", raising=False)
+    checksum = hashlib.sha256(CONTENT).hexdigest()
+    yield lambda manner: monkeypatch.setattr(downloads, "FILES", {"bcct.csv": (manner, checksum)})
+    server.shutdown()
+    server.server_close()
+
+
+def test_fetch_downloads_once_and_repairs_the_cache(serve, tmp_path):
+    serve("good")
+    assert main(["fetch"]) == 0
+    (tmp_path / "cache/bcct.csv").write_text("spoilt")
+    assert downloads.fetch("bcct.csv").read_bytes() == CONTENT
+    serve("gone")
+    assert downloads.fetch("bcct.csv").read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("manner", ["short", "wrong", "gone"])
+def test_a_bad_download_never_enters_the_cache(serve, tmp_path, manner):
+    serve(manner)
+    with pytest.raises(MissingDataError, match=rf"(?s)bcct.csv.*/{manner}/bcct.csv.*MCL_DATA"):
+        downloads.fetch("bcct.csv")
+    assert list((tmp_path / "cache").glob("*")) == []
+
+
+def test_own_folder_is_checked_and_never_written(serve, tmp_path, monkeypatch):
+    own = tmp_path / "own"
+    own.mkdir()
+    monkeypatch.setenv("MCL_DATA", str(own))
+    serve("good")
+    assert downloads.fetch("bcct.csv").parent.name == "cache"
+    assert list(own.iterdir()) == []
+    (own / "bcct.csv").write_bytes(CONTENT)
+    assert downloads.fetch("bcct.csv") == own / "bcct.csv"
+    (own / "bcct.csv").write_text("another file")
+    with pytest.raises(ValueError, match="sha256"):
+        downloads.fetch("bcct.csv")
+
+
+def test_a_run_names_missing_data_before_it_starts(serve, tmp_path, capsys):
+    serve("gone")
+    assert main(["run", "table1", "-p", "pairs", "esl-bcct", "-o", str(tmp_path / "out")]) == 1
+    assert "bcct.csv is missing" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,110 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.fft import dctn
+from skimage.feature import graycomatrix, graycoprops
+
+from mcl.features import haralick, local_linear, radial_shape
+
+PICTURE = np.random.default_rng(0).integers(0, 256, (20, 24), dtype=np.uint8)
+every_feature = pytest.mark.parametrize("feature", [haralick, local_linear, radial_shape])
+
+
+@pytest.mark.parametrize("dtype", [int, np.uint8])
+def test_haralicks_own_example(dtype):
+    image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype)
+    np.testing.assert_allclose(
+        haralick(image, levels=4)[:4], [0.5833, 0.4444, 1, 1.7778], atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("levels", [8, 256])
+def test_haralick_equals_scikit_image(levels):
+    # scikit-image's angles turn clockwise, so its diagonals are ours swapped.
+    matrices = graycomatrix(
+        PICTURE // (256 // levels), [1], np.radians([0, 135, 90, 45]), levels, True, True
+    )
+    expected = np.vstack(
+        [graycoprops(matrices, p) for p in ("contrast", "homogeneity", "ASM", "entropy")]
+    )
+    np.testing.assert_allclose(
+        haralick(PICTURE, levels=levels), np.c_[expected, expected.mean(axis=1)].ravel()
+    )
+
+
+def test_stripes_rising_to_the_right_are_flat_at_45_degrees():
+    contrast = haralick(np.indices((9, 9)).sum(axis=0) % 3 * 100)
+    assert contrast[1] == 0 and contrast[3] > 0
+
+
+def test_local_linear_equals_the_dct_of_every_window():
+    windows = np.lib.stride_tricks.sliding_window_view(PICTURE.astype(float), (3, 3))
+    expected = dctn(windows, axes=(2, 3), norm="ortho").var(axis=(0, 1)).ravel()
+    np.testing.assert_allclose(local_linear(PICTURE), expected)
+
+
+def test_radial_shape_finds_a_three_fold_grain():
+    down, across = np.indices((65, 65)) - 32
+    features = radial_shape(0.5 + 0.2 * np.cos(3 * np.arctan2(down, across)))
+    np.testing.assert_allclose(features[1:16], 127.5, atol=0.01)
+    np.testing.assert_allclose(np.exp(features[28:32]) - 0.1, [0, 0, 0.2 * 255 / 2, 0], atol=0.1)
+
+
+def as_palette():
+    shuffled = np.random.default_rng(1).permutation(256).astype(np.uint8)
+    image = Image.fromarray(np.argsort(shuffled).astype(np.uint8)[PICTURE])
+    image.putpalette(np.repeat(shuffled, 3).tobytes())
+    return image
+
+
+@every_feature
+@pytest.mark.parametrize(
+    "image",
+    [
+        PICTURE.astype(np.uint16) * 257,
+        (PICTURE.astype(np.uint16) * 257).astype(">u2"),
+        PICTURE / 255,
+        (PICTURE / 255).astype(np.float32),
+        PICTURE.tolist(),
+        np.dstack([PICTURE] * 3),
+        Image.fromarray(PICTURE).convert("RGBA"),
+        Image.fromarray(PICTURE).convert("LA"),
+        Image.fromarray(PICTURE).convert("CMYK"),
+        as_palette(),
+    ],
+)
+def test_one_picture_in_any_encoding(feature, image):
+    np.testing.assert_array_equal(feature(image), feature(PICTURE))
+
+
+def test_sixteen_bits_need_no_large_matrix():
+    tracemalloc.start()
+    haralick(PICTURE.astype(np.uint16) * 257)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**6
+
+
+@pytest.mark.parametrize("feature", [haralick, local_linear])
+def test_a_mask_equals_a_crop(feature):
+    mask = np.zeros(PICTURE.shape, dtype=bool)
+    mask[3:12, 5:20] = True
+    np.testing.assert_allclose(feature(PICTURE, mask=mask), feature(PICTURE[3:12, 5:20]))
+    with pytest.raises(ValueError, match="mask has no"):
+        feature(PICTURE, mask=np.eye(*PICTURE.shape))
+    with pytest.raises(ValueError, match="mask has shape"):
+        feature(PICTURE, mask=mask.T)
+
+
+@every_feature
+def test_degenerate_images(feature):
+    assert np.isfinite(feature(np.full((8, 8), 7, np.uint8))).all()
+    with pytest.raises(ValueError, match="image"):
+        feature(PICTURE[:1])
+    for bad in (PICTURE.astype(float), np.full((8, 8), np.nan), -PICTURE.astype(int)):
+        with pytest.raises(ValueError, match="must lie between"):
+            feature(bad)
+    with pytest.raises(ValueError, match="Expected a grey or colour image"):
+        feature(np.zeros((8, 8, 8)))

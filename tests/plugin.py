@@ -1,0 +1,53 @@
+"""Rules for the whole test run, which covers docstrings, pages and notebooks as well as tests/."""
+
+import os
+
+import numpy as np
+import pytest
+
+import mcl
+
+
+def skip_without(names):
+    from mcl.datasets.downloads import local_copy
+
+    missing = [name for name in names if not local_copy(name)]
+    reason = f"data: {', '.join(missing)} not fetched; run `mcl fetch`"
+    return pytest.mark.skipif(bool(missing), reason=reason)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*files): skip unless these files have been fetched")
+
+
+def pytest_collectstart(collector):
+    if hasattr(collector, "skip_compare"):
+        collector.skip_compare += ("stderr",)  # progress bars
+
+
+def pytest_collection_modifyitems(items):
+    notebooks = {}
+    for item in items:
+        if marker := item.get_closest_marker("needs"):
+            item.add_marker(skip_without(marker.args))
+        if item.path.suffix == ".ipynb":
+            from mcl.runner.runs import settings_for
+
+            if item.path not in notebooks:
+                notebooks[item.path] = skip_without(settings_for(item.path.stem, {}).downloads())
+            item.add_marker(notebooks[item.path])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """MCL_MAY_SKIP is "nothing", or "data" to allow only skips for want of a data file."""
+    report = yield
+    allowed = os.environ.get("MCL_MAY_SKIP")
+    if allowed and report.skipped and f"Skipped: {allowed}:" not in report.longrepr[2]:
+        report.outcome, report.longrepr = "failed", f"Not allowed here: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(autouse=True, scope="session")
+def names_for_examples(doctest_namespace):
+    doctest_namespace.update(np=np, mcl=mcl)

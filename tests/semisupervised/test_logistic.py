@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris, load_wine
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import mcl
+
+
+@pytest.mark.parametrize("C", [0.01, 1, 1e4])
+@pytest.mark.parametrize("load", [load_iris, load_wine])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_equals_scikit_learn_cold_and_warm(load, C, n_classes):
+    X, y = load(return_X_y=True)
+    y = y.clip(max=n_classes - 1)
+    base = LogisticRegression(C=C, solver="newton-cholesky", tol=1e-12)
+    expected = make_pipeline(StandardScaler(), OneVsRestClassifier(base)).fit(X, y).predict_proba(X)
+    model = mcl.NewtonLogisticRegression(C=C, warm_start=True)
+    np.testing.assert_allclose(model.fit(X, y).predict_proba(X), expected, atol=1e-4)
+    model.fit(X, y[::-1])  # a start that is confidently wrong
+    np.testing.assert_allclose(model.fit(X, y).predict_proba(X), expected, atol=1e-4)
+
+
+def test_warm_start_saves_steps():
+    X, y = load_wine(return_X_y=True)
+    model = mcl.NewtonLogisticRegression(warm_start=True)
+    cold = model.fit(X[:-1], y[:-1]).n_iter_
+    assert model.fit(X, y).n_iter_ < cold / 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_constant_and_repeated_columns_change_no_prediction():
+    X, y = load_wine(return_X_y=True)
+    padded = np.column_stack([X, X, np.full(len(X), 0.1)])
+    assert (mcl.NewtonLogisticRegression(C=1e8).fit(padded, y).predict(padded) == y).all()
+
+
+def test_warns_when_it_stops_early():
+    with pytest.warns(ConvergenceWarning):
+        mcl.NewtonLogisticRegression(max_iter=1).fit(*load_iris(return_X_y=True))
