@@ -62,7 +62,7 @@ def draw(ax, title, grades, owners=None):
     for row, (name, point) in enumerate(zip(samples, np.nan_to_num(X, nan=-0.7), strict=True)):
         colours = [VIEW_COLOURS[v] for v in np.flatnonzero([] if owners is None else owners[row])] or [GREY]
         ax.plot(*point, "o", ms=9, mew=0, fillstyle="left", mfc=colours[0], mfcalt=colours[-1])
-        ax.annotate(f"{name}{y[row]}", point, xytext=(5, 3), textcoords="offset points")
+        ax.annotate(f"{name}: {y[row]}", point, size=9, xytext=(3, 5), textcoords="offset points")
     ax.set(title=title, xlim=(-1.3, 10.2), ylim=(-1.3, 10.6), xticks=[0, 4, 7, 10], yticks=[0, 4, 7, 10])
     ax.set_xlabel("view 1", color=VIEW_COLOURS[0])
     ax.set_ylabel("view 2", color=VIEW_COLOURS[1])
@@ -121,7 +121,7 @@ draw_model(right, "Self-training", self_training, self_training.assignments_[-1]
 page.figure(fig, "self-training", "The grades that the baseline and self-training predict, with the true boundaries dotted.")
 
 # %% [markdown]
-# Shading is the prediction, dots are the truth, and a point's colour is the view that learns from it.
+# Shading is the prediction, dotted lines are the truth, and a point's colour is the view that learns from it.
 # Self-training accepts only what it already believes, so it can confirm a mistake. It gives *l* to
 # view 1 because view 1 wrongly says 2, and that pulls the cut further the wrong way.
 #

@@ -58,6 +58,7 @@ page.say(
     f"Grades, lowest first: {', '.join(counts)}."
     if table.ordered
     else f"Classes: {', '.join(counts)}. No order was given, so the max-coupled methods do not apply; set grades to try them.",
+    "The label -1 counts as a class. If it means unlabelled, leave those cells blank." if "-1" in table.classes and not table.ordered else "",
     ", ".join(f"View {v + 1} is in {count:,} rows" for v, count in enumerate(present.sum(axis=0))).replace(", View", ", view")
     + f", and {present.all(axis=1).sum():,} rows have every view.",
 )

@@ -87,7 +87,7 @@ for ax, protocol in zip(axes.flat, names, strict=True):
 ax.set_xlim(left=0)
 fig.supxlabel(f"{measure}, mean of the pairs", size=10)
 if comparable:
-    axes.flat[0].legend(loc="lower left", handletextpad=0, borderaxespad=0)
+    axes.flat[0].legend(loc="lower right", handletextpad=0)
 page.figure(fig, "methods", "Mean error of each method under each protocol, with 95% intervals. Published values are hollow.")
 
 # %% tags=["hide-input"]

@@ -25,7 +25,7 @@ def tidy(cell: Any) -> str:
 
 def key(cell: Any) -> str:
     """What two spellings of one name have in common."""
-    return tidy(cell).casefold()
+    return unicodedata.normalize("NFKC", tidy(cell)).casefold()
 
 
 def _find_header(grid: pd.DataFrame, names: Sequence[str]) -> tuple[int, int, int]:

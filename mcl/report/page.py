@@ -62,7 +62,7 @@ def table(frame: pd.DataFrame, caption: str, kind: str = "result") -> None:
 def figure(fig: Figure, name: str, alt: str) -> None:
     """Show a figure. `name` is its file name in a reader's run."""
     png = io.BytesIO()
-    fig.savefig(png, format="png", dpi=150, metadata={"Software": None})
+    fig.savefig(png, format="png", dpi=150, bbox_inches="tight", metadata={"Software": None})
     plt.close(fig)
     data = {"image/png": png.getvalue(), "text/plain": f"Figure: {alt}"}
     display(data, metadata={"image/png": {"alt": alt, "name": name}}, raw=True)

@@ -25,7 +25,7 @@ RECORD = "provenance.yml"
 def read_parameters(path: Path) -> dict[str, Any]:
     try:
         # Values stay text until each is converted to its parameter's type.
-        values = yaml.load(path.read_text(encoding="utf-8-sig"), yaml.BaseLoader) or {}
+        values = yaml.load(path.read_text(encoding="utf-8-sig"), yaml.BaseLoader)
     except (yaml.YAMLError, UnicodeError) as error:
         raise ValueError(f"{path} is not UTF-8 YAML: {' '.join(str(error).split())}") from None
     if not isinstance(values, dict):

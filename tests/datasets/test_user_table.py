@@ -51,6 +51,7 @@ def assert_clean(table):
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace(",", " , "),
         CLEAN.upper(),
+        CLEAN.replace("7,mid", "７,ｍｉｄ"),
         CLEAN.replace("wood,7,mid", "Wood\xa0,7, MID").replace("p1,2", "P1 ,2"),
         CLEAN.replace("p2,,,-3,", "p2,N/A,NA,-3,?"),
         CLEAN.replace("p2,,,-3,", "p2,None,None,-3,None"),
