@@ -25,6 +25,8 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     autodoc_typehints: none
+    autodoc_default_options:
+      exclude-members: set_score_request, set_partial_fit_request
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     toc_object_entries_show_parents: hide

@@ -74,11 +74,10 @@ def _init(arguments: argparse.Namespace) -> None:
 
 def _features(arguments: argparse.Namespace) -> None:
     from mcl.datasets import image_features
+    from mcl.datasets.csv_output import write_csv
 
     table = image_features(arguments.folder, crop=arguments.crop)
-    # Without a time stamp, the same images give the same bytes.
-    compression = {"method": "gzip", "mtime": 0} if arguments.output.suffix == ".gz" else None
-    table.to_csv(arguments.output, index=False, compression=compression, lineterminator="\n")
+    write_csv(table, arguments.output)
     print(f"Wrote the features of {len(table)} images to {arguments.output}")
 
 

@@ -17,6 +17,12 @@ def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
+    if (
+        labels.dtype.kind == "U"
+        and isinstance(y, list | tuple)
+        and set(map(type, y)) - {str, np.str_}
+    ):
+        labels = np.array(y, dtype=object)  # or a marker such as -1 or NaN would turn into text
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
     if len(labels) != n_samples:

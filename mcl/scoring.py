@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, get_scorer
 from sklearn.utils import _safe_indexing
 
 from mcl._base import Array
-from mcl.labels import grade_codes, is_labeled
+from mcl.labels import grade_codes, is_labeled, read_labels
 
 
 def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
@@ -27,8 +27,8 @@ def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     return -float(np.abs(grade_codes(estimator.predict(X), estimator.classes_) - truth).mean())
 
 
-def _labeled_rows(y: ArrayLike, unlabeled: Any) -> tuple[Array, Array]:
-    labels = np.asarray(y).ravel()
+def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
+    labels = read_labels(y, n_samples)
     rows = np.flatnonzero(is_labeled(labels, unlabeled))
     if len(rows) == 0:
         raise ValueError("There is no labelled row to score. Stratify or shuffle the folds.")
@@ -41,7 +41,7 @@ class _LabeledScorer:
     unlabeled: Any
 
     def __call__(self, estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
-        rows, labels = _labeled_rows(y, self.unlabeled)
+        rows, labels = _labeled_rows(y, self.unlabeled, np.shape(X)[0])
         return self.scorer(estimator, _safe_indexing(X, rows), labels)
 
 
@@ -67,8 +67,6 @@ class LabeledScoreMixin:
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the accuracy on the labelled rows."""
         predicted = self.predict(X)
-        if len(predicted) != len(np.asarray(y)):
-            raise ValueError(f"X has {len(predicted)} rows, but y has {len(np.asarray(y))} labels.")
-        rows, labels = _labeled_rows(y, self.unlabeled)
+        rows, labels = _labeled_rows(y, self.unlabeled, len(predicted))
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
         return float(accuracy_score(labels, predicted[rows], sample_weight=weights))

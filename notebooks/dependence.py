@@ -125,7 +125,7 @@ page.table(plots.estimates(dial, "gain", "learner", "case", "+.1f"), "Change in 
 sets = 100 * runs[runs.dataset == "random_taxa"].groupby(["C", "case"], sort=False).gain.mean().round(9)
 page.say(
     *(
-        f"With C = {C:g}, accuracy fell in {(change < 0).sum()} and rose in {(change > 0).sum()} of {len(change)} random set(s) "
+        f"With C = {C:g}, accuracy fell in {(change < 0).sum()} and rose in {(change > 0).sum()} of {page.count(len(change), 'random set')} "
         f"of stand-in taxa. The mean change is {estimate(change):+.1f} points, from {change.min():+.1f} to {change.max():+.1f}."
         for C, change in sets.groupby("C", sort=False)
     )

@@ -58,8 +58,8 @@ for labels, rows in results.curves.groupby("labels_per_class"):
     gain = estimate(after - before)
     sentences.append(
         f"With {labels} labels per class, co-training {gain.word('raised', 'lowered', 'did not clearly change')} "
-        f"the adaptive rule's accuracy: {before.mean():.1f}% before and {after.mean():.1f}% after {settings.rounds} "
-        f"round(s), a change of {gain:+.1f} points. {gain.word('The paper also reports a gain.', 'The paper reports a gain.', '')}".strip()
+        f"the adaptive rule's accuracy: {before.mean():.1f}% before and {after.mean():.1f}% after "
+        f"{page.count(settings.rounds, 'round')}, a change of {gain:+.1f} points. {gain.word('The paper also reports a gain.', 'The paper reports a gain.', '')}".strip()
         if settings.rounds
         else f"With {labels} labels per class and no rounds of co-training, the adaptive rule scores {before.mean():.1f}%."
     )

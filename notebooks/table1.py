@@ -6,6 +6,8 @@
 # never measures, our likelihood model, and an oracle.
 # [The worst finding wins](max_coupling.ipynb) explains the methods.
 #
+# The views come from ESL (job applicants, 9 grades), bcct (results of breast surgery, 4 grades) and
+# Pasture (paddocks, 3 grades). A sample pairs a random row of one with a random row of another.
 # The paper does not say whether it paired rows before or after splitting them, so we do both.
 #
 # - **Pair first.** Samples are drawn, then split. One patient can be on both sides.
@@ -60,18 +62,24 @@ comparable = share == published.TABLE1_TRAIN_SHARE and set(settings.pairs) <= se
 # these same data sets, not over new data.
 
 # %% tags=["hide-input"]
-sentences = []
+sentences = [f"Training on {share:.0%}, as {measure} and averaged over {page.count(len(settings.pairs), 'pair')}:"]
 for protocol, errors in by_repeat.groupby("protocol", sort=False):
     means = errors[PAPER_METHODS].mean()
     saving = estimate(errors.two_classifiers - errors.batch)
     widened = estimate(errors.two_classifiers - errors.batch, overlap=(1 - share) / share)
     sentences.append(
-        f"{protocol.capitalize()}, training on {share:.0%}: of the paper's five methods, "
-        f"{NAMES[means.idxmin()]} has the lowest error ({means.min():.1f}, {measure}) and "
+        f"{protocol.capitalize()}: of the paper's five methods, "
+        f"{NAMES[means.idxmin()]} has the lowest error ({means.min():.1f}) and "
         f"{NAMES[means.idxmax()]} the highest ({means.max():.1f}). Batch is "
         f"{saving.word('better than', 'worse than', 'not clearly different from')} two classifiers, "
         f"which ignores the two-view rows: it saves {saving:.1f}."
         + (f" Allowing for the splits' overlap, that is {widened:.1f} and no longer clear." if saving.sign != widened.sign else "")
+    )
+if comparable:
+    paper = published.TABLE1["all"].loc[settings.pairs].groupby("method").mean()
+    sentences.append(
+        f"The paper reports {paper.batch:.1f} for batch, in its undefined unit, and its highest error is "
+        f"that of {NAMES[paper.idxmax()]} ({paper.max():.1f})."
     )
 page.say(*sentences)
 
@@ -81,13 +89,12 @@ fig, axes = plt.subplots(1, len(names), sharex=True, sharey=True, squeeze=False)
 for ax, protocol in zip(axes.flat, names, strict=True):
     plots.dots(ax, by_repeat.loc[protocol])
     if comparable:
-        paper = published.TABLE1["all"].loc[settings.pairs].groupby("method").mean()
         ax.plot(paper[PAPER_METHODS], range(5), "o", mfc="none", color=BLACK, label="published")
     ax.set_title(protocol.capitalize())
 ax.set_xlim(left=0)
 fig.supxlabel(f"{measure}, mean of the pairs", size=10)
 if comparable:
-    axes.flat[0].legend(loc="lower right", handletextpad=0)
+    fig.legend(*ax.get_legend_handles_labels(), loc="upper left", handletextpad=0, borderaxespad=0)
 page.figure(fig, "methods", "Mean error of each method under each protocol, with 95% intervals. Published values are hollow.")
 
 # %% tags=["hide-input"]
@@ -113,7 +120,7 @@ for train_share, rows in shown.groupby("train_share", sort=False):
         blocks[protocol] = triples(100 * part.pivot_table("error", ["pair", "method"], "subset"))
     order = [(pair, name) for pair in settings.pairs for name, block in blocks.items() if pair in block.index]
     table = pd.concat(blocks).swaplevel().loc[order, METHODS].rename(columns=NAMES)
-    page.table(table, f"Training on {train_share:.0%}: {measure}, mean of {settings.repeats} repeat(s).")
+    page.table(table, f"Training on {train_share:.0%}: {measure}, mean of {page.count(settings.repeats, 'repeat')}.")
 
 # %% tags=["hide-input"]
 page.table(plots.estimates(whole, "error", ["pair", "protocol"], "method"), f"The whole test set with 95% intervals, training on {share:.0%}.")
@@ -157,7 +164,7 @@ signs = [gap.sign for gap in next(iter(gaps.values()))]
 page.say(
     f"{protocol.capitalize()}, the likelihood model's error is {means.likelihood:.1f} and batch's {means.batch:.1f}: "
     f"{change} {'lower' if means.likelihood <= means.batch else 'higher'}. It is clearly better on "
-    f"{signs.count(-1)} and clearly worse on {signs.count(1)} of {len(signs)} pair(s).",
+    f"{signs.count(-1)} and clearly worse on {signs.count(1)} of {page.count(len(signs), 'pair')}.",
     f"The oracle's error is {means.oracle:.1f}. "
     + estimate(errors.oracle - errors.likelihood).word(
         "The likelihood model beats even that, so its gain cannot come from assignment alone: the ordinal, mostly linear model suits these data better than the SVMs do.",
@@ -166,4 +173,4 @@ page.say(
     ),
 )
 page.table(pd.DataFrame(gaps).map("{:+.1f}".format), f"Paired differences in {measure}, {protocol}. Negative beats batch.")
-page.share(likelihood_error=f"{means.likelihood:.1f}", likelihood_change=change, batch_error=f"{means.batch:.1f}")
+page.share(likelihood_error=f"{means.likelihood:.1f}", likelihood_change=change, batch_error=f"{means.batch:.1f}", oracle_error=f"{means.oracle:.1f}")

@@ -186,7 +186,10 @@ def test_middle_grade_absent_from_a_view(name):
     keep = ~((y == 1) & ~np.isnan(X[:, 0]))
     model.fit(X[keep], y[keep])
     assert model.classes_.tolist() == [0, 1, 2]
-    assert model.predict([[1.5, -0.5, np.nan, np.nan], [-1.5, 0.5, np.nan, np.nan]]).tolist() == [2, 0]
+    assert model.predict([[1.5, -0.5, np.nan, np.nan], [-1.5, 0.5, np.nan, np.nan]]).tolist() == [
+        2,
+        0,
+    ]
 
 
 @coupled
@@ -250,6 +253,8 @@ def test_unlabelled_marker(name):
         clone(model).fit(X, np.full(len(X), -1))
     model.set_params(unlabeled=np.nan)
     assert (model.fit(X, np.where(y < 0, np.nan, y)).predict(X) == expected).all()
+    mixed = [("a", "b", "c", np.nan)[code] for code in y]
+    assert (model.fit(X, mixed).predict(X) == np.array(["a", "b", "c"])[expected]).all()
     for dtype in (object, "string", "category"):
         text = pd.Series(np.array(["a", "b", "c", None])[y], dtype=dtype)
         assert (model.fit(X, text).predict(X) == np.array(["a", "b", "c"])[expected]).all()

@@ -43,7 +43,7 @@ class MaxCoupledClassifier(MaximumOfViews):
         The grades from lowest to highest.
     estimators_ : list
         The fitted classifier of each view.
-    assignments_ : ndarray of bool of shape (n_iter_ + 1, n_samples, n_views)
+    assignments_ : ndarray of bool of shape (n_rounds + 1, n_samples, n_views)
         Which view had which labelled row, at the start and after each round.
     n_iter_ : int
         Rounds run, counting the one that found nothing new.

@@ -1,4 +1,4 @@
-"""The exact likelihood of a label that is the maximum of the views' grades."""
+"""Max-coupled learning by maximum likelihood."""
 
 import warnings
 from typing import Any, Self
@@ -6,69 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import Bounds, minimize
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from mcl._base import Array, Moments, check_choice, check_range
 from mcl.coupled.base import GradeClassifier
+from mcl.coupled.objective import PenalizedLikelihood
 from mcl.labels import encode_grades, grade_codes, read_labels
 from mcl.views import Views
-
-# A view that never reaches a grade would push that threshold to infinity.
-THRESHOLD_PENALTY = 1e-4
-SMALLEST_GAP = 1e-6
-
-
-class PenalizedLikelihood:
-    """Minus the mean penalised log-likelihood and its gradient.
-
-    The parameters are all views' weights, then for each view its first threshold and the gaps
-    to the next ones: bounds on the gaps keep the thresholds in order.
-    """
-
-    def __init__(self, blocks: list[Array], present: Array, codes: Array, C: float) -> None:
-        self.blocks, self.C = blocks, C
-        self.rows = [np.flatnonzero(column) for column in present.T]
-        self.n_samples, self.n_grades = len(codes), codes.max() + 1
-        # Each row lies between two of a view's thresholds, padded with -inf and inf.
-        self.edges = [np.stack([codes[rows], codes[rows] + 1]) for rows in self.rows]
-        self.ends = np.cumsum([0, *(block.shape[1] for block in blocks)])
-        shares = np.bincount(codes).cumsum()[:-1] / len(codes)
-        gaps = np.tile(np.diff(logit(shares), prepend=0), len(blocks))
-        self.start = np.concatenate([np.zeros(self.ends[-1]), gaps])
-        lowest = [-np.inf if k == 0 else SMALLEST_GAP for k in range(self.n_grades - 1)]
-        self.lower_bounds = np.concatenate([np.full(self.ends[-1], -np.inf), lowest * len(blocks)])
-
-    def unpack(self, parameters: Array) -> tuple[list[Array], Array]:
-        weights = [parameters[self.ends[v] : self.ends[v + 1]] for v in range(len(self.blocks))]
-        return weights, parameters[self.ends[-1] :].reshape(len(weights), -1).cumsum(axis=1)
-
-    def __call__(self, parameters: Array) -> tuple[float, Array]:
-        weights, thresholds = self.unpack(parameters)
-        padded = np.empty((len(weights), self.n_grades + 1))
-        padded[:, 0], padded[:, 1:-1], padded[:, -1] = -np.inf, thresholds, np.inf
-        below, upto = np.zeros((2, self.n_samples))  # log P(y < label) and log P(y <= label)
-        tails = []
-        for v, rows in enumerate(self.rows):
-            margins = padded[v].take(self.edges[v]) - self.blocks[v] @ weights[v]
-            log_cdf = np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))
-            below[rows] += log_cdf[0]
-            upto[rows] += log_cdf[1]
-            tails.append(-np.expm1(log_cdf))
-        share = np.maximum(-np.expm1(below - upto), 1e-200)  # P(y = label) / P(y <= label)
-        pull = np.stack([1 / share - 1, -1 / share])
-
-        loss = THRESHOLD_PENALTY * np.square(thresholds).sum() / 2 - (upto + np.log(share)).sum()
-        by_weight, by_threshold = [], THRESHOLD_PENALTY * thresholds
-        for v, rows in enumerate(self.rows):
-            slopes = pull.take(rows, axis=1) * tails[v]
-            loss += weights[v] @ weights[v] / (2 * self.C)
-            by_weight.append(weights[v] / self.C - (slopes[0] + slopes[1]) @ self.blocks[v])
-            totals = np.bincount(self.edges[v].ravel(), slopes.ravel(), self.n_grades + 1)
-            by_threshold[v] += totals[1:-1]
-        by_gap = by_threshold[:, ::-1].cumsum(axis=1)[:, ::-1]
-        return loss / self.n_samples, np.concatenate([*by_weight, by_gap.ravel()]) / self.n_samples
 
 
 class MaxCoupledLogit(GradeClassifier):

@@ -85,7 +85,9 @@ def _read_workbook(path: Path, names: Sequence[str], sheet: str) -> pd.DataFrame
     with workbook:
         options = {"header": None, "dtype": object, "na_filter": False}
         fits = {
-            name: _find_header(pd.read_excel(workbook, name, nrows=HEADER_WITHIN, **options), names)[0]
+            name: _find_header(
+                pd.read_excel(workbook, name, nrows=HEADER_WITHIN, **options), names
+            )[0]
             for name in workbook.sheet_names
             if not sheet or key(name) == key(sheet)
         }
@@ -102,8 +104,6 @@ def read_cells(
 
     The index holds row numbers as a spreadsheet shows them. A workbook's numbers stay numbers.
     """
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no file {path}.")
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
         raise ValueError(f"{path.name} is over the limit of {MAX_MEGABYTES} MB.")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):

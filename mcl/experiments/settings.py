@@ -210,6 +210,8 @@ class OwnDataSettings(RepeatedSettings):
         return self
 
     def data_files(self) -> list[Path]:
+        if self.data and not Path(self.data).is_file():
+            raise FileNotFoundError(f"There is no file {self.data}.")
         return [Path(self.data) if self.data else shipped.EXAMPLE]
 
 

@@ -37,7 +37,7 @@ def _conclude(trials: Iterable[tuple[str, bool]]) -> Finding:
 
 
 def _words(name: str) -> str:
-    return name.replace("_", " ")
+    return name.replace("_training", "-training").replace("_", " ")
 
 
 def _by_protocol(results: pd.DataFrame, share: float, subset: str) -> dict[str, pd.DataFrame]:
@@ -148,7 +148,7 @@ def paper_b(results: Results) -> dict[str, Finding]:
             trials["B1"].append((text, estimate(ours - first.adaptive_bayes).sign > 0))
         rivals = last[["product", "max", "bayes"]]
         best = rivals.mean().round(9).idxmax()
-        text = f"{where} {estimate(ours - rivals[best]):+.1f} points beside {best}"
+        text = f"{where} {estimate(ours - rivals[best]):+.1f} points against {best}"
         trials["B2"].append((text, all(estimate(ours - rivals[r]).sign > 0 for r in rivals)))
         cost = estimate((accuracy.adaptive_bayes - accuracy.bayes).groupby("repeat").mean())
         abstained = rows[rows.curve == "bayes"].abstained.mean()
@@ -156,7 +156,7 @@ def paper_b(results: Results) -> dict[str, Finding]:
         trials["B3"].append((text, abstained > 0 and cost.sign > 0))
     for fewer, more in pairwise(finals):
         gain = estimate(finals[more] - finals[fewer])
-        trials["B4"].append((f"{more} beside {fewer}: {gain:+.1f} points", gain.sign > 0))
+        trials["B4"].append((f"{more} labels against {fewer}: {gain:+.1f} points", gain.sign > 0))
     findings = {claim: _conclude(tried) for claim, tried in trials.items()} | {
         "B5": _supervised(results)
     }

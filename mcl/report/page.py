@@ -5,7 +5,6 @@ Every result is shown as text beside its HTML, so that nbval compares it.
 
 import ast
 import io
-import re
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
@@ -17,6 +16,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 from myst_nb import glue
 
+from mcl.datasets.csv_output import write_csv
 from mcl.experiments.published import CLAIMS
 from mcl.experiments.settings import NOTEBOOKS, Settings
 from mcl.experiments.verdicts import Finding
@@ -41,6 +41,10 @@ def _show(text: str, html: str, kind: str) -> None:
     display(
         {"text/plain": text, "text/html": f'<div class="{kind} {NO_MATHS}">{html}</div>'}, raw=True
     )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def say(*paragraphs: str) -> None:
@@ -88,17 +92,8 @@ def claims(findings: Mapping[str, Finding], caption: str) -> None:
     )
 
 
-def _inert(cell: Any) -> Any:
-    """Keep a spreadsheet from running text as a formula."""
-    risky = isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell)
-    return f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
-
-
 def save(settings: Settings, **tables: pd.DataFrame) -> None:
     """Write each table as NAME.csv in `output_dir`, if that is set."""
-    if not settings.output_dir:
-        return
-    Path(settings.output_dir).mkdir(parents=True, exist_ok=True)
-    for name, frame in tables.items():
-        path = Path(settings.output_dir, f"{name}.csv")
-        frame.map(_inert).to_csv(path, index=False, float_format="%.8g", lineterminator="\n")
+    if settings.output_dir:
+        for name, frame in tables.items():
+            write_csv(frame, Path(settings.output_dir, f"{name}.csv"))

@@ -39,6 +39,8 @@ def execute(source: Path, parameters: dict[str, Any] | None = None) -> NotebookN
     notebook.metadata.language_info.pop("version")
     for cell in notebook.cells:
         cell.metadata = nbformat.from_dict({"tags": cell.metadata.get("tags", [])})
+        if "parameters" in cell.metadata.tags:
+            cell.metadata["mystnb"] = {"code_prompt_show": "Show the parameters"}
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
             for output in cell.outputs:

@@ -11,17 +11,18 @@ import mcl
 from tests.samples import few_labels, max_coupled
 
 
-def cost(work):
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        seconds.append(time.process_time() - start)
+def seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def megabytes(work):
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(seconds), peak / 1e6
+    return peak / 1e6
 
 
 def coupled(kind, n):
@@ -80,14 +81,12 @@ CASES = [
 def measure():
     with threadpool_limits(1):
         for name, prepare, size in CASES:
-            (seconds, megabytes), (more_seconds, more_megabytes) = (
-                cost(prepare(size)),
-                cost(prepare(10 * size)),
-            )
+            small, large = prepare(size), prepare(10 * size)
+            short, long = np.median([(seconds(small), seconds(large)) for _ in range(5)], axis=0)
             yield {
                 "work": name,
                 "rows or pixels": f"{size:,} → {10 * size:,}",
-                "seconds": f"{seconds:.3f} → {more_seconds:.3f}",
-                "time ratio": f"{more_seconds / seconds:.1f}",
-                "MB": f"{megabytes:.1f} → {more_megabytes:.1f}",
+                "seconds": f"{short:.3f} → {long:.3f}",
+                "time ratio": f"{long / short:.1f}",
+                "MB": f"{megabytes(small):.1f} → {megabytes(large):.1f}",
             }

@@ -8,12 +8,13 @@ from sklearn.kernel_approximation import Nystroem
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
-from mcl.coupled.likelihood import PenalizedLikelihood
+from mcl.coupled.objective import PenalizedLikelihood
 from tests.samples import max_coupled
 
 
 @pytest.mark.parametrize("n_views", [1, 2, 3])
-def test_gradient_is_the_numerical_one(n_views):
+def test_gradient_is_the_numerical_one(n_views, monkeypatch):
+    monkeypatch.setattr("mcl.coupled.objective.CHUNK_ROWS", 50)
     X, y, views, grades = max_coupled(n_views=n_views)
     blocks = [X[grades[:, v] >= 0, view] for v, view in enumerate(views)]
     objective = PenalizedLikelihood(blocks, grades >= 0, y, C=0.5)

@@ -115,7 +115,9 @@ def test_bayes_abstains_on_training_confusions_but_less_on_held_out_ones():
 
 
 def test_joint_view_adds_a_third_confusion_matrix_to_the_bayesian_rule_only():
-    (two,), (three,) = (fit(LogisticRegression(), max_iter=0, joint_view=j).staged_beliefs(X) for j in (False, True))
+    (two,), (three,) = (
+        fit(LogisticRegression(), max_iter=0, joint_view=j).staged_beliefs(X) for j in (False, True)
+    )
     joint = LogisticRegression().fit(X[:24], Y[:24])
     opinions = [two["view_1"], two["view_2"], joint.predict_proba(X)]
     records = [confusion_matrix(Y[:24], opinion[:24].argmax(axis=1)) for opinion in opinions]
