@@ -61,7 +61,8 @@ page.figure(fig, "cooccurrence", "A four by four image of grey levels beside the
 # Four directions and their mean make 20 features: **view 1**.
 
 # %%
-mcl.features.haralick(image, levels=4)[:5].round(3)  # contrast at 0°, 45°, 90°, 135°, and the mean
+# The contrast at 0°, 45°, 90° and 135°, and their mean
+mcl.features.haralick(image, levels=4)[:5].round(3)
 
 # %% [markdown]
 # **View 2** slides nine 3 × 3 masks over the image: an average, and detectors of edges, lines and
@@ -72,9 +73,8 @@ mcl.features.haralick(image, levels=4)[:5].round(3)  # contrast at 0°, 45°, 90
 
 # %%
 names = ["brick", "grass", "gravel"]
-patches = np.concatenate(
-    [view_as_blocks(getattr(data, name)()[:240, :240], (12, 12)).reshape(-1, 12, 12) for name in names]
-)
+photos = [getattr(data, name)()[:240, :240] for name in names]
+patches = view_as_blocks(np.vstack(photos), (12, 12)).reshape(-1, 12, 12)
 order = np.random.default_rng(settings.seed).permutation(len(patches))
 patches, truth = patches[order], np.repeat(names, 400)[order]
 
@@ -87,9 +87,9 @@ X, views = mcl.stack_views(
 X.shape, views
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(3, 9, figsize=(6.6, 2.3), width_ratios=[1] * 9)
-for row, name in zip(axes, names, strict=True):
-    for ax, picture in zip(row, [getattr(data, name)()[:240, :240], *patches[truth == name][:8]], strict=True):
+fig, axes = plt.subplots(3, 9, figsize=(6.6, 2.3))
+for row, name, photo in zip(axes, names, photos, strict=True):
+    for ax, picture in zip(row, [photo, *patches[truth == name][:8]], strict=True):
         ax.imshow(picture, "gray", vmin=0, vmax=255)
         ax.set(xticks=[], yticks=[])
     row[0].set_ylabel(name)
@@ -113,9 +113,11 @@ train, test = slice(0, 600), slice(600, None)
 given = pd.Series(truth[train]).groupby(truth[train]).cumcount() < 4
 y = np.where(given, truth[train], "?")
 
-model = mcl.CoTrainingClassifier(views=views, unlabeled="?", max_iter=20, random_state=settings.seed)
+model = mcl.CoTrainingClassifier(
+    views=views, unlabeled="?", max_iter=20, random_state=settings.seed
+)
 model.fit(X[train], y)
-accuracy = [np.mean(predicted == truth[test]) for predicted in model.staged_predict(X[test])]
+accuracy = [np.mean(guess == truth[test]) for guess in model.staged_predict(X[test])]
 
 # %% tags=["hide-input"]
 added = np.flatnonzero(model.labeled_iter_ > 0)
@@ -131,7 +133,7 @@ fig.legend(loc="outside upper center", ncols=4, handletextpad=0, columnspacing=1
 bottom.plot(100 * np.array(accuracy), color=BLACK)
 bottom.set(xlabel="round", ylabel="test accuracy, %", xticks=range(0, 21, 5))
 page.figure(fig, "loop", "Each round's pseudo-labels, by the view that gave them and with wrong ones crossed, above the test accuracy.")
-page.say(f"{wrong.sum()} of the {len(added)} pseudo-labels are wrong. In this one run, test accuracy goes from {accuracy[0]:.0%} to {accuracy[-1]:.0%}.")
+page.say(f"{wrong.sum()} of the {len(added)} pseudo-labels are wrong. In this one run, test accuracy goes from {accuracy[0]:.1%} to {accuracy[-1]:.1%}.")
 page.save(settings, results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy}))
 
 # %% [markdown]
@@ -161,7 +163,8 @@ maximum = mcl.rules.max_rule(opinions)
 # $$\text{belief}(c) \propto \prod_v \frac{C^{(v)}_{c j_v}}{\sum_i C^{(v)}_{i j_v}}.$$
 
 # %%
-record_1 = [[10, 0, 0], [0, 9, 1], [0, 3, 7]]  # rows: the truth; columns: what the view said
+# Rows are the truth; columns are what the view said
+record_1 = [[10, 0, 0], [0, 9, 1], [0, 3, 7]]
 record_2 = [[10, 0, 0], [0, 9, 1], [0, 1, 9]]
 bayes = mcl.rules.bayes_rule(opinions, [record_1, record_2])
 

@@ -12,7 +12,8 @@
 # | synthetic | Gaussian classes whose two views share a chosen part of their noise. |
 #
 # Each runs with paper B's almost unpenalised learner, and with a penalised one, since a learner that
-# fits its few labels perfectly is sure of everything. Accuracy is the product rule's.
+# fits its few labels perfectly is sure of everything. A larger C is a weaker penalty. Accuracy
+# is the product rule's, and a ± is a 95% interval over random splits.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters

@@ -41,7 +41,7 @@ samples = {
     "d": (nan, 2.6), "e": (nan, 6.4), "f": (nan, 9.6),
     "g": (5.5, 1.5), "h": (1.8, 7.5), "i": (3.5, 2.0),
     "j": (6.6, 3.2), "k": (8.8, 5.3), "l": (3.0, 4.2),
-}  # fmt: skip
+}
 X = np.array(list(samples.values()))
 y = np.array([1, 2, 3, 1, 2, 3, 2, 3, 1, 2, 3, 2])
 views = [[0], [1]]
@@ -111,7 +111,8 @@ baseline.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to l
 # $$\hat f(x) \ge \hat g(z) \quad\text{and}\quad \hat f(x) = y.$$
 
 # %%
-self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_training").fit(X, y)
+self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_training")
+self_training = self_training.fit(X, y)
 
 # %% tags=["hide-input"]
 page.table(owners_by_round(self_training), "Who holds each two-view sample under self-training.")
@@ -160,7 +161,9 @@ page.figure(fig, "batch", "The batch method's prediction after one round and at 
 # only view 2 should. Later samples have to undo view 1's step.
 
 # %%
-online = mcl.OnlineMaxCoupledClassifier(views=views, classes=[1, 2, 3], learning_rate=0.3)
+online = mcl.OnlineMaxCoupledClassifier(
+    views=views, classes=[1, 2, 3], learning_rate=0.3
+)
 rng = np.random.default_rng(settings.seed)
 for row in rng.integers(len(X), size=600):
     online.partial_fit(X[[row]], y[[row]])

@@ -5,14 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from mcl._base import Array, Moments, check_choice, check_range
 from mcl.coupled.base import GradeClassifier
-from mcl.coupled.objective import PenalizedLikelihood
+from mcl.coupled.objective import PenalizedLikelihood, minimize
 from mcl.labels import encode_grades, grade_codes, read_labels
 from mcl.views import Views
 
@@ -23,6 +22,7 @@ class MaxCoupledLogit(GradeClassifier):
     View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row has
     :math:`P(y \le k) = \prod_v F_v(k)` over the views present. No row is assigned to a view, and
     no single-view row is needed. A grade that no training row has gets probability zero.
+    The likelihood can have several optima; every fit starts from zero weights.
 
     Parameters
     ----------
@@ -35,10 +35,10 @@ class MaxCoupledLogit(GradeClassifier):
     decision : {"mode", "median"}, default="mode"
         Predict the most probable grade, as scikit-learn expects of a classifier, or the median
         grade, which has the least expected absolute error. The book uses the median.
-    max_iter : int, default=2000
-        The most L-BFGS steps.
-    tol : float, default=1e-5
-        Stop when no gradient of the mean loss is larger.
+    max_iter : int, default=200
+        The most Newton steps. A step costs the square of the number of features.
+    tol : float, default=1e-10
+        Stop after a step that promised less than this share of the loss.
 
     Attributes
     ----------
@@ -68,8 +68,8 @@ class MaxCoupledLogit(GradeClassifier):
         C: float = 1.0,
         transformer: Any = None,
         decision: str = "mode",
-        max_iter: int = 2000,
-        tol: float = 1e-5,
+        max_iter: int = 200,
+        tol: float = 1e-10,
     ) -> None:
         self.views = views
         self.classes = classes
@@ -101,20 +101,11 @@ class MaxCoupledLogit(GradeClassifier):
             blocks.append(self._transform(v, scaled))
 
         objective = PenalizedLikelihood(blocks, present, codes, self.C)
-        result = minimize(
-            objective,
-            objective.start,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=Bounds(objective.lower_bounds),
-            options={"maxiter": self.max_iter, "gtol": self.tol, "ftol": 0, "maxcor": 30},
-        )
-        if result.status == 1:
+        optimum, self.n_iter_, converged = minimize(objective, self.max_iter, self.tol)
+        if not converged:
             message = "MaxCoupledLogit did not converge. Raise max_iter or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self.n_iter_ = int(result.nit)
-        self.coef_, thresholds = objective.unpack(result.x)
-        padded = np.pad(thresholds, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+        self.coef_, padded = objective.unpack(optimum)
         self.thresholds_ = padded[:, np.searchsorted(seen, range(1, len(self.classes_)))]
         for v, moments in enumerate(self._moments):
             if self.transformers_[v] is None:

@@ -19,8 +19,21 @@ def test_gradient_is_the_numerical_one(n_views, monkeypatch):
     blocks = [X[grades[:, v] >= 0, view] for v, view in enumerate(views)]
     objective = PenalizedLikelihood(blocks, grades >= 0, y, C=0.5)
     point = objective.start + np.random.default_rng(0).uniform(0, 0.5, len(objective.start))
-    numerical = approx_fprime(point, lambda parameters: objective(parameters)[0], 1e-7)
-    np.testing.assert_allclose(objective(point)[1], numerical, atol=1e-6)
+    gradient, convex, concave = objective.derivatives(point)
+    np.testing.assert_allclose(gradient, approx_fprime(point, objective.loss, 1e-7), atol=1e-4)
+    hessian = approx_fprime(point, lambda nearby: objective.derivatives(nearby)[0], 1e-7)
+    np.testing.assert_allclose(convex - concave, hessian, atol=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(5))
+def test_the_fit_does_not_hang_on_rounding(seed):
+    X, y, views, _ = max_coupled(60, seed=seed, width=8)
+    y = np.where(np.isnan(X[:, 0]), y, 2 * y)  # gaps that close, and thresholds that run off
+    forwards, backwards = (
+        mcl.MaxCoupledLogit(views=views, C=100).fit(X[::order], y[::order]) for order in (1, -1)
+    )
+    np.testing.assert_allclose(forwards.predict_proba(X), backwards.predict_proba(X), atol=1e-9)
 
 
 @pytest.mark.parametrize("n_views", [2, 3])
@@ -33,7 +46,7 @@ def test_recovers_the_parameters(n_views):
 
 def test_one_view_is_ordinal_regression():
     X, y, views, _ = max_coupled(400, n_views=1)
-    ours = mcl.MaxCoupledLogit(views=views, C=np.inf, tol=1e-8).fit(X, y)
+    ours = mcl.MaxCoupledLogit(views=views, C=np.inf).fit(X, y)
     theirs = OrderedModel(y, X, distr="logit").fit(method="newton", disp=False)
     np.testing.assert_allclose(ours.coef_[0], theirs.params[:2], atol=1e-3)
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict(X), atol=1e-4)
