@@ -98,6 +98,8 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> None:
         for cell in notebook.cells:
             if "injected-parameters" in cell.metadata.tags:
                 cell.source = cell.source.rpartition("output_dir =")[0].strip()
+            if cell.cell_type == "code":  # glue serves only the book's own pages
+                cell.outputs = [o for o in cell.outputs if "scrapbook" not in o.get("metadata", {})]
         nbformat.write(notebook, draft / f"{name}.ipynb")
         (draft / f"{name}.html").write_text(_as_html(name, notebook), encoding="utf-8")
         for title, png in figures(name, notebook).items():

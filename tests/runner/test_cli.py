@@ -184,6 +184,7 @@ def test_a_readers_own_files_are_not_overwritten(tmp_path):
         ),
     ],
 )
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_extreme_parameters_give_a_page(name, parameters, tmp_path, capsys):
     assert main(arguments(name, tmp_path, **SMALL | parameters)) == 0
     assert "Warning" not in capsys.readouterr().err
