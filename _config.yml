@@ -27,6 +27,8 @@ sphinx:
     autodoc_typehints: none
     autodoc_default_options:
       exclude-members: set_score_request, set_partial_fit_request
+    default_role: code
+    strip_signature_backslash: true  # or attributes lose their trailing underscore
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     toc_object_entries_show_parents: hide

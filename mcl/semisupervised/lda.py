@@ -46,7 +46,8 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
 
     Attributes
     ----------
-    classes_, priors_ : ndarray of shape (n_classes,)
+    classes_ : ndarray of shape (n_classes,)
+    priors_ : ndarray of shape (n_classes,)
     means_ : ndarray of shape (n_classes, n_features)
         In the units of `X`.
     n_iter_ : int

@@ -35,9 +35,8 @@ def test_cluster_gives_the_local_results(kill):
             while not killed and time.monotonic() < deadline:
                 for address, pid in workers.items():
                     if not killed and cluster.scheduler.workers[address].processing:
-                        time.sleep(0.3)
+                        killed.append(address)
                         psutil.Process(pid).kill()
-                        killed.append(cluster.scheduler.workers[address].processing.copy())
                 time.sleep(0.01)
 
         killer = threading.Thread(target=kill_a_busy_worker, args=(client.run(os.getpid),))
@@ -47,5 +46,5 @@ def test_cluster_gives_the_local_results(kill):
             settings_for("table1", changes | {"scheduler": cluster.scheduler_address})
         )
         assert cluster.scheduler.n_tasks >= 10
-        assert any(killed) == kill
+        assert bool(killed) == kill
     pd.testing.assert_frame_equal(remote[table1.COLUMNS], local, check_exact=True)

@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -124,7 +125,7 @@ def test_failed_or_interrupted_run_leaves_earlier_results_whole(finished, capsys
     for stop in (signal.SIGINT, signal.SIGTERM):
         command = [BIN / "mcl", *arguments("pollen", finished, repeats=1000, n_jobs=1)]
         with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
-            assert b"runs" in process.stderr.read(10)  # the progress bar
+            assert b"%" in iter(partial(process.stderr.read, 1), b"")  # wait for the progress bar
             time.sleep(0.2)
             process.send_signal(stop)
             assert b"mcl: interrupted" in process.communicate(timeout=60)[1]
