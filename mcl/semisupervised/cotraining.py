@@ -53,6 +53,8 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         A view proposes a row only with a probability above this.
     pool_share : float, default=0.5
         The random share of the unlabelled rows that a round looks at.
+    min_pool_size : int, default=0
+        Stop before a round whose pool would have fewer rows. The paper gives no value.
     belief_threshold : float, default=0.5
         Below this belief "adaptive_bayes" turns to the product rule.
     confusion : {"training", "held_out"}, default="training"
@@ -75,7 +77,7 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         The view that labelled each row, or -1.
     n_iter_ : int
         Rounds run, counting one that found nothing to label.
-    stop_reason_ : {"max_iter", "all_labeled", "no_confident_rows"}
+    stop_reason_ : {"max_iter", "all_labeled", "no_confident_rows", "small_pool"}
 
     Examples
     --------
@@ -98,6 +100,7 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         selection: str = "most_confident",
         threshold: float = 0.75,
         pool_share: float = 0.5,
+        min_pool_size: int = 0,
         belief_threshold: float = 0.5,
         confusion: str = "training",
         joint_view: bool = False,
@@ -111,6 +114,7 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         self.selection = selection
         self.threshold = threshold
         self.pool_share = pool_share
+        self.min_pool_size = min_pool_size
         self.belief_threshold = belief_threshold
         self.confusion = confusion
         self.joint_view = joint_view
@@ -125,6 +129,7 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         check_range("threshold", self.threshold, 0, 1)
         check_range("belief_threshold", self.belief_threshold, 0, 1)
         check_range("pool_share", self.pool_share, 1e-9, 1)
+        check_range("min_pool_size", self.min_pool_size, 0, whole=True)
         X, present = self._read_views(X, reset=True)
         self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
         given = codes != NO_LABEL
@@ -149,6 +154,9 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         for iteration in range(1, self.max_iter + 1):
             stage, waiting = self._stages[-1], np.flatnonzero(codes == NO_LABEL)
             size = int(np.ceil(self.pool_share * len(waiting)))
+            if size < self.min_pool_size:
+                self.stop_reason_ = "small_pool"
+                break
             pool = np.sort(rng.permutation(waiting)[:size])
             rows, labels, views = self._select(stage, X[pool]).T
             if len(rows):

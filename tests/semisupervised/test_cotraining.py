@@ -143,3 +143,11 @@ def test_predict_proba_is_needed_only_after_fitting():
     ).all()
     with pytest.raises(ValueError, match="needs an estimator with predict_proba"):
         fit(SVC())
+
+
+@pytest.mark.parametrize(("least", "rounds"), [(64, 0), (63, 1), (62, 2), (60, 3)])
+def test_stops_before_a_pool_that_is_too_small(least, rounds):
+    # Three of the 126 unlabelled rows go in each round, so the pools hold 63, 62, 60 and 59.
+    model = fit(min_pool_size=least)
+    assert (model.stop_reason_, model.n_iter_) == ("small_pool", rounds)
+    assert (model.labeled_iter_ == fit(max_iter=rounds).labeled_iter_).all()
