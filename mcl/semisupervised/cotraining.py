@@ -30,7 +30,8 @@ class Stage(NamedTuple):
 class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
     """One classifier per view, each labelling rows for all of them.
 
-    Co-training can lower accuracy when the views err together: see :func:`error_correlation`.
+    Co-training can lower accuracy, and :func:`error_correlation` predicts poorly whether it will.
+    Compare it with `max_iter=0` on labelled rows that you hold out.
 
     Parameters
     ----------

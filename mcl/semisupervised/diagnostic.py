@@ -18,7 +18,7 @@ WARNING_LEVEL = 0.2
 
 
 class DependentViewsWarning(UserWarning):
-    """The views err on the same rows, so they have little to teach each other."""
+    """The views err on the same rows, which co-training assumes that they do not."""
 
 
 def mistake_correlation(wrong: Array) -> float:
@@ -41,6 +41,10 @@ def error_correlation(
     """Measure how much the views err together, and warn if they do.
 
     Each view predicts the labelled rows that have every view, by 5-fold cross-validation.
+
+    This tests an assumption of co-training, and predicts its gain poorly: it can hurt where the
+    correlation is low, and help where it is high. Only a comparison with `max_iter=0` on held-out
+    labels tells.
 
     Parameters
     ----------
@@ -78,8 +82,8 @@ def error_correlation(
     correlation = mistake_correlation(np.column_stack(wrong))
     if correlation > warn_above + 1e-12:
         message = (
-            f"The views' mistakes have a correlation of {correlation:.2f}. Co-training may lower "
-            "accuracy here: compare it with max_iter=0."
+            f"The views' mistakes have a correlation of {correlation:.2f}, where co-training "
+            "assumes none. This predicts its gain poorly: compare it with max_iter=0."
         )
         warnings.warn(message, DependentViewsWarning, stacklevel=2)
     return correlation

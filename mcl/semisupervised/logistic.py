@@ -69,7 +69,8 @@ class NewtonLogisticRegression(Classifier):
     Parameters
     ----------
     C : float, default=1e4
-        Inverse strength of the L2 penalty. The default is next to none, as in paper B.
+        Inverse strength of the L2 penalty. Paper B names none. The default is weak, but it still
+        decides the fit where the classes are separable, as they often are with few labels.
     warm_start : bool, default=False
         Start from the last fit, if it had the same classes and features.
     max_iter : int, default=200
