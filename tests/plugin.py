@@ -18,6 +18,7 @@ def skip_without(names):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*files): skip unless these files have been fetched")
+    config.addinivalue_line("markers", "slow: starts a kernel, a browser or a long experiment")
 
 
 def pytest_collectstart(collector):
@@ -36,6 +37,7 @@ def pytest_collection_modifyitems(items):
             if item.path not in notebooks:
                 notebooks[item.path] = skip_without(settings_for(item.path.stem, {}).downloads())
             item.add_marker(notebooks[item.path])
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
