@@ -1,10 +1,10 @@
 """The book's data. Needs the `book` extra."""
 
 from mcl.datasets.downloads import MissingDataError
-from mcl.datasets.images import image_features
 from mcl.datasets.pairing import Paired, Source, pair_sources, split_subjects
 from mcl.datasets.shipped import load_digit_views, load_pollen
 from mcl.datasets.sources import load_bcct, load_esl, load_findings, load_pasture
+from mcl.readers.images import image_features
 
 __all__ = [
     "MissingDataError",

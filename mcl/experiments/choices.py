@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 import mcl
+from mcl.evaluation.parallel import run_tasks
+from mcl.evaluation.tuning import Grid
 from mcl.experiments import few_labels, pollen, table1
-from mcl.experiments.parallel import run_tasks
 from mcl.experiments.settings import ChoicesSettings
-from mcl.experiments.tuning import Grid
 
 BASELINE = "the book's choices"
 METHODS = ["two_classifiers", "self_training", "batch", "likelihood"]

@@ -9,9 +9,9 @@ import pandas as pd
 
 import mcl
 from mcl.datasets import load_digit_views
+from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
 from mcl.experiments.few_labels import Classed
-from mcl.experiments.parallel import run_tasks, task_rng
 from mcl.experiments.settings import DependenceSettings
 from mcl.labels import NO_LABEL
 from mcl.semisupervised.diagnostic import mistake_correlation

@@ -1,43 +1,5 @@
-"""Means over repeats with their 95% intervals."""
+"""The first release's notebooks import this name from here."""
 
-from dataclasses import dataclass
+from mcl.evaluation.intervals import estimate
 
-import numpy as np
-from numpy.typing import ArrayLike
-from scipy.stats import t
-
-
-@dataclass(frozen=True)
-class Estimate:
-    mean: float
-    margin: float  # NaN from a single repeat
-
-    @property
-    def sign(self) -> int:
-        """1 or -1 if the whole interval lies on that side of zero, else 0."""
-        return int(np.sign(self.mean)) if abs(self.mean) > self.margin + 1e-12 else 0
-
-    def word(self, above: str, below: str, unclear: str) -> str:
-        """Choose the words that the interval supports."""
-        return {1: above, -1: below, 0: unclear}[self.sign]
-
-    def __format__(self, spec: str) -> str:
-        if np.isnan(self.mean):
-            return "–"
-        # Means of counts often end in an exact 5, which rounding noise must not tip either way.
-        mean = format(round(self.mean, 9), spec.replace(".", "z."))
-        return mean if np.isnan(self.margin) else f"{mean} ± {self.margin:{spec.lstrip('+')}}"
-
-
-def estimate(values: ArrayLike, *, overlap: float = 0.0, tries: int = 1) -> Estimate:
-    """Student's interval for the mean, passing over NaN.
-
-    `overlap`, the ratio of test to training rows, widens it for splits that share rows (Nadeau
-    and Bengio's correction). `tries` widens it for having picked the best of several (Bonferroni).
-    """
-    sample = np.asarray(values, dtype=float)
-    sample = sample[~np.isnan(sample)]
-    if len(sample) < 2:
-        return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan)
-    error = sample.std(ddof=1) * np.sqrt(1 / len(sample) + overlap)
-    return Estimate(float(sample.mean()), float(t.ppf(1 - 0.025 / tries, len(sample) - 1) * error))
+__all__ = ["estimate"]

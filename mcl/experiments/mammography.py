@@ -12,11 +12,11 @@ from mcl._base import Array
 from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired, Source, load_findings, pair_sources, split_subjects
 from mcl.datasets.pairing import assemble
+from mcl.evaluation.parallel import run_tasks, task_rng
+from mcl.evaluation.tuning import Grid, inner_folds, tune
 from mcl.experiments.graded_methods import METHODS
-from mcl.experiments.parallel import run_tasks, task_rng
 from mcl.experiments.settings import MammographySettings
 from mcl.experiments.table1 import subset_errors
-from mcl.experiments.tuning import Grid, inner_folds, tune
 
 KINDS = ("mass", "calc")
 

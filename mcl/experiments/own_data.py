@@ -15,11 +15,11 @@ from sklearn.pipeline import make_pipeline
 import mcl
 from mcl._base import Array, default_svm, fit_clone
 from mcl.datasets import shipped
-from mcl.datasets.user_table import UserTable, read_user_table
-from mcl.experiments.intervals import Estimate, estimate
-from mcl.experiments.parallel import on_one_thread, run_tasks
+from mcl.evaluation.intervals import Estimate, estimate
+from mcl.evaluation.parallel import on_one_thread, run_tasks
 from mcl.experiments.settings import OwnDataSettings
 from mcl.labels import NO_LABEL
+from mcl.readers.user_table import UserTable, read_user_table
 from mcl.views import present_views
 
 BASELINES = ("constant", "logistic", "svm", "ordinal")

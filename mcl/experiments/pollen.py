@@ -8,11 +8,11 @@ import pandas as pd
 
 import mcl
 from mcl.datasets import image_features, load_pollen
-from mcl.datasets.images import DEFAULT_CROP, list_images
+from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
-from mcl.experiments.parallel import run_tasks, task_rng
 from mcl.experiments.settings import PollenSettings
 from mcl.labels import NO_LABEL
+from mcl.readers.images import DEFAULT_CROP, list_images
 
 COLUMNS = ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
 

@@ -20,8 +20,8 @@ from pydantic import (
 from mcl._names import unknown
 from mcl.datasets import shipped
 from mcl.datasets.downloads import fetch
-from mcl.datasets.images import list_images
 from mcl.datasets.sources import LOADERS, SOURCE_FILES
+from mcl.readers.images import list_images
 
 
 def _as_list(value: Any) -> Any:

@@ -12,10 +12,10 @@ import pandas as pd
 from mcl._base import Array
 from mcl.datasets import Paired, Source, pair_sources, split_subjects
 from mcl.datasets.sources import LOADERS
+from mcl.evaluation.parallel import run_tasks, task_rng
+from mcl.evaluation.tuning import Grid, inner_folds, tune
 from mcl.experiments.graded_methods import METHODS
-from mcl.experiments.parallel import run_tasks, task_rng
 from mcl.experiments.settings import Table1Settings
-from mcl.experiments.tuning import Grid, inner_folds, tune
 
 COLUMNS = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 import mcl
+from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
-from mcl.experiments.parallel import run_tasks, task_rng
 from mcl.experiments.settings import UnlabelledSettings
 from mcl.features.shape import SHAPE_NAMES
 from mcl.labels import NO_LABEL

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from mcl.evaluation.intervals import estimate
 from mcl.experiments import published
 from mcl.experiments.graded_methods import PAPER_METHODS
-from mcl.experiments.intervals import estimate
 from mcl.experiments.pollen import Results
 
 

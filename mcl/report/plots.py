@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mcl.experiments.intervals import estimate
+from mcl.evaluation.intervals import estimate
 from mcl.report.style import COLOURS, NAMES
 
 

@@ -16,9 +16,10 @@ from threadpoolctl import threadpool_limits
 
 import mcl
 from mcl.datasets import load_digit_views, load_pollen
-from mcl.experiments import few_labels, table1, tuning
+from mcl.evaluation import tuning
+from mcl.experiments import few_labels, table1
 from mcl.experiments.graded_methods import PAPER_METHODS
-from tests.experiments.plain_search import plain_search
+from tests.evaluation.plain_search import plain_search
 
 
 def race(work, peer, ours, theirs, agree, tries=3, per=1):

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from mcl.evaluation.intervals import estimate
 from mcl.experiments import published, verdicts
 from mcl.experiments.graded_methods import PAPER_METHODS
-from mcl.experiments.intervals import estimate
 from mcl.experiments.pollen import Results
 
 

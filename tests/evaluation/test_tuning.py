@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from mcl.datasets import Source
-from mcl.experiments import kernel_shortcut, tuning
+from mcl.evaluation import kernel_shortcut, tuning
 from mcl.experiments.graded_methods import PAPER_METHODS, training_rows
 from mcl.experiments.table1 import Design, draw
-from tests.experiments.plain_search import plain_search
+from tests.evaluation.plain_search import plain_search
 
 GRID = tuning.Grid((0.2, 1), (1, 100))
 

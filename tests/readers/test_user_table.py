@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcl.datasets import spreadsheet
-from mcl.datasets.user_table import read_user_table
+from mcl.readers import spreadsheet
+from mcl.readers.user_table import read_user_table
 
 CLEAN = """id,width,kind,depth,grade
 p1,1.5,wood,1200.5,low

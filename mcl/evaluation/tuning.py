@@ -11,7 +11,7 @@ import numpy as np
 from mcl._base import Array
 from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired
-from mcl.experiments import kernel_shortcut
+from mcl.evaluation import kernel_shortcut
 from mcl.experiments.graded_methods import (
     SVM_METHODS,
     ViewScaler,

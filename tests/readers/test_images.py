@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from mcl.cli import main
-from mcl.datasets import image_features, images, load_pollen
+from mcl.datasets import image_features, load_pollen
+from mcl.readers import images
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (20, 24), dtype=np.uint8)
 

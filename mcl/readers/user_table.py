@@ -9,9 +9,9 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl._names import unknown
-from mcl.datasets import cells as meaning
-from mcl.datasets.spreadsheet import key, read_cells
 from mcl.labels import NO_LABEL
+from mcl.readers import cells as meaning
+from mcl.readers.spreadsheet import key, read_cells
 from mcl.views import present_views, stack_views
 
 MAX_CLASSES, MAX_FEATURES = 50, 1_000
