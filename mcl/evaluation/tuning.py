@@ -12,22 +12,11 @@ from mcl._base import Array
 from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired
 from mcl.evaluation import kernel_shortcut
-from mcl.experiments.graded_methods import (
-    SVM_METHODS,
-    ViewScaler,
-    around_svm,
-    gradient_candidates,
-    svm_pipeline,
-    training_rows,
-)
+from mcl.evaluation.estimators import ViewScaler, candidates
+from mcl.evaluation.method import Grid, Method, Problem
 
 N_FOLDS = 3
 Fold = tuple[Array, Array]
-
-
-class Grid(NamedTuple):
-    gamma: Sequence[float] = (0.04, 0.2, 1.0)
-    C: Sequence[float] = (1.0, 10.0, 100.0)
 
 
 class Tuned(NamedTuple):
@@ -58,61 +47,62 @@ def inner_folds(samples: Paired, by_subject: bool, rng: np.random.RandomState) -
 
 
 def _fold_error(
-    model: Any, method: str, X: Array, views: Sequence[slice], samples: Paired, fold: Fold
+    model: Any, method: Method, X: Array, views: Sequence[slice], samples: Paired, fold: Fold
 ) -> int:
     train, test = fold
-    model.fit(*training_rows(method, X[train], views, samples.view_grades[train]))
+    model.fit(*method.training_rows(X[train], views, samples.view_grades[train]))
     return np.abs(model.predict(X[test]) - samples.y[test]).sum()
 
 
 def _shortcut_errors(
-    samples: Paired, methods: Sequence[str], fold: Fold, grid: Grid, seed: int
+    samples: Paired, methods: Sequence[Method], fold: Fold, problem: Problem
 ) -> Array:
-    """One fold's errors, with a row per method and a column per grid point."""
+    """One fold's errors for SVM methods, with a row per method and a column per grid point.
+
+    Each view becomes one column, which holds the row's number in that view's kernel table, or
+    NaN where the view is absent. The estimators only route rows to their base learner, so they
+    work on these numbers as on features, and `LookupSVC` turns numbers into kernel values.
+    """
     scaled = ViewScaler(samples.views, impute=True).fit(samples.X[fold[0]]).transform(samples.X)
     tables = kernel_shortcut.KernelTables([*(scaled[:, view] for view in samples.views), scaled])
     numbers = np.arange((len(samples.views) + 1) * len(scaled)).reshape(-1, len(scaled)).T
     per_view = np.where(samples.view_grades != ABSENT, numbers[:, :-1], np.nan)
-    views = [slice(v, v + 1) for v in range(len(samples.views))]
+    numbered = problem._replace(views=[slice(v, v + 1) for v in range(len(samples.views))])
     errors = []
-    for gamma in grid.gamma:
+    for gamma in problem.grid.gamma:
         tables.use_gamma(gamma)
-        for C, method in product(grid.C, methods):
-            svm = kernel_shortcut.LookupSVC(tables, C)
-            model = around_svm(method, svm, views, samples.n_grades, seed)
-            X = numbers[:, -1:] if method == "one_classifier" else per_view
-            errors.append(_fold_error(model, method, X, views, samples, fold))
+        for C, method in product(problem.grid.C, methods):
+            assert method.around_svm
+            model = method.around_svm(kernel_shortcut.LookupSVC(tables, C), numbered)
+            X = numbers[:, -1:] if method.joins_views else per_view
+            errors.append(_fold_error(model, method, X, numbered.views, samples, fold))
     return np.reshape(errors, (-1, len(methods))).T
 
 
 def tune(
-    samples: Paired, methods: Sequence[str], folds: Sequence[Fold], grid: Grid, seed: int
+    samples: Paired, methods: Sequence[Method], folds: Sequence[Fold], grid: Grid, seed: int
 ) -> dict[str, Tuned]:
     """Fit each method at its setting with the least total error, the first one on a tie."""
-    layout = samples.views, samples.n_grades, seed
+    problem = Problem(samples.views, samples.n_grades, len(samples.X), seed, grid)
     errors = {}
-    svms = [method for method in methods if method in SVM_METHODS]
+    svms = [method for method in methods if method.around_svm]
     if svms and folds and len(samples.X) <= kernel_shortcut.MAX_ROWS:
-        totals = np.sum(
-            [_shortcut_errors(samples, svms, fold, grid, seed) for fold in folds], axis=0
-        )
-        errors = dict(zip(svms, totals, strict=True))
+        totals = np.sum([_shortcut_errors(samples, svms, fold, problem) for fold in folds], axis=0)
+        errors = {method.name: total for method, total in zip(svms, totals, strict=True)}
 
     tuned = {}
     with warnings.catch_warnings():
         # Nystroem then uses every row as a landmark, which is what we want.
         warnings.filterwarnings("ignore", "n_components > n_samples")
         for method in methods:
-            if method in SVM_METHODS:
-                candidates = [
-                    svm_pipeline(method, C, gamma, *layout) for gamma, C in product(*grid)
-                ]
-            else:
-                candidates = gradient_candidates(method, *layout)
-            if method not in errors:
+            models = candidates(method, problem)
+            if method.name not in errors:
                 data = method, samples.X, samples.views, samples
-                errors[method] = [sum(_fold_error(c, *data, f) for f in folds) for c in candidates]
-            best, start = candidates[np.argmin(errors[method])], time.process_time()
-            best.fit(*training_rows(method, samples.X, samples.views, samples.view_grades))
-            tuned[method] = Tuned(best, time.process_time() - start)
+                needed = folds if len(models) > 1 else []
+                errors[method.name] = [
+                    sum(_fold_error(m, *data, f) for f in needed) for m in models
+                ]
+            best, start = models[np.argmin(errors[method.name])], time.process_time()
+            best.fit(*method.training_rows(samples.X, samples.views, samples.view_grades))
+            tuned[method.name] = Tuned(best, time.process_time() - start)
     return tuned

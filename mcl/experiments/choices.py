@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 import mcl
+from mcl.evaluation.method import Grid
+from mcl.evaluation.methods import find
 from mcl.evaluation.parallel import run_tasks
-from mcl.evaluation.tuning import Grid
 from mcl.experiments import few_labels, pollen, table1
 from mcl.experiments.settings import ChoicesSettings
 
@@ -49,7 +50,8 @@ def run(settings: ChoicesSettings) -> pd.DataFrame:
 
     runs_a = list(product(PAPER_A, settings.pairs, range(settings.repeats)))
     runs_b = list(product(PAPER_B, range(settings.pollen_repeats)))
-    repeat_a = partial(table1.run_repeat, methods=METHODS, grid=Grid(), seed=settings.seed)
+    methods = [find(name) for name in METHODS]
+    repeat_a = partial(table1.run_repeat, methods=methods, grid=Grid(), seed=settings.seed)
     repeat_b = partial(pollen.curve_records, data, settings.labels_per_class, settings.seed)
     tasks = [
         partial(repeat_a, sources[pair], table1.Design(pair, **PAPER_A[choice]), repeat=repeat)

@@ -12,9 +12,10 @@ from mcl._base import Array
 from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired, Source, load_findings, pair_sources, split_subjects
 from mcl.datasets.pairing import assemble
+from mcl.evaluation.method import Grid
+from mcl.evaluation.methods import TABLE1_METHODS, find
 from mcl.evaluation.parallel import run_tasks, task_rng
-from mcl.evaluation.tuning import Grid, inner_folds, tune
-from mcl.experiments.graded_methods import METHODS
+from mcl.evaluation.tuning import inner_folds, tune
 from mcl.experiments.settings import MammographySettings
 from mcl.experiments.table1 import subset_errors
 
@@ -42,7 +43,7 @@ def _attribution(scores: Array, test: Paired) -> float:
 
 def _measures(method: str, model: Any, test: Paired) -> dict[str, float]:
     measures = {f"mae_{name}": mae for name, mae in subset_errors(model.predict(test.X), test)}
-    if method == "one_classifier":
+    if find(method).joins_views:
         return measures
     X = test.X
     if isinstance(model, Pipeline):
@@ -52,7 +53,7 @@ def _measures(method: str, model: Any, test: Paired) -> dict[str, float]:
         errors = np.abs(grades - test.view_grades)[test.view_grades[:, v] != ABSENT, v]
         measures[f"mae_{kind}"] = errors.mean()
     measures["attribution"] = _attribution(grades, test)
-    if method == "likelihood":
+    if hasattr(model, "predict_cause"):
         measures["attribution_given_label"] = _attribution(model.predict_cause(X, test.y), test)
     return measures
 
@@ -71,7 +72,8 @@ def _repeat(
         train = pair_sources(
             train_sources, settings.n_samples, single_share=share, random_state=rng
         )
-    tuned = tune(train, METHODS, inner_folds(train, True, rng), Grid(), rng.randint(2**31 - 1))
+    methods = [find(name) for name in TABLE1_METHODS]
+    tuned = tune(train, methods, inner_folds(train, True, rng), Grid(), rng.randint(2**31 - 1))
     measures = {method: _measures(method, fit.model, test) for method, fit in tuned.items()}
     median = np.full(len(test.y), np.quantile(train.y, 0.5, method="lower"))
     measures["median_grade"] = {f"mae_{name}": mae for name, mae in subset_errors(median, test)}

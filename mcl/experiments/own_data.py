@@ -7,23 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.dummy import DummyClassifier
-from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-from sklearn.pipeline import make_pipeline
 
-import mcl
-from mcl._base import Array, default_svm, fit_clone
+from mcl._base import Array, fit_clone
 from mcl.datasets import shipped
 from mcl.evaluation.intervals import Estimate, estimate
+from mcl.evaluation.method import Problem
+from mcl.evaluation.methods import CATALOGUE
 from mcl.evaluation.parallel import on_one_thread, run_tasks
 from mcl.experiments.settings import OwnDataSettings
 from mcl.labels import NO_LABEL
 from mcl.readers.user_table import UserTable, read_user_table
 from mcl.views import present_views
 
-BASELINES = ("constant", "logistic", "svm", "ordinal")
-SVM_ROWS = 3000  # an SVM's time grows with the square of the rows
+BASELINES = [name for name, method in CATALOGUE.items() if method.baseline]
 EXAMPLE: dict[str, Any] = {
     "label": "condition",
     "views": [["crack width", "rut depth", "surface"], ["scour", "tilt"]],
@@ -52,41 +49,15 @@ def load(settings: OwnDataSettings) -> UserTable:
 
 def _methods(table: UserTable, seed: int) -> dict[str, Any]:
     """The methods that apply, at settings fixed in advance."""
-    logistic = mcl.NewtonLogisticRegression(C=1)
-    small = len(table.X) <= SVM_ROWS
-    base = default_svm() if small else logistic
-    grades = range(len(table.classes))
-    # The baselines see which cells were blank, since an absent view can itself be telling.
-    joined = partial(make_pipeline, SimpleImputer(add_indicator=True, keep_empty_features=True))
-    co_training = partial(mcl.CoTrainingClassifier, logistic, views=table.views, random_state=seed)
-    methods = {"constant": DummyClassifier(), "logistic": joined(logistic)}
-    if small:
-        methods["svm"] = joined(base)
-    if table.ordered:
-        likelihood = partial(mcl.MaxCoupledLogit, classes=grades, decision="median")
-        coupled = partial(mcl.MaxCoupledClassifier, base, views=table.views, classes=grades)
-        methods |= {
-            "ordinal": joined(likelihood(views=[slice(None)])),
-            "two_classifiers": coupled(method="independent"),
-            "self_training": coupled(method="self_training"),
-            "batch": coupled(method="batch"),
-            "online": mcl.OnlineMaxCoupledClassifier(
-                views=table.views,
-                classes=grades,
-                learning_rate=0.02,
-                batch_size=16,
-                random_state=seed,
-            ),
-            "likelihood": likelihood(views=table.views),
-        }
-    methods["product"] = co_training(rule="product", max_iter=0)
-    if NO_LABEL in table.codes:
-        methods |= {
-            "co_training": co_training(unlabeled=NO_LABEL),
-            "tri_training": mcl.TriTrainingClassifier(base, unlabeled=NO_LABEL, random_state=seed),
-            "em": mcl.SemiSupervisedLDA(unlabeled=NO_LABEL),
-        }
-    return methods
+    problem = Problem(table.views, len(table.classes), len(table.X), seed)
+    return {
+        name: method.preset(problem)
+        for name, method in CATALOGUE.items()
+        if method.preset
+        and problem.n_rows <= method.max_rows
+        and (table.ordered or not method.needs_order)
+        and (NO_LABEL in table.codes or not method.needs_unlabelled)
+    }
 
 
 def _predict(model: Any, table: UserTable, train: Array, test: Array) -> Array:

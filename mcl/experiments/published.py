@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mcl.experiments.graded_methods import PAPER_METHODS
+from mcl.evaluation.methods import PAPER_METHODS
 
 # Paper A, Table 1, in its undefined "%": whole test set, single view, two views.
 _TABLE1 = {

@@ -12,9 +12,10 @@ import pandas as pd
 from mcl._base import Array
 from mcl.datasets import Paired, Source, pair_sources, split_subjects
 from mcl.datasets.sources import LOADERS
+from mcl.evaluation.method import Grid, Method
+from mcl.evaluation.methods import TABLE1_METHODS, find
 from mcl.evaluation.parallel import run_tasks, task_rng
-from mcl.evaluation.tuning import Grid, inner_folds, tune
-from mcl.experiments.graded_methods import METHODS
+from mcl.evaluation.tuning import inner_folds, tune
 from mcl.experiments.settings import Table1Settings
 
 COLUMNS = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
@@ -70,7 +71,7 @@ def subset_errors(predicted: Array, test: Paired) -> Iterator[tuple[str, float]]
 def run_repeat(
     sources: Sequence[Source],
     design: Design,
-    methods: Sequence[str],
+    methods: Sequence[Method],
     grid: Grid,
     seed: int,
     repeat: int,
@@ -90,12 +91,13 @@ def run(settings: Table1Settings) -> pd.DataFrame:
     """Return COLUMNS, with each pair's `n_grades` and each fit's `seconds`."""
     sources = {pair: load_pair(pair) for pair in settings.pairs}
     grid = Grid(settings.svm_gamma, settings.svm_c)
+    methods = [find(name) for name in TABLE1_METHODS]
     designs = [
         Design(*key, settings.single_share, settings.sample_factor, settings.stretch)
         for key in product(settings.pairs, settings.protocols, settings.train_shares)
     ]
     tasks = [
-        partial(run_repeat, sources[design.pair], design, METHODS, grid, settings.seed, repeat)
+        partial(run_repeat, sources[design.pair], design, methods, grid, settings.seed, repeat)
         for design, repeat in product(designs, range(settings.repeats))
     ]
     records = run_tasks(tasks, settings.n_jobs, settings.scheduler)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from mcl.evaluation.intervals import estimate
+from mcl.evaluation.methods import PAPER_METHODS
 from mcl.experiments import published
-from mcl.experiments.graded_methods import PAPER_METHODS
 from mcl.experiments.pollen import Results
 
 

@@ -1,36 +1,23 @@
-"""One name and one colour for each view and method. The colours are Okabe and Ito's."""
+"""One name and one colour for each view, rule and method, and the look of every figure."""
 
 import matplotlib.pyplot as plt
 
-ORANGE, SKY, GREEN, BLUE = "#E69F00", "#56B4E9", "#009E73", "#0072B2"
-RED, PURPLE, GREY, BLACK = "#D55E00", "#CC79A7", "#777777", "#111111"
-VIEW_COLOURS = (BLUE, ORANGE)
+from mcl.evaluation.methods import CATALOGUE
+from mcl.evaluation.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 
-_SERIES = {
-    "two_classifiers": ("two classifiers", GREY),
-    "one_classifier": ("one classifier", PURPLE),
-    "tri_training": ("tri-training", SKY),
-    "self_training": ("self-training", ORANGE),
-    "batch": ("batch", BLUE),
-    "online": ("on-line", GREEN),
-    "likelihood": ("likelihood (ours)", RED),
-    "oracle": ("oracle", BLACK),
+__all__ = ["BLACK", "BLUE", "GREEN", "GREY", "ORANGE", "PURPLE", "RED", "SKY"]
+
+VIEW_COLOURS = (BLUE, ORANGE)
+_SERIES = {name: (method.title, method.colour) for name, method in CATALOGUE.items()} | {
     "view_1": ("view 1", BLUE),
     "view_2": ("view 2", ORANGE),
-    "product": ("product", GREEN),
     "max": ("maximum", PURPLE),
     "bayes": ("Bayes", GREY),
     "adaptive_bayes": ("adaptive Bayes", BLACK),
-    "co_training": ("co-training", BLACK),
-    "em": ("LDA with unlabelled rows", RED),
     "em_unbalanced": ("LDA with unlabelled rows, totals free", PURPLE),
     "lda": ("LDA", BLUE),
     "lda_all_labels": ("LDA, all labels", BLACK),
-    "logistic": ("logistic regression", GREY),
     "logistic_all_labels": ("logistic regression, all labels", GREY),
-    "svm": ("SVM", GREY),
-    "ordinal": ("ordinal regression", GREY),
-    "constant": ("commonest label", GREY),
     "median_grade": ("always the median", GREY),
 }
 NAMES = {key: name for key, (name, _) in _SERIES.items()}

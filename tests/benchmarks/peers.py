@@ -17,8 +17,9 @@ from threadpoolctl import threadpool_limits
 import mcl
 from mcl.datasets import load_digit_views, load_pollen
 from mcl.evaluation import tuning
+from mcl.evaluation.method import Grid
+from mcl.evaluation.methods import PAPER_METHODS, find
 from mcl.experiments import few_labels, table1
-from mcl.experiments.graded_methods import PAPER_METHODS
 from tests.evaluation.plain_search import plain_search
 
 
@@ -130,7 +131,7 @@ def haralick():
 
 
 def table_one():
-    problems, grid = [], tuning.Grid()
+    problems, grid = [], Grid()
     for pair in (
         "esl-esl",
         "esl-bcct",
@@ -145,7 +146,7 @@ def table_one():
 
     def ours():
         fits = [
-            (tuning.tune(train, PAPER_METHODS, folds, grid, 0), test)
+            (tuning.tune(train, [find(m) for m in PAPER_METHODS], folds, grid, 0), test)
             for train, test, folds in problems
         ]
         return np.hstack(

@@ -3,11 +3,12 @@ import pytest
 
 from mcl.datasets import Source
 from mcl.evaluation import kernel_shortcut, tuning
-from mcl.experiments.graded_methods import PAPER_METHODS, training_rows
+from mcl.evaluation.method import Grid, Problem
+from mcl.evaluation.methods import PAPER_METHODS, find
 from mcl.experiments.table1 import Design, draw
 from tests.evaluation.plain_search import plain_search
 
-GRID = tuning.Grid((0.2, 1), (1, 100))
+GRID = Grid((0.2, 1), (1, 100))
 
 
 def source(population, seed=0):
@@ -42,23 +43,27 @@ def problem():
     return train, test, tuning.inner_folds(train, False, rng)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", PAPER_METHODS)
 def test_shortcut_scores_as_a_plain_grid_search(problem, method):
     train, test, folds = problem
     search = plain_search(train, method, folds, GRID, seed=3)
+    layout = Problem(train.views, train.n_grades, len(train.X), 3, GRID)
     for i, fold in enumerate(folds):
-        errors = tuning._shortcut_errors(train, [method], fold, GRID, seed=3)[0]
+        errors = tuning._shortcut_errors(train, [find(method)], fold, layout)[0]
         assert errors.tolist() == (-search.cv_results_[f"split{i}_test_score"]).tolist()
-    tuned = tuning.tune(train, [method], folds, GRID, seed=3)[method]
+    tuned = tuning.tune(train, [find(method)], folds, GRID, seed=3)[method]
     assert (tuned.model.predict(test.X) == search.predict(test.X)).all()
 
 
+@pytest.mark.slow
 def test_shortcut_gives_way_on_large_data(problem, monkeypatch):
     train, test, folds = problem
-    quick = tuning.tune(train, ["batch", "oracle"], folds, GRID, seed=0)
+    methods = [find("batch"), find("oracle")]
+    quick = tuning.tune(train, methods, folds, GRID, seed=0)
     monkeypatch.setattr(kernel_shortcut, "MAX_ROWS", 50)
     monkeypatch.setattr(kernel_shortcut, "KernelTables", None)
-    for method, plain in tuning.tune(train, list(quick), folds, GRID, seed=0).items():
+    for method, plain in tuning.tune(train, methods, folds, GRID, seed=0).items():
         assert (plain.model.predict(test.X) == quick[method].model.predict(test.X)).all()
 
 
@@ -68,7 +73,12 @@ def test_only_the_oracle_sees_each_views_grade():
         [slice(0, 1), slice(1, 2)],
         np.array([[0, 2], [1, -1]]),
     )
-    assert training_rows("batch", X, views, grades)[1].tolist() == [2, 1]
-    alone, truth = training_rows("oracle", X, views, grades)
+    assert find("batch").training_rows(X, views, grades)[1].tolist() == [2, 1]
+    alone, truth = find("oracle").training_rows(X, views, grades)
     np.testing.assert_array_equal(alone, [[1, np.nan], [np.nan, 2], [3, np.nan]])
     assert truth.tolist() == [0, 2, 1]
+
+
+def test_an_unknown_method_is_an_error():
+    with pytest.raises(ValueError, match="Did you mean 'batch'"):
+        find("bacth")

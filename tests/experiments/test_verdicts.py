@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from mcl.evaluation.intervals import estimate
+from mcl.evaluation.methods import PAPER_METHODS
 from mcl.experiments import published, verdicts
-from mcl.experiments.graded_methods import PAPER_METHODS
 from mcl.experiments.pollen import Results
 
 
