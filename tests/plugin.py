@@ -8,16 +8,16 @@ import pytest
 import mcl
 
 
-def skip_without(names):
+def skip_without(files):
     from mcl.datasets.downloads import local_copy
 
-    missing = [name for name in names if not local_copy(name)]
+    missing = [file.name for file in files if not local_copy(file)]
     reason = f"data: {', '.join(missing)} not fetched; run `mcl fetch`"
     return pytest.mark.skipif(bool(missing), reason=reason)
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "needs(*files): skip unless these files have been fetched")
+    config.addinivalue_line("markers", "needs(*datasets): skip unless their files are fetched")
     config.addinivalue_line("markers", "slow: starts a kernel, a browser or a long experiment")
 
 
@@ -30,7 +30,9 @@ def pytest_collection_modifyitems(items):
     notebooks = {}
     for item in items:
         if marker := item.get_closest_marker("needs"):
-            item.add_marker(skip_without(marker.args))
+            from mcl.datasets.catalogue import DATASETS
+
+            item.add_marker(skip_without(f for name in marker.args for f in DATASETS[name].files))
         if item.path.suffix == ".ipynb":
             from mcl.runner.runs import settings_for
 

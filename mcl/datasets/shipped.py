@@ -8,6 +8,7 @@ from mcl._base import Array
 
 FOLDER = Path(__file__).parent / "data"
 POLLEN, DIGITS, EXAMPLE = FOLDER / "pollen.csv.gz", FOLDER / "digits.csv.gz", FOLDER / "bridges.csv"
+ESL = FOLDER / "esl.csv"
 
 
 def load_pollen() -> pd.DataFrame:

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mcl.cli import main
-from mcl.datasets import MissingDataError, downloads
+from mcl.datasets import MissingDataError, catalogue, downloads
 
 CONTENT = b"1,2,3\n" * 1000
 
@@ -24,6 +24,10 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+def fetch():
+    return downloads.fetch(*catalogue.all_files())
+
+
 @pytest.fixture
 def serve(monkeypatch, tmp_path):
     """Serve bcct.csv from loopback in a given manner, into an empty cache."""
@@ -34,7 +38,14 @@ def serve(monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("MCL_DATA", raising=False)
     checksum = hashlib.sha256(CONTENT).hexdigest()
-    yield lambda manner: monkeypatch.setattr(downloads, "FILES", {"bcct.csv": (manner, checksum)})
+
+    def offer(manner):
+        files = [downloads.Download("bcct.csv", manner, checksum)]
+        dataset = catalogue.DATASETS["bcct"]._replace(files=files)
+        monkeypatch.setitem(catalogue.GRADED, "bcct", dataset)
+        monkeypatch.setattr(catalogue, "DATASETS", {"bcct": dataset})
+
+    yield offer
     server.shutdown()
     server.server_close()
 
@@ -43,16 +54,16 @@ def test_fetch_downloads_once_and_repairs_the_cache(serve, tmp_path):
     serve("good")
     assert main(["fetch"]) == 0
     (tmp_path / "cache/bcct.csv").write_text("spoilt")
-    assert downloads.fetch("bcct.csv").read_bytes() == CONTENT
+    assert fetch().read_bytes() == CONTENT
     serve("gone")
-    assert downloads.fetch("bcct.csv").read_bytes() == CONTENT
+    assert fetch().read_bytes() == CONTENT
 
 
 @pytest.mark.parametrize("manner", ["short", "wrong", "gone"])
 def test_a_bad_download_never_enters_the_cache(serve, tmp_path, manner):
     serve(manner)
     with pytest.raises(MissingDataError, match=rf"(?s)bcct.csv.*/{manner}/bcct.csv.*MCL_DATA"):
-        downloads.fetch("bcct.csv")
+        fetch()
     assert list((tmp_path / "cache").glob("*")) == []
 
 
@@ -61,13 +72,13 @@ def test_own_folder_is_checked_and_never_written(serve, tmp_path, monkeypatch):
     own.mkdir()
     monkeypatch.setenv("MCL_DATA", str(own))
     serve("good")
-    assert downloads.fetch("bcct.csv").parent.name == "cache"
+    assert fetch().parent.name == "cache"
     assert list(own.iterdir()) == []
     (own / "bcct.csv").write_bytes(CONTENT)
-    assert downloads.fetch("bcct.csv") == own / "bcct.csv"
+    assert fetch() == own / "bcct.csv"
     (own / "bcct.csv").write_text("another file")
     with pytest.raises(ValueError, match="sha256"):
-        downloads.fetch("bcct.csv")
+        fetch()
 
 
 def test_a_run_names_missing_data_before_it_starts(serve, tmp_path, capsys):

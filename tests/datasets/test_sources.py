@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from mcl import datasets
-from mcl.datasets.sources import SOURCE_FILES
 from mcl.experiments.mammography import real_patients
 
 
@@ -15,7 +14,7 @@ def test_esl_and_digits():
     assert np.bincount(y).tolist() == [200] * 10
 
 
-@pytest.mark.needs("bcct.csv")
+@pytest.mark.needs("bcct")
 def test_bcct_rows_resemble_their_subject():
     bcct = datasets.load_bcct()
     assert np.bincount(bcct.grades).tolist() == [177, 478, 248, 57]
@@ -24,14 +23,14 @@ def test_bcct_rows_resemble_their_subject():
     assert (bcct.subjects[nearest] == bcct.subjects).mean() > 0.95
 
 
-@pytest.mark.needs("pasture.arff")
+@pytest.mark.needs("pasture")
 def test_pasture():
     pasture = datasets.load_pasture()
     assert pasture.X.shape == (36, 25)
     assert pasture.grades[[0, 5, 8]].tolist() == [1, 2, 0]
 
 
-@pytest.mark.needs(*SOURCE_FILES["mass"], *SOURCE_FILES["calc"])
+@pytest.mark.needs("mass", "calc")
 def test_a_patient_has_her_worst_finding_of_each_kind():
     patients = real_patients()
     for v, kind in enumerate(("mass", "calc")):

@@ -8,21 +8,22 @@ import pytest
 from distributed import Client, LocalCluster
 
 from mcl.datasets.downloads import local_copy
+from mcl.datasets.sources import PASTURE
 from mcl.experiments import table1
 from mcl.runner.runs import settings_for
 
 
 def forbid_data_files():
-    from mcl.datasets import downloads, sources
+    from mcl.datasets import catalogue
 
     os.environ.pop("MCL_DATA", None)
-    downloads.FILES.clear()
-    sources.LOADERS.clear()
+    catalogue.GRADED.clear()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kill", [False, True])
 def test_cluster_gives_the_local_results(kill):
-    pair = "esl-pasture" if local_copy("pasture.arff") else "esl-esl"
+    pair = "esl-pasture" if local_copy(PASTURE) else "esl-esl"
     changes = {"pairs": pair, "repeats": 5, "train_shares": 0.1}
     local = table1.run(settings_for("table1", changes))[table1.COLUMNS]
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
