@@ -13,10 +13,9 @@ import mcl
 def _list(arguments: argparse.Namespace) -> None:
     import yaml
 
-    from mcl.experiments.settings import NOTEBOOKS
     from mcl.runner import sources
 
-    for name in NOTEBOOKS:
+    for name in sources.notebooks():
         title, parameters = sources.describe(name)
         print(f"{name}: {title}")
         for key, (default, meaning) in parameters.items():
@@ -27,12 +26,11 @@ def _list(arguments: argparse.Namespace) -> None:
 
 
 def _refresh_all() -> None:
-    from mcl.experiments.settings import NOTEBOOKS
     from mcl.runner import execute, runs, sources
 
     if not (root := sources.checkout()):
         raise ValueError("--all works in a checkout, or in a folder made by `mcl init`.")
-    for name in NOTEBOOKS:
+    for name in sources.notebooks():
         runs.settings_for(name, {}).data_files()
     for source in sorted((root / "notebooks").glob("*.py")):
         start = time.perf_counter()
@@ -59,10 +57,10 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _fetch(arguments: argparse.Namespace) -> None:
-    from mcl.datasets import downloads
+    from mcl.datasets import catalogue, downloads
 
-    for name in downloads.FILES:
-        print(downloads.fetch(name))
+    for file in catalogue.all_files():
+        print(downloads.fetch(file))
 
 
 def _init(arguments: argparse.Namespace) -> None:

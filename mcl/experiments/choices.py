@@ -11,7 +11,7 @@ from mcl.evaluation.method import Grid
 from mcl.evaluation.methods import find
 from mcl.evaluation.parallel import run_tasks
 from mcl.experiments import few_labels, pollen, table1
-from mcl.experiments.settings import ChoicesSettings
+from mcl.experiments.settings import Count, Natural
 
 BASELINE = "the book's choices"
 METHODS = ["two_classifiers", "self_training", "batch", "likelihood"]
@@ -39,7 +39,13 @@ PAPER_B: dict[str, dict[str, Any]] = {
 }
 
 
-def run(settings: ChoicesSettings) -> pd.DataFrame:
+class Settings(few_labels.TaxaSettings, table1.PairSettings):
+    repeats: Count = 5
+    pollen_repeats: Count = 10
+    rounds: Natural = 30
+
+
+def run(settings: Settings) -> pd.DataFrame:
     """Return paper, choice, pair, repeat, method and value: an MAE for A, an accuracy for B.
 
     B's methods are the curves after the last round, and "start": the product rule before the first.

@@ -3,18 +3,30 @@
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import mcl
-from mcl.datasets import load_digit_views
+from mcl.datasets import load_digit_views, shipped
 from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
 from mcl.experiments.few_labels import Classed
-from mcl.experiments.settings import DependenceSettings
+from mcl.experiments.settings import Count, Natural, Positive, Share, Some
 from mcl.labels import NO_LABEL
 from mcl.semisupervised.diagnostic import mistake_correlation
+
+
+class Settings(few_labels.TaxaSettings):
+    rounds: Natural = 30
+    penalties: Some[Positive] = [10000, 1]
+    dependences: Some[Share] = [0, 0.25, 0.5, 0.75, 1]
+    taxa_sets: Count = 20
+    repeats_per_set: Count = 3
+
+    def data_files(self) -> list[Path]:
+        return [*super().data_files(), shipped.DIGITS]
 
 
 def synthetic_views(dependence: float, rng: np.random.RandomState) -> Classed:
@@ -36,7 +48,7 @@ def decoupled(data: Classed, rng: np.random.RandomState) -> Classed:
 
 
 def _measure(
-    data: Classed, dataset: str, case: str, repeat: int, C: float, settings: DependenceSettings
+    data: Classed, dataset: str, case: str, repeat: int, C: float, settings: Settings
 ) -> pd.DataFrame:
     rng = task_rng(settings.seed, "pollen", repeat)
     rows = few_labels.split(data, rng)
@@ -70,7 +82,7 @@ def _measure(
     )
 
 
-def run(settings: DependenceSettings) -> pd.DataFrame:
+def run(settings: Settings) -> pd.DataFrame:
     table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
     rng = task_rng(settings.seed, "dependence")
     known = table.taxon.unique().tolist()

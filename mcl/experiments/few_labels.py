@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,27 @@ import pandas as pd
 import mcl
 from mcl._base import Array
 from mcl._names import unknown
-from mcl.datasets import load_pollen
+from mcl.datasets import load_pollen, shipped
+from mcl.experiments.settings import Count, Items, RepeatedSettings
 from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
 from mcl.labels import NO_LABEL
 
 BOOK_TAXA = ["alnus", "quercus", "poaceae", "urticaceae", "picea", "fagus", "carpinus"]
 TEXTURE_NAMES = [*HARALICK_NAMES, *LOCAL_LINEAR_NAMES]
 PER_CLASS = 196
+
+
+class TaxaSettings(RepeatedSettings):
+    """For an experiment on the shipped pollen table with one number of labels."""
+
+    taxa: Items[str] = []
+    labels_per_class: Count = 15
+
+    def data_files(self) -> list[Path]:
+        return [*super().data_files(), shipped.POLLEN]
+
+    def check(self) -> None:
+        shipped_pollen(self.taxa, self.labels_per_class)
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,36 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from sklearn.pipeline import Pipeline
 
 from mcl._base import Array
 from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired, Source, load_findings, pair_sources, split_subjects
+from mcl.datasets.catalogue import GRADED
+from mcl.datasets.downloads import Download
 from mcl.datasets.pairing import assemble
 from mcl.evaluation.method import Grid
 from mcl.evaluation.methods import TABLE1_METHODS, find
 from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.evaluation.tuning import inner_folds, tune
-from mcl.experiments.settings import MammographySettings
+from mcl.experiments.settings import RepeatedSettings, Share, Some, TrainShare
 from mcl.experiments.table1 import subset_errors
 
 KINDS = ("mass", "calc")
+
+
+class Settings(RepeatedSettings):
+    train_share: TrainShare = 0.5
+    n_samples: Annotated[int, Field(ge=10)] = 400
+    single_shares: Some[Share] = [0.8, 0.4, 0.1, 0.02]
+
+    def downloads(self) -> list[Download]:
+        return [file for kind in KINDS for file in GRADED[kind].files]
 
 
 def as_patients(sources: Sequence[Source]) -> Paired:
@@ -59,7 +71,7 @@ def _measures(method: str, model: Any, test: Paired) -> dict[str, float]:
 
 
 def _repeat(
-    sources: Sequence[Source], share: float | None, settings: MammographySettings, repeat: int
+    sources: Sequence[Source], share: float | None, settings: Settings, repeat: int
 ) -> pd.DataFrame:
     """One split by patient. `share` is the single-view share of constructed training pairs."""
     rng = task_rng(settings.seed, "mammography", repeat)
@@ -85,9 +97,9 @@ def _repeat(
     ).astype({"single_share": float})
 
 
-def run(settings: MammographySettings) -> pd.DataFrame:
+def run(settings: Settings) -> pd.DataFrame:
     patients = [load_findings(kind, per_patient=True) for kind in KINDS]
-    findings = [load_findings(kind) for kind in KINDS]
+    findings = [GRADED[kind].load() for kind in KINDS]
     tasks = [
         partial(_repeat, patients if share is None else findings, share, settings, repeat)
         for share in [None, *settings.single_shares]

@@ -3,10 +3,11 @@
 import warnings
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, model_validator
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from mcl._base import Array, fit_clone
@@ -15,7 +16,7 @@ from mcl.evaluation.intervals import Estimate, estimate
 from mcl.evaluation.method import Problem
 from mcl.evaluation.methods import CATALOGUE
 from mcl.evaluation.parallel import on_one_thread, run_tasks
-from mcl.experiments.settings import OwnDataSettings
+from mcl.experiments.settings import Count, Items, Location, RepeatedSettings, Some
 from mcl.labels import NO_LABEL
 from mcl.readers.user_table import UserTable, read_user_table
 from mcl.views import present_views
@@ -29,6 +30,31 @@ EXAMPLE: dict[str, Any] = {
 }
 
 
+class Settings(RepeatedSettings):
+    data: Location = ""
+    label: str = ""
+    views: Items[Some[str]] = []
+    grades: Items[str] = []
+    subject: str = ""
+    nominal: Items[str] = []
+    sheet: str = ""
+    encoding: str = "utf-8-sig"
+    decimal: Literal["", ".", ","] = ""
+    folds: Annotated[int, Field(ge=2)] = 5
+    repeats: Count = 3
+
+    @model_validator(mode="after")
+    def _layout_is_given(self) -> Self:
+        if self.data and not (self.label and len(self.views) >= 2):
+            raise ValueError("data needs label and two or more views, such as [[a, b], [c, d]]")
+        return self
+
+    def data_files(self) -> list[Path]:
+        if self.data and not Path(self.data).is_file():
+            raise FileNotFoundError(f"There is no file {self.data}.")
+        return [Path(self.data) if self.data else shipped.EXAMPLE]
+
+
 class Comparison(NamedTuple):
     errors: pd.DataFrame  # method, repeat, fold, error
     baseline: str
@@ -38,7 +64,7 @@ class Comparison(NamedTuple):
     predictions: pd.DataFrame
 
 
-def load(settings: OwnDataSettings) -> UserTable:
+def load(settings: Settings) -> UserTable:
     layout = settings.model_dump(include={*EXAMPLE, "nominal", "sheet", "encoding", "decimal"})
     if not settings.data:
         return read_user_table(
@@ -94,7 +120,7 @@ def make_folds(table: UserTable, n_folds: int, seed: int) -> list[tuple[Array, A
     return folds
 
 
-def compare(table: UserTable, settings: OwnDataSettings) -> Comparison:
+def compare(table: UserTable, settings: Settings) -> Comparison:
     models = _methods(table, settings.seed)
     folds = [
         (repeat, number, train, test)

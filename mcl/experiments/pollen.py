@@ -1,26 +1,36 @@
 """Paper B's Figures 3 and 4, and its supervised accuracies."""
 
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import mcl
-from mcl.datasets import image_features, load_pollen
 from mcl.evaluation.parallel import run_tasks, task_rng
-from mcl.experiments import few_labels
-from mcl.experiments.settings import PollenSettings
+from mcl.experiments import few_labels, pollen_data
+from mcl.experiments.settings import Natural, Positive, Share
 from mcl.labels import NO_LABEL
-from mcl.readers.images import DEFAULT_CROP, list_images
 
 COLUMNS = ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
+
+
+class Settings(pollen_data.ImageSettings):
+    rounds: Natural = 30
+    selection: Literal["most_confident", "per_view", "agreement"] = "most_confident"
+    threshold: Share = 0.75
+    belief_threshold: Share = 0.5
+    C: Positive = 1e4
+    confusion: Literal["training", "held_out"] = "training"
+    joint_view: bool = False
 
 
 class Results(NamedTuple):
     curves: pd.DataFrame  # COLUMNS, and the share of test rows `abstained` on
     supervised: pd.DataFrame  # labels, repeat, accuracy
     counts: dict[str, int]  # images used per class
+    notes: Sequence[str] = ()  # on what was read
 
 
 def curve_records(
@@ -49,7 +59,7 @@ def curve_records(
     ]
 
 
-def _supervised(data: few_labels.Classed, settings: PollenSettings, repeat: int) -> list[dict]:
+def _supervised(data: few_labels.Classed, settings: Settings, repeat: int) -> list[dict]:
     rows = few_labels.split(
         data, task_rng(settings.seed, "pollen", repeat), settings.images_per_class
     )
@@ -61,25 +71,8 @@ def _supervised(data: few_labels.Classed, settings: PollenSettings, repeat: int)
     return [{"labels": n, "repeat": repeat, "accuracy": score} for n, score in scores.items()]
 
 
-def _load(settings: PollenSettings) -> tuple[few_labels.Classed, dict[str, int]]:
-    if settings.images:
-        sizes = {name: len(paths) for name, paths in list_images(settings.images).items()}
-    elif settings.crop == DEFAULT_CROP:
-        sizes = load_pollen().taxon.value_counts().to_dict()
-    else:
-        raise ValueError(f"crop needs images: the shipped table was made with {DEFAULT_CROP}.")
-    wanted = settings.taxa or (list(sizes) if settings.images else few_labels.BOOK_TAXA)
-    taxa = few_labels.match_taxa(wanted, list(sizes))
-    counts = {name: min(sizes[name], settings.images_per_class) for name in taxa}
-    few_labels.require_images(counts, max(settings.labels_per_class))
-    table = (
-        image_features(settings.images, crop=settings.crop) if settings.images else load_pollen()
-    )
-    return few_labels.texture_views(table, taxa), counts
-
-
-def run(settings: PollenSettings) -> Results:
-    data, counts = _load(settings)
+def run(settings: Settings) -> Results:
+    data, counts, notes = pollen_data.load(settings)
     options = settings.model_dump(
         include={"selection", "threshold", "belief_threshold", "confusion", "joint_view"}
     )
@@ -98,5 +91,8 @@ def run(settings: PollenSettings) -> Results:
     frames = [pd.DataFrame(rows) for rows in run_tasks(tasks, settings.n_jobs, settings.scheduler)]
     supervised, curves = frames[: settings.repeats], frames[settings.repeats :]
     return Results(
-        pd.concat(curves, ignore_index=True), pd.concat(supervised, ignore_index=True), counts
+        pd.concat(curves, ignore_index=True),
+        pd.concat(supervised, ignore_index=True),
+        counts,
+        notes,
     )

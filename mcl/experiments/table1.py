@@ -4,21 +4,51 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import AfterValidator, Field
 
 from mcl._base import Array
+from mcl._names import unknown
 from mcl.datasets import Paired, Source, pair_sources, split_subjects
-from mcl.datasets.sources import LOADERS
+from mcl.datasets.catalogue import GRADED
+from mcl.datasets.downloads import Download
 from mcl.evaluation.method import Grid, Method
 from mcl.evaluation.methods import TABLE1_METHODS, find
 from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.evaluation.tuning import inner_folds, tune
-from mcl.experiments.settings import Table1Settings
+from mcl.experiments.settings import Positive, RepeatedSettings, Share, Some, TrainShare
 
 COLUMNS = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
+PAPER_PAIRS = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]
+
+
+def _known_pair(name: str) -> str:
+    pairs = [f"{first}-{second}" for first in GRADED for second in GRADED]
+    if name.lower() not in pairs:
+        raise unknown("pair", name, pairs)
+    return name.lower()
+
+
+class PairSettings(RepeatedSettings):
+    pairs: Some[Annotated[str, AfterValidator(_known_pair)]] = PAPER_PAIRS
+
+    def downloads(self) -> list[Download]:
+        sources = sorted({name for pair in self.pairs for name in pair.split("-")})
+        return [file for source in sources for file in GRADED[source].files]
+
+
+class Settings(PairSettings):
+    protocols: Some[Literal["pair_first", "subject_first"]] = ["pair_first", "subject_first"]
+    train_shares: Some[TrainShare] = [0.5, 0.1]
+    single_share: Share = 0.4
+    sample_factor: Annotated[float, Field(ge=0.1, le=100)] = 1.0
+    stretch: bool = False
+    svm_c: Some[Positive] = list(Grid().C)
+    svm_gamma: Some[Positive] = list(Grid().gamma)
+    unit: Literal["grades", "range"] = "grades"
 
 
 @dataclass(frozen=True)
@@ -34,7 +64,7 @@ class Design:
 
 
 def load_pair(pair: str) -> list[Source]:
-    return [LOADERS[name]() for name in pair.split("-")]
+    return [GRADED[name].load() for name in pair.split("-")]
 
 
 def _stretched(source: Source, n_grades: int) -> Source:
@@ -87,7 +117,7 @@ def run_repeat(
     ]
 
 
-def run(settings: Table1Settings) -> pd.DataFrame:
+def run(settings: Settings) -> pd.DataFrame:
     """Return COLUMNS, with each pair's `n_grades` and each fit's `seconds`."""
     sources = {pair: load_pair(pair) for pair in settings.pairs}
     grid = Grid(settings.svm_gamma, settings.svm_c)

@@ -12,7 +12,6 @@ import pandas as pd
 import mcl
 from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
-from mcl.experiments.settings import UnlabelledSettings
 from mcl.features.shape import SHAPE_NAMES
 from mcl.labels import NO_LABEL
 
@@ -26,6 +25,10 @@ CANDIDATES: dict[str, list[dict[str, Any]]] = {
     ]
     for learner in ("lda", "em", "em_unbalanced", "lda_all_labels")
 }
+
+
+class Settings(few_labels.TaxaSettings):
+    pass
 
 
 def _feature_sets(table: pd.DataFrame, taxa: Sequence[str]) -> dict[str, few_labels.Classed]:
@@ -44,7 +47,7 @@ def _accuracies(
     data: few_labels.Classed,
     learner: str,
     candidates: Sequence[dict[str, Any]],
-    settings: UnlabelledSettings,
+    settings: Settings,
     repeat: int,
 ) -> list[float]:
     rows = few_labels.split(data, task_rng(settings.seed, "pollen", repeat))
@@ -58,7 +61,7 @@ def _accuracies(
     return [(model.fit(X, y).predict(rows.X_test) == rows.y_test).mean() for model in models]
 
 
-def run(settings: UnlabelledSettings) -> pd.DataFrame:
+def run(settings: Settings) -> pd.DataFrame:
     """Return features, learner, the settings chosen for them, repeat and accuracy."""
     table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
     known = table.taxon.unique().tolist()

@@ -14,27 +14,28 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
-from myst_nb import glue
 
 from mcl.datasets.csv_output import write_csv
 from mcl.experiments.published import CLAIMS
-from mcl.experiments.settings import NOTEBOOKS, Settings
+from mcl.experiments.settings import Settings, settings_class
 from mcl.experiments.verdicts import Finding
 from mcl.report import style
 
 # A reader's "$" is text, whichever MathJax shows the page.
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
+GLUE = "application/papermill.record/"
 
 
 def start(name: str, namespace: Mapping[str, Any]) -> Any:
     """Check the notebook's parameters and return them as settings."""
     style.use()
-    names = list(NOTEBOOKS[name].model_fields)
+    kind = settings_class(name)
+    names = [key for key in kind.model_fields if key in namespace]
     # papermill only warns of a mistyped name, so look at what the parameters cell has just set.
     for cell in namespace.get("In", [])[-2:-1]:
         if cell.startswith("# Parameters"):
             names += [node.id for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name)]
-    return NOTEBOOKS[name].parse({key: namespace[key] for key in names})
+    return kind.parse({key: namespace[key] for key in names})
 
 
 def _show(text: str, html: str, kind: str) -> None:
@@ -75,7 +76,9 @@ def figure(fig: Figure, name: str, alt: str) -> None:
 def share(**values: str) -> None:
     """Offer results to the book's prose pages."""
     for name, text in values.items():
-        glue(name, text, display=False)
+        # What myst_nb.glue writes. Importing that would load Sphinx into every notebook.
+        metadata = {"scrapbook": {"name": name, "mime_prefix": GLUE}}
+        display({f"{GLUE}text/plain": repr(text)}, metadata=metadata, raw=True)
 
 
 def claims(findings: Mapping[str, Finding], caption: str) -> None:

@@ -14,7 +14,7 @@ from nbconvert import HTMLExporter
 from nbconvert.preprocessors import TagRemovePreprocessor
 
 from mcl._names import unknown
-from mcl.experiments.settings import NOTEBOOKS, Settings
+from mcl.experiments.settings import Settings, settings_class
 from mcl.runner import sources
 from mcl.runner.execute import execute, figures
 
@@ -34,10 +34,10 @@ def read_parameters(path: Path) -> dict[str, Any]:
 
 
 def settings_for(name: str, changes: Mapping[str, Any]) -> Settings:
-    if name not in NOTEBOOKS:
-        raise unknown("notebook", name, NOTEBOOKS)
+    if name not in sources.notebooks():
+        raise unknown("notebook", name, sources.notebooks())
     defaults = {key: parameter.default for key, parameter in sources.describe(name)[1].items()}
-    return NOTEBOOKS[name].parse(defaults | dict(changes))
+    return settings_class(name).parse(defaults | dict(changes))
 
 
 def _earlier_files(name: str, folder: Path) -> set[str]:
@@ -60,7 +60,7 @@ def _refuse_to_overwrite(folder: Path, files: set[str]) -> None:
 
 
 def _provenance(name: str, data: Sequence[Path], files: Sequence[str]) -> dict[str, Any]:
-    packages = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow", "skordinal")
+    packages = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow")
     return {
         "format": FORMAT,
         "notebook": name,
@@ -88,6 +88,7 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> None:
     earlier = _earlier_files(name, folder)
     _refuse_to_overwrite(folder, {f"{name}.ipynb", "results.csv", "parameters.yml"} - earlier)
     data = settings.data_files()
+    settings.check()
 
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".running-", dir=folder) as scratch:

@@ -28,6 +28,10 @@ def root() -> Path:
     return checkout() or PACKAGE / "_sources"
 
 
+def notebooks() -> list[str]:
+    return sorted(path.stem for path in (root() / "notebooks").glob("*.py"))
+
+
 def read_source(path: Path) -> NotebookNode:
     notebook = jupytext.read(path)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from mcl.experiments.settings import NOTEBOOKS
-from mcl.runner.sources import root
+from mcl.experiments.settings import settings_class
+from mcl.runner.sources import notebooks, root
 
 
 def cost(program, *arguments):
@@ -36,11 +36,13 @@ def measure():
 
         def run(name, workers):
             option = (
-                ["-p", "n_jobs", str(workers)] if "n_jobs" in NOTEBOOKS[name].model_fields else []
+                ["-p", "n_jobs", str(workers)]
+                if "n_jobs" in settings_class(name).model_fields
+                else []
             )
             return cost("mcl", "run", name, *option, "-o", f"{folder}/{name}{workers}")
 
-        costs = {name: run(name, 2) for name in NOTEBOOKS}
+        costs = {name: run(name, 2) for name in notebooks()}
         seconds, megabytes = zip(*costs.values(), strict=True)
         costs["all notebooks"] = sum(seconds), max(megabytes)
         alone = run("table1", 1)

@@ -7,16 +7,18 @@ import sys
 import nbformat
 import pytest
 
-from mcl.experiments.settings import NOTEBOOKS
+from mcl.experiments.settings import settings_class
 from mcl.runner import execute, sources
+from mcl.runner.runs import settings_for
 
 ROOT = sources.root()
+NOTEBOOKS = sources.notebooks()
 
 
-def test_every_notebook_is_known():
-    assert {path.stem for path in (ROOT / "notebooks").glob("*.*py*") if path.is_file()} == set(
-        NOTEBOOKS
-    )
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_is_in_the_contents_and_shows_the_defaults_of_its_settings(name):
+    assert f"file: notebooks/{name}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
+    assert settings_for(name, {}) == settings_class(name)()
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -35,7 +35,8 @@ def released_book(tmp_path_factory):
     command = ["git", "archive", RELEASE, "book", "notebooks", "_config.yml", "_toc.yml"]
     archive = subprocess.run(command, cwd=sources.root(), capture_output=True, check=True).stdout
     folder = tmp_path_factory.mktemp("released")
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
     return folder
 
 

@@ -14,8 +14,7 @@ from PIL import Image
 
 from mcl.cli import main
 from mcl.datasets import shipped
-from mcl.datasets.sources import SOURCE_FILES
-from mcl.experiments.settings import NOTEBOOKS
+from mcl.experiments.settings import settings_class
 from mcl.runner import runs, sources
 
 BIN = Path(sys.executable).parent
@@ -40,7 +39,8 @@ def contents(folder):
 def test_list_explains_every_parameter(capsys):
     assert main(["list"]) == 0
     listing = capsys.readouterr().out
-    for name, settings in NOTEBOOKS.items():
+    for name in sources.notebooks():
+        settings = settings_class(name)
         parameters = sources.describe(name)[1]
         assert set(parameters) == set(settings.model_fields)
         assert all(
@@ -181,7 +181,7 @@ def test_a_readers_own_files_are_not_overwritten(tmp_path):
         pytest.param(
             "mammography",
             {"n_samples": 10, "single_shares": 0, "train_share": 0.05},
-            marks=pytest.mark.needs(*SOURCE_FILES["mass"], *SOURCE_FILES["calc"]),
+            marks=pytest.mark.needs("mass", "calc"),
         ),
     ],
 )
