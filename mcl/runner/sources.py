@@ -1,6 +1,7 @@
 """Where the book's sources are, and what their parameters cells declare."""
 
 import ast
+import re
 import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from nbformat import NotebookNode
 
 PACKAGE = Path(__file__).parents[1]
 PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
+LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
 
 
 class Parameter(NamedTuple):
@@ -38,6 +40,8 @@ def read_source(path: Path) -> NotebookNode:
     notebook.metadata = nbformat.from_dict({"kernelspec": kernel})
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
+        if cell.cell_type == "code":
+            cell.source = LINTER_LINES.sub("", cell.source).rstrip()
     return notebook
 
 
