@@ -13,7 +13,7 @@ from traitlets.config import Config
 
 from mcl.runner.sources import read_source
 
-HEADLINE = "table1-methods"  # the figure that the README shows
+HEADLINE = "table1-methods"  # the README's figure in a book that names none "headline"
 ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns
 
 
@@ -59,11 +59,20 @@ def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
     }
 
 
+def headline(notebooks: Path) -> bytes | None:
+    """The stored figure that the README shows."""
+    stored: dict[str, bytes] = {}
+    for path in sorted(notebooks.glob("*.ipynb")):
+        stored |= figures(path.stem, nbformat.read(path, 4))
+    named = (png for name, png in stored.items() if name.endswith("-headline"))
+    return next(named, stored.get(HEADLINE))
+
+
 def refresh(source: Path) -> None:
     """Replace the stored notebook beside `source`, only once its run has succeeded."""
     notebook = execute(source)
     draft = source.with_suffix(".tmp")
     nbformat.write(notebook, draft)
     draft.replace(source.with_suffix(".ipynb"))
-    if png := figures(source.stem, notebook).get(HEADLINE):
+    if png := headline(source.parent):
         (source.parents[1] / "book" / "headline.png").write_bytes(png)
