@@ -22,11 +22,14 @@ class Estimate:
         return {1: above, -1: below, 0: unclear}[self.sign]
 
     def __format__(self, spec: str) -> str:
+        """A `spec` that ends in "*" marks a clear difference, which rounding could hide."""
         if np.isnan(self.mean):
             return "–"
+        mark = " *" if spec.endswith("*") and self.sign else ""
+        spec = spec.removesuffix("*")
         # Means of counts often end in an exact 5, which rounding noise must not tip either way.
         mean = format(round(self.mean, 9), spec.replace(".", "z."))
-        return mean if np.isnan(self.margin) else f"{mean} ± {self.margin:{spec.lstrip('+')}}"
+        return mean if np.isnan(self.margin) else f"{mean} ± {self.margin:{spec.lstrip('+')}}{mark}"
 
 
 def estimate(values: ArrayLike, *, overlap: float = 0.0, tries: int = 1) -> Estimate:

@@ -23,6 +23,7 @@ from mcl.report import style
 
 # A reader's "$" is text, whichever MathJax shows the page.
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
+CLEAR = "A * marks a clear difference: its 95% interval leaves out zero."
 GLUE = "application/papermill.record/"
 
 
