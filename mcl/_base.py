@@ -100,7 +100,7 @@ def seeded(estimator: Any, rng: np.random.RandomState) -> Any:
     return clone(estimator).set_params(**unset)
 
 
-def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 

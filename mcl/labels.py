@@ -117,3 +117,9 @@ def encode_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple
 def encode_classes(y: ArrayLike, n_samples: int) -> tuple[Array, Array]:
     """Return the sorted classes and each row's code, where every row is labelled."""
     return _distinct(read_labels(y, n_samples))
+
+
+def deal_into_folds(codes: Array, n_folds: int) -> Array:
+    """Give each row a fold, dealing out class after class in the order of their first rows."""
+    _, first_row, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_row[inverse], kind="stable")) % n_folds

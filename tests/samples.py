@@ -22,3 +22,11 @@ def few_labels(n=150, n_views=2, seed=0, n_labeled=24):
     X = np.hstack([2 * np.eye(3)[truth] + rng.normal(size=(n, 3)) for _ in range(n_views)])
     views = [slice(3 * v, 3 * v + 3) for v in range(n_views)]
     return X, np.where(np.arange(n) < n_labeled, truth, -1), views, truth
+
+
+def uneven_pool(sizes, n_labeled=10, seed=0):
+    """X, y and the true classes: Gaussians with `n_labeled` rows each, then a pool of `sizes`."""
+    classes = np.arange(len(sizes))
+    truth = np.concatenate([np.repeat(classes, n_labeled), np.repeat(classes, sizes)])
+    X = 2.5 * np.eye(8)[truth] + np.random.default_rng(seed).normal(size=(len(truth), 8))
+    return X, np.where(np.arange(len(truth)) < n_labeled * len(sizes), truth, -1), truth

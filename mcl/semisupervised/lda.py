@@ -1,44 +1,94 @@
 """Linear discriminant analysis that also learns from unlabelled rows, by EM."""
 
-from typing import Any, Self
+import warnings
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
+from scipy.special import chdtrc, log_softmax, softmax
 
-from mcl._base import Array, Classifier, Moments, check_range
-from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl._base import Array, Classifier, Moments, check_choice, check_range
+from mcl.labels import NO_LABEL, deal_into_folds, encode_partial_labels
 from mcl.scoring import LabeledScoreMixin
+
+N_FOLDS = 5
+BRIER_TIE = 0.5  # what a coin toss on one hidden label costs
+UNEVEN_POOL = (
+    "The unlabelled rows seem to have other class shares than the labelled ones. "
+    'balance=True can then be far worse than the labels alone: pass balance="estimate".'
+)
+
+
+class Gaussians(NamedTuple):
+    """The classes after one step of EM, on features standardised by `moments`."""
+
+    moments: Moments
+    means: Array
+    weights: Array  # the inverse covariance times the means
+    priors: Array
+
+    def scores(self, scaled: Array, priors: Array) -> Array:
+        """The log of prior times density, up to a constant in each row."""
+        offsets = np.log(priors) - (self.means.T * self.weights).sum(axis=0) / 2
+        return scaled @ self.weights + offsets
 
 
 def hold_class_totals(probabilities: Array, priors: Array) -> Array:
     """Rescale classes and rows in turn until each class has its prior share (Sinkhorn)."""
-    balanced = probabilities + 1e-100
+    floored, totals = probabilities + 1e-100, len(probabilities) * priors
+    row_factors, class_factors = np.ones(len(floored)), np.ones(len(priors))
     for _ in range(100):
-        excess = balanced.mean(axis=0) / priors
+        excess = class_factors * (row_factors @ floored) / totals
         if np.abs(excess - 1).max() < 1e-6:
             break
-        balanced /= excess
-        balanced /= balanced.sum(axis=1, keepdims=True)
-    return balanced
+        class_factors /= excess
+        row_factors = 1 / (floored @ class_factors)
+    return row_factors[:, None] * floored * class_factors
+
+
+def looks_uneven(model: Gaussians, X: Array, codes: Array) -> bool:
+    """Whether the pool's class shares differ from the labelled rows' by much, and beyond chance."""
+    scaled = model.moments.standardize(X)
+    labeled, pool = scaled[codes != NO_LABEL], scaled[codes == NO_LABEL]
+    scores = model.scores(pool, model.priors)
+    moved = np.abs(softmax(scores, axis=1).mean(axis=0) - model.priors).sum() / 2
+    if moved < 0.15 or len(pool) < 3 * len(model.priors) + 10:
+        return False
+    # With few labels the predicted shares are noisy, so the mean log odds must differ as well
+    # (Hotelling's test).
+    contrasts = model.weights[:, 1:] - model.weights[:, :1]
+    shift = (pool.mean(axis=0) - labeled.mean(axis=0)) @ contrasts
+    noise = np.atleast_2d(np.cov((pool @ contrasts).T)) * (1 / len(labeled) + 1 / len(pool))
+    solution, _, rank, _ = np.linalg.lstsq(noise, shift, rcond=1e-10)
+    return chdtrc(rank, shift @ solution) < 0.05
 
 
 class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
     """Gaussian classes with one shared covariance, fitted to labelled and unlabelled rows by EM.
 
-    Features are standardised, and a missing value counts as the mean.
+    Features are standardised, and a missing value counts as the mean. The unlabelled rows are
+    called the pool. This method is in neither paper.
 
     Parameters
     ----------
     unlabeled : label, default=None
         As in :class:`CoTrainingClassifier`.
     unlabeled_weight : float, default=0.2
-        What an unlabelled row counts beside a labelled one.
+        What an unlabelled row counts beside a labelled one. 0 learns from the labels alone.
     shrinkage : float, default=0.1
         The share by which the covariance is drawn towards a multiple of the identity.
-    balance : bool, default=True
-        Hold the unlabelled rows' class totals at the labelled rows' shares, so that no class
-        swallows its neighbours. Turn it off if the two have different class shares.
+    balance : {True, "estimate", False}, default=True
+        What to assume of the pool's class shares.
+
+        - True: they are those of the labelled rows, and are held there, so that no class swallows
+          its neighbours. This is best if it is so and can be far worse than the labels alone if
+          not. It warns if the pool looks uneven, which it can miss with few labels.
+        - "estimate": they are unknown, and EM learns them. Free shares let EM drift, so it keeps
+          the step that best predicts labels hidden in five folds. That may be the labels alone,
+          whose shares then change only if the pool looks uneven. It runs EM six times, and its
+          predictions assume rows mixed like the pool.
+        - False: the labelled rows' shares are the priors, and nothing is held. This is plain EM,
+          and no remedy for an uneven pool.
     max_iter : int, default=50
         The most EM steps.
     tol : float, default=1e-4
@@ -48,10 +98,13 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
     priors_ : ndarray of shape (n_classes,)
+        The class shares that predictions assume: the labelled rows', or those learnt by "estimate".
     means_ : ndarray of shape (n_classes, n_features)
         In the units of `X`.
     n_iter_ : int
-    stop_reason_ : {"converged", "max_iter"}
+        The EM steps behind the model.
+    stop_reason_ : {"converged", "max_iter", "held_out"}
+        The last means that "estimate" kept an earlier step.
 
     Examples
     --------
@@ -59,6 +112,9 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
     >>> model = mcl.SemiSupervisedLDA(unlabeled=-1, unlabeled_weight=1).fit(X, y)
     >>> model.means_.round(1).tolist()
     [[1.0], [9.0]]
+    >>> X, y = X + [[1]] * 16, y + [-1] * 16
+    >>> model.set_params(balance="estimate").fit(X, y).priors_.round(1).tolist()
+    [0.9, 0.1]
     """
 
     def __init__(
@@ -67,7 +123,7 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
         unlabeled: Any = None,
         unlabeled_weight: float = 0.2,
         shrinkage: float = 0.1,
-        balance: bool = True,
+        balance: bool | str = True,
         max_iter: int = 50,
         tol: float = 1e-4,
     ) -> None:
@@ -82,51 +138,109 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
         """Fit on `X` of shape (n_samples, n_features) and `y`, which marks the unlabelled rows."""
         check_range("unlabeled_weight", self.unlabeled_weight, 0, 1)
         check_range("shrinkage", self.shrinkage, 0, 1)
+        check_choice("balance", self.balance, (True, False, "estimate"))
         check_range("max_iter", self.max_iter, 0, whole=True)
         check_range("tol", self.tol, 0)
         X = self._read_features(X, reset=True)
         self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
         if self.unlabeled_weight == 0:
             X, codes = X[codes != NO_LABEL], codes[codes != NO_LABEL]
-        self._moments = Moments(X)
-        scaled, hidden = self._moments.standardize(X), codes == NO_LABEL
-        memberships = (codes[:, None] == np.arange(len(self.classes_))).astype(float)
-        self.priors_ = memberships.sum(axis=0) / memberships.sum()
-        self._estimate(scaled, memberships, scaled[~hidden].T @ scaled[~hidden])
 
-        # A row's total weight never changes, so neither does the scatter about the origin.
-        scatter = (scaled.T * np.where(hidden, self.unlabeled_weight, 1)) @ scaled
-        self.n_iter_, self.stop_reason_ = 0, "max_iter"
-        while self.n_iter_ < self.max_iter and self.stop_reason_ == "max_iter":
-            self.n_iter_ += 1
-            guesses = self._posterior(scaled[hidden])
-            if self.balance and hidden.any():
-                guesses = hold_class_totals(guesses, self.priors_)
-            guesses *= self.unlabeled_weight
-            if (np.abs(guesses - memberships[hidden]) <= self.tol * self.unlabeled_weight).all():
-                self.stop_reason_ = "converged"
-            memberships[hidden] = guesses
-            self._estimate(scaled, memberships, scatter)
+        steps, self.stop_reason_ = self._run_em(X, codes, self.max_iter)
+        self.n_iter_, model = len(steps) - 1, steps[-1]
+        if self.balance == "estimate" and NO_LABEL in codes:
+            best = self._best_step(X, codes, self.n_iter_)
+            if best < self.n_iter_:
+                self.n_iter_, self.stop_reason_ = best, "held_out"
+            model = steps[best] if best else self._from_labels_alone(X, codes)
+            if best == 0 and looks_uneven(model, X, codes):
+                model = model._replace(priors=steps[min(1, self.max_iter)].priors)
+        elif self.balance and NO_LABEL in codes and looks_uneven(steps[0], X, codes):
+            warnings.warn(UNEVEN_POOL, UserWarning, stacklevel=2)
+        self._model = model
+        self.priors_ = model.priors
+        self.means_ = model.means * model.moments.scale + model.moments.mean
         return self
 
-    def _estimate(self, scaled: Array, memberships: Array, scatter: Array) -> None:
+    def _run_em(self, X: Array, codes: Array, max_iter: int) -> tuple[list[Gaussians], str]:
+        """The model at the start and after each step, and why the steps ended."""
+        moments, in_pool = Moments(X), codes == NO_LABEL
+        scaled = moments.standardize(X)
+        labeled, pool = scaled[~in_pool], scaled[in_pool]
+        memberships = (codes[:, None] == np.arange(len(self.classes_))).astype(float)
+        priors = labeled_shares = memberships.sum(axis=0) / memberships.sum()
+        means, weights = self._maximize(scaled, memberships, labeled.T @ labeled)
+        steps = [Gaussians(moments, means, weights, priors)]
+
+        # A row's total weight never changes, so neither does the scatter about the origin.
+        scatter = (scaled.T * np.where(in_pool, self.unlabeled_weight, 1)) @ scaled
+        for _ in range(max_iter):
+            guesses = softmax(steps[-1].scores(pool, priors), axis=1)
+            if self.balance == "estimate":
+                # One imagined row per class keeps every share above zero.
+                counts = guesses.sum(axis=0) + len(priors) * labeled_shares
+                priors = counts / counts.sum()
+            elif self.balance and len(pool):
+                guesses = hold_class_totals(guesses, priors)
+            guesses *= self.unlabeled_weight
+            moved = np.abs(guesses - memberships[in_pool]).max(initial=0)
+            memberships[in_pool] = guesses
+            means, weights = self._maximize(scaled, memberships, scatter)
+            steps.append(Gaussians(moments, means, weights, priors))
+            if moved <= self.tol * self.unlabeled_weight:
+                return steps, "converged"
+        return steps, "max_iter"
+
+    def _maximize(self, scaled: Array, memberships: Array, scatter: Array) -> tuple[Array, Array]:
         totals = memberships.sum(axis=0)
         means = memberships.T @ scaled / totals[:, None]
         covariance = (scatter - (means.T * totals) @ means) / totals.sum()
         # The floor keeps the covariance invertible with one row per class.
         ridge = self.shrinkage * covariance.diagonal().mean() + 1e-9
         covariance = (1 - self.shrinkage) * covariance + ridge * np.eye(len(covariance))
-        self._weights = np.linalg.solve(covariance, means.T)
-        self._offsets = np.log(self.priors_) - (means.T * self._weights).sum(axis=0) / 2
-        self.means_ = means * self._moments.scale + self._moments.mean
+        return means, np.linalg.solve(covariance, means.T)
 
-    def _posterior(self, scaled: Array) -> Array:
-        return softmax(scaled @ self._weights + self._offsets, axis=1)
+    def _from_labels_alone(self, X: Array, codes: Array) -> Gaussians:
+        """Unlike the start of EM, this does not even take its scaling from the pool."""
+        return self._run_em(X[codes != NO_LABEL], codes[codes != NO_LABEL], max_iter=0)[0][0]
+
+    def _best_step(self, X: Array, codes: Array, n_steps: int) -> int:
+        """The last step with the best Brier score on labels that are hidden in the pool in turn."""
+        labeled = np.flatnonzero(codes != NO_LABEL)
+        counts = np.bincount(codes[labeled])
+        spare = labeled[counts[codes[labeled]] > 1]  # a class's only label is never hidden
+        folds = deal_into_folds(codes[spare], N_FOLDS)
+        losses = np.zeros((n_steps + 1, len(spare)))
+        for fold in np.unique(folds):
+            hidden, fewer = spare[folds == fold], codes.copy()
+            fewer[hidden] = NO_LABEL
+            steps = [self._from_labels_alone(X, fewer), *self._run_em(X, fewer, n_steps)[0][1:]]
+            steps += steps[-1:] * (len(losses) - len(steps))
+            truth = codes[hidden, None] == np.arange(len(counts))
+            for step, model in enumerate(steps):
+                # The hidden rows are mixed like the labelled ones, not like the pool.
+                scores = model.scores(model.moments.standardize(X[hidden]), counts / counts.sum())
+                losses[step, folds == fold] = np.square(softmax(scores, axis=1) - truth).sum(axis=1)
+        # A step is credited with its gain over the labels alone, less one standard error.
+        gains = losses[0] - losses
+        deviations = gains - gains.sum(axis=1, keepdims=True) / max(len(spare), 1)
+        credit = gains.sum(axis=1) - np.linalg.norm(deviations, axis=1)
+        return int(np.flatnonzero(credit >= credit.max() - BRIER_TIE)[-1])
+
+    def _scores(self, X: ArrayLike) -> Array:
+        X = self._read_features(X)
+        return self._model.scores(self._model.moments.standardize(X), self.priors_)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the class probabilities, in shape (n_samples, n_classes)."""
-        X = self._read_features(X)
-        return self._posterior(self._moments.standardize(X))
+        """Return the class probabilities, in shape (n_samples, n_classes).
+
+        With many features they are far too sure of themselves.
+        """
+        return softmax(self._scores(X), axis=1)
+
+    def predict_log_proba(self, X: ArrayLike) -> Array:
+        """Return their logarithms, which still differ where the probabilities round to 0."""
+        return log_softmax(self._scores(X), axis=1)
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the most probable class."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mcl._base import Array, fit_clone
+from mcl.labels import deal_into_folds
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 
 
@@ -31,9 +32,8 @@ def class_probabilities(model: Any, X: Array, n_classes: int) -> Array:
 
 
 def held_out_predictions(base: Any, X: Array, codes: Array, n_folds: int) -> Array:
-    """Predict each row from the others. Every class is dealt into the folds in turn."""
-    _, first_row, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    folds = np.argsort(np.argsort(first_row[inverse], kind="stable")) % n_folds
+    """Predict each row from the others."""
+    folds = deal_into_folds(codes, n_folds)
     predicted = codes.copy()
     for fold in range(min(n_folds, len(codes)) if len(codes) > 1 else 0):
         test = folds == fold
