@@ -2,7 +2,11 @@
 
 import base64
 import logging
+import os
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +15,8 @@ import papermill
 from nbformat import NotebookNode
 from traitlets.config import Config
 
-from mcl.runner.sources import read_source
+from mcl.runner import folders
+from mcl.runner.sources import INJECTED, read_source
 
 HEADLINE = "table1-methods"  # the README's figure in a book that names none "headline"
 ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns
@@ -69,10 +74,31 @@ def headline(notebooks: Path) -> bytes | None:
 
 
 def refresh(source: Path) -> None:
-    """Replace the stored notebook beside `source`, only once its run has succeeded."""
-    notebook = execute(source)
-    draft = source.with_suffix(".tmp")
-    nbformat.write(notebook, draft)
-    draft.replace(source.with_suffix(".ipynb"))
+    """Replace the stored notebook beside `source` and its CSV files, once its run has succeeded."""
+    book = source.parents[1] / "book"
+    results = book / "results" / source.stem
+    with folders.drafting(results) as new:
+        notebook = execute(source, {"output_dir": str(new)})
+        notebook.cells = [cell for cell in notebook.cells if INJECTED not in cell.metadata.tags]
+        for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
+            for counted in [cell, *(o for o in cell.outputs if "execution_count" in o)]:
+                counted.execution_count = count
+        for name in folders.files_in(new):
+            if not name.endswith(".csv"):
+                (new / name).unlink()
+        nbformat.write(notebook, new.parent / "notebook")
+        folders.publish(new, [path.name for path in results.glob("*.csv")])
+        (new.parent / "notebook").replace(source.with_suffix(".ipynb"))
     if png := headline(source.parent):
-        (source.parents[1] / "book" / "headline.png").write_bytes(png)
+        (book / "headline.png").write_bytes(png)
+
+
+@contextmanager
+def sharing_fits() -> Iterator[None]:
+    """Let the notebooks that run meanwhile reuse each other's identical fits."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MCL_SHARED_FITS"] = folder
+        try:
+            yield
+        finally:
+            del os.environ["MCL_SHARED_FITS"]

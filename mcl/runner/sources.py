@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 
 PACKAGE = Path(__file__).parents[1]
 PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
+INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
 LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
 
 
