@@ -1,62 +1,106 @@
-"""The exact likelihood of a label that is the maximum of the views' grades, and its optimum."""
+"""The exact likelihood of a label that is the highest grade among a case's parts.
+
+Fixed views and repeated parts are one problem: a view is a kind of part, which a case may have
+any number of times. The manual's page on parts sets this derivation in type.
+
+Model. A part of view v with features x has P(grade <= k) = F(a), where F is the logistic
+function and a = threshold[v, k] - weights[v] @ x - effect_scale * u is its *margin* at k. The
+case effect u is standard normal, and given u the parts are independent.
+
+Groups. All that is known of a case is that the highest grade in each *group* of its parts lies
+in an interval. A graded part is a group of its own. The other parts form one group, whose
+highest grade is the label, or at most the label if a graded part reaches that. With a margin at
+the lower and at the upper end of the interval for each part, a group's loss is
+
+    loss = -log(upto - below),   upto = prod F(upper margin),   below = prod F(lower margin).
+
+Derivatives. A margin is linear in the parameters, with gradient z, its row of the *jacobian*.
+So log F has gradient survival * z and Hessian -F * survival * z z', where survival = 1 - F.
+With odds = below / (upto - below), and sums over the group's parts,
+
+    slope     = odds * survival at a lower margin, and -(1 + odds) * survival at an upper one
+    gradient  = sum slope * z
+    contrast  = sum_upper survival * z - sum_lower survival * z, the gradient of log(upto / below)
+    Hessian   = odds * (1 + odds) * contrast contrast' - sum slope * F * z z'.
+
+The lower margins' terms are the Hessian's *concave* part, and the rest is *convex*.
+
+Case effect. A case's loss is -log sum_u prior(u) * exp(-its groups' losses at u), over a grid
+of *nodes* u. Its gradient is the mean of the gradients at the nodes under the *posterior* of u.
+Its Hessian is the mean of their Hessians less the covariance of their gradients, which is
+concave too. Without a case effect there is the one node u = 0.
+"""
 
 from itertools import pairwise
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dposv
-from scipy.special import logit
+from scipy.sparse import csc_array
+from scipy.special import logit, softmax
 
 from mcl._base import Array
+from mcl.labels import NO_LABEL
 
 # A view that never reaches a grade would push that threshold to infinity.
 THRESHOLD_PENALTY = 1e-4
+EFFECT_PENALTY = 0.25  # a normal prior of deviation 2, as labels alone barely fix the scale
 SMALLEST_GAP = 1e-6
-CHUNK_ROWS = 4096  # few enough to stay in the processor's cache
+CHUNK_PARTS = 4096  # few enough to stay in the processor's cache
+LOWER, UPPER = 0, 1
 
 
-class _Chunk:
-    """Some rows' share of minus the log-likelihood."""
+class Parts(NamedTuple):
+    """The parts of one view, in the order of their cases."""
 
-    def __init__(self, blocks: list[Array], present: Array, codes: Array) -> None:
-        self.blocks, self.n_samples = blocks, len(codes)
-        self.rows = [np.flatnonzero(column) for column in present.T]
-        # Each row lies between two of a view's thresholds, padded with -inf and inf.
-        self.edges = [np.stack([codes[rows], codes[rows] + 1]) for rows in self.rows]
+    features: Array
+    cases: Array
+    grades: Array  # NO_LABEL where unknown
 
-    def evaluate(self, weights: list[Array], padded: Array) -> tuple[float, Array, list[Array]]:
-        """The loss, P(y = label) / P(y <= label), and each view's log F at its two edges."""
-        below, upto = np.zeros((2, self.n_samples))  # log P(y < label) and log P(y <= label)
-        log_cdfs = []
-        for v, rows in enumerate(self.rows):
-            margins = padded[v].take(self.edges[v]) - self.blocks[v] @ weights[v]
-            log_cdfs.append(np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins))))
-            below[rows] += log_cdfs[v][0]
-            upto[rows] += log_cdfs[v][1]
-        share = np.maximum(-np.expm1(below - upto), 1e-100)
-        return -(upto + np.log(share)).sum(), share, log_cdfs
 
-    def add_derivatives(
-        self, weights: list[Array], padded: Array, parts: list[slice], totals: list[Array]
-    ) -> None:
-        """Add to the gradient, and to the Hessian's convex and concave parts."""
-        gradient, convex, concave = totals
-        _, share, log_cdfs = self.evaluate(weights, padded)
-        pull = np.stack([1 / share - 1, 1 / share])
-        spread = np.zeros((self.n_samples, len(gradient)))  # the gradient of upto - below
-        for v, (rows, part) in enumerate(zip(self.rows, parts, strict=True)):
-            # A margin is linear in the view's parameters: minus the features, and the gaps so far.
-            lower, upper = (
-                np.hstack([-self.blocks[v], edge[:, None] > np.arange(padded.shape[1] - 2)])
-                for edge in self.edges[v]
-            )
-            tails = -np.expm1(log_cdfs[v])
-            slopes = pull[:, rows] * tails
-            gradient[part] += slopes[0] @ lower - slopes[1] @ upper
-            spread[rows, part] = tails[1, :, None] * upper - tails[0, :, None] * lower
-            curvatures = slopes * np.exp(log_cdfs[v])
-            concave[part, part] += _gram(lower, curvatures[0])
-            convex[part, part] += _gram(upper, curvatures[1])
-        convex += _gram(spread, pull[0] * pull[1])
+class Model(NamedTuple):
+    weights: list[Array]
+    thresholds: Array  # a row per view, padded with -inf and inf
+    effect_scale: float
+
+
+class Evaluation(NamedTuple):
+    loss: float
+    log_cdfs: Array  # log F at each margin
+    odds: Array  # of each group
+    posterior: Array  # of each case's effect
+
+
+class Derivatives(NamedTuple):
+    """The gradient, and two positive matrices whose difference is the Hessian."""
+
+    gradient: Array
+    convex: Array
+    concave: Array
+
+
+def effect_nodes(correlated: bool) -> tuple[Array, Array]:
+    """The values of the case effect that stand for its distribution, and their prior.
+
+    An even grid is closer in the middle than as many Gauss-Hermite nodes, and so stays accurate
+    at a larger scale.
+    """
+    nodes = np.linspace(-4.5, 4.5, 21) if correlated else np.zeros(1)
+    density = np.exp(-(nodes**2) / 2)
+    return nodes, density / density.sum()
+
+
+def log_logistic(margins: Array) -> Array:
+    """log F. Several times faster than scipy's `log_expit`."""
+    return np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))
+
+
+def sum_by(owners: Array, n_owners: int, values: Array) -> Array:
+    """Along the last axis, add up the values that have the same owner."""
+    leading = values.shape[:-1]
+    bins = np.arange(prod(leading))[:, None] * n_owners + owners
+    sums = np.bincount(bins.ravel(), values.ravel(), prod(leading) * n_owners)
+    return sums.reshape(*leading, n_owners)
 
 
 def _gram(rows: Array, weights: Array) -> Array:
@@ -64,74 +108,209 @@ def _gram(rows: Array, weights: Array) -> Array:
     return scaled.T @ scaled
 
 
-class PenalizedLikelihood:
-    """Minus the penalised log-likelihood. `blocks[v]` holds the rows that have view v.
+def _slices(lengths: list[int]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(np.cumsum([0, *lengths]).tolist())]
 
-    A view's parameters are its weights, its first threshold and the gaps to the next ones.
-    Lower bounds on the gaps keep the thresholds in order.
+
+class _ChainRule:
+    """Turns slopes at the margins into one gradient for each owner: a group, or a case."""
+
+    def __init__(self, owners: Array, n_owners: int, spans: list[slice]) -> None:
+        self.owners, self.n_owners, self.spans = owners, n_owners, spans
+        # A column per margin, with one entry, in its owner's row. Only the entries ever change.
+        self.adders = [
+            csc_array((np.ones(len(rows)), rows, np.arange(len(rows) + 1)), (n_owners, len(rows)))
+            for rows in (np.concatenate([owners[span]] * 2) for span in spans)
+        ]
+
+    def __call__(self, slopes: Array, jacobians: list[Array], node: float | None) -> Array:
+        columns = []
+        for adder, span, jacobian in zip(self.adders, self.spans, jacobians, strict=True):
+            adder.data = slopes[:, span].ravel()
+            columns.append(adder @ jacobian.reshape(-1, jacobian.shape[-1]))
+        if node is not None:
+            columns.append(-node * sum_by(self.owners, self.n_owners, slopes.sum(axis=0))[:, None])
+        return np.concatenate(columns, axis=1)
+
+
+class _Chunk:
+    """Some cases' share of the loss. Arrays run over (node, lower or upper, part or group)."""
+
+    def __init__(self, views: list[Parts], labels: Array, n_grades: int, correlated: bool) -> None:
+        self.features = [view.features for view in views]
+        self.n_cases, self.correlated = len(labels), correlated
+        self.nodes, self.prior = effect_nodes(correlated)
+        sizes = [len(view.cases) for view in views]
+        self.spans = _slices(sizes)
+        self.cases = cases = np.concatenate([view.cases for view in views])
+        grades = np.concatenate([view.grades for view in views])
+
+        graded = grades != NO_LABEL
+        keys = np.where(graded, self.n_cases + np.arange(len(cases)), cases)
+        _, first, self.groups = np.unique(keys, return_index=True, return_inverse=True)
+        self.group_cases = cases[first]
+        self.by_group = _ChainRule(self.groups, len(first), self.spans)
+        if correlated:
+            self.by_case = _ChainRule(cases, self.n_cases, self.spans)
+
+        # Grade k lies between the padded thresholds k and k + 1.
+        reached = np.bincount(cases, grades == labels[cases])[cases] > 0
+        highest = np.where(graded, grades, labels[cases])
+        ends = np.stack([np.where(reached & ~graded, 0, highest), highest + 1])
+        self.threshold_index = ends + (n_grades + 1) * np.repeat(range(len(views)), sizes)
+        self.gaps_passed = ends[:, :, None] > np.arange(n_grades - 1)
+
+    def evaluate(self, model: Model) -> Evaluation:
+        scores = np.concatenate([x @ w for x, w in zip(self.features, model.weights, strict=True)])
+        margins = model.thresholds.take(self.threshold_index) - scores
+        log_cdfs = log_logistic(margins - model.effect_scale * self.nodes[:, None, None])
+        log_below, log_upto = sum_by(self.groups, len(self.group_cases), log_cdfs).swapaxes(0, 1)
+        inside = np.maximum(-np.expm1(log_below - log_upto), 1e-100)  # (upto - below) / upto
+        losses, odds = -log_upto - np.log(inside), 1 / inside - 1
+        if not self.correlated:
+            return Evaluation(losses.sum(), log_cdfs, odds, np.ones((1, self.n_cases)))
+        log_joint = np.log(self.prior)[:, None] - sum_by(self.group_cases, self.n_cases, losses)
+        posterior = softmax(log_joint, axis=0)
+        # At any node, likelihood = joint / posterior. The likeliest node is the safest to ask.
+        loss = (np.log(posterior.max(axis=0)) - log_joint.max(axis=0)).sum()
+        return Evaluation(loss, log_cdfs, odds, posterior)
+
+    def add_derivatives(
+        self, at: Evaluation, jacobians: list[Array], blocks: list[slice], totals: Derivatives
+    ) -> None:
+        """Add to `totals`, in which `blocks[v]` are the parameters of view v."""
+        gradient, convex, concave = totals
+        _, log_cdfs, odds, posterior = at
+        signed_survival = np.expm1(log_cdfs) * [[-1], [1]]
+        slopes = (odds.take(self.groups, axis=1)[:, None] + [[0], [1]]) * signed_survival
+        weighted_slopes = posterior.take(self.cases, axis=1)[:, None] * slopes
+        curvatures = np.abs(weighted_slopes) * np.exp(log_cdfs)
+
+        mean_slopes, mean_curvatures = weighted_slopes.sum(axis=0), curvatures.sum(axis=0)
+        for span, block, jacobian in zip(self.spans, blocks, jacobians, strict=True):
+            for end, hessian in ((LOWER, concave), (UPPER, convex)):
+                gradient[block] += mean_slopes[end, span] @ jacobian[end]
+                hessian[block, block] += _gram(jacobian[end], mean_curvatures[end, span])
+        contrast_weights = posterior.take(self.group_cases, axis=1) * odds * (1 + odds)
+        for q, node in enumerate(self.nodes if self.correlated else [None]):
+            contrasts = self.by_group(-signed_survival[q], jacobians, node)
+            convex += _gram(contrasts, contrast_weights[q])
+        if self.correlated:
+            self._add_effect_scale(weighted_slopes, curvatures, jacobians, blocks, totals)
+            concave += self._gradient_covariance(slopes, posterior, jacobians)
+
+    def jacobians(self) -> list[Array]:
+        """Each view's z: minus the features, then 1 for each gap that adds up to the threshold."""
+        jacobians = []
+        for features, span in zip(self.features, self.spans, strict=True):
+            n_parts, width = features.shape
+            jacobian = np.empty((2, n_parts, width + self.gaps_passed.shape[-1]))
+            jacobian[..., :width], jacobian[..., width:] = -features, self.gaps_passed[:, span]
+            jacobians.append(jacobian)
+        return jacobians
+
+    def _add_effect_scale(
+        self,
+        slopes: Array,
+        curvatures: Array,
+        jacobians: list[Array],
+        blocks: list[slice],
+        totals: Derivatives,
+    ) -> None:
+        """The terms of the last parameter, whose entry of z is -u and so differs by node."""
+        totals.gradient[-1] -= self.nodes @ slopes.sum(axis=(1, 2))
+        for end, hessian in ((LOWER, totals.concave), (UPPER, totals.convex)):
+            hessian[-1, -1] += self.nodes**2 @ curvatures[:, end].sum(axis=1)
+            for span, block, jacobian in zip(self.spans, blocks, jacobians, strict=True):
+                mixed = -self.nodes @ curvatures[:, end, span] @ jacobian[end]
+                hessian[-1, block] += mixed
+                hessian[block, -1] += mixed
+
+    def _gradient_covariance(
+        self, slopes: Array, posterior: Array, jacobians: list[Array]
+    ) -> Array:
+        """The covariance of a case's gradient under its posterior, summed over the cases."""
+        means, squares = np.zeros(1), np.zeros(1)
+        for q, node in enumerate(self.nodes):
+            gradients = self.by_case(slopes[q], jacobians, node)
+            means = means + posterior[q, :, None] * gradients
+            squares = squares + _gram(gradients, posterior[q])
+        return squares - means.T @ means
+
+
+class PenalizedLikelihood:
+    """Minus the penalised log-likelihood of the cases' `labels` and their parts' known grades.
+
+    Grades are 0..K-1, each of which occurs, and every case has a part. A view's parameters are
+    its weights, its first threshold and the gaps to the next ones; lower bounds on the gaps keep
+    the thresholds in order. If `correlated`, the effect's scale comes last.
     """
 
-    def __init__(self, blocks: list[Array], present: Array, codes: Array, C: float) -> None:
-        cuts = np.arange(CHUNK_ROWS, len(codes), CHUNK_ROWS)
-        pieces = map(np.split, blocks, present.cumsum(axis=0)[cuts - 1].T)
-        chunks = zip(np.split(present, cuts), np.split(codes, cuts), *pieces, strict=True)
-        self.chunks = [_Chunk(features, mask, labels) for mask, labels, *features in chunks]
+    def __init__(self, views: list[Parts], labels: Array, C: float, correlated: bool) -> None:
+        known = np.concatenate([labels, *(view.grades[view.grades != NO_LABEL] for view in views)])
+        gaps = np.diff(logit(np.bincount(known).cumsum()[:-1] / len(known)), prepend=0)
+        self.correlated, self.n_gaps = correlated, len(gaps)
+        self.chunks = [
+            _Chunk(
+                [_within(view, cases) for view in views], labels[cases], len(gaps) + 1, correlated
+            )
+            for cases in _case_ranges(views)
+        ]
 
-        gaps = np.diff(logit(np.bincount(codes).cumsum()[:-1] / len(codes)), prepend=0)
-        self.widths = [block.shape[1] for block in blocks]
-        ends = np.cumsum([0, *(width + len(gaps) for width in self.widths)])
-        self.parts = [slice(start, stop) for start, stop in pairwise(ends)]
-        self.start, self.lowest = np.zeros(ends[-1]), np.full(ends[-1], -np.inf)
-        self.penalty = np.eye(ends[-1]) / C
+        self.blocks = _slices([view.features.shape[1] + len(gaps) for view in views])
+        size = self.blocks[-1].stop + correlated
+        self.start, self.lowest = np.zeros(size), np.full(size, -np.inf)
+        self.penalty = np.eye(size) / C
         summing = np.tri(len(gaps))
-        for part in self.parts:
-            tail = slice(part.stop - len(gaps), part.stop)
+        for block in self.blocks:
+            tail = slice(block.stop - len(gaps), block.stop)
             self.start[tail], self.lowest[tail][1:] = gaps, SMALLEST_GAP
             self.penalty[tail, tail] = THRESHOLD_PENALTY * summing.T @ summing
+        if correlated:
+            # The loss is even in the scale, so it is flat at zero, and the sign means nothing.
+            self.start[-1], self.penalty[-1, -1] = 1.0, EFFECT_PENALTY
 
-    def unpack(self, parameters: Array) -> tuple[list[Array], Array]:
-        """Each view's weights, and its thresholds padded with -inf and inf."""
-        views = [(parameters[p], width) for p, width in zip(self.parts, self.widths, strict=True)]
-        padded = [[-np.inf, *own[width:].cumsum(), np.inf] for own, width in views]
-        return [own[:width] for own, width in views], np.array(padded)
+        # The first chunk's work is kept: all of a small fit's, and no burden to a large one.
+        self._first_jacobians = self.chunks[0].jacobians()
+        self._latest: tuple[bytes, Model, Evaluation] | None = None
+
+    def unpack(self, parameters: Array) -> Model:
+        weights, thresholds = [], np.empty((len(self.blocks), self.n_gaps + 2))
+        thresholds[:, 0], thresholds[:, -1] = -np.inf, np.inf
+        for v, block in enumerate(self.blocks):
+            first_gap = block.stop - self.n_gaps
+            weights.append(parameters[block.start : first_gap])
+            thresholds[v, 1:-1] = parameters[first_gap : block.stop].cumsum()
+        return Model(weights, thresholds, parameters[-1] if self.correlated else 0.0)
+
+    def _evaluate_first(self, parameters: Array) -> tuple[Model, Evaluation]:
+        if self._latest is None or self._latest[0] != parameters.tobytes():
+            model = self.unpack(parameters)
+            self._latest = parameters.tobytes(), model, self.chunks[0].evaluate(model)
+        return self._latest[1:]
 
     def loss(self, parameters: Array) -> float:
-        model = self.unpack(parameters)
+        model, first = self._evaluate_first(parameters)
         penalty = float(parameters @ self.penalty @ parameters) / 2
-        return penalty + sum(chunk.evaluate(*model)[0] for chunk in self.chunks)
+        return penalty + first.loss + sum(chunk.evaluate(model).loss for chunk in self.chunks[1:])
 
-    def derivatives(self, parameters: Array) -> list[Array]:
-        """The gradient, and two positive matrices whose difference is the Hessian."""
-        totals = [self.penalty @ parameters, self.penalty.copy(), np.zeros_like(self.penalty)]
-        for chunk in self.chunks:
-            chunk.add_derivatives(*self.unpack(parameters), self.parts, totals)
+    def derivatives(self, parameters: Array) -> Derivatives:
+        model, first = self._evaluate_first(parameters)
+        penalty = self.penalty
+        totals = Derivatives(penalty @ parameters, penalty.copy(), np.zeros(penalty.shape))
+        self.chunks[0].add_derivatives(first, self._first_jacobians, self.blocks, totals)
+        for chunk in self.chunks[1:]:
+            chunk.add_derivatives(chunk.evaluate(model), chunk.jacobians(), self.blocks, totals)
         return totals
 
 
-def minimize(objective: PenalizedLikelihood, max_iter: int, tol: float) -> tuple[Array, int, bool]:
-    """Take projected Newton steps. Return the parameters, the steps taken, and if they sufficed.
+def _case_ranges(views: list[Parts]) -> list[slice]:
+    """Runs of whole cases with about CHUNK_PARTS parts each."""
+    cases = np.sort(np.concatenate([view.cases for view in views]))
+    starts = sorted(set(cases[::CHUNK_PARTS].tolist()))
+    return [slice(*ends) for ends in pairwise([*starts, cases[-1] + 1])]
 
-    Newton's method lands on the optimum itself, so predictions do not hang on a machine's
-    rounding, as they do where a quasi-Newton method stops nearby.
-    """
-    point, loss = objective.start, objective.loss(objective.start)
-    for n_iter in range(1, max_iter + 1):
-        gradient, convex, concave = objective.derivatives(point)
-        # A gap that is pressed against its bound moves on its own.
-        free = (point - objective.lowest > 1e-4) | (gradient < 0)
-        coupled = np.outer(free, free) | np.eye(len(free), dtype=bool)
-        ridge = np.diag(1e-12 * convex.diagonal() + 1e-10)
-        # The loss is not convex everywhere: use as much of the concave part as leaves a minimum.
-        for portion in (1, 0.99, 0.9, 0.5, 0):
-            _, step, failed = dposv(coupled * (convex - portion * concave) + ridge, gradient)
-            if not failed:
-                break
-        for halvings in range(50):
-            trial = np.maximum(point - step / 2**halvings, objective.lowest)
-            gain, trial_loss = gradient @ (point - trial), objective.loss(trial)
-            if gain >= 0 and trial_loss <= loss * (1 + 1e-12) - 1e-4 * gain:
-                break
-        point, loss = trial, trial_loss
-        if halvings == 0 and gain <= tol * (1 + loss):
-            return point, n_iter, True
-    return point, max_iter, False
+
+def _within(view: Parts, cases: slice) -> Parts:
+    rows = slice(*view.cases.searchsorted([cases.start, cases.stop]))
+    return Parts(view.features[rows], view.cases[rows] - cases.start, view.grades[rows])
