@@ -1,12 +1,14 @@
 """One grey scale for every way of storing a picture."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 
-from mcl._base import Array
+from mcl._base import Array, check_range
 
 LUMINANCE = (0.299, 0.587, 0.114)
+TWELVE_BITS = 4095
 
 
 def as_pixels(image: Any) -> Array:
@@ -25,38 +27,71 @@ def as_pixels(image: Any) -> Array:
     return pixels
 
 
-def to_grey(image: Any) -> Array:
-    """Return brightness from 0 to 255 as floats."""
-    pixels = np.atleast_3d(as_pixels(image))
+def read_masked(image: Any, mask: Any) -> tuple[Array, Array | None]:
+    """Return the pixels, black wherever they do not count, and where they do if not everywhere."""
+    pixels = as_pixels(image)
+    inside = None if mask is None else np.asarray(mask, dtype=bool)
+    if inside is not None and inside.shape != pixels.shape[:2]:
+        raise ValueError(
+            f"The mask has shape {inside.shape}, but the image has {pixels.shape[:2]}."
+        )
+    if np.ma.is_masked(image):
+        unmasked = ~np.atleast_3d(image.mask).any(axis=2)
+        inside = unmasked if inside is None else inside & unmasked
+    if inside is not None:
+        pixels = pixels.copy()
+        pixels[~inside] = 0
+    return pixels, inside
+
+
+def white_of_type(pixels: Array) -> int:
     sixteen_bit = pixels.dtype.kind == "u" and pixels.itemsize == 2
-    white = 1 if pixels.dtype.kind in "bf" else 65535 if sixteen_bit else 255
+    return 1 if pixels.dtype.kind in "bf" else 65535 if sixteen_bit else 255
+
+
+def _warn_of_guess(pixels: Array, guess: str) -> None:
+    message = f"This image reaches only {pixels.max()}, and is taken as {guess}. State `white`."
+    warnings.warn(message, UserWarning, stacklevel=4)
+
+
+def to_channels(image: Any, white: float | None) -> tuple[Array, float]:
+    """Return the grey channel or the three colour channels, and the checked value of white."""
+    stored = np.atleast_3d(as_pixels(image))
+    pixels = stored[:, :, : 3 if stored.shape[2] >= 3 else 1]
+    if stored.shape[2] in (2, 4) and np.ptp(stored[:, :, -1]) and (pixels == pixels[0, 0]).all():
+        warnings.warn("The picture is in the alpha channel, which is ignored.", stacklevel=4)
+    if white is None:
+        white = white_of_type(pixels)
+        if white == 65535 and 0 < pixels.max() <= TWELVE_BITS:
+            _warn_of_guess(pixels, "a dark 16-bit one")
+    check_range("white", white, 1e-30, 1e30)
     if not (pixels.min() >= 0 and pixels.max() <= white):
         raise ValueError(
-            f"A {pixels.dtype} image must lie between 0 and {white}; "
-            f"this one runs from {pixels.min()} to {pixels.max()}."
+            f"A {pixels.dtype} image must lie between 0 and {white}, or the `white` that you "
+            f"state; this one runs from {pixels.min()} to {pixels.max()}."
         )
-    weights = LUMINANCE if pixels.shape[2] >= 3 else (1.0,)
-    grey = np.zeros(pixels.shape[:2])
-    for channel, weight in enumerate(weights):
-        grey += pixels[:, :, channel] * np.float64(weight * 255 / white)
+    return pixels, white
+
+
+def to_grey(image: Any, white: float | None = None) -> Array:
+    """Return brightness from 0 to 255 as floats."""
+    pixels, white = to_channels(image, white)
+    first, *others = np.multiply(LUMINANCE if pixels.shape[2] == 3 else (1.0,), 255) / white
+    grey = np.multiply(pixels[:, :, 0], first, dtype=float)
+    for channel, weight in enumerate(others, start=1):
+        grey += np.multiply(pixels[:, :, channel], weight, dtype=float)
     # Rounding removes the last-digit differences between encodings of one picture.
     return grey.round(3, out=grey)
 
 
-def quantize(image: Any, levels: int) -> Array:
+def quantize(pixels: Array, levels: int, white: float | None) -> Array:
     """Return grey levels 0..levels-1. An integer image already in that range is left as it is."""
-    pixels = as_pixels(image)
-    if (
-        pixels.ndim == 2
-        and pixels.dtype.kind in "iu"
-        and 0 <= pixels.min() <= pixels.max() < levels
-    ):
-        return pixels.astype(np.uint8)
-    return (to_grey(pixels).round().astype(np.uint16) * levels // 256).astype(np.uint8)
-
-
-def read_mask(mask: Any, shape: tuple[int, ...]) -> Array:
-    inside = np.asarray(mask, dtype=bool)
-    if inside.shape != shape:
-        raise ValueError(f"The mask has shape {inside.shape}, but the image has {shape}.")
-    return inside
+    if pixels.ndim == 2 and pixels.dtype.kind in "iu" and pixels.min() >= 0:
+        peak, by_type = int(pixels.max()), white_of_type(pixels)
+        if peak < levels and white in (None, levels - 1):
+            if white is None and peak > 0 and by_type != levels - 1:
+                _warn_of_guess(pixels, f"already having {levels} levels")
+            return pixels.astype(np.uint8)
+        if white is None and by_type == 255 and peak < min(max(2 * levels, 256 // levels), 128):
+            _warn_of_guess(pixels, "a dark 8-bit one")
+    return (to_grey(pixels, white).round().astype(np.uint16) * levels // 256).astype(np.uint8)

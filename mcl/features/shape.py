@@ -21,7 +21,7 @@ def _rings(per_circle: Array, n_rings: int) -> Array:
     return per_circle.reshape(n_rings, CIRCLES // n_rings, -1).mean(axis=1).ravel()
 
 
-def radial_shape(image: Any) -> Array:
+def radial_shape(image: Any, *, white: float | None = None) -> Array:
     """Compute 48 values from circles about the image's centre, out to its nearest edge.
 
     Returns
@@ -37,7 +37,10 @@ def radial_shape(image: Any) -> Array:
     >>> np.allclose(mcl.features.radial_shape(image), mcl.features.radial_shape(np.rot90(image)))
     True
     """
-    grey = to_grey(image)
+    return ring_statistics(to_grey(image, white))
+
+
+def ring_statistics(grey: Array) -> Array:
     if min(grey.shape) < 3:
         raise ValueError(f"The image must be at least 3 x 3 pixels; got {grey.shape}.")
     radii = (np.arange(CIRCLES)[:, None] + 0.5) / CIRCLES * min(grey.shape) / 2
@@ -46,10 +49,11 @@ def radial_shape(image: Any) -> Array:
     points = [row + radii * np.sin(angles), column + radii * np.cos(angles)]
     circles = map_coordinates(grey, points, order=1, mode="nearest")
     power = np.abs(np.fft.rfft(circles, axis=1) / ANGLES) ** 2
+    slopes = np.sort(np.abs(np.gradient(circles, axis=0)), axis=1)
     magnitudes = [
         np.sqrt(_rings(power[:, 1 : HARMONICS + 1], 4)),
         np.sqrt(_rings(power[:, HARMONICS + 1 :].sum(axis=1), 8)),
-        _rings(np.median(np.abs(np.gradient(circles, axis=0)), axis=1), 8),
+        _rings(slopes[:, ANGLES // 2 - 1 : ANGLES // 2 + 1].mean(axis=1), 8),  # the medians
     ]
     # A tenth of a grey level keeps the logarithm finite on flat regions.
     return np.append(_rings(circles.mean(axis=1), 16), np.log(np.concatenate(magnitudes) + 0.1))

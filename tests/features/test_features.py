@@ -1,4 +1,5 @@
 import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from PIL import Image
 from scipy.fft import dctn
 from skimage.feature import graycomatrix, graycoprops
 
-from mcl.features import haralick, local_linear, radial_shape
+from mcl.features import colour_moments, haralick, local_linear, radial_shape
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (20, 24), dtype=np.uint8)
 every_feature = pytest.mark.parametrize("feature", [haralick, local_linear, radial_shape])
@@ -16,7 +17,7 @@ every_feature = pytest.mark.parametrize("feature", [haralick, local_linear, radi
 def test_haralicks_own_example(dtype):
     image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype)
     np.testing.assert_allclose(
-        haralick(image, levels=4)[:4], [0.5833, 0.4444, 1, 1.7778], atol=1e-4
+        haralick(image, levels=4, white=3)[:4], [0.5833, 0.4444, 1, 1.7778], atol=1e-4
     )
 
 
@@ -108,3 +109,58 @@ def test_degenerate_images(feature):
             feature(bad)
     with pytest.raises(ValueError, match="Expected a grey or colour image"):
         feature(np.zeros((8, 8, 8)))
+
+
+@pytest.mark.parametrize("feature", [haralick, local_linear])
+@pytest.mark.parametrize(
+    "image, stray", [(PICTURE // 16, 16), (PICTURE / 255, np.nan), (PICTURE.astype(int), -999)]
+)
+@pytest.mark.filterwarnings("ignore:This image reaches only")
+def test_masked_pixels_change_nothing(feature, image, stray):
+    options = {"levels": 16} if feature is haralick else {}
+    spoilt, mask = image.copy(), np.ones(image.shape, dtype=bool)
+    spoilt[0], mask[0] = stray, False
+    expected = feature(image[1:], **options)
+    np.testing.assert_allclose(feature(spoilt, mask=mask, **options), expected)
+    np.testing.assert_allclose(feature(np.ma.MaskedArray(spoilt, ~mask), **options), expected)
+
+
+@pytest.mark.parametrize("feature", [haralick, local_linear, radial_shape, colour_moments])
+@pytest.mark.filterwarnings("error")
+def test_a_stated_scale_gives_the_pictures_features(feature):
+    for dtype in (np.uint16, np.int16, np.float32):
+        np.testing.assert_allclose(
+            feature(PICTURE.astype(dtype) * 16, white=4080), feature(PICTURE)
+        )
+    with pytest.raises(ValueError, match="between 0 and 100"):
+        feature(PICTURE, white=100)
+
+
+@pytest.mark.parametrize(
+    "image, levels",
+    [
+        (PICTURE // 16, 16),
+        (PICTURE // 15, 16),
+        (PICTURE.astype(np.uint16), 256),
+        (PICTURE.astype(np.uint16) * 16, 256),
+    ],
+)
+def test_a_guessed_scale_warns_and_a_plain_one_does_not(image, levels):
+    with pytest.warns(UserWarning, match="State `white`"):
+        haralick(image, levels=levels)
+    with warnings.catch_warnings(action="error"):
+        haralick(image, levels=levels, white=image.max())
+        haralick(PICTURE, levels=levels)
+
+
+def test_a_drawing_in_the_alpha_channel_warns():
+    with pytest.warns(UserWarning, match="alpha channel"):
+        haralick(np.dstack([0 * PICTURE, PICTURE]))
+
+
+def test_colour_tells_the_centre_from_its_surround():
+    down, across = np.indices((64, 64)) - 31.5
+    image = np.where(np.hypot(down, across)[:, :, None] < 16, [210, 90, 0], [0, 0, 90])
+    centre, rim, surround = colour_moments(image).reshape(3, 6)
+    assert centre.tolist() == [100, 120, 150, 0, 0, 0]
+    assert rim.tolist() == surround.tolist() == [30, 0, -90, 0, 0, 0]
