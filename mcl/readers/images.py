@@ -1,102 +1,218 @@
-"""From a folder of images, one subfolder per class, to a table of features."""
+"""From a folder of images to a table of features, on every core and only once for each file."""
 
 import warnings
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import compress, islice
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageOps
+from PIL import Image
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from mcl._base import check_range
-from mcl.features import haralick, local_linear, radial_shape
-from mcl.features.grey import as_pixels, to_grey
-from mcl.features.shape import SHAPE_NAMES
-from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
+from mcl._base import Array, check_range
+from mcl.features.grey import TWELVE_BITS, to_grey
+from mcl.readers import feature_cache, image_copies
+from mcl.readers.embedding import Embedding
+from mcl.readers.feature_sets import GREY, columns, feature_sets
+from mcl.readers.image_file import Picture, check_header, naming, read_picture
+from mcl.readers.image_folder import Listing, list_folder, note
+from mcl.readers.image_workers import image_workers
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
-MAX_PIXELS = 50_000_000
 DEFAULT_CROP = 0.5
+KEPT_AT_ONCE = 100  # images between two writes to the cache
+BATCH = 8  # images that a worker or a network takes at once
+FOURTEEN_BITS = 16383
 
 
-def _visible(path: Path) -> bool:
-    return not path.name.startswith((".", "__MACOSX"))
+class Reading(NamedTuple):
+    """How files become pictures."""
+
+    crop: float = 1.0
+    white: float | None = None
+
+    def picture(self, path: Path) -> Picture:
+        with naming(path), path.open("rb") as file:
+            return read_picture(file, self.white).centre(self.crop)
+
+    def grey(self, path: Path) -> Array:
+        picture = self.picture(path)
+        return to_grey(picture.pixels, picture.white)
 
 
-def list_images(folder: str | Path) -> dict[str, list[Path]]:
-    """Find each class's images, at any depth below its subfolder."""
-    if not Path(folder).is_dir():
-        raise FileNotFoundError(f"There is no folder {folder}.")
-    classes = {
-        subfolder.name: sorted(
-            path
-            for path in subfolder.rglob("*")
-            if path.suffix.lower() in SUFFIXES
-            and all(_visible(Path(part)) for part in path.relative_to(subfolder).parts)
+class Described(NamedTuple):
+    features: pd.DataFrame  # a row for each image of the listing
+    sketches: Array  # for `one_of_each`
+    notes: list[str]
+
+
+class Pictures(NamedTuple):
+    """For each image of a listing, what is known of the picture that it shows."""
+
+    first: Array  # the row of the first image that shows it
+    labels: Array  # empty if no copy has one, or if they disagree
+    disputed: Array
+    notes: list[str]
+
+    @property
+    def is_first(self) -> Array:
+        return self.first == np.arange(len(self.first))
+
+
+def _computed_once(
+    paths: Sequence[Path], recipe: str, compute: Callable[[list[Path]], Iterator[Array]], title: str
+) -> Array:
+    """A row for each file, from the cache or else from `compute`."""
+    keys = [feature_cache.key(path, recipe) for path in paths]
+    rows = feature_cache.recall(keys)
+    new = {key: path for key, path in zip(keys, paths, strict=True) if key not in rows}
+    values = tqdm(compute(list(new.values())), title, len(new), leave=False, delay=1)
+    pairs = zip(new, values, strict=True)
+    while new and (batch := dict(islice(pairs, KEPT_AT_ONCE))):
+        feature_cache.keep(batch)
+        rows |= batch
+    return np.array([rows[key] for key in keys])
+
+
+def _five_digits(values: Array) -> list[float]:
+    return [float(f"{value:.5g}") for value in values.tolist()]
+
+
+def _describe(path: Path, sets: Sequence[str], reading: Reading) -> Array:
+    picture = reading.picture(path)
+    with naming(path):
+        grey = to_grey(picture.pixels, picture.white)
+        values = np.concatenate([each.compute(picture, grey) for each in feature_sets(sets)])
+    facts = [picture.peak, picture.transparent]
+    return np.concatenate([facts, image_copies.sketch(grey), _five_digits(values)], dtype="f4")
+
+
+def _describe_all(paths: list[Path], sets: Sequence[str], reading: Reading) -> Iterator[Array]:
+    # We have our own limit on pixels, which is lower than the one that Pillow warns of.
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        largest = max(check_header(path) for path in paths)
+    with threadpool_limits(1), image_workers(len(paths), largest) as pool:
+        yield from pool.map(partial(_describe, sets=sets, reading=reading), paths, chunksize=BATCH)
+
+
+def _scale_notes(names: Array, peaks: Array) -> list[str]:
+    """Refuse 16-bit files that all look like 12-bit ones, and name those that are merely dark."""
+    deep = peaks > 0
+    cure = "Set `white` to 4095 for a 12-bit camera, 16383 for 14 bits, or 65535 if they are dark"
+    if deep.any() and peaks[deep].max() <= TWELVE_BITS:
+        raise ValueError(
+            f"The 16-bit images, such as {names[deep][0]}, use 12 bits at most, and would be read "
+            f"as nearly black. {cure}."
         )
-        for subfolder in sorted(Path(folder).iterdir())
-        if subfolder.is_dir() and _visible(subfolder)
-    }
-    if not any(classes.values()):
-        raise ValueError(f"{folder} needs one subfolder of PNG, JPEG, TIFF or BMP files per class.")
-    return classes
+    dark = names[deep & (peaks <= FOURTEEN_BITS)].tolist()
+    return note(f"Some 16-bit images use under a quarter of their range. {cure}", dark)
 
 
-def _open(path: Path) -> Image.Image:
-    """Open an image by its header alone, and refuse it if it is too large or a stack."""
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(path)
-    except Image.DecompressionBombError:
-        image = None
-    except OSError as error:
-        raise ValueError(f"Cannot read the image {path}: {error}") from None
-    if image is None or image.width * image.height > MAX_PIXELS:
-        problem = f"is over the limit of {MAX_PIXELS // 10**6} megapixels"
-    elif image.format == "TIFF" and getattr(image, "n_frames", 1) > 1:
-        problem = "holds several pages; save the one to use as a file of its own"
-    else:
-        return image
-    if image is not None:
-        image.close()
-    raise ValueError(f"The image {path} {problem}.")
+def describe(listing: Listing, sets: Sequence[str], reading: Reading) -> Described:
+    """Compute the named sets of features of every image in `listing`, to five digits."""
+    check_range("crop", reading.crop, 0.01, 1)
+    if reading.white is not None:
+        check_range("white", reading.white, 1e-30, 1e30)
+    names, paths = columns(sets), listing.paths()
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f"Name one or more different sets of features; got {list(sets)}.")
+    compute = partial(_describe_all, sets=sets, reading=reading)
+    rows = _computed_once(paths, f"{list(sets)} {reading}", compute, "images")
+    facts, sketches, values = np.split(rows, [2, -len(names)], axis=1)
+    files = np.array([image.name for image in listing.images], dtype=object)
+    notes = _scale_notes(files, facts[:, 0]) + note(
+        "Images whose transparency was ignored, unless the drawing lay in it",
+        files[facts[:, 1] > 0].tolist(),
+    )
+    # The cache holds single precision, from which five digits come back exactly.
+    table = pd.DataFrame(np.array([np.array(_five_digits(row)) for row in values]), columns=names)
+    return Described(table, sketches, notes)
 
 
-def _describe(path: Path, crop: float) -> list[float]:
-    with _open(path) as image:
-        try:
-            pixels = as_pixels(ImageOps.exif_transpose(image))
-            top, left = (round(side * (1 - crop) / 2) for side in pixels.shape[:2])
-            grey = to_grey(pixels[top : -top or None, left : -left or None]) / 255
-            values = np.concatenate([haralick(grey), local_linear(grey), radial_shape(grey)])
-        except (OSError, SyntaxError, ValueError) as error:
-            raise ValueError(f"Cannot use the image {path}: {error}") from None
-    return [float(f"{value:.5g}") for value in values]
+def embed(listing: Listing, embedding: Embedding, reading: Reading) -> Array:
+    """The embedding of every image in `listing`, in shape (n_images, n_features)."""
+
+    def compute(paths: list[Path]) -> Iterator[Array]:
+        for start in range(0, len(paths), BATCH):
+            pictures = (reading.picture(path).as_rgb() for path in paths[start : start + BATCH])
+            yield from embedding.describe(list(map(embedding.prepare, pictures))).astype("f4")
+
+    return _computed_once(listing.paths(), f"{embedding.sha256} {reading}", compute, "embedding")
 
 
-def image_features(folder: str | Path, *, crop: float = DEFAULT_CROP) -> pd.DataFrame:
+def one_of_each(listing: Listing, described: Described, reading: Reading) -> Pictures:
+    """Find the files that show one picture, so that it counts once and stays on one side."""
+    paths, names = listing.paths(), [image.name for image in listing.images]
+    first = image_copies.first_copies(described.sketches, lambda row: reading.grey(paths[row]))
+    given = defaultdict(set)
+    for row, image in zip(first, listing.images, strict=True):
+        given[row] |= {image.label} - {""}
+    labels = np.array([min(given[row]) if len(given[row]) == 1 else "" for row in first], object)
+    disputed = np.array([len(given[row]) > 1 for row in first])
+    copies = [f"{names[row]} = {names[to]}" for row, to in enumerate(first) if to != row]
+    notes = note("Copies of one picture, which must count once", copies) + note(
+        "Copies that lie in different classes, and so have none", list(compress(names, disputed))
+    )
+    return Pictures(first, labels, disputed, notes)
+
+
+def require_classes(listing: Listing) -> None:
+    if not any(image.label for image in listing.images):
+        raise ValueError(
+            f"{listing.folder} needs one subfolder of PNG, JPEG, TIFF or BMP files per class."
+        )
+
+
+def image_features(
+    folder: str | Path,
+    *,
+    crop: float = DEFAULT_CROP,
+    features: Sequence[str] = GREY,
+    white: float | None = None,
+) -> pd.DataFrame:
     """Compute the features of every image in `folder`, which has one subfolder per class.
+
+    A warning names whatever is left out or may be misread, and files that show the same picture.
 
     Parameters
     ----------
     folder : path
-        PNG, JPEG, TIFF and BMP files of up to 50 megapixels are read; other files are passed over.
+        PNG, JPEG, TIFF and BMP files of up to 50 megapixels are read.
     crop : float, default=0.5
         The central share of each side that is used.
+    features : list of str, default=("haralick", "local_linear", "shape")
+        Sets of 20, 9 and 48 columns. There are also "colour" with 18 and "size" with 2.
+    white : float, default=None
+        The value of white in files with more than 8 bits, such as 4095 for a 12-bit camera.
 
     Returns
     -------
     DataFrame
-        `taxon`, `file`, then the 20 Haralick, 9 local linear and 48 shape features, to five
-        significant digits.
+        `taxon`, `file`, then the features, to five significant digits.
     """
-    check_range("crop", crop, 0.01, 1)
-    files = [(taxon, path) for taxon, paths in list_images(folder).items() for path in paths]
-    for _, path in files:
-        _open(path).close()
-    rows = [
-        [taxon, path.relative_to(Path(folder, taxon)).as_posix(), *_describe(path, crop)]
-        for taxon, path in tqdm(files, desc="images", leave=False, delay=1, mininterval=0.5)
-    ]
-    names = ["taxon", "file", *HARALICK_NAMES, *LOCAL_LINEAR_NAMES, *SHAPE_NAMES]
-    return pd.DataFrame(rows, columns=names)
+    found, reading = list_folder(folder), Reading(crop, white)
+    loose = [image.name for image in found.images if "/" not in image.name]
+    listing = found._replace(images=[image for image in found.images if "/" in image.name])
+    if not listing.images:
+        require_classes(listing)
+    described = describe(listing, [features] if isinstance(features, str) else features, reading)
+    rows = []
+    for name, label in listing.images:
+        parts = list(PurePosixPath(name).parts)
+        taxon = label or parts[0]
+        parts.remove(taxon)
+        rows.append((taxon, "/".join(parts)))
+    unlabelled = [image.name for image in listing.images if not image.label]
+    for sentence in [
+        *listing.notes,
+        *described.notes,
+        *note("Images left out, as they lie in no subfolder", loose),
+        *note("Images without a class, whose taxon is only their folder's name", unlabelled),
+        *one_of_each(listing, described, reading).notes,
+    ]:
+        warnings.warn(sentence, UserWarning, stacklevel=2)
+    return pd.DataFrame(rows, columns=["taxon", "file"]).join(described.features)

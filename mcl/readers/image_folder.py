@@ -1,0 +1,97 @@
+"""What a folder of images holds: every file is an image with or without a class, or is noted."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
+HIDDEN = (".", "__MACOSX")
+UNLABELLED = ("unlabelled", "unlabeled")
+SPLITS = ("train", "training", "val", "valid", "validation", "test", "testing")
+NO_CLASS_PERHAPS = (*SPLITS, "unknown", "unsorted", "unidentified", "unclassified", "new", "images")
+MAX_IMAGES = 100_000
+
+
+class ImageFile(NamedTuple):
+    name: str  # from the folder, with forward slashes
+    label: str  # empty if it has none
+
+
+class Listing(NamedTuple):
+    folder: Path
+    images: list[ImageFile]
+    notes: list[str]  # sentences on all that was not simply an image in its class's subfolder
+
+    def paths(self) -> list[Path]:
+        return [self.folder / image.name for image in self.images]
+
+
+def note(what: str, names: Sequence[str]) -> list[str]:
+    """A sentence that counts `names` and gives the first few, or none if there are none."""
+    shown = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
+    return [f"{what} ({len(names)}): {shown}."] if names else []
+
+
+def _printable(path: Path | str) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Every file, through links too. A folder that is hidden, empty or a loop stands for itself."""
+    above = (*above, folder.resolve())
+    for path in sorted(folder.iterdir()):
+        enter = path.is_dir() and not path.name.startswith(HIDDEN) and path.resolve() not in above
+        yield from (list(_walk(path, above)) if enter else []) or [path]
+
+
+def _split_folders(names: Sequence[PurePosixPath]) -> set[str]:
+    """Subfolders such as train/ and test/, if they hold folders of classes and so are none."""
+    splits = [name for name in names if name.parent.name and name.parts[0].casefold() in SPLITS]
+    return {name.parts[0] for name in splits} if any(len(n.parts) > 2 for n in splits) else set()
+
+
+def list_folder(folder: str | Path) -> Listing:
+    """Walk `folder` once. An image's class is the subfolder that it lies in, at any depth."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise FileNotFoundError(f"There is no folder {folder}.")
+    names, hidden, empty, others = [], [], [], []
+    for path in _walk(folder):
+        name = path.relative_to(folder).as_posix()
+        if path.name.startswith(HIDDEN):
+            hidden.append(_printable(name))
+        elif path.is_dir():
+            empty.append(_printable(name))
+        elif path.suffix.lower() not in SUFFIXES:
+            others.append(_printable(name))
+        elif _printable(name) != name:
+            raise ValueError(f"The name of the image {_printable(path)} is not UTF-8. Rename it.")
+        else:
+            names.append(PurePosixPath(name))
+    if len(names) > MAX_IMAGES:
+        raise ValueError(f"{folder} holds {len(names):,} images; the limit is {MAX_IMAGES:,}.")
+
+    splits, images, deeper = _split_folders(names), [], set()
+    for file in names:
+        folders = file.parts[1 if file.parts[0] in splits else 0 : -1]
+        unlabelled = not folders or any(part.strip().casefold() in UNLABELLED for part in folders)
+        images.append(ImageFile(str(file), "" if unlabelled else folders[0]))
+        if len(folders) > 1 and not unlabelled:
+            deeper.add(str(file.parent))
+    classes = sorted({image.label for image in images} - {""})
+    spelled = [name.strip().casefold() for name in classes]
+    doubtful = [
+        name
+        for name, plain in zip(classes, spelled, strict=True)
+        if plain in NO_CLASS_PERHAPS or spelled.count(plain) > 1
+    ]
+    notes = [
+        *note("Folders that were merged, their subfolders being the classes", sorted(splits)),
+        *note("Inner folders whose images count to the class around them", sorted(deeper)),
+        *note("Folders taken as classes of their own, which you may not have meant", doubtful),
+        *note("Files passed over, not being PNG, JPEG, TIFF or BMP", others),
+        *note("Folders passed over, being empty or links back", empty),
+        *note("Hidden files passed over", hidden),
+    ]
+    return Listing(folder, images, notes)
