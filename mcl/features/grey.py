@@ -36,7 +36,7 @@ def read_masked(image: Any, mask: Any) -> tuple[Array, Array | None]:
             f"The mask has shape {inside.shape}, but the image has {pixels.shape[:2]}."
         )
     if np.ma.is_masked(image):
-        unmasked = ~np.atleast_3d(image.mask).any(axis=2)
+        unmasked = np.atleast_3d(image.mask).sum(axis=2) == 0
         inside = unmasked if inside is None else inside & unmasked
     if inside is not None:
         pixels = pixels.copy()

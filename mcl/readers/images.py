@@ -148,7 +148,7 @@ def one_of_each(listing: Listing, described: Described, reading: Reading) -> Pic
     """Find the files that show one picture, so that it counts once and stays on one side."""
     paths, names = listing.paths(), [image.name for image in listing.images]
     first = image_copies.first_copies(described.sketches, lambda row: reading.grey(paths[row]))
-    given = defaultdict(set)
+    given: dict[int, set[str]] = defaultdict(set)
     for row, image in zip(first, listing.images, strict=True):
         given[row] |= {image.label} - {""}
     labels = np.array([min(given[row]) if len(given[row]) == 1 else "" for row in first], object)
