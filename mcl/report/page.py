@@ -5,7 +5,8 @@ Every result is shown as text beside its HTML, so that nbval compares it.
 
 import ast
 import io
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -27,16 +28,28 @@ CLEAR = "A * marks a clear difference: its 95% interval leaves out zero."
 GLUE = "application/papermill.record/"
 
 
+def _assigned(cell: str) -> set[str]:
+    names = [node for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name)]
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _mistyped(namespace: Mapping[str, Any], known: Collection[str]) -> list[str]:
+    """Names that were meant as settings. Any other that a notebook declares is its own."""
+    cells = [_assigned(cell) for cell in namespace.get("In", []) if cell.startswith("# Parameters")]
+    if not cells:
+        return []
+    absent = [name for name in known if name not in namespace]
+    misspelt = {name for name in cells[0] if get_close_matches(name, absent, cutoff=0.8)}
+    # papermill only warns of a name that the notebook lacks, and sets it in a second cell.
+    return sorted((misspelt | (cells[-1] - cells[0])) - set(known))
+
+
 def start(name: str, namespace: Mapping[str, Any]) -> Any:
-    """Check the notebook's parameters and return them as settings."""
+    """Check the notebook's parameters and return them as settings. It need not have them all."""
     style.use()
     kind = settings_class(name)
-    names = [key for key in kind.model_fields if key in namespace]
-    # papermill only warns of a mistyped name, so look at what the parameters cell has just set.
-    for cell in namespace.get("In", [])[-2:-1]:
-        if cell.startswith("# Parameters"):
-            names += [node.id for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name)]
-    return kind.parse({key: namespace[key] for key in names})
+    names = [*kind.model_fields, *_mistyped(namespace, kind.model_fields)]
+    return kind.parse({key: namespace[key] for key in names if key in namespace})
 
 
 def _show(text: str, html: str, kind: str) -> None:
@@ -47,6 +60,12 @@ def _show(text: str, html: str, kind: str) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    """Join "a", "b" and "c"."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def say(*paragraphs: str) -> None:
