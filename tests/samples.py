@@ -30,3 +30,11 @@ def uneven_pool(sizes, n_labeled=10, seed=0):
     truth = np.concatenate([np.repeat(classes, n_labeled), np.repeat(classes, sizes)])
     X = 2.5 * np.eye(8)[truth] + np.random.default_rng(seed).normal(size=(len(truth), 8))
     return X, np.where(np.arange(len(truth)) < n_labeled * len(sizes), truth, -1), truth
+
+
+def like_embeddings(n_classes, per_class, width):
+    """X and y: correlated columns, made from 200 factors of falling size."""
+    rng, y = np.random.default_rng(0), np.tile(range(n_classes), per_class)
+    factors = rng.normal(size=(n_classes, 200))[y] + rng.normal(size=(len(y), 200))
+    X = factors / np.arange(1, 201) ** 0.7 @ rng.normal(size=(200, width))
+    return X + 0.3 * rng.normal(size=X.shape), y

@@ -5,66 +5,21 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg.blas import dsyrk
-from scipy.linalg.lapack import dposv
-from scipy.special import expit, log_expit, softmax
+from scipy.special import log_expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from mcl._base import Array, Classifier, Moments, check_range
 from mcl.labels import encode_classes
-
-
-def _losses(design: Array, signs: Array, weights: Array, penalty: Array) -> tuple[Array, Array]:
-    """Each problem's loss, and each row's probability of falling on the wrong side."""
-    margins = signs * (weights @ design.T)
-    log_loss = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
-    return log_loss.sum(axis=1) + weights**2 @ penalty / 2, expit(-margins)
-
-
-def _newton_steps(design: Array, curvatures: Array, gradients: Array, penalty: Array) -> Array:
-    # The floor keeps the intercept's curvature positive when every row is far from the boundary.
-    ridge = np.diag(penalty + 1e-10)
-    steps = np.empty_like(gradients)
-    for k, roots in enumerate(np.sqrt(curvatures)):
-        hessian = dsyrk(1.0, design.T * roots, beta=1.0, c=ridge.T, lower=True)
-        steps[k] = dposv(hessian, gradients[k], lower=True, overwrite_a=True)[1]
-    return steps
-
-
-def _minimize(design: Array, signs: Array, weights: Array, C: float, tol: float, limit: int) -> int:
-    """Improve `weights`, one row per binary problem, in place. Return the steps taken."""
-    penalty = np.append(np.full(design.shape[1] - 1, 1 / C), 0.0)
-    active = np.arange(len(weights))
-    losses, wrong = _losses(design, signs, weights, penalty)
-    for n_iter in range(1, limit + 1):
-        current, sides = weights[active], signs[active]
-        gradients = penalty * current - (sides * wrong) @ design
-        steps = _newton_steps(design, wrong * (1 - wrong), gradients, penalty)
-        gains = (gradients * steps).sum(axis=1)
-        lengths = np.ones(len(active))
-        for _ in range(60):
-            trial = current - lengths[:, None] * steps
-            new_losses, wrong = _losses(design, sides, trial, penalty)
-            overshot = new_losses > losses * (1 + 1e-12) - 1e-4 * lengths * gains
-            if not overshot.any():
-                break
-            lengths[overshot] /= 2
-        weights[active] = trial
-        unsolved = gains > tol * new_losses
-        if not unsolved.any():
-            return n_iter
-        active, losses, wrong = active[unsolved], new_losses[unsolved], wrong[unsolved]
-    message = "NewtonLogisticRegression did not converge. Raise max_iter or lower C."
-    warnings.warn(message, ConvergenceWarning, stacklevel=3)
-    return limit
+from mcl.semisupervised.newton import minimize
 
 
 class NewtonLogisticRegression(Classifier):
     """One-against-all logistic regression, all problems advancing together by damped Newton steps.
 
     It finds the model of scikit-learn's `OneVsRestClassifier(LogisticRegression(C=C))` on
-    standardised features; a missing value counts as the mean. A step costs the square of the
-    number of features, so it suits up to a few hundred.
+    standardised features; a missing value counts as the mean. Above 150 features it solves each
+    step by conjugate gradients, which suits image embeddings. Paper B's base learner (section II)
+    is a model of this kind.
 
     Parameters
     ----------
@@ -110,19 +65,24 @@ class NewtonLogisticRegression(Classifier):
         moments = Moments(X)
         design = np.column_stack([moments.standardize(X), np.ones(len(X))])
         weights = np.zeros((len(classes), design.shape[1]))
-        if self.warm_start and self._resembles(classes, X):
+        if self.warm_start and self._was_fitted_to(classes, X):
             weights[:, :-1] = self.coef_ * moments.scale
             weights[:, -1] = self.intercept_ + self.coef_ @ moments.mean
         signs = np.where(codes == np.arange(len(classes))[:, None], 1.0, -1.0)
-        self.n_iter_ = 0
+        self.n_iter_, converged = 0, True
         if len(classes) > 1:
-            self.n_iter_ = _minimize(design, signs, weights, self.C, self.tol, self.max_iter)
+            weights, self.n_iter_, converged = minimize(
+                design, signs, weights, self.C, self.tol, self.max_iter
+            )
+        if not converged:
+            message = "NewtonLogisticRegression did not converge. Raise max_iter or lower C."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.classes_, self._mean = classes, moments.mean
         self.coef_: Array = weights[:, :-1] / moments.scale
         self.intercept_: Array = weights[:, -1] - self.coef_ @ moments.mean
         return self
 
-    def _resembles(self, classes: Array, X: Array) -> bool:
+    def _was_fitted_to(self, classes: Array, X: Array) -> bool:
         same_classes = np.array_equal(getattr(self, "classes_", []), classes)
         return same_classes and self.coef_.shape[1] == X.shape[1]
 

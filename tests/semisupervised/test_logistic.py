@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import mcl
+from mcl.semisupervised import newton
 
 
 @pytest.mark.parametrize("C", [0.01, 1, 1e4])
@@ -41,3 +42,27 @@ def test_constant_and_repeated_columns_change_no_prediction():
 def test_warns_when_it_stops_early():
     with pytest.warns(ConvergenceWarning):
         mcl.NewtonLogisticRegression(max_iter=1).fit(*load_iris(return_X_y=True))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("C", [0.01, 1, 1e4])
+@pytest.mark.parametrize("n_rows", [30, 170])
+def test_wide_data_gets_the_answer_of_exact_steps(n_rows, C, monkeypatch):
+    rng, width = np.random.default_rng(0), newton.WIDE + 1
+    X = rng.normal(size=(n_rows + 20, 9)) @ rng.normal(size=(9, width))
+    X += rng.normal(size=X.shape)
+    X[:, 0], y = 7, np.arange(n_rows) % 3
+    model = mcl.NewtonLogisticRegression(C=C, warm_start=True)
+    cold = model.fit(X[:n_rows], y).predict_proba(X)
+    warm = model.fit(X[20:], y).fit(X[:n_rows], y).predict_proba(X)
+    monkeypatch.setattr(newton, "WIDE", width)
+    exact = mcl.NewtonLogisticRegression(C=C).fit(X[:n_rows], y).predict_proba(X)
+    np.testing.assert_allclose([cold, warm], [exact, exact], atol=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_wide_data_that_says_nothing():
+    X = np.ones((4, newton.WIDE + 1))
+    model = mcl.NewtonLogisticRegression()
+    np.testing.assert_allclose(model.fit(X, [0, 0, 1, 1]).predict_proba(X[:1]), [[0.5, 0.5]])
+    np.testing.assert_allclose(model.fit(X, [0, 1, 1, 1]).predict_proba(X[:1]), [[0.25, 0.75]])
