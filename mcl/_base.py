@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 Array = NDArray[Any]
 Seed = int | np.random.RandomState | None
@@ -28,8 +27,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _read_features(self, X: Any, *, reset: bool = False) -> Array:
-        if not reset and not hasattr(self, "classes_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        if not reset:
+            check_is_fitted(self, "classes_")
         # The full check costs more than a small fit, so clean arrays pass without it.
         clean = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
         if clean and not hasattr(self, "feature_names_in_") and not np.isinf(X).any():
@@ -41,7 +40,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 
 class Moments:
-    """Running column means and spreads that pass over missing values."""
+    """Running column means and spreads that pass over missing values.
+
+    `StandardScaler.partial_fit` does the same, but its input checks cost as much as a small fit.
+    """
 
     def __init__(self, X: Array) -> None:
         self.count, self.mean, self.squares = np.zeros((3, X.shape[1]))
@@ -108,6 +110,7 @@ def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
 def check_range(
     name: str, value: Any, low: float, high: float = np.inf, *, whole: bool = False
 ) -> None:
+    """Unlike scikit-learn's `check_scalar`, this refuses NaN."""
     if not isinstance(value, Integral if whole else Real) or not low <= float(value) <= high:
         kind = "a whole number" if whole else "a number"
         bounds = f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"

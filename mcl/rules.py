@@ -1,4 +1,4 @@
-"""Paper B's rules for combining the classifiers of several views.
+"""Paper B's rules for combining the classifiers of several views (section II.A).
 
 Each takes `probabilities` of shape (n_views, n_samples, n_classes), NaN where a row lacks a view,
 and returns beliefs of shape (n_samples, n_classes).

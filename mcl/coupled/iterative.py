@@ -10,6 +10,8 @@ from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
 from mcl.labels import NO_LABEL, encode_grades
 from mcl.views import Views
 
+METHODS = ("batch", "self_training", "independent", "semi_supervised")
+
 
 class MaxCoupledClassifier(MaximumOfViews):
     """One classifier per view, for labels that are the maximum of the views' grades.
@@ -29,10 +31,11 @@ class MaxCoupledClassifier(MaximumOfViews):
     method : {"batch", "self_training", "independent", "semi_supervised"}, default="batch"
         What becomes of a row with several views.
 
-        - "batch" (paper A, 3.3): each round it goes afresh to the views that predict highest.
-        - "self_training" (3.1): it joins those views for good once they predict its label.
-        - "independent" (the two-classifier baseline): it is left out.
-        - "semi_supervised" (the tri-training baseline): every view gets it with the label -1,
+        - "batch" (section 3.3): each round it goes afresh to the views that predict highest.
+        - "self_training" (3.1, the "proposed semi-supervised" of Table 1): it joins those views for
+          good once they predict its label.
+        - "independent" (4.2, "two classifiers"): it is left out.
+        - "semi_supervised" (4.2, the tri-training baseline): every view gets it with the label -1,
           so `estimator` must read -1 as unlabelled.
     max_iter : int, default=20
         The most rounds after the first fit.
@@ -48,6 +51,10 @@ class MaxCoupledClassifier(MaximumOfViews):
     n_iter_ : int
         Rounds run, counting the one that found nothing new.
     stop_reason_ : {"converged", "cycle", "max_iter", "single_fit"}
+
+    References
+    ----------
+    Paper A (max-coupled learning), sections 3.1, 3.3 and 4.2.
 
     Examples
     --------
@@ -76,60 +83,75 @@ class MaxCoupledClassifier(MaximumOfViews):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on `X` of shape (n_samples, n_features) and the overall grades `y`."""
-        methods = ("batch", "self_training", "independent", "semi_supervised")
-        check_choice("method", self.method, methods)
+        check_choice("method", self.method, METHODS)
         check_range("max_iter", self.max_iter, 0, whole=True)
         X, present = self._read_views(X, reset=True)
         self._require_every_view(present)
         self.classes_, codes = encode_grades(y, self.classes, len(X), len(self.views_))
-        bases = self._estimator_per_view(
+        learners = self._estimator_per_view(
             default_svm() if self.estimator is None else self.estimator
         )
 
-        shared = present.sum(axis=1) > 1
-        own = present & ~shared[:, None]
-        history = [np.where(own.any(axis=0), own, present)]
-        self.estimators_ = []
-        for v, (base, columns) in enumerate(zip(bases, self.views_, strict=True)):
-            rows = (present if self.method == "semi_supervised" else history[0])[:, v]
-            targets = np.where(history[0][:, v], codes, NO_LABEL)
-            self.estimators_.append(fit_clone(base, X[rows][:, columns], targets[rows]))
+        single_view = present & (present.sum(axis=1, keepdims=True) == 1)
+        history = [np.where(single_view.any(axis=0), single_view, present)]
+        self._fit_first_models(learners, X, codes, history[0], present)
+
+        iterates = self.method in ("batch", "self_training")
+        self.stop_reason_ = "max_iter" if iterates else "single_fit"
+        assigned = single_view
+        for _ in range(self.max_iter if iterates else 0):
+            if self.method == "batch":
+                assigned = self._assign_afresh(X, present, single_view)
+            else:
+                assigned = self._add_rows_graded_rightly(X, present, assigned, codes)
+            self._refit_changed_views(learners, X, codes, assigned, before=history[-1])
+            repeats = [np.array_equal(assigned, earlier) for earlier in history]
+            history.append(assigned)
+            if any(repeats):
+                self.stop_reason_ = "converged" if repeats[-1] else "cycle"
+                break
+        self.assignments_ = np.array(history)
+        self.n_iter_ = len(history) - 1
+        return self
+
+    def _fit_first_models(
+        self, learners: list[Any], X: Array, codes: Array, assigned: Array, present: Array
+    ) -> None:
+        # Only a semi-supervised learner also gets the view's other rows, without their labels.
+        offered = present if self.method == "semi_supervised" else assigned
+        targets = np.where(assigned, codes[:, None], NO_LABEL)
+        self.estimators_ = [
+            fit_clone(learners[v], X[rows][:, self.views_[v]], targets[rows, v])
+            for v, rows in enumerate(offered.T)
+        ]
         if any(NO_LABEL in getattr(model, "classes_", ()) for model in self.estimators_):
             raise ValueError(
                 'method="semi_supervised" needs an estimator that reads -1 as unlabelled, '
                 "such as TriTrainingClassifier(unlabeled=-1)."
             )
 
-        iterates = self.method in ("batch", "self_training")
-        self.stop_reason_ = "max_iter" if iterates else "single_fit"
-        assigned = own
-        for _ in range(self.max_iter if iterates else 0):
-            assigned = assigned.copy()
-            self._assign(assigned, shared, X, present, codes)
-            seen = [np.array_equal(assigned, earlier) for earlier in history]
-            changed = (assigned != history[-1]).any(axis=0)
-            history.append(assigned)
-            # A view left with no rows keeps the model that it had.
-            for v in np.flatnonzero(changed & assigned.any(axis=0)).tolist():
-                rows = assigned[:, v]
-                self.estimators_[v] = fit_clone(bases[v], X[rows][:, self.views_[v]], codes[rows])
-            if any(seen):
-                self.stop_reason_ = "converged" if seen[-1] else "cycle"
-                break
-        self.assignments_ = np.array(history)
-        self.n_iter_ = len(history) - 1
-        return self
+    def _assign_afresh(self, X: Array, present: Array, single_view: Array) -> Array:
+        """Section 3.3: every multi-view row goes to the views that grade it highest."""
+        assigned, multi_view = single_view.copy(), ~single_view.any(axis=1)
+        assigned[multi_view] = at_maximum(self._grade_views(X[multi_view], present[multi_view]))
+        return assigned
 
-    def _assign(
-        self, assigned: Array, shared: Array, X: Array, present: Array, codes: Array
+    def _add_rows_graded_rightly(
+        self, X: Array, present: Array, before: Array, codes: Array
+    ) -> Array:
+        """Section 3.1: a waiting row joins the views that grade it highest, if they are right."""
+        assigned, waiting = before.copy(), ~before.any(axis=1)
+        grades = self._grade_views(X[waiting], present[waiting])
+        assigned[waiting] = at_maximum(grades) & (grades == codes[waiting, None])
+        return assigned
+
+    def _refit_changed_views(
+        self, learners: list[Any], X: Array, codes: Array, assigned: Array, before: Array
     ) -> None:
-        """Hand out the multi-view rows for one round, in place."""
-        rows = shared if self.method == "batch" else shared & ~assigned.any(axis=1)
-        grades = self._grade_views(X[rows], present[rows])
-        winners = at_maximum(grades)
-        if self.method == "self_training":
-            winners &= grades == codes[rows, None]
-        assigned[rows] = winners
+        # A view left with no rows keeps the model that it had.
+        for v in np.flatnonzero((assigned != before).any(axis=0) & assigned.any(axis=0)).tolist():
+            rows = assigned[:, v]
+            self.estimators_[v] = fit_clone(learners[v], X[rows][:, self.views_[v]], codes[rows])
 
     def _grade_views(self, X: Array, present: Array) -> Array:
         grades = np.full(present.shape, ABSENT)

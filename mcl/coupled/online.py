@@ -42,6 +42,10 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     n_iter_ : int
         Passes made by the last call.
 
+    References
+    ----------
+    Paper A (max-coupled learning), section 3.2. It leaves the model and the loss open.
+
     Examples
     --------
     >>> model = mcl.OnlineMaxCoupledClassifier(views=[[0], [1]], classes=["low", "high"])
@@ -72,12 +76,12 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh and make `max_iter` shuffled passes over the rows."""
         check_range("max_iter", self.max_iter, 0, whole=True)
-        scaled, present, codes = self._absorb(X, y, self.classes, reset=True)
+        scaled, present, codes = self._read_and_scale(X, y, self.classes, reset=True)
         self._require_every_view(present)
         rng = check_random_state(self.random_state)
         for _ in range(self.max_iter):
             order = rng.permutation(len(codes))
-            self._sweep(scaled[order], present[order], codes[order])
+            self._step_through(scaled[order], present[order], codes[order])
         self.n_iter_ = self.max_iter
         return self
 
@@ -94,11 +98,11 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
             raise ValueError("The first call to partial_fit needs classes: all grades, in order.")
         if classes is not None and set(np.asarray(classes).tolist()) != set(known.tolist()):
             raise ValueError(f"classes={classes!r} differs from the grades {known.tolist()}.")
-        self._sweep(*self._absorb(X, y, known, reset=first))
+        self._step_through(*self._read_and_scale(X, y, known, reset=first))
         self.n_iter_ = 1
         return self
 
-    def _absorb(
+    def _read_and_scale(
         self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, *, reset: bool
     ) -> tuple[Array, Array, Array]:
         check_range("learning_rate", self.learning_rate, 1e-12)
@@ -107,22 +111,28 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         self.classes_, codes = encode_grades(y, classes, len(X), len(self.views_))
         if reset:
             self._moments = Moments(X)
-            self._owns = np.array([np.isin(range(X.shape[1]), view) for view in self.views_])
-            self.coef_ = np.zeros(self._owns.shape)
-            steps = np.arange(len(self.classes_) - 1) - (len(self.classes_) - 2) / 2
-            self.thresholds_ = np.tile(steps, (len(self.views_), 1))
+            self._start_weights()
         else:
             self._moments.update(X)
         return self._moments.standardize(X), present, codes
 
-    def _sweep(self, scaled: Array, present: Array, codes: Array) -> None:
-        exceeds = codes[:, None, None] > np.arange(len(self.classes_) - 1)
+    def _start_weights(self) -> None:
+        """Zero weights, and thresholds one apart around zero."""
+        self._in_view = np.array([np.isin(range(self.n_features_in_), v) for v in self.views_])
+        self.coef_ = np.zeros(self._in_view.shape)
+        thresholds = np.arange(len(self.classes_) - 1) - (len(self.classes_) - 2) / 2
+        self.thresholds_ = np.tile(thresholds, (len(self.views_), 1))
+
+    def _step_through(self, scaled: Array, present: Array, codes: Array) -> None:
+        label_exceeds = codes[:, None, None] > np.arange(len(self.classes_) - 1)
         for start in range(0, len(codes), self.batch_size):
             rows = slice(start, start + self.batch_size)
             margins, grades = self._margins_and_grades(scaled[rows], present[rows])
-            steps = (expit(margins) - exceeds[rows]) * at_maximum(grades)[:, :, None]
-            self.coef_ -= self.learning_rate * (steps.sum(axis=2).T @ scaled[rows]) * self._owns
-            self.thresholds_ += self.learning_rate * steps.sum(axis=0)
+            # The loss's slope in each margin. The paper's three cases come to one rule: it is
+            # zero for a view below the maximum.
+            slopes = (expit(margins) - label_exceeds[rows]) * at_maximum(grades)[:, :, None]
+            self.coef_ -= self.learning_rate * (slopes.sum(axis=2).T @ scaled[rows]) * self._in_view
+            self.thresholds_ += self.learning_rate * slopes.sum(axis=0)
 
     def _margins_and_grades(self, scaled: Array, present: Array) -> tuple[Array, Array]:
         margins = (scaled @ self.coef_.T)[:, :, None] - self.thresholds_

@@ -27,6 +27,12 @@ class Stage(NamedTuple):
     priors: Array
 
 
+def _favour_first_seen(codes: Array) -> Array:
+    """A trace to add to each class's belief, so that ties do not depend on the classes' names."""
+    first_rows = np.unique(codes, return_index=True)[1]
+    return 1e-12 * np.argsort(np.argsort(-first_rows))
+
+
 class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
     """One classifier per view, each labelling rows for all of them.
 
@@ -80,6 +86,10 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         Rounds run, counting one that found nothing to label.
     stop_reason_ : {"max_iter", "all_labeled", "no_confident_rows", "small_pool"}
 
+    References
+    ----------
+    Paper B (Yaslan and Cataltepe): section II for the loop, II.A for the rules, III.C for the pool.
+
     Examples
     --------
     >>> X = [[0, 0], [9, 9], [1, 2], [8, 7]]
@@ -123,47 +133,30 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on `X` of shape (n_samples, n_features) and `y`, which marks the unlabelled rows."""
-        check_choice("rule", self.rule, RULES)
-        check_choice("selection", self.selection, SELECTIONS)
-        check_choice("confusion", self.confusion, ("training", "held_out"))
-        check_range("max_iter", self.max_iter, 0, whole=True)
-        check_range("threshold", self.threshold, 0, 1)
-        check_range("belief_threshold", self.belief_threshold, 0, 1)
-        check_range("pool_share", self.pool_share, 1e-9, 1)
-        check_range("min_pool_size", self.min_pool_size, 0, whole=True)
+        self._check_parameters()
         X, present = self._read_views(X, reset=True)
         self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
         given = codes != NO_LABEL
         self._require_every_view(present[given])
-        first_rows = np.unique(codes[given], return_index=True)[1]
-        self._tie_breaker = 1e-12 * np.argsort(np.argsort(-first_rows))
-
-        rng = check_random_state(self.random_state)
-        estimator = NewtonLogisticRegression() if self.estimator is None else self.estimator
-        seed = rng.randint(2**31 - 1)
-        bases = [
-            seeded(base, check_random_state(seed)) for base in self._estimator_per_view(estimator)
-        ]
-        self._columns = list(self.views_)
-        if self.joint_view:
-            bases.append(bases[0])
-            self._columns.append(np.concatenate(self.views_))
-
+        self._tie_breaker = _favour_first_seen(codes[given])
         self.labeled_iter_, self.labeled_by_ = np.where(given, 0, -1), np.full(len(X), -1)
-        self._stages = [self._fit_stage(bases, [None] * len(bases), X, codes)]
-        self.stop_reason_ = "max_iter"
+        rng = check_random_state(self.random_state)
+        learners, self._columns = self._learners_and_columns(rng)
+
+        stage = self._fit_stage(learners, [None] * len(learners), X, codes)
+        self._stages, self.stop_reason_ = [stage], "max_iter"
         for iteration in range(1, self.max_iter + 1):
-            stage, waiting = self._stages[-1], np.flatnonzero(codes == NO_LABEL)
-            size = int(np.ceil(self.pool_share * len(waiting)))
-            if size < self.min_pool_size:
+            waiting = np.flatnonzero(codes == NO_LABEL)
+            pool_size = int(np.ceil(self.pool_share * len(waiting)))
+            if pool_size < self.min_pool_size:
                 self.stop_reason_ = "small_pool"
                 break
-            pool = np.sort(rng.permutation(waiting)[:size])
-            rows, labels, views = self._select(stage, X[pool]).T
-            if len(rows):
-                codes[pool[rows]] = labels
-                self.labeled_iter_[pool[rows]], self.labeled_by_[pool[rows]] = iteration, views
-                stage = self._fit_stage(bases, stage.models, X, codes)
+            pool = np.sort(rng.permutation(waiting)[:pool_size])
+            chosen, pseudo_labels, by_view = self._select(stage, X[pool]).T
+            if len(rows := pool[chosen]):
+                codes[rows] = pseudo_labels
+                self.labeled_iter_[rows], self.labeled_by_[rows] = iteration, by_view
+                stage = self._fit_stage(learners, stage.models, X, codes)
             self._stages.append(stage)
             if NO_LABEL not in codes:
                 self.stop_reason_ = "all_labeled"
@@ -173,20 +166,42 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
                 self.stop_reason_ = "no_confident_rows"
                 break
         self.n_iter_ = len(self._stages) - 1
-        self.estimators_ = self._stages[-1].models[: len(self.views_)]
+        self.estimators_ = stage.models[: len(self.views_)]
         self.transduction_ = np.ma.MaskedArray(self.classes_[codes], mask=codes == NO_LABEL)
         return self
 
-    def _fit_stage(self, bases: list[Any], previous: list[Any], X: Array, codes: Array) -> Stage:
+    def _check_parameters(self) -> None:
+        check_choice("rule", self.rule, RULES)
+        check_choice("selection", self.selection, SELECTIONS)
+        check_choice("confusion", self.confusion, ("training", "held_out"))
+        check_range("max_iter", self.max_iter, 0, whole=True)
+        check_range("threshold", self.threshold, 0, 1)
+        check_range("belief_threshold", self.belief_threshold, 0, 1)
+        check_range("pool_share", self.pool_share, 1e-9, 1)
+        check_range("min_pool_size", self.min_pool_size, 0, whole=True)
+
+    def _learners_and_columns(self, rng: np.random.RandomState) -> tuple[list[Any], list[Array]]:
+        """One of each for every view, and last for the joint view, if there is one."""
+        estimator = NewtonLogisticRegression() if self.estimator is None else self.estimator
+        seed = rng.randint(2**31 - 1)  # the same for every view, so that their order is no matter
+        learners = [
+            seeded(learner, check_random_state(seed))
+            for learner in self._estimator_per_view(estimator)
+        ]
+        if self.joint_view:
+            return [*learners, learners[0]], [*self.views_, np.concatenate(self.views_)]
+        return learners, self.views_
+
+    def _fit_stage(self, learners: list[Any], previous: list[Any], X: Array, codes: Array) -> Stage:
         X, codes = X[codes != NO_LABEL], codes[codes != NO_LABEL]
-        models, confusions = [], np.zeros((len(bases), len(self.classes_), len(self.classes_)))
+        models, confusions = [], np.zeros((len(learners), len(self.classes_), len(self.classes_)))
         for v, rows in enumerate(present_views(X, self._columns).T):
             block, truth = X[rows][:, self._columns[v]], codes[rows]
-            models.append(refit(bases[v], previous[v], block, truth))
+            models.append(refit(learners[v], previous[v], block, truth))
             if self.confusion == "training":
                 predicted = models[v].predict(block)
             else:
-                predicted = held_out_predictions(bases[v], block, truth, n_folds=3)
+                predicted = held_out_predictions(learners[v], block, truth, n_folds=3)
             np.add.at(confusions[v], (truth, predicted), 1)
         return Stage(models, confusions, np.bincount(codes) / len(codes))
 
@@ -210,7 +225,7 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
             "adaptive_bayes": rules.adaptive_bayes_rule(bayes, product, self.belief_threshold),
         }
 
-    def _combine(self, beliefs: dict[str, Array]) -> Array:
+    def _under_rule(self, beliefs: dict[str, Array]) -> Array:
         chosen = beliefs[self.rule]
         chosen = np.where(chosen.any(axis=1, keepdims=True), chosen, 1.0) * (1 + self._tie_breaker)
         return chosen / chosen.sum(axis=1, keepdims=True)
@@ -218,7 +233,7 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return the beliefs under `rule`, in shape (n_samples, n_classes)."""
         X, _ = self._read_views(X)
-        return self._combine(self._beliefs(self._stages[-1], X))
+        return self._under_rule(self._beliefs(self._stages[-1], X))
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the class with the highest belief."""
@@ -242,4 +257,4 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Array]:
         """Yield the predictions under `rule` for round 0 and each later one."""
-        return (self.classes_[self._combine(b).argmax(axis=1)] for b in self.staged_beliefs(X))
+        return (self.classes_[self._under_rule(b).argmax(axis=1)] for b in self.staged_beliefs(X))

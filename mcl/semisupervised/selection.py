@@ -1,4 +1,4 @@
-"""Which unlabelled rows a round of co-training labels."""
+"""Which unlabelled rows a round of co-training labels (paper B, section II)."""
 
 import numpy as np
 

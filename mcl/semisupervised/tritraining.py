@@ -13,6 +13,11 @@ from mcl.labels import NO_LABEL, encode_partial_labels
 from mcl.scoring import LabeledScoreMixin
 
 
+def _error_rate(answers: Array, truth: Array) -> Fraction:
+    """Exact, as the acceptance rule compares products that are often equal. 1 without answers."""
+    return Fraction(int((answers != truth).sum()), len(truth)) if len(truth) else Fraction(1)
+
+
 def rows_to_accept(error: Fraction, last_error: Fraction, offered: int, last_size: int) -> int:
     """How many of the `offered` rows keep the expected number of wrong labels falling."""
     if error >= last_error:
@@ -50,6 +55,11 @@ class TriTrainingClassifier(LabeledScoreMixin, Classifier):
     n_iter_ : int
         Rounds run. The last one is the first in which no classifier took any row.
 
+    References
+    ----------
+    Zhou and Li, "Tri-training: exploiting unlabeled data using three classifiers", IEEE TKDE
+    17(11), 2005. It is the semi-supervised baseline of paper A, section 4.2.
+
     Examples
     --------
     >>> X, y = np.arange(20).reshape(-1, 1), [0] * 7 + [-1] * 6 + [1] * 7
@@ -70,32 +80,31 @@ class TriTrainingClassifier(LabeledScoreMixin, Classifier):
         X = self._read_features(X, reset=True)
         self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
         rng = check_random_state(self.random_state)
-        base = seeded(default_svm() if self.estimator is None else self.estimator, rng)
+        learner = seeded(default_svm() if self.estimator is None else self.estimator, rng)
         labeled = codes != NO_LABEL
         given = np.flatnonzero(labeled)
-        samples = rng.choice(given, size=(3, len(given)))
-        self.estimators_ = [fit_clone(base, X[rows], codes[rows]) for rows in samples]
+        bootstraps = rng.choice(given, size=(3, len(given)))
+        self.estimators_ = [fit_clone(learner, X[rows], codes[rows]) for rows in bootstraps]
 
         votes = self._votes(X)
-        # Exact fractions, because the acceptance rule compares products that are often equal.
         last_errors, last_sizes = [Fraction(1, 2)] * 3, [0] * 3
         self.taught_: list[dict[int, Array]] = []
         while not self.taught_ or self.taught_[-1]:
             taught = {}
-            for i in range(3):
-                vote, agree = votes[i - 1], votes[i - 1] == votes[i - 2]
-                if not (checked := agree & labeled).any():
-                    continue
-                error = Fraction(int((vote != codes)[checked].sum()), int(checked.sum()))
-                offered = np.flatnonzero(agree & ~labeled)
-                if size := rows_to_accept(error, last_errors[i], len(offered), last_sizes[i]):
-                    taught[i] = np.sort(rng.permutation(offered)[:size])
-                    last_errors[i], last_sizes[i] = error, size
-                    rows = np.concatenate([given, taught[i]])
-                    targets = np.where(labeled, codes, vote)
-                    self.estimators_[i] = fit_clone(base, X[rows], targets[rows])
-            for i in taught:
-                votes[i] = self.estimators_[i].predict(X)
+            for pupil in range(3):
+                answers, second_answers = votes[pupil - 1], votes[pupil - 2]
+                agreed = answers == second_answers
+                error = _error_rate(answers[agreed & labeled], codes[agreed & labeled])
+                offered = np.flatnonzero(agreed & ~labeled)
+                size = rows_to_accept(error, last_errors[pupil], len(offered), last_sizes[pupil])
+                if size:
+                    taught[pupil] = np.sort(rng.permutation(offered)[:size])
+                    last_errors[pupil], last_sizes[pupil] = error, size
+                    rows = np.concatenate([given, taught[pupil]])
+                    targets = np.where(labeled, codes, answers)
+                    self.estimators_[pupil] = fit_clone(learner, X[rows], targets[rows])
+            for pupil in taught:
+                votes[pupil] = self.estimators_[pupil].predict(X)
             self.taught_.append(taught)
         self.n_iter_ = len(self.taught_)
         return self

@@ -32,7 +32,7 @@ def class_probabilities(model: Any, X: Array, n_classes: int) -> Array:
 
 
 def held_out_predictions(base: Any, X: Array, codes: Array, n_folds: int) -> Array:
-    """Predict each row from the others."""
+    """Predict each row from the others, without the overhead of `cross_val_predict`."""
     folds = deal_into_folds(codes, n_folds)
     predicted = codes.copy()
     for fold in range(min(n_folds, len(codes)) if len(codes) > 1 else 0):
