@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from mcl._base import Array, check_choice, check_range, default_svm, fit_clone
 from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
 from mcl.labels import NO_LABEL, encode_grades
+from mcl.learners import for_codes
 from mcl.views import Views
 
 METHODS = ("batch", "self_training", "independent", "semi_supervised")
@@ -22,12 +23,15 @@ class MaxCoupledClassifier(MaximumOfViews):
     Parameters
     ----------
     estimator : classifier or list of one per view, default=None
-        Needs only `predict`, and sees grades as 0..K-1. None is an RBF SVM that imputes and scales.
+        Needs only `predict`. None is an RBF SVM that imputes and scales. It is fitted to the codes
+        0..K-1, but settings such as `class_weight` name the grades as `y` does.
     views : list of slices, index lists or lists of column names, default=None
         The columns of each view; a view is absent where all of them are NaN. None is a single
         view of all columns, with a warning.
     classes : list, default=None
-        The grades from lowest to highest. Text grades need this, or an ordered Categorical `y`.
+        The grades from lowest to highest. Text grades need this. scikit-learn's voting, bagging,
+        calibration and `cross_val_predict` renumber `y` in sorted order: give them integers that
+        rise with the grade, and no `classes`.
     method : {"batch", "self_training", "independent", "semi_supervised"}, default="batch"
         What becomes of a row with several views.
 
@@ -89,7 +93,7 @@ class MaxCoupledClassifier(MaximumOfViews):
         self._require_every_view(present)
         self.classes_, codes = encode_grades(y, self.classes, len(X), len(self.views_))
         learners = self._estimator_per_view(
-            default_svm() if self.estimator is None else self.estimator
+            default_svm() if self.estimator is None else for_codes(self.estimator, self.classes_)
         )
 
         single_view = present & (present.sum(axis=1, keepdims=True) == 1)

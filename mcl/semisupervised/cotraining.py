@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 from mcl import rules
 from mcl._base import Array, Seed, check_choice, check_range, seeded
 from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl.learners import for_codes
 from mcl.scoring import LabeledScoreMixin
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.selection import SELECTIONS, select_rows
@@ -186,7 +187,7 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         seed = rng.randint(2**31 - 1)  # the same for every view, so that their order is no matter
         learners = [
             seeded(learner, check_random_state(seed))
-            for learner in self._estimator_per_view(estimator)
+            for learner in self._estimator_per_view(for_codes(estimator, self.classes_))
         ]
         if self.joint_view:
             return [*learners, learners[0]], [*self.views_, np.concatenate(self.views_)]
@@ -231,7 +232,13 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         return chosen / chosen.sum(axis=1, keepdims=True)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the beliefs under `rule`, in shape (n_samples, n_classes)."""
+        """Return the beliefs under `rule`, in shape (n_samples, n_classes).
+
+        They are no probabilities. The Bayesian rules count mistakes on the training rows, so with
+        few labels many beliefs are exactly 1, right or wrong. To rank rows by confidence, use
+        `rule="product"` with a penalised learner, such as `NewtonLogisticRegression(C=1)`. That
+        too overstates, so check it on held-out labels.
+        """
         X, _ = self._read_views(X)
         return self._under_rule(self._beliefs(self._stages[-1], X))
 

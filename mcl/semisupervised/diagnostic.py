@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl.learners import for_codes
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.view_models import held_out_predictions
 from mcl.views import MultiViewClassifier, Views
@@ -68,12 +69,12 @@ def error_correlation(
     reader = MultiViewClassifier()
     reader.views = views
     X, present = reader._read_views(X, reset=True)
-    codes = encode_partial_labels(y, unlabeled, len(X))[1]
+    classes, codes = encode_partial_labels(y, unlabeled, len(X))
     rows = (codes != NO_LABEL) & present.all(axis=1)
     if len(reader.views_) < 2 or rows.sum() < 10:
         raise ValueError("The check needs two views, and ten labelled rows that have every view.")
     bases = reader._estimator_per_view(
-        NewtonLogisticRegression() if estimator is None else estimator
+        NewtonLogisticRegression() if estimator is None else for_codes(estimator, classes)
     )
     wrong = [
         held_out_predictions(base, X[rows][:, columns], codes[rows], n_folds=5) != codes[rows]

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from mcl._base import Array, Classifier, Seed, default_svm, fit_clone, seeded
 from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl.learners import for_codes
 from mcl.scoring import LabeledScoreMixin
 
 
@@ -80,7 +81,8 @@ class TriTrainingClassifier(LabeledScoreMixin, Classifier):
         X = self._read_features(X, reset=True)
         self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
         rng = check_random_state(self.random_state)
-        learner = seeded(default_svm() if self.estimator is None else self.estimator, rng)
+        learner = default_svm() if self.estimator is None else self.estimator
+        learner = seeded(for_codes(learner, self.classes_), rng)
         labeled = codes != NO_LABEL
         given = np.flatnonzero(labeled)
         bootstraps = rng.choice(given, size=(3, len(given)))
