@@ -1,6 +1,10 @@
 """What every estimator shares: input checks, scaling and the handling of base learners."""
 
-from collections.abc import Collection
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import count
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,6 +21,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 Array = NDArray[Any]
 Seed = int | np.random.RandomState | None
 
+# A base learner sees some rows and columns only, so its warnings would name the wrong ones.
+_fitting_a_part = ContextVar("fitting_a_part", default=False)
+
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """A classifier of numeric rows in which NaN means missing."""
@@ -31,12 +38,65 @@ class Classifier(ClassifierMixin, BaseEstimator):
             check_is_fitted(self, "classes_")
         # The full check costs more than a small fit, so clean arrays pass without it.
         clean = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
-        if clean and not hasattr(self, "feature_names_in_") and not np.isinf(X).any():
-            if reset:
-                self.n_features_in_ = X.shape[1]
-            if X.shape[1] == self.n_features_in_:
-                return X
-        return validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
+        clean = clean and not hasattr(self, "feature_names_in_") and not np.isinf(X).any()
+        if clean and reset:
+            self.n_features_in_ = X.shape[1]
+        if not clean or X.shape[1] != self.n_features_in_:
+            with naming_text_columns(X):
+                X = validate_data(
+                    self, masked_as_nan(X), reset=reset, dtype=float, ensure_all_finite="allow-nan"
+                )
+        if reset and not _fitting_a_part.get():
+            self._warn_of_ticks(X)
+        return X
+
+    def _warn_of_ticks(self, X: Array) -> None:
+        """Warn of columns such as 1 for yes and NaN for no. Nobody ticks with a 0."""
+        lowest = np.fmin.reduce(X)
+        constant = (lowest == np.fmax.reduce(X)) & (lowest != 0)
+        if not constant.any():
+            return
+        ticks = constant & self._gaps(X, constant).any(axis=0) & ((lowest == X).sum(axis=0) > 1)
+        if ticks.any():
+            columns = getattr(self, "feature_names_in_", np.arange(len(ticks)))[ticks].tolist()
+            message = (
+                f"The columns {columns} hold one value or NaN. NaN means unknown, and filling it "
+                'in leaves them constant. If it means "no", write 0 instead.'
+            )
+            warnings.warn(message, UserWarning, stacklevel=4)
+
+    def _gaps(self, X: Array, constant: Array) -> Array:
+        return np.isnan(X)
+
+
+def masked_as_nan(values: Any) -> Any:
+    """numpy and scikit-learn would otherwise read whatever lies under a mask."""
+    if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
+        return [masked_as_nan(part) for part in values]
+    if np.ma.isMaskedArray(values):
+        return np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    return values
+
+
+@contextmanager
+def naming_text_columns(X: Any) -> Iterator[None]:
+    """Turn a failure to read `X` as numbers into an error that says where its text is."""
+    try:
+        yield
+    except ValueError as error:
+        if "could not convert string" not in str(error):
+            raise
+        cells = np.asarray(X, dtype=object)
+        cells = cells.reshape(len(cells), -1)
+        for name, column in zip(getattr(X, "columns", count()), cells.T, strict=False):
+            try:
+                [float(cell) for cell in column if isinstance(cell, str)]
+            except ValueError as cause:
+                raise ValueError(
+                    f"Column {name!r} holds text ({cause}), and only numbers are supported. Drop "
+                    "it, or encode it first, leaving NaN where a view is absent."
+                ) from None
+        raise
 
 
 class Moments:
@@ -81,8 +141,18 @@ class OneClassModel:
         return np.ones((len(X), 1))
 
 
+def fit_part(learner: Any, X: Array, codes: Array) -> Any:
+    token = _fitting_a_part.set(True)
+    try:
+        return learner.fit(X, codes)
+    finally:
+        _fitting_a_part.reset(token)
+
+
 def fit_clone(estimator: Any, X: Array, codes: Array) -> Any:
-    return OneClassModel(codes[0]) if (codes == codes[0]).all() else clone(estimator).fit(X, codes)
+    if (codes == codes[0]).all():
+        return OneClassModel(codes[0])
+    return fit_part(clone(estimator), X, codes)
 
 
 def default_svm() -> Any:
@@ -92,14 +162,14 @@ def default_svm() -> Any:
 
 
 def seeded(estimator: Any, rng: np.random.RandomState) -> Any:
-    """Clone `estimator` and fill its unset seeds, so that one seed fixes a whole fit."""
+    """`estimator`, or a clone with its unset seeds filled, so that one seed fixes a whole fit."""
     seed = rng.randint(2**31 - 1)
     unset = {
         name: seed
         for name, value in estimator.get_params().items()
         if name.endswith("random_state") and value is None
     }
-    return clone(estimator).set_params(**unset)
+    return clone(estimator).set_params(**unset) if unset else estimator
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:

@@ -13,7 +13,13 @@ from mcl._base import Array
 NO_LABEL = -1
 
 
-def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
+def is_missing(value: Any) -> bool:
+    """None, or a value that does not plainly equal itself: NaN, NaT, pandas' NA or masked."""
+    same = value == value
+    return value is None or not (same is True or same is np.True_)
+
+
+def read_labels(y: ArrayLike | None, n_samples: int, masked_as: Any = None) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
@@ -23,6 +29,9 @@ def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
         and set(map(type, y)) - {str, np.str_}
     ):
         labels = np.array(y, dtype=object)  # or a marker such as -1 or NaN would turn into text
+    if np.ma.is_masked(y):
+        labels = labels.astype(object)
+        labels[np.ma.getmaskarray(y)] = masked_as
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
     if len(labels) != n_samples:
@@ -32,9 +41,14 @@ def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
 
 def _distinct(labels: Array) -> tuple[Array, Array]:
     if labels.dtype == object:
+        if any(map(is_missing, labels)):
+            raise ValueError(
+                "y has missing values. Drop those rows or, where the estimator can learn from "
+                "them, pass unlabeled=np.nan."
+            )
         kinds = {isinstance(label, str) for label in labels}
         if len(kinds) > 1:
-            raise ValueError("y mixes text with numbers or missing values.")
+            raise ValueError("y mixes text with numbers.")
         if kinds == {False}:
             labels = np.array(labels.tolist())
     if labels.dtype.kind not in "iubU":
@@ -49,7 +63,14 @@ def grade_codes(labels: Array, classes: Array) -> Array:
     try:
         return np.array([position[label] for label in labels.tolist()], dtype=int)
     except KeyError as error:
-        raise ValueError(f"y holds {error}, which is not in classes {classes.tolist()}.") from None
+        message = f"y holds {error}, which is not in classes {classes.tolist()}."
+        if labels.dtype.kind in "iu" and 0 <= labels.min() <= labels.max() < len(classes):
+            message += (
+                " If a wrapper such as voting, bagging, calibration or cross_val_predict has "
+                "renumbered y, give it integers that rise with the grade, such as "
+                "[grades.index(label) for label in y], and leave classes unset."
+            )
+        raise ValueError(message) from None
 
 
 def stated_order(y: Any, classes: ArrayLike | None) -> Array | None:
@@ -76,7 +97,7 @@ def encode_grades(
     if order.dtype.kind in "OUS":
         message = (
             f"The text grades {order.tolist()} have no stated order. "
-            "Pass classes=[lowest, ..., highest] or an ordered pandas Categorical."
+            "Pass classes=[lowest, ..., highest], or integers that rise with the grade."
         )
         if n_views > 1:
             raise ValueError(message)
@@ -84,15 +105,26 @@ def encode_grades(
     return order, codes
 
 
+def warn_if_renumbering_would_hide(classes: Array) -> None:
+    """With any other `classes`, a wrapper's renumbered `y` is an error in `grade_codes`."""
+    grades = classes.tolist()
+    if set(grades) == set(range(len(grades))) and grades != sorted(grades):
+        message = (
+            f"The columns of predict_proba follow classes={grades}. Voting, bagging and "
+            "cross_val_predict would take them as sorted, and be wrong. For those, use integers "
+            "that rise with the grade."
+        )
+        warnings.warn(message, UserWarning, stacklevel=4)
+
+
 def is_labeled(labels: Array, unlabeled: Any) -> Array:
     if unlabeled is None:
         return np.ones(len(labels), dtype=bool)
-    if unlabeled != unlabeled:
-        # NaN, None and pandas' NA are the values that do not plainly equal themselves.
-        return np.array(
-            [label is not None and (label == label) is True for label in labels.tolist()]
-        )
-    if labels.dtype != object and (labels.dtype.kind == "U") != isinstance(unlabeled, str):
+    if is_missing(unlabeled):
+        return np.array([not is_missing(label) for label in labels.tolist()], dtype=bool)
+    if labels.dtype == object:  # pandas' NA cannot be compared
+        return np.array([is_missing(label) or label != unlabeled for label in labels], dtype=bool)
+    if (labels.dtype.kind == "U") != isinstance(unlabeled, str):
         raise ValueError(
             f"unlabeled={unlabeled!r} can never match labels such as {labels[0].item()!r}. "
             "Use a marker of the labels' own type."
@@ -102,7 +134,7 @@ def is_labeled(labels: Array, unlabeled: Any) -> Array:
 
 def encode_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
     """Return the sorted classes and each row's code, which is NO_LABEL for an unlabelled row."""
-    labels = read_labels(y, n_samples)
+    labels = read_labels(y, n_samples, masked_as=unlabeled)
     labeled = is_labeled(labels, unlabeled)
     if not labeled.any():
         raise ValueError("Every row is unlabelled; at least one label is needed.")

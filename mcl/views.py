@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array, Classifier
+from mcl._base import Array, Classifier, masked_as_nan, naming_text_columns
 
 Views = Sequence[slice | Sequence[int] | Sequence[str] | Array] | None
 
@@ -19,7 +19,7 @@ def stack_views(blocks: Sequence[ArrayLike]) -> tuple[Array, list[slice]]:
     Parameters
     ----------
     blocks : list of array-like of shape (n_samples, n_view_features)
-        Rows are matched by position. A row of NaN means that the view is absent.
+        Rows are matched by position. A row of NaN, or a masked one, means that the view is absent.
 
     Returns
     -------
@@ -32,7 +32,10 @@ def stack_views(blocks: Sequence[ArrayLike]) -> tuple[Array, list[slice]]:
     >>> X.shape, views
     ((2, 3), [slice(0, 2, None), slice(2, 3, None)])
     """
-    arrays = [np.asarray(block, dtype=float) for block in blocks]
+    arrays = []
+    for block in blocks:
+        with naming_text_columns(block):
+            arrays.append(np.asarray(masked_as_nan(block), dtype=float))
     if any(array.ndim != 2 for array in arrays) or len({len(array) for array in arrays}) != 1:
         shapes = [array.shape for array in arrays]
         raise ValueError(f"Views must be 2-D, with equally many rows; got shapes {shapes}.")
@@ -99,6 +102,14 @@ class MultiViewClassifier(Classifier):
         if len(empty := np.flatnonzero(~present.any(axis=1))):
             raise ValueError(f"Row {empty[0]} of X has no view: all its view columns are NaN.")
         return features, present
+
+    def _gaps(self, X: Array, constant: Array) -> Array:
+        """An absent view is no gap, unless being present is all that the view can tell."""
+        gaps = np.isnan(X)
+        for view in resolve_views(self.views, X.shape[1], getattr(self, "feature_names_in_", None)):
+            if not constant[view].all():
+                gaps[:, view] &= ~gaps[:, view].all(axis=1, keepdims=True)
+        return gaps
 
     def _require_every_view(self, present: Array) -> None:
         if len(unseen := np.flatnonzero(~present.any(axis=0))):

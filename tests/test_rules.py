@@ -48,3 +48,9 @@ def test_an_absent_view_has_no_say():
     assert_allclose(rules.product_rule(views, [0.2, 0.3, 0.5]), VIEWS[0])
     assert_allclose(rules.max_rule(views), VIEWS[0])
     assert_allclose(rules.bayes_rule(views, RECORDS), [[0, 0.75, 0.25]])
+
+
+def test_a_masked_view_is_absent():
+    views = np.ma.MaskedArray(VIEWS, [[[0] * 3], [[1] * 3]])
+    assert_allclose([rules.product_rule(views), rules.max_rule(views)], [VIEWS[0]] * 2)
+    assert_allclose(rules.bayes_rule(views, RECORDS), [[0, 0.75, 0.25]])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mcl._base import Array, fit_clone
+from mcl._base import Array, fit_clone, fit_part
 from mcl.labels import deal_into_folds
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 
@@ -15,7 +15,7 @@ def refit(base: Any, previous: Any, X: Array, codes: Array) -> Any:
     if isinstance(previous, NewtonLogisticRegression):
         model = copy(previous)
         model.warm_start = True
-        return model.fit(X, codes)
+        return fit_part(model, X, codes)
     return fit_clone(base, X, codes)
 
 
