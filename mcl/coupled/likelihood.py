@@ -54,7 +54,7 @@ class MaxCoupledLogit(LogitOfMaximum):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The grades from lowest to highest. scikit-learn's probability metrics assume sorted
-        classes, so give them numeric grades.
+        classes, so wrap them in :func:`labeled_scorer`.
     coef_ : list of ndarray
         Each view's weights, in the units of `X`: its own columns, then the shared ones. With a
         transformer, the weights of its output.

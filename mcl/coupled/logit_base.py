@@ -21,7 +21,14 @@ from mcl.coupled.objective import (
     log_logistic,
     sum_by,
 )
-from mcl.labels import NO_LABEL, encode_grades, grade_codes, read_labels, stated_order
+from mcl.labels import (
+    NO_LABEL,
+    encode_grades,
+    grade_codes,
+    read_labels,
+    stated_order,
+    warn_if_renumbering_would_hide,
+)
 from mcl.views import _columns, present_views, resolve_views
 
 
@@ -85,6 +92,7 @@ class LogitOfMaximum(GradeClassifier):
     ) -> tuple[Array, Array]:
         """Set `classes_`, and code `y` and the parts' `grades`. No case has over `most` parts."""
         classes, codes = encode_grades(y, self.classes, shape[0], most)
+        warn_if_renumbering_would_hide(classes)
         if grades is None:
             self.classes_ = classes
             return codes, np.full(shape, NO_LABEL)

@@ -1,0 +1,97 @@
+"""Scores, and scikit-learn's wrappers, with grades whose order is not the sorted one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import BaggingClassifier, VotingClassifier
+from sklearn.metrics import get_scorer, make_scorer, recall_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+
+import mcl
+from tests.samples import max_coupled
+
+X, CODES, VIEWS, _ = max_coupled()
+WORDS = ["low", "mid", "high"]
+
+
+@pytest.mark.parametrize(
+    ("order", "metric"),
+    [
+        *[(order, m) for order in (WORDS, [3, 2, 1]) for m in ("roc_auc_ovr", "neg_log_loss")],
+        *[(order, m) for order in (["no", "maybe"], [1, 0]) for m in ("roc_auc", "neg_log_loss")],
+        ([1, 0], "neg_brier_score"),
+        (WORDS, "f1_macro"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The columns of predict_proba follow")
+def test_metrics_give_the_result_of_sorted_grades(order, metric):
+    codes = CODES.clip(max=len(order) - 1)
+    expected = get_scorer(metric)(mcl.MaxCoupledLogit(views=VIEWS).fit(X, codes), X, codes)
+    y = np.array(order)[codes]
+    model = make_pipeline(mcl.MaxCoupledLogit(views=VIEWS, classes=order)).fit(X, y)
+    assert mcl.labeled_scorer(metric)(model, X, y) == pytest.approx(expected)
+
+
+def test_wrapped_scorers_keep_the_labels_and_their_order():
+    y = np.array(WORDS)[CODES]
+    model = mcl.MaxCoupledLogit(views=VIEWS, classes=WORDS).fit(X, y)
+    recall = make_scorer(recall_score, labels=["mid"], average="macro")
+    for scorer in (recall, mcl.neg_grade_error):
+        assert mcl.labeled_scorer(scorer)(model, X, y) == scorer(model, X, y)
+
+
+@pytest.mark.parametrize("trained_on", [[1, 5], [1, 2, 5], [1, 2, 3, 4, 5], [1]])
+@pytest.mark.parametrize("dtype", [int, float, np.uint8])
+def test_grade_error_does_not_depend_on_the_training_fold(trained_on, dtype):
+    always_1 = DummyClassifier().fit(trained_on, np.array(trained_on, dtype))
+    assert mcl.neg_grade_error(always_1, [0], np.array([5], dtype)) == -4
+    assert mcl.neg_grade_error(always_1, [0, 0], [3, 0]) == -1.5
+
+
+@pytest.mark.parametrize("order", [WORDS, [10, 20, 50], [3, 2, 1]])
+def test_grade_error_counts_steps_along_a_stated_order(order):
+    rows, lowest = [[0], [1]], [order[0]] * 2
+    model = mcl.MaxCoupledClassifier(views=[[0]], classes=order)
+    assert mcl.neg_grade_error(make_pipeline(model).fit(rows, lowest), rows, order[1:]) == -1.5
+    y = pd.Series(pd.Categorical(order[1:], order, ordered=True))
+    assert mcl.neg_grade_error(DummyClassifier().fit(rows, lowest), rows, y) == -1.5
+
+
+def test_grid_search_on_text_grades_matches_numbers():
+    def best_score(classes, y, scoring):
+        model = mcl.MaxCoupledLogit(views=VIEWS, classes=classes)
+        return GridSearchCV(model, {"C": [1e-3, 0.1]}, scoring=scoring, cv=2).fit(X, y).best_score_
+
+    assert best_score(WORDS, np.array(WORDS)[CODES], mcl.neg_grade_error) == pytest.approx(
+        best_score(None, CODES, "neg_mean_absolute_error")
+    )
+
+
+RENUMBERING = {
+    "cross_val_predict": lambda m, y: cross_val_predict(
+        m, X, y, method="predict_proba", cv=KFold(2)
+    ),
+    "voting": lambda m, y: VotingClassifier([("m", m)], voting="soft").fit(X, y).predict_proba(X),
+    "bagging": lambda m, y: BaggingClassifier(m, 2, random_state=0).fit(X, y).predict_proba(X),
+    "calibration": lambda m, y: (
+        CalibratedClassifierCV(m, cv=2, ensemble=False).fit(X, y).predict_proba(X)
+    ),
+}
+
+
+@pytest.mark.parametrize("wrapper", RENUMBERING)
+def test_a_wrapper_that_renumbers_grades_fails_with_a_cure_that_works(wrapper):
+    y = np.array(WORDS)[CODES]
+    with pytest.raises(ValueError, match=r"\[grades.index\(label\) for label in y\]"):
+        RENUMBERING[wrapper](mcl.MaxCoupledLogit(views=VIEWS, classes=WORDS), y)
+    cured = np.array([WORDS.index(label) for label in y])
+    probabilities = RENUMBERING[wrapper](mcl.MaxCoupledLogit(views=VIEWS), cured)
+    assert (probabilities.argmax(axis=1) == CODES).mean() > 0.6  # the commonest grade gets 0.4
+
+
+def test_falling_codes_warn_as_no_error_can_catch_their_renumbering():
+    with pytest.warns(UserWarning, match="integers that rise with the grade"):
+        RENUMBERING["voting"](mcl.MaxCoupledLogit(views=VIEWS, classes=[2, 1, 0]), 2 - CODES)
