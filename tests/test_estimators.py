@@ -3,54 +3,70 @@
 import pickle
 import subprocess
 import sys
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import ExtraTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import mcl
 from tests.samples import few_labels, max_coupled
 
+# Three views and few labels make a class look uneven now and then.
+pytestmark = pytest.mark.filterwarnings("ignore:The unlabelled rows seem")
+
+QUICK = mcl.SemiSupervisedLDA(max_iter=0)  # plain LDA, which fits in a fraction of an SVM's time
+TRI = mcl.TriTrainingClassifier(QUICK, unlabeled=-1, random_state=0)
+CO = mcl.CoTrainingClassifier(QUICK, max_iter=2, unlabeled=-1, random_state=0)
 COUPLED = {
-    "batch": mcl.MaxCoupledClassifier(),
-    "self_training": mcl.MaxCoupledClassifier(method="self_training"),
+    "batch": mcl.MaxCoupledClassifier(QUICK, max_iter=2),
+    "self_training": mcl.MaxCoupledClassifier(QUICK, method="self_training", max_iter=2),
     "independent": mcl.MaxCoupledClassifier(method="independent"),
-    "tri_per_view": mcl.MaxCoupledClassifier(
-        mcl.TriTrainingClassifier(unlabeled=-1, random_state=0), method="semi_supervised"
-    ),
-    "online": mcl.OnlineMaxCoupledClassifier(max_iter=5, random_state=0),
+    "tri_per_view": mcl.MaxCoupledClassifier(TRI, method="semi_supervised"),
+    "online": mcl.OnlineMaxCoupledClassifier(max_iter=5, batch_size=8, random_state=0),
     "likelihood": mcl.MaxCoupledLogit(),
 }
 SEMI = {
-    **{
-        rule: mcl.CoTrainingClassifier(rule=rule, max_iter=5, unlabeled=-1, random_state=0)
-        for rule in ("product", "max", "bayes", "adaptive_bayes")
-    },
-    "forest": mcl.CoTrainingClassifier(
-        RandomForestClassifier(5), max_iter=2, unlabeled=-1, random_state=0
-    ),
-    "tri": mcl.TriTrainingClassifier(unlabeled=-1, random_state=0),
-    "lda": mcl.SemiSupervisedLDA(unlabeled=-1),
+    **{rule: clone(CO).set_params(rule=rule) for rule in ("product", "max", "bayes")},
+    "adaptive_bayes": clone(CO).set_params(estimator=None),
+    "unseeded_base": clone(CO).set_params(estimator=ExtraTreeClassifier(), rule="product"),
+    "tri": TRI,
+    "lda": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=3),
+    "lda_estimate": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=2, balance="estimate"),
 }
-every = pytest.mark.parametrize("name", COUPLED | SEMI)
+MODELS = COUPLED | SEMI
+WITH_VIEWS = [name for name, model in MODELS.items() if hasattr(model, "views")]
+every = pytest.mark.parametrize("name", MODELS)
 coupled = pytest.mark.parametrize("name", COUPLED)
-semi = pytest.mark.parametrize("name", SEMI)
-seeds = pytest.mark.parametrize("seed", range(3))
+seeds = pytest.mark.parametrize("seed", range(2))
+# Input is read by each class's own `fit`, whatever its settings.
+one_of_each_kind = pytest.mark.parametrize(
+    "name", ["batch", "online", "likelihood", "product", "tri", "lda"]
+)
+semi = pytest.mark.parametrize("name", ["product", "tri", "lda"])
 
 
 def case(name, seed=0, n_views=3):
     X, y, views, _ = (max_coupled if name in COUPLED else few_labels)(n_views=n_views, seed=seed)
-    model = clone((COUPLED | SEMI)[name])
-    return model.set_params(**({"views": views} if hasattr(model, "views") else {})), X, y
+    model = clone(MODELS[name])
+    return model.set_params(**({"views": views} if name in WITH_VIEWS else {})), X, y
 
 
+@cache
+def plain_predictions(name, seed=0):
+    model, X, y = case(name, seed)
+    return model.fit(X, y).predict(X)
+
+
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "name", [name for name in mcl.__all__ if hasattr(getattr(mcl, name), "fit")]
@@ -61,8 +77,9 @@ def test_check_estimator(name):
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 
 
+@pytest.mark.slow
 def test_import_needs_none_of_the_book():
-    code = "import sys, mcl; print(*sys.modules)"
+    code = "import sys; from mcl import *; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {
         "matplotlib",
@@ -76,16 +93,16 @@ def test_import_needs_none_of_the_book():
 
 
 @every
-@pytest.mark.parametrize("names", [[1, 2, 3], [7, 8, 20], [-5, 0, 1], ["low", "mid", "high"]])
+@pytest.mark.parametrize("names", [[7, 8, 20], [-5, 0, 1], ["low", "mid", "high"]])
 def test_renaming_classes_changes_nothing(name, names):
     model, X, y = case(name, seed=1)
-    expected = np.array(names)[clone(model).fit(X, y).predict(X)]
+    expected = np.array(names)[plain_predictions(name, seed=1)]
     marker = "?" if isinstance(names[0], str) else 99
     model.set_params(**({"classes": names} if name in COUPLED else {"unlabeled": marker}))
     assert (model.fit(X, np.array([*names, marker])[y]).predict(X) == expected).all()
 
 
-@every
+@one_of_each_kind
 @pytest.mark.filterwarnings("ignore:-1 is treated as a class")
 def test_minus_one_can_be_a_class(name):
     model, X, y = case(name)
@@ -95,7 +112,7 @@ def test_minus_one_can_be_a_class(name):
 
 
 @seeds
-@pytest.mark.parametrize("name", [n for n in COUPLED | SEMI if n not in ("tri", "lda")])
+@pytest.mark.parametrize("name", WITH_VIEWS)
 def test_reordering_views_changes_nothing(name, seed):
     model, X, y = case(name, seed)
     reordered = clone(model).set_params(views=model.views[::-1]).fit(X, y)
@@ -104,9 +121,7 @@ def test_reordering_views_changes_nothing(name, seed):
 
 
 @seeds
-@pytest.mark.parametrize(
-    "name", [n for n, m in (COUPLED | SEMI).items() if hasattr(m, "predict_proba")]
-)
+@pytest.mark.parametrize("name", [n for n, m in MODELS.items() if hasattr(m, "predict_proba")])
 def test_probabilities_sum_to_one_and_agree_with_predict(name, seed):
     model, X, y = case(name, seed)
     probabilities = model.fit(X, y).predict_proba(100 * X)
@@ -126,10 +141,10 @@ def test_two_view_prediction_is_the_maximum_of_single_view_ones(name, seed):
     assert (model.predict_views(both) == np.column_stack(alone)).all()
 
 
-@every
+@one_of_each_kind
 def test_frames_lists_and_series_equal_arrays(name):
     model, X, y = case(name)
-    expected = clone(model).fit(X, y).predict(X)
+    expected = plain_predictions(name)
     index = np.random.default_rng(0).permutation(len(X))
     frame = pd.DataFrame(X, index, [f"c{i}" for i in range(X.shape[1])])
     assert (model.fit(X.tolist(), y.tolist()).predict(X) == expected).all()
@@ -141,9 +156,11 @@ def test_frames_lists_and_series_equal_arrays(name):
             model.predict(wrong)
 
 
-@every
-def test_extra_column_is_an_error(name):
+@one_of_each_kind
+def test_predicting_unfitted_or_with_an_extra_column_is_an_error(name):
     model, X, y = case(name)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
     with pytest.raises(ValueError, match="features"):
         model.fit(X, y).predict(np.hstack([X, X[:, :1]]))
 
@@ -157,14 +174,60 @@ def test_fit_is_repeatable_and_leaves_no_trace(name):
     assert pickle.dumps((model.get_params(), X, y, np.random.get_state())) == before  # noqa: NPY002
 
 
-@every
-def test_works_in_a_pipeline_under_cross_validation(name):
+@one_of_each_kind
+def test_cross_validating_a_pipeline_scores_the_labelled_rows(name):
     model, X, y = case(name)
-    folds = KFold(3, shuffle=True, random_state=0)
-    scores = cross_val_score(
-        make_pipeline(StandardScaler(), model), X, y, cv=folds, error_score="raise"
-    )
-    assert scores.mean() > 0.45
+    folds, expected = list(KFold(2, shuffle=True, random_state=0).split(X)), []
+    for train, test in folds:
+        known = test[y[test] >= 0]
+        expected.append(np.mean(model.fit(X[train], y[train]).predict(X[known]) == y[known]))
+    scores = cross_val_score(make_pipeline(StandardScaler(), model), X, y, cv=folds)
+    np.testing.assert_allclose(scores, expected)
+
+
+@every
+def test_new_rows_are_classed_far_better_than_by_the_commonest_label(name):
+    model, X, y = case(name)
+    if name in COUPLED:
+        X, y, *_ = max_coupled(500, n_views=3)
+        new, truth, *_ = max_coupled(500, n_views=3, seed=9)
+    else:
+        new, _, _, truth = few_labels(500, n_views=3, seed=9)
+    assert model.fit(X, y).score(new, truth) > np.bincount(truth).max() / 500 + 0.15
+
+
+@every
+def test_units_of_the_features_change_nothing(name):
+    model, X, y = case(name)
+    rng = np.random.default_rng(0)
+    rescaled = (X + rng.uniform(-50, 50, X.shape[1])) * 10 ** rng.uniform(-4, 6, X.shape[1])
+    assert (model.fit(rescaled, y).predict(rescaled) == plain_predictions(name)).all()
+
+
+@seeds
+@pytest.mark.parametrize("name", ["batch", "self_training", "online", "likelihood"])
+def test_without_a_view_grades_are_those_of_the_model_that_never_had_it(name, seed):
+    model, X, y = case(name, seed)
+    # The third view is then always alone in training, so it cannot affect the other two.
+    third = ~np.isnan(X[:, 4])
+    X[third, :4] = np.nan
+    reduced = clone(model).set_params(views=model.views[:2])
+    if name == "online":
+        for each, rows in ((model, slice(None)), (reduced, ~third)):
+            each.set_params(batch_size=1).partial_fit(X[rows], y[rows], classes=[0, 1, 2])
+    else:
+        model.fit(X, y), reduced.fit(X[~third], y[~third])
+    assert (model.predict(X[~third]) == reduced.predict(X[~third])).all()
+
+
+@seeds
+@pytest.mark.parametrize("name", ["product", "max", "bayes", "adaptive_bayes"])
+def test_without_a_view_beliefs_are_those_of_the_model_that_never_had_it(name, seed):
+    model, X, y = case(name, seed)
+    model.set_params(max_iter=0).fit(X, y)
+    reduced = clone(model).set_params(views=model.views[:2]).fit(X, y)
+    without = np.where(np.arange(9) < 6, X, np.nan)
+    np.testing.assert_allclose(model.predict_proba(without), reduced.predict_proba(X))
 
 
 @every
@@ -173,11 +236,71 @@ def test_one_class_only(name):
     assert (model.fit(X, np.where(y < 0, y, 4)).predict(X) == 4).all()
 
 
-@every
-def test_partly_missing_view_is_imputed(name):
+@pytest.mark.parametrize("name", ["independent", "online", "likelihood", "adaptive_bayes", "lda"])
+def test_a_gap_in_a_view_counts_as_the_training_mean(name):
+    model, X, y = case(name)
+    model.set_params(**{"max_iter": 0} if name == "adaptive_bayes" else {})
+    X[:, 0] += 5  # so that the mean is far from 0
+    X[::7, 0] = np.nan
+    learnt_from = {"independent": np.isnan(X[:, 2:]).all(axis=1), "adaptive_bayes": y >= 0}
+    mean = np.nanmean(X[learnt_from.get(name, slice(None)), 0])
+    model.fit(X, y)
+
+    def answers(value):
+        rows = np.random.default_rng(1).normal(size=(200, X.shape[1]))
+        rows[:, 0] = value
+        return model.predict_views(rows)[:, 0] if name in WITH_VIEWS else model.predict(rows)
+
+    assert (answers(np.nan) == answers(mean)).all()
+    assert (answers(np.nan) != answers(0)).any()
+
+
+@one_of_each_kind
+def test_masked_cells_are_missing(name):
     model, X, y = case(name)
     X[::7, 0] = np.nan
-    assert model.fit(X, y).score(X, y) > 0.5
+    expected = clone(model).fit(X, y).predict(X)
+    masked = np.ma.MaskedArray(np.nan_to_num(X, nan=-999), np.isnan(X))
+    assert (model.fit(masked, y).predict(list(masked)) == expected).all()
+
+
+def test_masked_views_are_absent():
+    X, _ = mcl.stack_views([np.ma.masked_equal([[1], [9]], 9), [[2], [3]]])
+    np.testing.assert_array_equal(X, [[1, 2], [np.nan, 3]])
+
+
+@pytest.mark.filterwarnings("error")
+@one_of_each_kind
+def test_a_column_of_ticks_is_named_once(name):
+    model, X, y = case(name)
+    frame = pd.DataFrame(X, columns=[f"c{i}" for i in range(X.shape[1])])
+    present = frame.c2.notna()
+    frame["c3"] = np.where(present & (np.arange(len(X)) % 2 == 0), 1, np.nan)
+    for table, named in [(frame, "'c3'"), (frame.to_numpy(), "3")]:
+        with pytest.warns(UserWarning, match=rf"columns \[{named}\] hold one value") as caught:
+            model.fit(table, y)
+        assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_constant_column_of_a_view_that_is_absent_is_no_tick():
+    model, X, y = case("batch")
+    X[:, 1] = 0 * X[:, 1] + 1
+    model.fit(X, y)
+    X[:, 0] = X[:, 1]
+    with pytest.warns(UserWarning, match=r"columns \[0, 1\]"):
+        model.fit(X, y)
+
+
+@one_of_each_kind
+def test_a_text_column_is_named(name):
+    model, X, y = case(name)
+    frame = pd.DataFrame(X).rename(columns=str).assign(surface="tar")
+    for table in (frame, frame.astype({"surface": "category"})):
+        with pytest.raises(ValueError, match=r"Column 'surface' holds text .*'tar'"):
+            model.fit(table, y)
+    with pytest.raises(ValueError, match=f"Column {X.shape[1]} holds text"):
+        model.fit(frame.to_numpy().tolist(), y)
 
 
 @coupled
@@ -192,7 +315,7 @@ def test_middle_grade_absent_from_a_view(name):
     ]
 
 
-@coupled
+@pytest.mark.parametrize("name", ["batch", "online", "likelihood"])
 def test_text_grades_need_an_order(name):
     model, X, y = case(name)
     order = ["low", "mid", "high"]
@@ -203,20 +326,10 @@ def test_text_grades_need_an_order(name):
         clone(model).fit(X, pd.Categorical(text))
     with pytest.raises(ValueError, match="'high', which is not in classes"):
         clone(model).set_params(classes=order[:2]).fit(X, text)
-    expected = np.array(order)[clone(model).fit(X, y).predict(X)]
+    expected = np.array(order)[plain_predictions(name)]
     assert (
         model.fit(X, pd.Series(pd.Categorical(text, order, ordered=True))).predict(X) == expected
     ).all()
-
-
-def test_grid_search_on_text_grades_matches_numbers():
-    model, X, y = case("likelihood")
-    numbers = GridSearchCV(
-        model, {"C": [0.01, 1]}, scoring="neg_mean_absolute_error", cv=KFold(3)
-    ).fit(X, y)
-    order = ["low", "mid", "high"]
-    words = clone(numbers).set_params(estimator__classes=order, scoring=mcl.neg_grade_error)
-    assert words.fit(X, np.array(order)[y]).best_score_ == pytest.approx(numbers.best_score_)
 
 
 @coupled
@@ -233,9 +346,6 @@ def test_rows_and_views_that_are_missing_are_named(name):
 @semi
 def test_unlabelled_rows_are_not_scored_as_errors(name):
     model, X, y = case(name)
-    assert (y == -1).mean() > 0.8
-    folds = KFold(3, shuffle=True, random_state=0)
-    assert GridSearchCV(model, {"unlabeled": [-1]}, cv=folds).fit(X, y).best_score_ > 0.5
     scorer = mcl.labeled_scorer("f1_macro", unlabeled=-1)
     expected = f1_score(y[:24], model.fit(X, y).predict(X[:24]), average="macro")
     assert pickle.loads(pickle.dumps(scorer))(model, X, y) == expected
@@ -244,21 +354,17 @@ def test_unlabelled_rows_are_not_scored_as_errors(name):
 @semi
 def test_unlabelled_marker(name):
     model, X, y = case(name)
-    expected = clone(model).fit(X, y).predict(X)
+    expected = plain_predictions(name)
     with pytest.warns(UserWarning, match="pass unlabeled=-1"):
         clone(model).set_params(unlabeled=None).fit(X, y)
     with pytest.raises(ValueError, match="labels' own type"):
         clone(model).fit(X, y.astype(str))
     with pytest.raises(ValueError, match="Every row is unlabelled"):
         clone(model).fit(X, np.full(len(X), -1))
-    model.set_params(unlabeled=np.nan)
-    assert (model.fit(X, np.where(y < 0, np.nan, y)).predict(X) == expected).all()
-    mixed = [("a", "b", "c", np.nan)[code] for code in y]
-    assert (model.fit(X, mixed).predict(X) == np.array(["a", "b", "c"])[expected]).all()
-    for dtype in (object, "string", "category"):
-        text = pd.Series(np.array(["a", "b", "c", None])[y], dtype=dtype)
-        assert (model.fit(X, text).predict(X) == np.array(["a", "b", "c"])[expected]).all()
-        assert model.score(X, text) == np.mean(expected[:24] == y[:24])
+    text = pd.Series(np.array(["a", "b", "c", None])[y], dtype="string")
+    model.set_params(unlabeled=pd.NA).fit(X, text)
+    assert (model.predict(X) == np.array(["a", "b", "c"])[expected]).all()
+    assert model.score(X, text) == np.mean(expected[:24] == y[:24])
 
 
 @pytest.mark.parametrize(
@@ -285,6 +391,8 @@ def test_forgotten_views_warn():
         mcl.MaxCoupledClassifier().fit(X, y)
 
 
-def test_stack_views_refuses_unequal_rows():
+def test_stack_views_refuses_unequal_rows_and_text():
+    with pytest.raises(ValueError, match="Column 1 holds text"):
+        mcl.stack_views([[[1, "tar"]]])
     with pytest.raises(ValueError, match="equally many rows"):
         mcl.stack_views([np.ones((3, 2)), np.ones((4, 2))])

@@ -14,9 +14,8 @@ from tests.samples import max_coupled
 )
 def test_only_views_at_the_maximum_step(row, stepping):
     model = mcl.OnlineMaxCoupledClassifier(views=[[0], [1]], classes=[0, 1], learning_rate=0.1)
-    model.partial_fit(
-        np.tile([[1, 1], [-1, -1]], (5000, 1))[:, :], [1, 0] * 5000
-    )  # mean 0, spread 1
+    model.set_params(batch_size=10_000)
+    model.partial_fit(np.tile([[1, 1], [-1, -1]], (5000, 1)), [1, 0] * 5000)  # mean 0, spread 1
     model.coef_[:], model.thresholds_[:] = np.eye(2), 0
     model.partial_fit([row], [0])
     for v in (0, 1):
@@ -27,11 +26,11 @@ def test_only_views_at_the_maximum_step(row, stepping):
 
 
 def test_learns_from_a_stream_in_constant_memory():
-    X, y, views, grades = max_coupled(4000)
+    X, y, views, grades = max_coupled(2000)
     model = mcl.OnlineMaxCoupledClassifier(views=views)
     sizes = {
-        len(pickle.dumps(model.partial_fit(X[i : i + 10], y[i : i + 10], classes=[0, 1, 2])))
-        for i in range(0, 4000, 10)
+        len(pickle.dumps(model.partial_fit(X[i : i + 50], y[i : i + 50], classes=[0, 1, 2])))
+        for i in range(0, 2000, 50)
     }
     assert len(sizes) == 1
     assert (model.predict_views(X) == grades).mean() > 0.68

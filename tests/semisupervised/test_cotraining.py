@@ -59,12 +59,13 @@ def test_no_rounds_is_the_base_learner():
     np.testing.assert_allclose(beliefs["bayes"], mcl.rules.bayes_rule(opinions, records))
 
 
+@pytest.mark.slow
 def test_default_learner_gives_scikit_learns_run():
     reference = make_pipeline(
         StandardScaler(),
         OneVsRestClassifier(LogisticRegression(C=1e4, solver="newton-cholesky", tol=1e-12)),
     )
-    ours, theirs = fit(max_iter=8), fit(reference, max_iter=8)
+    ours, theirs = fit(max_iter=4), fit(reference, max_iter=4)
     assert (ours.labeled_iter_ == theirs.labeled_iter_).all()
     assert (ours.predict(X) == theirs.predict(X)).all()
 

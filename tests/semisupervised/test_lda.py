@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import mcl
@@ -95,3 +96,21 @@ def test_log_probabilities_outlast_underflow():
     model = lda([[0], [1], [100], [101]], [0, 0, 1, 1])
     assert model.predict_proba([[0]]).tolist() == [[1, 0]]
     np.testing.assert_allclose(model.predict_log_proba([[0]]), [[0, -20200]], rtol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_plain_em_never_lowers_its_likelihood(seed):
+    X, y, *_ = few_labels(90, n_views=1, seed=seed, n_labeled=9)
+    weight = np.random.default_rng(seed).uniform(0.1, 1)
+    labels = y[:, None] == range(3)
+    memberships, likelihoods = labels.astype(float), []
+    for steps in range(8):
+        model = lda(X, y, unlabeled_weight=weight, shrinkage=0, balance=False, max_iter=steps)
+        residuals = X[:, None] - model.means_
+        scatter = np.einsum("nk,nki,nkj->ij", memberships, residuals, residuals)
+        joint = multivariate_normal(cov=scatter / memberships.sum()).pdf(residuals) / 3
+        posterior = joint / joint.sum(axis=1, keepdims=True)
+        np.testing.assert_allclose(model.predict_proba(X), posterior, atol=1e-6)
+        likelihoods.append(np.log(joint[labels]).sum() + weight * np.log(joint[9:].sum(1)).sum())
+        memberships[9:] = weight * posterior[9:]
+    assert np.diff(likelihoods).min() > 0

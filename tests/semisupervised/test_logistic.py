@@ -45,8 +45,7 @@ def test_warns_when_it_stops_early():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("C", [0.01, 1, 1e4])
-@pytest.mark.parametrize("n_rows", [30, 170])
+@pytest.mark.parametrize(("n_rows", "C"), [(30, 0.01), (30, 1), (30, 1e4), (170, 1)])
 def test_wide_data_gets_the_answer_of_exact_steps(n_rows, C, monkeypatch):
     rng, width = np.random.default_rng(0), newton.WIDE + 1
     X = rng.normal(size=(n_rows + 20, 9)) @ rng.normal(size=(9, width))
