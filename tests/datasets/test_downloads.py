@@ -1,6 +1,7 @@
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,9 +13,12 @@ CONTENT = b"1,2,3\n" * 1000
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        body = {"good": CONTENT, "short": CONTENT[:100], "wrong": CONTENT[::-1]}.get(
-            self.path.split("/")[1]
-        )
+        manner = self.path.split("/")[1]
+        if manner == "busy" and not hasattr(self.server, "was_busy"):
+            self.server.was_busy = True
+            return self.send_error(503)
+        bodies = {"good": CONTENT, "busy": CONTENT, "short": CONTENT[:100], "wrong": CONTENT[::-1]}
+        body = bodies.get(manner)
         self.send_response(200 if body else 404)
         self.send_header("Content-Length", str(len(CONTENT) if body else 0))
         self.end_headers()
@@ -35,6 +39,7 @@ def serve(monkeypatch, tmp_path):
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setattr(downloads.pooch, "os_cache", lambda name: tmp_path / "cache")
+    monkeypatch.setattr(downloads.pooch.core, "time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("MCL_DATA", raising=False)
     checksum = hashlib.sha256(CONTENT).hexdigest()
@@ -65,6 +70,23 @@ def test_a_bad_download_never_enters_the_cache(serve, tmp_path, manner):
     with pytest.raises(MissingDataError, match=rf"(?s)bcct.csv.*/{manner}/bcct.csv.*MCL_DATA"):
         fetch()
     assert list((tmp_path / "cache").glob("*")) == []
+
+
+def test_a_busy_server_is_asked_again(serve):
+    serve("busy")
+    assert fetch().read_bytes() == CONTENT
+
+
+def test_the_real_cause_is_named(serve, tmp_path):
+    serve("gone")
+    with pytest.raises(MissingDataError, match="HTTP 404"):
+        fetch()
+    serve("good")
+    (tmp_path / "cache").rmdir()
+    (tmp_path / "cache").write_text("a file in the way")
+    with pytest.raises(MissingDataError, match=r"cache .* cannot be written") as caught:
+        fetch()
+    assert "online" not in str(caught.value)
 
 
 def test_own_folder_is_checked_and_never_written(serve, tmp_path, monkeypatch):
