@@ -1,6 +1,9 @@
-"""CSV files that are safe to open in a spreadsheet and the same on every run."""
+"""CSV files: safe to open in a spreadsheet, the same on every run, and never half written."""
 
+import os
 import re
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +16,30 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
 
 
+def check_writable(path: Path) -> None:
+    """Refuse an output file before the work that would fill it."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Name a file, such as {path / 'out.csv'}.")
+    nearest = next(folder for folder in path.resolve().parents if folder.exists())
+    if not (path.exists() or (nearest.is_dir() and os.access(nearest, os.W_OK))):
+        raise PermissionError(f"Cannot write {path}: {nearest} is no folder that you may write to.")
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     compression = {"method": "gzip", "mtime": 0} if path.suffix == ".gz" else None
+    options = {"float_format": "%.8g", "lineterminator": "\n", "compression": compression}
+    table = table.map(_inert).rename(columns=_inert)
+    if path.exists() and not path.is_file():  # a pipe, such as /dev/stdout
+        return table.to_csv(path, index=False, **options)
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    table.map(_inert).to_csv(
-        path, index=False, float_format="%.8g", lineterminator="\n", compression=compression
-    )
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        table.to_csv(draft, index=False, **options)
+        if path.exists():
+            shutil.copymode(path, draft)
+        try:
+            draft.replace(path)
+        except OSError as error:
+            cure = "Close it if another program has it open"
+            raise OSError(f"Cannot replace {path} ({error.strerror}). {cure}.") from None
