@@ -12,6 +12,8 @@ from typing import Any
 
 import nbformat
 import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
 from traitlets.config import Config
 
@@ -26,6 +28,13 @@ class NotebookError(RuntimeError):
     """A cell raised an exception."""
 
 
+class _ThisPython(AsyncKernelManager):
+    """Passes over the kernels that a user has installed, so "python3" is this interpreter."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+
+
 def execute(source: Path, parameters: dict[str, Any] | None = None) -> NotebookNode:
     """Run `source` and return it without timings or progress bars, which go to the terminal."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
@@ -37,6 +46,7 @@ def execute(source: Path, parameters: dict[str, Any] | None = None) -> NotebookN
             progress_bar=False,
             stderr_file=sys.stderr,
             config=ENCRYPTED,
+            kernel_manager_class=_ThisPython,
         )
     except papermill.PapermillExecutionError as error:
         raise NotebookError(f"{source.stem} failed: {error.ename}: {error.evalue}") from None

@@ -1,14 +1,17 @@
-"""Where the book's sources are, and what their parameters cells declare."""
+"""Where the book's sources are, and reading a notebook, ours or a reader's."""
 
 import ast
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jupytext
 import nbformat
 from nbformat import NotebookNode
+
+from mcl._names import unknown
 
 PACKAGE = Path(__file__).parents[1]
 PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
@@ -17,8 +20,9 @@ LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to
 
 
 class Parameter(NamedTuple):
-    default: Any
+    default: Any  # or its code, if that is no literal
     meaning: str
+    lines: slice  # of its cell
 
 
 def checkout() -> Path | None:
@@ -35,15 +39,44 @@ def notebooks() -> list[str]:
     return sorted(path.stem for path in (root() / "notebooks").glob("*.py"))
 
 
+def locate(name: str) -> Path:
+    """The source of one of the book's notebooks, or a reader's own if `name` is its path."""
+    if name in notebooks():
+        return root() / "notebooks" / f"{name}.py"
+    path = Path(name).expanduser()
+    if path.suffix not in (".py", ".ipynb"):
+        raise unknown("notebook", name, notebooks())
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {path}.")
+    return path.absolute()
+
+
 def read_source(path: Path) -> NotebookNode:
-    notebook = jupytext.read(path)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        is_script = path.suffix == ".py"
+        notebook = jupytext.reads(text, "py") if is_script else nbformat.reads(text, 4)
+    except Exception as error:  # each of the parsers has errors of its own
+        reason = str(error).partition("\n")[0]
+        raise ValueError(f"{path} is not a notebook in UTF-8: {reason}") from None
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata = nbformat.from_dict({"kernelspec": kernel})
+    notebook.nbformat_minor = 5  # the first with cell ids
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         if cell.cell_type == "code":
             cell.source = LINTER_LINES.sub("", cell.source).rstrip()
     return notebook
+
+
+def has_tag(cell: NotebookNode, *tags: str) -> bool:
+    return any(tag in cell.metadata.get("tags", []) for tag in tags)
+
+
+def title(notebook: NotebookNode) -> str:
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
+    return heading[1] if heading else ""
 
 
 def is_current(source: Path) -> bool:
@@ -56,25 +89,41 @@ def is_current(source: Path) -> bool:
     return stored.is_file() and content(nbformat.read(stored, 4)) == content(read_source(source))
 
 
-def describe(name: str) -> tuple[str, dict[str, Parameter]]:
-    """Return a notebook's title and parameters."""
-    cells = read_source(root() / "notebooks" / f"{name}.py").cells
-    code = next(cell.source for cell in cells if "parameters" in cell.metadata.get("tags", []))
+def statements(code: str) -> list[ast.stmt]:
+    """Parse a cell, passing over IPython's magics and shell lines."""
+    return ast.parse(re.sub(r"^[%!].*", "", code, flags=re.MULTILINE)).body
+
+
+def declared(code: str) -> dict[str, Parameter]:
+    """The parameters that a cell sets."""
     parameters = {}
-    for line in ast.parse(code).body:
-        if isinstance(line, ast.Assign):
-            comment = code.splitlines()[(line.end_lineno or line.lineno) - 1].rpartition("  # ")[2]
-            parameters[ast.unparse(line.targets[0])] = Parameter(
-                ast.literal_eval(line.value), comment
-            )
-    return cells[0].source.splitlines()[0].lstrip("# "), parameters
+    for statement in statements(code):
+        match statement:
+            case (
+                ast.Assign(targets=[ast.Name(id=name)], value=value)
+                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+            ):
+                lines = slice(statement.lineno - 1, statement.end_lineno)
+                rest = code.split("\n")[lines][-1].encode()[statement.end_col_offset :].decode()
+                default = ast.unparse(value)
+                with suppress(ValueError):
+                    default = ast.literal_eval(value)
+                parameters[name] = Parameter(default, rest.lstrip(" #"), lines)
+    return parameters
+
+
+def describe(name: str) -> tuple[str, dict[str, Parameter]]:
+    """Return a notebook's title and parameters, without running any of it."""
+    notebook = read_source(locate(name))
+    code = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
+    return title(notebook), declared(code)
 
 
 def copy_book(folder: Path) -> None:
     if taken := [part for part in PARTS if (folder / part).exists()]:
         raise FileExistsError(f"{folder / taken[0]} exists already. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    litter = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints")
+    litter = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints", ".running*")
     for source in [root() / part for part in PARTS]:
         if source.is_dir():
             shutil.copytree(source, folder / source.name, ignore=litter)

@@ -1,89 +1,36 @@
+"""Whole runs, each through a kernel."""
+
+import json
+import shlex
 import signal
 import subprocess
-import sys
 import time
 from functools import partial
-from pathlib import Path
 
 import nbformat
-import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from PIL import Image
+from bs4 import BeautifulSoup
 
 from mcl.cli import main
 from mcl.datasets import shipped
-from mcl.experiments.settings import settings_class
-from mcl.runner import runs, sources
+from mcl.runner import execute, sources
+from tests.runner.commands import BIN, SMALL, THREE_TAXA, arguments, contents, flags, write_notebook
 
-BIN = Path(sys.executable).parent
-SMALL = {"repeats": 1, "n_jobs": 1}
-THREE_TAXA = {"taxa": "[alnus, picea, Fagus]"}
-
-
-def arguments(name, folder, **parameters):
-    flags = [str(part) for item in parameters.items() for part in ("-p", *item)]
-    return ["run", name, *flags, "-o", str(folder)]
+pytestmark = pytest.mark.slow
+WRITES = """\
+import pathlib, sys, time
+pathlib.Path(output_dir, "model").mkdir()
+pathlib.Path(output_dir, "model/about.txt").write_text(f"{word} {shape} {sys.prefix}", "utf-8")
+pathlib.Path(output_dir, "results.csv").write_text(f"share\\n{1 / n}")
+print("%", file=sys.stderr, flush=True)
+time.sleep(pause)"""
 
 
 def shown_text(path):
     outputs = [o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", [])]
     return "\n".join(o.get("data", {}).get("text/plain", "") for o in outputs)
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-def test_list_explains_every_parameter(capsys):
-    assert main(["list"]) == 0
-    listing = capsys.readouterr().out
-    for name in sources.notebooks():
-        settings = settings_class(name)
-        parameters = sources.describe(name)[1]
-        assert set(parameters) == set(settings.model_fields)
-        assert all(
-            p.meaning in listing and "=" not in p.meaning
-            for k, p in parameters.items()
-            if k != "output_dir"
-        )
-
-
-@pytest.mark.parametrize(
-    ("name", "parameters", "message"),
-    [
-        ("tabel1", {}, "Did you mean 'table1'"),
-        ("pollen", {"repeat": 2}, "Did you mean 'repeats'"),
-        ("pollen", {"repeats": "ten"}, "repeats = 'ten'"),
-        ("pollen", {"repeats": 2.5}, "integer"),
-        ("pollen", {"repeats": 0}, "greater than or equal to 1"),
-        ("pollen", {"n_jobs": 0}, "-1 for every core"),
-        ("pollen", {"labels_per_class": "[15, 15]"}, "listed twice"),
-        ("pollen", {"labels_per_class": "[15"}, "expected a list"),
-        ("pollen", {"selection": "best"}, "most_confident"),
-        ("pollen", {"images": "nowhere"}, "no folder"),
-        ("table1", {"pairs": "[esl-els]"}, "Did you mean 'esl-esl'"),
-        ("table1", {"pairs": "[]"}, "at least 1"),
-        ("own_data", {"data": "mine.csv"}, "needs label"),
-        ("own_data", {"data": "mine.csv", "label": "y", "views": "[[a], [b]]"}, "no file"),
-    ],
-)
-def test_refused_before_a_kernel_starts(name, parameters, message, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(runs, "execute", None)
-    assert main(arguments(name, tmp_path / "out", **parameters)) == 1
-    error = capsys.readouterr().err
-    assert message in error and error.count("\n") == 1
-
-
-def test_text_is_converted_to_each_parameters_type():
-    settings = runs.settings_for(
-        "pollen", {"C": "1e-3", "joint_view": "false", "labels_per_class": "5"}
-    )
-    assert (settings.C, settings.joint_view, settings.labels_per_class) == (0.001, False, [5])
-    assert runs.settings_for("own_data", {"grades": "[no, yes, 01]"}).grades == ["no", "yes", "01"]
-    with pytest.raises(ValueError, match="true or false"):
-        runs.settings_for("pollen", {"repeats": True})
 
 
 @pytest.fixture(scope="module")
@@ -96,123 +43,108 @@ def finished(tmp_path_factory):
 
 
 def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished):
-    assert set(contents(finished)) == {
+    assert set(contents(finished)) >= {
         *("pollen.ipynb", "pollen.html", "pollen-curves.png", "supervised.csv"),
         *("results.csv", "parameters.yml", "provenance.yml"),
     }
+    record = yaml.safe_load((finished / "provenance.yml").read_text())
+    assert set(contents(finished)) == {"provenance.yml", *record["files"]}
     results = pd.read_csv(finished / "results.csv")
     assert list(results) == ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
     assert list(results.curve) == ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
-    assert list(yaml.safe_load((finished / "provenance.yml").read_text())["sha256"]) == [
-        str(shipped.POLLEN)
-    ]
+    assert list(record["sha256"]) == [str(shipped.POLLEN)]
     text = shown_text(finished / "pollen.ipynb")
     assert text.count("not testable") == 5
     assert "lowered" not in text and "raised" not in text
 
 
-def test_parameters_replay_to_the_same_results(finished, tmp_path):
-    assert main(["run", "pollen", "-f", str(finished / "parameters.yml"), "-o", str(tmp_path)]) == 0
+def test_a_renamed_copy_replays_the_parameters_to_the_same_results(finished, tmp_path):
+    text = sources.locate("pollen").read_text(encoding="utf-8")
+    (tmp_path / "copy.py").write_text(text.replace("seed = 0", 'seed = int("0")'), "utf-8")
+    assert (
+        main([*arguments(tmp_path / "copy.py", tmp_path), "-f", f"{finished}/parameters.yml"]) == 0
+    )
     assert (tmp_path / "results.csv").read_bytes() == (finished / "results.csv").read_bytes()
 
 
-def test_failed_or_interrupted_run_leaves_earlier_results_whole(finished, capsys):
-    before = contents(finished)
-    assert main(arguments("pollen", finished, taxa="[alnus, oak]")) == 1
-    assert "Unknown taxon 'oak'" in capsys.readouterr().err
+def test_the_folder_of_another_notebook_or_of_the_reader_is_refused(finished, tmp_path, capsys):
     assert main(arguments("co_training", finished)) == 1
     assert "holds a run of pollen" in capsys.readouterr().err
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        command = [BIN / "mcl", *arguments("pollen", finished, repeats=1000, n_jobs=1)]
-        with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
-            assert b"%" in iter(partial(process.stderr.read, 1), b"")  # wait for the progress bar
-            time.sleep(0.2)
-            process.send_signal(stop)
-            assert b"mcl: interrupted" in process.communicate(timeout=60)[1]
-            assert process.returncode == 130
-    assert contents(finished) == before
-
-
-def test_a_readers_own_files_are_not_overwritten(tmp_path):
     (tmp_path / "results.csv").write_text("mine")
     assert main(arguments("pollen", tmp_path)) == 1
     assert contents(tmp_path) == {"results.csv": b"mine"}
 
 
-@pytest.mark.parametrize(
-    ("name", "parameters"),
-    [
-        (
-            "table1",
-            {
-                "pairs": "esl-esl",
-                "protocols": "pair_first",
-                "train_shares": 0.05,
-                "sample_factor": 0.1,
-                "single_share": 0,
-                "unit": "range",
-            },
-        ),
-        (
-            "table1",
-            {"pairs": "esl-esl", "single_share": 1, "repeats": 2, "svm_c": 1, "sample_factor": 0.2},
-        ),
-        (
-            "dependence",
-            {
-                "rounds": 0,
-                "labels_per_class": 2,
-                "taxa_sets": 1,
-                "repeats_per_set": 1,
-                "dependences": 1,
-                "penalties": 1,
-                **THREE_TAXA,
-            },
-        ),
-        (
-            "unlabelled",
-            {
-                "labels_per_class": 1,
-                "taxa": "[alnus, betula, carpinus, corylus, fagus, fraxinus, picea, pinus, "
-                "poaceae, populus, quercus, salix, tilia]",
-            },
-        ),
-        ("choices", {"pairs": "esl-esl", "pollen_repeats": 1, "rounds": 0, **THREE_TAXA}),
-        pytest.param(
-            "mammography",
-            {"n_samples": 10, "single_shares": 0, "train_share": 0.05},
-            marks=pytest.mark.needs("mass", "calc"),
-        ),
-    ],
-)
-@pytest.mark.filterwarnings("error::UserWarning")
-def test_extreme_parameters_give_a_page(name, parameters, tmp_path, capsys):
-    assert main(arguments(name, tmp_path, **SMALL | parameters)) == 0
-    assert "Warning" not in capsys.readouterr().err
-    assert len(pd.read_csv(tmp_path / "results.csv"))
-    assert "nan" not in shown_text(tmp_path / f"{name}.ipynb").lower().split()
+@pytest.fixture
+def mine(tmp_path):
+    parameters = 'n = int("2")\nword = ""\nshape = (1, 2)\npause = 0\noutput_dir = "."'
+    return write_notebook(tmp_path / "mine.py", parameters, WRITES)
+
+
+def test_a_new_notebook_runs_in_this_python_and_shows_its_command(mine, tmp_path, monkeypatch):
+    (tmp_path / "kernels/python3").mkdir(parents=True)
+    stale = {"argv": ["/gone/python"], "display_name": "Python 3", "language": "python"}
+    (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(stale))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    out, command = tmp_path / "out", arguments(mine, tmp_path / "out", word="Säure 'x'")
+    assert main(command) == 0
+    expected = f"Säure 'x' (1, 2) {BIN.parent}"
+    assert (out / "model/about.txt").read_text("utf-8") == expected
+    page = BeautifulSoup((out / "mine.html").read_bytes(), "html.parser")
+    assert shlex.split(page.aside.pre.text.replace("\\\n", "")) == ["mcl", *command]
+    assert "Säure" in (out / "mine.ipynb").read_text("utf-8")
+    assert list(yaml.safe_load((out / "provenance.yml").read_bytes())["sha256"]) == [str(mine)]
+    # A run's own notebook is a source too, and keeps its parameters.
+    assert main(arguments(out / "mine.ipynb", out, n=4)) == 0
+    assert (out / "model/about.txt").read_text("utf-8") == expected
+    assert (out / "results.csv").read_text() == "share\n0.25"
+
+
+def heed_interrupts():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores them
+
+
+def test_a_failed_interrupted_or_killed_run_leaves_earlier_results_whole(mine, tmp_path, capsys):
+    out = tmp_path / "out"
+    assert main(arguments(mine, out)) == 0
+    before = contents(out)
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+        command = [BIN / "mcl", *arguments(mine, out, pause=100, n=5)]
+        with subprocess.Popen(
+            command, stderr=subprocess.PIPE, preexec_fn=heed_interrupts
+        ) as process:
+            assert b"%" in iter(partial(process.stderr.read, 1), b"")  # wait for the cell
+            assert main(arguments(mine, out)) == 1
+            assert "Another run" in capsys.readouterr().err
+            time.sleep(0.2)
+            process.send_signal(stop)
+            if stop != signal.SIGKILL:
+                assert b"mcl: interrupted" in process.communicate(timeout=60)[1]
+                assert process.returncode == 130 and contents(out) == before
+    assert before.items() < contents(out).items()
+    assert main(arguments(mine, out, n=0)) == 1
+    assert "ZeroDivisionError" in capsys.readouterr().err
+    assert contents(out) == before
+
+
+def test_a_refresh_stores_the_notebook_and_its_tables_alone(mine, tmp_path):
+    (tmp_path / "notebooks").mkdir()
+    source = mine.replace(tmp_path / "notebooks/mine.py")
+    execute.refresh(source)
+    assert sources.is_current(source)
+    assert contents(tmp_path / "book") == {"results/mine/results.csv": b"share\n0.5"}
 
 
 def test_plain_papermill(tmp_path):
-    def papermill(*flags):
-        command = [
-            BIN / "papermill",
-            sources.root() / "notebooks/pollen.ipynb",
-            tmp_path / "out.ipynb",
-            *flags,
-        ]
+    def papermill(**parameters):
+        stored = sources.root() / "notebooks/pollen.ipynb"
+        command = [BIN / "papermill", stored, tmp_path / "out.ipynb", *flags(**parameters)]
         return subprocess.run(command, capture_output=True, text=True)
 
-    values = {
-        "labels_per_class": "[5]",
-        "joint_view": "false",
-        "C": "1e-3",
-        "rounds": 1,
-        "output_dir": tmp_path,
-    }
-    assert papermill(*arguments("", "", **values, **SMALL)[2:-2]).returncode == 0
+    values = {"labels_per_class": "[5]", "joint_view": "false", "C": "1e-3", "rounds": 1}
+    assert papermill(**values, **SMALL, output_dir=tmp_path).returncode == 0
     assert set(pd.read_csv(tmp_path / "results.csv").labels_per_class) == {5}
-    refused = papermill("-p", "repeat", "1")
+    refused = papermill(repeat=1)
     assert refused.returncode and "Did you mean 'repeats'" in refused.stderr
 
 
@@ -233,25 +165,6 @@ def test_a_readers_text_stays_text(tmp_path):
     predictions = pd.read_csv(tmp_path / "out/predictions.csv")
     assert predictions.row.tolist() == list(range(2, 402))
     assert set(predictions.prediction) == {"'=1+1", "<script>x</script>", "$\\bad$"}
-
-
-def test_pollen_on_a_folder_of_mixed_images(tmp_path, capsys):
-    rng = np.random.default_rng(0)
-    for name, count, spread in (("$smooth^$", 8, 20), ("rough", 13, 200)):
-        (tmp_path / "images" / name).mkdir(parents=True)
-        for i in range(count):
-            pixels = rng.integers(0, spread, (20 + i, 30, 3), dtype=np.uint8)
-            Image.fromarray(pixels).save(
-                tmp_path / "images" / name / f"{i}.{('png', 'jpg', 'tif', 'bmp')[i % 4]}"
-            )
-    common = {"images": tmp_path / "images", **SMALL}
-    assert main(arguments("pollen", tmp_path / "out", labels_per_class=5, **common)) == 1
-    assert "'$smooth^$' has 8 images" in capsys.readouterr().err
-    assert main(arguments("pollen", tmp_path / "out", labels_per_class=3, **common)) == 0
-    assert (
-        pd.read_csv(tmp_path / "out/results.csv").query("curve == 'product'").accuracy.min() > 0.8
-    )
-    assert "stand-in" not in shown_text(tmp_path / "out/pollen.ipynb")
 
 
 def test_init_copies_the_book_and_never_overwrites(tmp_path):

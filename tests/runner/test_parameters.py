@@ -1,0 +1,210 @@
+import subprocess
+import sys
+
+import jupytext
+import pytest
+import yaml
+
+from mcl.cli import main
+from mcl.experiments.settings import settings_class
+from mcl.runner import edition, runs, sources
+from mcl.runner.parameters import plan, read_parameters
+from tests.runner.commands import arguments, write_notebook
+
+OWN = """\
+import os
+n: int = 3  # rows, # included
+rate = 0.5
+on = False
+word = "é"  # any text
+sizes = [
+    1,
+    2,
+]  # of each
+shape = (1, 2)
+names = ["a"]
+empty = []
+nothing = None
+seed = int("3")
+home = os.sep
+late = defined_elsewhere
+"""
+
+
+def test_list_explains_every_parameter(capsys):
+    assert main(["list"]) == 0
+    listing = capsys.readouterr().out
+    assert "ruff" not in listing and "fmt:" not in listing
+    for name in sources.notebooks():
+        parameters = sources.describe(name)[1]
+        assert set(parameters) == set(settings_class(name).model_fields)
+        del parameters["output_dir"]
+        for parameter in parameters.values():
+            assert parameter.meaning and parameter.meaning in listing
+            assert "=" not in parameter.meaning, "papermill cannot read such a line"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["--help", "list", "run pollen -p repeat 2 -o unused"])
+def test_quick_commands_load_no_numerical_library(command, tmp_path):
+    code = "import sys, mcl.cli\ntry: mcl.cli.main()\nfinally: print('loaded', *sys.modules)"
+    result = subprocess.run(
+        [sys.executable, "-c", code, *command.split()], cwd=tmp_path, capture_output=True, text=True
+    )
+    loaded = set(result.stdout.splitlines()[-1].split())
+    assert "mcl.cli" in loaded and not loaded & {"sklearn", "scipy", "pandas", "sphinx"}
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("tabel1", {}, "Did you mean 'table1'"),
+        ("nowhere.ipynb", {}, "no file"),
+        ("pollen", {"repeat": 2}, "Did you mean 'repeats'"),
+        ("pollen", {"repeats": "ten"}, "repeats = 'ten'"),
+        ("pollen", {"repeats": 2.5}, "integer"),
+        ("pollen", {"repeats": 0}, "greater than or equal to 1"),
+        ("pollen", {"n_jobs": 0}, "-1 for every core"),
+        ("pollen", {"labels_per_class": "[15, 15]"}, "listed twice"),
+        ("pollen", {"labels_per_class": "[15"}, "expected a list"),
+        ("pollen", {"selection": "best"}, "most_confident"),
+        ("pollen", {"images": "nowhere"}, "no folder"),
+        ("pollen", {"output_dir": "here"}, "with -o"),
+        ("table1", {"pairs": "[esl-els]"}, "Did you mean 'esl"),
+        ("table1", {"pairs": "[]"}, "at least 1"),
+        ("own_data", {"data": "mine.csv"}, "needs label"),
+        ("own_data", {"data": "mine.csv", "label": "y", "views": "[[a], [b]]"}, "no file"),
+    ],
+)
+def test_refused_before_a_kernel_starts(name, parameters, message, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(runs, "execute", None)
+    assert main(arguments(name, tmp_path / "runs/out", **parameters)) == 1
+    error = capsys.readouterr().err
+    assert message in error and error.count("\n") == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_text_is_converted_to_each_parameters_type():
+    settings = runs.settings_for(
+        "pollen", {"C": "1e-3", "joint_view": "false", "labels_per_class": "5"}
+    )
+    assert (settings.C, settings.joint_view, settings.labels_per_class) == (0.001, False, [5])
+    assert runs.settings_for("own_data", {"grades": "[no, yes, 01]"}).grades == ["no", "yes", "01"]
+    with pytest.raises(ValueError, match="true or false"):
+        runs.settings_for("pollen", {"repeats": True})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_parameters_file_as_editors_save_it(encoding, tmp_path):
+    (tmp_path / "p.yml").write_bytes("label: Säure \r\n\r\nseed: 01\r\n".encode(encoding))
+    assert read_parameters(tmp_path / "p.yml") == {"label": "Säure", "seed": "01"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"seed: 1\nC: 2\n'seed': 3", "sets seed again on line 3"),
+        (b"pollen:\n  C: 1\n  C: 2", "sets C again on line 3"),
+        (b"label: S\xe4ure", "not UTF-8"),
+        (b"seed = 1", "`name: value`"),
+    ],
+)
+def test_a_doubtful_parameters_file_is_refused(text, message, tmp_path):
+    (tmp_path / "p.yml").write_bytes(text)
+    with pytest.raises(ValueError, match=message):
+        read_parameters(tmp_path / "p.yml")
+
+
+@pytest.fixture
+def mine(tmp_path):
+    return str(write_notebook(tmp_path / "mine.py", OWN))
+
+
+def test_a_readers_parameters_are_listed_without_running_them(mine):
+    title, parameters = sources.describe(mine)
+    assert title == "Mine"
+    assert [parameters[key][:2] for key in ("n", "word", "sizes", "seed")] == [
+        (3, "rows, # included"),
+        ("é", "any text"),
+        ([1, 2], "of each"),
+        ("int('3')", ""),
+    ]
+
+
+def test_a_readers_parameters_take_their_defaults_type_and_replay(mine, tmp_path):
+    typed = {
+        "n": "4",
+        "rate": "1e-3",
+        "on": "True",
+        "word": "007",
+        "sizes": "5",
+        "names": "[1, no]",
+    }
+    typed |= {"empty": "[.5, Oak]", "nothing": "2", "late": "x"}
+    job = plan(mine, typed)
+    assert job.changed == {
+        **{"n": 4, "rate": 0.001, "on": True, "word": "007", "sizes": [5], "names": ["1", "no"]},
+        **{"empty": [0.5, "Oak"], "nothing": 2, "late": "x"},
+    }
+    assert job.values["seed"] == 3 and job.values["home"] in "/\\"
+    for first in (job, plan(mine, {})):
+        (tmp_path / "p.yml").write_text(yaml.safe_dump(first.values))
+        assert plan(mine, read_parameters(tmp_path / "p.yml")).changed == first.changed
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"n": "many"}, "n = 'many': expected a number"),
+        ({"sizes": "[1, b]"}, "expected a number"),
+        ({"on": "1"}, "true or false"),
+        ({"size": "1"}, "Did you mean 'sizes'"),
+    ],
+)
+def test_a_readers_parameters_are_checked(mine, changes, message):
+    with pytest.raises(ValueError, match=message):
+        plan(mine, changes)
+
+
+@pytest.mark.parametrize("suffix", [".py", ".ipynb"])
+def test_a_renamed_copy_keeps_our_checks_and_may_lack_or_add_a_parameter(suffix, tmp_path):
+    text = sources.locate("pollen").read_text(encoding="utf-8")
+    text = text.replace("\nrounds = 30", "\ncolour = 'red'").replace("seed = 0", "seed = int('3')")
+    copy = tmp_path / f"my copy{suffix}"
+    jupytext.write(jupytext.reads(text, "py:percent"), copy)
+    job = plan(str(copy), {"rounds": "2", "colour": "blue"})
+    assert (job.protocol, job.settings.seed) == ("pollen", 3)
+    assert job.changed == {"rounds": 2, "colour": "blue"}
+    with pytest.raises(ValueError, match="greater than or equal to 1"):
+        plan(str(copy), {"repeats": "0"})
+
+
+@pytest.mark.parametrize("content", [b"{", b"[]", b'{"cells": 1}', b"\xff"])
+def test_a_broken_notebook_is_named(content, tmp_path):
+    (tmp_path / "bad.ipynb").write_bytes(content)
+    with pytest.raises(ValueError, match=r"bad\.ipynb is not a notebook"):
+        plan(str(tmp_path / "bad.ipynb"), {})
+
+
+def test_the_books_parameters_go_to_all_notebooks_or_to_one(monkeypatch):
+    monkeypatch.setattr(sources, "notebooks", lambda: ["max_coupling", "pollen", "dependence"])
+    jobs = edition.plans({"rounds": "2", "pollen": {"rounds": "3", "C": "1"}})
+    assert {name: job.changed for name, job in jobs.items()} == {
+        "pollen": {"rounds": 3, "C": 1},
+        "dependence": {"rounds": 2},
+    }
+    for changes, message in [
+        ({"polen": {"C": "1"}}, "Did you mean 'pollen'"),
+        ({"pollen": ""}, "indented lines"),
+        ({"pollen": {"C": "x"}}, "pollen: C = 'x'"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            edition.plans(changes)
+
+
+def test_new_defaults_replace_their_lines_alone(mine):
+    before = sources.describe(mine)[1]
+    edition.set_defaults(sources.locate(mine), {"sizes": [7], "word": "it's # ü"})
+    assert {key: parameter[:2] for key, parameter in sources.describe(mine)[1].items()} == {
+        key: parameter[:2] for key, parameter in before.items()
+    } | {"sizes": ([7], "of each"), "word": ("it's # ü", "any text")}
