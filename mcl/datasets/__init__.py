@@ -5,6 +5,7 @@ from mcl.datasets.pairing import Paired, Source, pair_sources, split_subjects
 from mcl.datasets.shipped import load_digit_views, load_pollen
 from mcl.datasets.sources import load_bcct, load_esl, load_findings, load_pasture
 from mcl.readers.images import image_features
+from mcl.readers.user_table import read_table
 
 __all__ = [
     "MissingDataError",
@@ -18,5 +19,6 @@ __all__ = [
     "load_pasture",
     "load_pollen",
     "pair_sources",
+    "read_table",
     "split_subjects",
 ]

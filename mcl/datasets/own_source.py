@@ -5,18 +5,18 @@ from pathlib import Path
 import numpy as np
 
 from mcl.datasets.pairing import Source
-from mcl.readers.spreadsheet import key, read_cells
-from mcl.readers.user_table import MAX_CLASSES, read_user_table
+from mcl.readers.spreadsheet import key, read_grid
+from mcl.readers.user_table import MAX_CLASSES, read_table
 
 
 def load_own_source(path: Path) -> Source:
     """Read a table with a column `grade` of whole numbers, perhaps `subject`, and features."""
-    cells, _ = read_cells(path, ["grade", "subject"])
+    cells = read_grid(path, ["grade", "subject"]).cells
     features = [name for name in cells.columns if key(name) not in ("", "grade", "subject")]
     if not features:
         raise ValueError(f"{path.name} has no feature column beside grade and subject.")
     subject = "subject" if "subject" in map(key, cells.columns) else ""
-    table = read_user_table(path, "grade", [features], subject=subject)
+    table = read_table(path, "grade", [features], subject=subject)
     if len(blank := table.rows[table.codes < 0]):
         raise ValueError(f"Row {blank[0]} of {path.name} has no grade. Fill it or remove it.")
     try:

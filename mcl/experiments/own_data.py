@@ -18,7 +18,7 @@ from mcl.evaluation.methods import CATALOGUE
 from mcl.evaluation.parallel import on_one_thread, run_tasks
 from mcl.experiments.settings import Count, Items, Location, RepeatedSettings, Some
 from mcl.labels import NO_LABEL
-from mcl.readers.user_table import UserTable, read_user_table
+from mcl.readers.user_table import Table, read_table
 from mcl.views import present_views
 
 BASELINES = [name for name, method in CATALOGUE.items() if method.baseline]
@@ -64,16 +64,16 @@ class Comparison(NamedTuple):
     predictions: pd.DataFrame
 
 
-def load(settings: Settings) -> UserTable:
+def load(settings: Settings) -> Table:
     layout = settings.model_dump(include={*EXAMPLE, "nominal", "sheet", "encoding", "decimal"})
     if not settings.data:
-        return read_user_table(
+        return read_table(
             shipped.EXAMPLE, **layout | {k: layout[k] or v for k, v in EXAMPLE.items()}
         )
-    return read_user_table(Path(settings.data), **layout)
+    return read_table(Path(settings.data), **layout)
 
 
-def _methods(table: UserTable, seed: int) -> dict[str, Any]:
+def _methods(table: Table, seed: int) -> dict[str, Any]:
     """The methods that apply, at settings fixed in advance."""
     problem = Problem(table.views, len(table.classes), len(table.X), seed)
     return {
@@ -86,7 +86,7 @@ def _methods(table: UserTable, seed: int) -> dict[str, Any]:
     }
 
 
-def _predict(model: Any, table: UserTable, train: Array, test: Array) -> Array:
+def _predict(model: Any, table: Table, train: Array, test: Array) -> Array:
     if getattr(model, "unlabeled", None) is None:
         train = train[table.codes[train] != NO_LABEL]
     return fit_clone(model, table.X[train], table.codes[train]).predict(table.X[test])
@@ -96,7 +96,7 @@ def _predict_all(models: dict[str, Any], *fold: Any) -> dict[str, Array]:
     return {name: _predict(model, *fold) for name, model in models.items()}
 
 
-def make_folds(table: UserTable, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
+def make_folds(table: Table, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
     """Split the labelled rows. Training also gets the unlabelled rows of its own subjects."""
     labeled = np.flatnonzero(table.codes != NO_LABEL)
     groups = table.rows if table.subjects is None else pd.factorize(table.subjects)[0]
@@ -120,7 +120,7 @@ def make_folds(table: UserTable, n_folds: int, seed: int) -> list[tuple[Array, A
     return folds
 
 
-def compare(table: UserTable, settings: Settings) -> Comparison:
+def compare(table: Table, settings: Settings) -> Comparison:
     models = _methods(table, settings.seed)
     folds = [
         (repeat, number, train, test)

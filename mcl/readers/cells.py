@@ -1,17 +1,23 @@
-"""What a column's cells mean: numbers, categories or nothing."""
+"""What a column's cells mean. Doubt is a problem, never a category or a gap."""
 
 import re
-from collections.abc import Collection
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
-from mcl.readers.spreadsheet import key, tidy
+from mcl._base import Array
+from mcl.readers.spreadsheet import Grid, key, listed, tidy
 
-MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "-", "--", "–", "—", "?", "."}
-)
+DASHES = {"-", "--", "–", "—"}
+MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
+ERROR = re.compile(r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+")  # a spreadsheet's, in any language
+# Text that opens with a number, or has a decimal, date or time in it: 12 µm, <3, pH 7.2.
+MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
+WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
 MAX_CATEGORIES = 100
 
 
@@ -22,11 +28,9 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
 
 
 NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
-# Such as 12 mm, 5%, <3, $4, (7) or a date: no number, and no category either.
-NEARLY_NUMBER = re.compile(r"[-+<>~=≤≥$€£(' ]*\d[\d.,:/ -]*([a-zµ°%$€£/)²³ ]{0,6})")
 
 
-def _readings(text: str) -> dict[str, float]:
+def readings(text: str) -> dict[str, float]:
     """The value of `text` under each decimal mark that can read it."""
     return {
         mark: float(re.sub(rf"[^-\de{mark}]", "", text.replace("−", "-")).replace(",", "."))
@@ -35,75 +39,128 @@ def _readings(text: str) -> dict[str, float]:
     }
 
 
-def _is_native_number(cell: Any) -> bool:
-    return isinstance(cell, int | float) and not isinstance(cell, bool)
-
-
 def decimal_marks(cells: pd.Series) -> set[str]:
     """The marks that some cell proves to be decimal, as 1,5 does and 1,500 does not."""
-    readings = (_readings(key(cell)) for cell in cells.unique() if isinstance(cell, str))
-    return {mark for reading in readings if len(reading) == 1 for mark in reading}
+    options = (readings(key(cell)) for cell in set(cells) if isinstance(cell, str))
+    return {mark for option in options if len(option) == 1 for mark in option}
 
 
-def cell_error(cells: pd.Series, cell: Any, problem: str) -> ValueError:
-    row = (cells == cell).idxmax()
-    return ValueError(f"Row {row}, column {cells.name!r}: {tidy(cell)!r} {problem}")
+def each(cells: pd.Series, function: Callable[[Any], Any]) -> Array:
+    results = {cell: function(cell) for cell in set(cells.tolist())}
+    return np.array([results[cell] for cell in cells.tolist()], dtype=object)
 
 
-def looks_numeric(cells: pd.Series) -> bool:
-    """Whether at least half of the filled cells are numbers, or nearly so."""
-    counts = cells.value_counts()
-    votes = [
-        (bool(_readings(text) or NEARLY_NUMBER.fullmatch(text)), count)
-        for cell, count in counts.items()
-        if (text := key(cell)) not in MISSING | {"none"}
-    ]
-    return 2 * sum(count for numeric, count in votes if numeric) >= sum(c for _, c in votes)
+class Column(BaseModel):
+    """How one column becomes numbers, as plain data."""
+
+    name: str
+    kind: Literal["numbers", "yes/no", "categories", "labels", "refused"] = "categories"
+    values: list[str] = []  # the categories, or what a tick looks like
+    missing: list[str] = []  # the texts that mean missing, besides blanks and errors
+    verbatim: bool = False
+
+    @property
+    def description(self) -> str:
+        return f"{len(self.values)} categories" if self.kind == "categories" else self.kind
+
+    def text(self, cell: Any) -> str:
+        """What the cell is known by: "" if it is missing, and 2.0 is 2, as spreadsheets differ."""
+        text = key(cell)
+        if text in self.missing or ERROR.fullmatch(text):
+            return ""
+        if self.verbatim:
+            return tidy(cell)
+        if self.kind == "labels" and (parts := re.fullmatch(r"(-?\d+)[.,](\d*?)0*", text)):
+            return ".".join(filter(None, parts.groups()))
+        return WHOLE.sub(r"\1", text)
+
+    def texts(self, cells: pd.Series, grid: Grid) -> Array:
+        """Each cell's `text`, with a note of what that merged or took as missing."""
+        texts, typed = each(cells, self.text), each(cells, tidy)
+        spellings = defaultdict(list)
+        for text, spelling in sorted(set(zip(texts, typed, strict=True))):
+            spellings[text].append(repr(spelling))
+        if gaps := [gap for gap in spellings.pop("", []) if gap != "''"]:
+            grid.notes.append(f"In {self.name!r}, taken as missing: {', '.join(gaps)}.")
+        merged = [" = ".join(same) for same in spellings.values() if len(same) > 1]
+        if merged and self.kind != "numbers":
+            grid.notes.append(f"In {self.name!r}, merged: {'; '.join(merged)}.")
+        return texts
+
+    def encode(self, cells: pd.Series, grid: Grid, marks: Collection[str]) -> Array:
+        """One or more columns of X, given the decimal marks that are in use."""
+        texts = self.texts(cells, grid)
+        known = texts != ""
+        if self.kind == "numbers":
+            numbers = np.full((len(cells), 1), np.nan)
+            numbers[known, 0] = _numbers(cells[known], grid, marks)
+            return numbers
+        if self.kind == "refused":  # a stand-in, so that the search for problems goes on
+            return np.where(known[:, None], 0, np.nan)
+        is_value = texts[:, None] == np.array(self.values, dtype=object)
+        seen = is_value.any(axis=1)
+        if self.kind == "yes/no":
+            known |= each(cells, key) == ""
+            seen |= np.isin(texts, [*MISSING])
+        grid.refuse(cells[known & ~seen], f"is not among the known values {listed(self.values)}.")
+        return np.where(known[:, None], is_value, np.nan)
 
 
-def to_numbers(cells: pd.Series, marks: Collection[str]) -> pd.Series:
-    """Read numbers, given the decimal marks that are in use."""
+def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float]:
+    def values(cell: Any) -> set[float]:
+        if not isinstance(cell, str):
+            return {cell}
+        options = readings(key(cell))
+        return {options[mark] for mark in marks or NUMBER if abs(options.get(mark, np.inf)) < 1e100}
 
-    def read(cell: Any) -> float:
-        if _is_native_number(cell):
-            return float(cell)
-        if key(cell) in MISSING | {"none"}:
-            return np.nan
-        readings = _readings(key(cell))
-        values = {value for mark, value in readings.items() if mark in (marks or NUMBER)}
-        if len(values) > 1:
-            raise cell_error(cells, cell, "has two readings. Set decimal to '.' or ','.")
-        if not values or not abs(value := values.pop()) < 1e100:
-            fix = (
-                "Correct it or leave it blank; if the column holds categories, list it in nominal."
-            )
-            raise cell_error(cells, cell, f"is not a plain number. {fix}")
-        return value
-
-    return cells.map({cell: read(cell) for cell in cells.unique()}).astype(float)
+    options = each(cells, values)
+    counts = np.array([len(option) for option in options])
+    cure = "Correct it, list it in missing, or list the column in nominal."
+    if (counts != 1).any():
+        grid.refuse(cells[counts == 0], f"is not a plain number. {cure}")
+        grid.refuse(cells[counts > 1], "has two readings. Set decimal to '.' or ','.")
+    return [min(option, default=0) for option in options]
 
 
-def category_key(cell: Any) -> str:
-    """Like `key`, and 2.0 is 2: spreadsheets write either."""
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key(cell))
+def default_gaps(cells: pd.Series) -> set[str]:
+    """The texts that mean missing here. Beside a plus, a dash is a minus."""
+    has_plus = any(re.fullmatch(r"\(?[+±][+/\-−)]*|\d\+", key(cell)) for cell in set(cells))
+    return MISSING - DASHES if has_plus else MISSING
 
 
-def to_categories(cells: pd.Series, missing: Collection[str]) -> tuple[pd.Series, dict[str, str]]:
-    """Return each cell's key, NaN if it is missing, and each key's commonest spelling."""
-    spellings: dict[str, str] = {}
-    for cell in cells.value_counts().index:
-        if (name := category_key(cell)) not in missing:
-            spellings.setdefault(name, tidy(cell) if name == key(cell) else name)
-    keys = cells.map({cell: category_key(cell) for cell in cells.unique()})
-    return keys.where(keys.isin(spellings)), dict(sorted(spellings.items()))
+def infer(
+    cells: pd.Series, grid: Grid, nominal: bool, verbatim: bool, missing: Collection[str]
+) -> Column:
+    """Decide what a view's column holds."""
+    gaps = {*missing, *([] if verbatim else default_gaps(cells))}
+    column = Column(name=cells.name, missing=sorted(gaps), verbatim=verbatim)
+    texts = each(cells, column.text)
+    column.values = sorted(set(texts) - {""})
+    if len(column.values) > MAX_CATEGORIES and (nominal or verbatim):
+        raise ValueError(f"Column {cells.name!r} is over the limit of {MAX_CATEGORIES} categories.")
+    if column.values and (nominal or verbatim):
+        return column
 
+    # One number is enough: the other texts then have to be explained.
+    is_numeric = column.values in ([], ["none"]) or any(map(readings, column.values))
+    if len(column.values) == 1 and "" in texts and (column.values == ["1"] or not is_numeric):
+        # A blank or a dash means no. Where there is neither, as R writes, NA has to.
+        has_no = any(key(cell) in {"", *DASHES} for cell in set(cells))
+        gaps = {*missing, *(MISSING - DASHES if has_no else [])}
+        return Column(name=column.name, kind="yes/no", values=column.values, missing=sorted(gaps))
+    if is_numeric:
+        return Column(name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"}))
 
-def one_hot(cells: pd.Series, missing: Collection[str]) -> np.ndarray:
-    keys, spellings = to_categories(cells, missing)
-    if len(spellings) > MAX_CATEGORIES:
-        raise ValueError(
-            f"Column {cells.name!r} has {len(spellings)} different texts, over the limit of "
-            f"{MAX_CATEGORIES} categories. Leave it out if it holds names or notes."
-        )
-    columns = [np.where(keys.isna(), np.nan, keys == name) for name in spellings or [""]]
-    return np.column_stack(columns)
+    measured = [text for text in column.values if MEASURED.search(text)]
+    numbered = [text for text in column.values if re.search(r"\d", text)]
+    half = np.count_nonzero(texts != "") / 2
+    most = np.clip(half, 10, MAX_CATEGORIES)
+    cure = "Leave the column out, make it plain numbers, or list it in nominal."
+    if len(measured) > 1:
+        grid.refuse(cells[np.isin(texts, measured)], f"looks like a measure or a date. {cure}")
+    elif len(numbered) > np.clip(half, 3, 20) or len(column.values) > most:
+        kinds = f"is one of {len(column.values):,} different texts, as ids, dates or notes are."
+        grid.refuse(cells[texts != ""].head(1), f"{kinds} {cure}")
+    else:
+        return column
+    return Column(name=column.name, kind="refused")

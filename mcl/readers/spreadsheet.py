@@ -1,25 +1,29 @@
-"""A reader's CSV, TSV or xlsx file as a grid of cells under its header."""
+"""A reader's text table or workbook as a grid of cells under its header."""
 
 import csv
 import io
 import unicodedata
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from mcl._names import unknown
+from mcl.readers.workbook import UNSAVED, sheet_rows
 
 MAX_MEGABYTES, MAX_ROWS, MAX_COLUMNS = 50, 100_000, 2_000
 HEADER_WITHIN = 50  # rows
-SEPARATORS = (",", ";", "\t", "|")
-# Enough to see that a file is over the row limit, with a title and an empty row after each row.
-_ROWS_TO_READ = 2 * MAX_ROWS + HEADER_WITHIN + 2
 
 
 def tidy(cell: Any) -> str:
     """A cell's text without stray spaces."""
-    text = "" if pd.isna(cell) else str(cell).replace("\u200b", "")
+    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    text = text.replace("\u200b", "").replace("\0", "")
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -28,112 +32,157 @@ def key(cell: Any) -> str:
     return unicodedata.normalize("NFKC", tidy(cell)).casefold()
 
 
-def _find_header(grid: pd.DataFrame, names: Sequence[str]) -> tuple[int, int, int]:
+def listed(items: Iterable[Any], most: int = 8) -> str:
+    texts = [repr(item) for item in items]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if texts[most:] else "")
+
+
+def also(rows: Sequence[int]) -> str:
+    return f" Likewise in rows: {listed(rows[1:])}." if len(rows) > 1 else ""
+
+
+def limit(name: str, count: float, most: int, unit: str) -> None:
+    if count > most:
+        raise ValueError(f"{name} is over the limit of {most:,} {unit}.")
+
+
+@dataclass
+class Grid:
+    """Cells under their header, by a spreadsheet's row numbers, and what reading them found."""
+
+    cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    separator: str = ""
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def refuse(self, cells: pd.Series, problem: str) -> None:
+        """Record a problem that these cells of one column have, if there are any."""
+        if len(cells):
+            where = f"Row {cells.index[0]}, column {cells.name!r}: {tidy(cells.iloc[0])!r}"
+            self.problems.append(f"{where} {problem}{also(cells.index.tolist())}")
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            raise ValueError("\n".join(dict.fromkeys(self.problems)))
+
+    def find(self, names: Iterable[str], ranges: bool = True) -> list[pd.Series]:
+        """The columns of these names. "first:last" stands for all from one to the other."""
+        header = self.cells.columns.tolist()
+        keys, columns = [key(title) for title in header], []
+        for name in names:
+            is_range, ends = ranges and name.count(":") == 1 and key(name) not in keys, []
+            for end in name.split(":") if is_range else [name]:
+                titles, wanted = (header, end) if end in header else (keys, key(end))
+                if wanted not in titles:
+                    self.problems.append(str(unknown("column", end, [*filter(None, header)])))
+                elif titles.count(wanted) > 1:
+                    self.problems.append(f"{titles.count(wanted)} columns are called {end!r}.")
+                else:
+                    ends.append(titles.index(wanted))
+            if ends:
+                columns += [self.cells.iloc[:, i] for i in range(min(ends), max(ends) + 1)]
+        for cells in columns:
+            if UNSAVED in cells.tolist():
+                cure = "Open the file in a spreadsheet and save it."
+                self.refuse(cells[cells == UNSAVED], f"is a formula without a saved value. {cure}")
+        return [cells.mask(cells == UNSAVED, "#N/A") for cells in columns]
+
+
+def _find_header(rows: Iterable[list[Any]], names: Sequence[str]) -> tuple[int, int, int]:
     """The best row's (count of `names`, count of filled cells, minus its position)."""
-    wanted = {key(name) for name in names}
-    rows = [{key(cell) for cell in row} - {""} for row in grid.head(HEADER_WITHIN).to_numpy()]
-    return max(((len(row & wanted), len(row), -i) for i, row in enumerate(rows)), default=(0, 0, 0))
+    wanted = {key(part) for name in names for part in (name, *name.split(":"))}
+    top = [{key(cell) for cell in row} - {""} for row in islice(rows, HEADER_WITHIN)]
+    return max(((len(row & wanted), len(row), -i) for i, row in enumerate(top)), default=(0, 0, 0))
 
 
-def _read_text(path: Path, names: Sequence[str], encoding: str) -> tuple[pd.DataFrame, str]:
+def _text_rows(path: Path, names: Sequence[str], encoding: str, grid: Grid) -> Iterator[list[str]]:
+    def parse(separator: str, strict: bool = False) -> Iterator[list[str]]:
+        lines.seek(0)
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+    number = 0
     try:
-        text = path.read_text(encoding=encoding)
+        lines = io.StringIO(path.read_text(encoding=encoding))
+        grid.separator = max(",;\t|", key=lambda mark: _find_header(parse(mark), names))
+        for number, row in enumerate(parse(grid.separator, strict=True), 1):
+            # Two bare quotes, such as ditto marks, make one cell of the whole rows between them.
+            for cell in row:
+                if "\n" in cell and cell.count(grid.separator) == cell.count("\n") * (len(row) - 1):
+                    grid.problems.append(f"A quotation mark in row {number} swallows other rows.")
+            yield row
+    except csv.Error:
+        raise ValueError(f"Row {number + 1} has a stray or unclosed quotation mark.") from None
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"{path.name} is not {encoding} text ({error}). Set encoding, for example to cp1252 "
-            "or utf-16, or save the file as CSV UTF-8."
+            "or utf-16, or save the file as CSV UTF-8, xlsx, xls or ods."
         ) from None
-    lines = text.split("\n")
 
-    def parse(separator: str, **options: Any) -> pd.DataFrame:
-        width = max(line.count(separator) for line in lines) + 1
-        if width > MAX_COLUMNS:
-            raise ValueError(f"{path.name} is over the limit of {MAX_COLUMNS:,} columns.")
-        return pd.read_csv(
-            io.StringIO(text),
-            sep=separator,
-            names=range(width),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            **options,
-        )
 
-    def header_fit(separator: str) -> tuple[int, int, int]:
-        try:
-            return _find_header(parse(separator, nrows=HEADER_WITHIN), names)
-        except pd.errors.ParserError:
-            return 0, MAX_COLUMNS, 0  # if no separator fits, this one's error says why
-
-    separator = max(SEPARATORS, key=header_fit)
+def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> list[list[Any]]:
     try:
-        # The python engine marks the cells that a short row lacks; the C engine blanks them.
-        return parse(separator, nrows=_ROWS_TO_READ, engine="python"), separator
-    except (csv.Error, pd.errors.ParserError) as error:
-        raise ValueError(f"{path.name} has a stray or unclosed quotation mark ({error}).") from None
-
-
-def _read_workbook(path: Path, names: Sequence[str], sheet: str) -> pd.DataFrame:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > 10 * MAX_MEGABYTES * 10**6:
-                raise ValueError(f"{path.name} unpacks to over {10 * MAX_MEGABYTES} MB, the limit.")
-        workbook = pd.ExcelFile(path, engine="openpyxl")
-    except (zipfile.BadZipFile, KeyError):
-        raise ValueError(f"{path.name} is damaged, locked or no xlsx workbook.") from None
-    with workbook:
-        options = {"header": None, "dtype": object, "na_filter": False}
-        fits = {
-            name: _find_header(
-                pd.read_excel(workbook, name, nrows=HEADER_WITHIN, **options), names
-            )[0]
-            for name in workbook.sheet_names
-            if not sheet or key(name) == key(sheet)
-        }
-        best = [name for name, fit in fits.items() if fit == max(fits.values())]
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                unpacked = sum(part.file_size for part in archive.infolist())
+            limit(path.name, unpacked / 1e6, 10 * MAX_MEGABYTES, "MB unpacked")
+        with CalamineWorkbook.from_path(path) as book:
+            titles = book.sheet_names
+            sheets = [book.get_sheet_by_name(t) for t in titles if key(sheet) in ("", key(t))]
+        fits = [_find_header(one.to_python(nrows=HEADER_WITHIN), names)[0] for one in sheets]
+        best = [one for one, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
         if len(best) != 1:
-            raise ValueError(f"Set sheet to one of {best or workbook.sheet_names} in {path.name}.")
-        return pd.read_excel(workbook, best[0], nrows=_ROWS_TO_READ, **options).fillna("")
+            raise ValueError(f"Set sheet to one of {[s.name for s in best] or titles}.")
+        if others := [title for title in titles if title != best[0].name]:
+            grid.notes.append(f"Read the sheet {best[0].name!r}, and skipped {listed(others)}.")
+        limit(path.name, best[0].width, MAX_COLUMNS, "columns")
+        rows = sheet_rows(path, best[0], grid.notes)
+    except (CalamineError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        kind = path.suffix[1:]
+        raise ValueError(f"{path.name} is damaged, locked or no {kind} workbook: {error}") from None
+    # Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text.
+    return [[cell if type(cell) in (int, float) else str(cell) for cell in row] for row in rows]
 
 
-def read_cells(
-    path: Path, names: Sequence[str], *, sheet: str = "", encoding: str = "utf-8-sig"
-) -> tuple[pd.DataFrame, str]:
-    """Return the filled rows below the row that best matches `names`, and the separator.
-
-    The index holds row numbers as a spreadsheet shows them. A workbook's numbers stay numbers.
-    """
-    if path.stat().st_size > MAX_MEGABYTES * 10**6:
-        raise ValueError(f"{path.name} is over the limit of {MAX_MEGABYTES} MB.")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise ValueError(f"Save {path.name} as xlsx or CSV; {path.suffix} files are not read.")
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        grid, separator = _read_workbook(path, names, sheet), ""
+def read_grid(path: Path, names: Sequence[str], sheet: str = "", encoding: str = "") -> Grid:
+    """Read the filled rows below the row that best matches `names`."""
+    limit(path.name, path.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
+    grid = Grid()
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
+        rows = iter(_workbook_rows(path, names, sheet, grid))
     else:
-        grid, separator = _read_text(path, names, encoding)
-    if grid.shape[1] > MAX_COLUMNS:
-        raise ValueError(f"{path.name} is over the limit of {MAX_COLUMNS:,} columns.")
-
-    matches, _, position = _find_header(grid, names)
+        rows = _text_rows(path, names, encoding or "utf-8-sig", grid)
+    top = list(islice(rows, HEADER_WITHIN))
+    matches, _, minus_position = _find_header(top, names)
     if not matches:
-        raise ValueError(
-            f"None of the first {HEADER_WITHIN} rows of {path.name} names {names[0]!r}."
+        raise ValueError(f"No row near the top of {path.name} names {names[0]!r}.")
+    header_row = 1 - minus_position
+    header, below = [tidy(cell) for cell in top[header_row - 1]], top[header_row:]
+    longer = [row for row in below if len(row) == len(header) + 1]
+    row_names = {row[0] for row in longer}
+    if len(row_names) == sum(map(bool, below)) and any(row[-1] for row in longer):
+        header.insert(0, "")
+        grid.notes.append("The first cell of each row is its name, as R writes tables.")
+    width = max(i for i, name in enumerate(header) if name) + 1
+    limit(path.name, width, MAX_COLUMNS, "columns")
+
+    body, skipped, ragged = {}, list(range(1, header_row)), []
+    for number, row in enumerate(chain(below, rows), header_row + 1):
+        if not "".join(map(str, row)).strip() or row == top[header_row - 1]:
+            skipped.append(number)
+        elif grid.separator and (len(row) < width or "".join(row[width:]).strip()):
+            ragged.append(number)
+        else:
+            body[number] = row[:width] + [""] * (width - len(row))
+            limit(path.name, len(body), MAX_ROWS, "rows")
+    if ragged:
+        grid.problems.append(
+            f"Row {ragged[0]} does not have the header's {width} cells. Remove it if it is a "
+            f"note, or look for a lost or unquoted {grid.separator!r}.{also(ragged)}"
         )
-    grid.index = pd.RangeIndex(1, len(grid) + 1)
-    header, body = [tidy(cell) for cell in grid.iloc[-position]], grid.iloc[1 - position :]
-    filled = body.notna() & (body.map(str).map(str.strip) != "")
-    body, filled = body[filled.any(axis=1)], filled[filled.any(axis=1)]
-    if len(body) > MAX_ROWS or len(grid) == _ROWS_TO_READ:
-        raise ValueError(f"{path.name} is over the limit of {MAX_ROWS:,} rows.")
-    if body.empty:
+    if not body:
+        grid.raise_problems()
         raise ValueError(f"{path.name} has no rows below its header.")
-    if separator:
-        width = max(i for i, name in enumerate(header) if name) + 1
-        ragged = body.iloc[:, width - 1].isna() | filled.iloc[:, width:].any(axis=1)
-        if ragged.any():
-            raise ValueError(
-                f"Row {ragged.idxmax()} does not have the header's {width} cells. Remove it if it "
-                f"is a note, or look for a lost or unquoted {separator!r}."
-            )
-    return body.set_axis(header, axis=1), separator
+    if skipped:
+        grid.notes.append(f"Skipped rows, as titles, empty or repeated headers: {listed(skipped)}.")
+    grid.cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
+    return grid

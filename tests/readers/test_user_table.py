@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mcl.datasets import read_table
 from mcl.readers import spreadsheet
-from mcl.readers.user_table import read_user_table
 
 CLEAN = """id,width,kind,depth,grade
 p1,1.5,wood,1200.5,low
@@ -23,7 +23,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 def read(tmp_path, text, saved_as="utf-8", **options):
     path = tmp_path / "table.csv"
     path.write_bytes(text.encode(saved_as))
-    return read_user_table(path, **LAYOUT | options)
+    return read_table(path, **LAYOUT | options)
 
 
 def assert_clean(table):
@@ -51,6 +51,7 @@ def assert_clean(table):
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace(",", " , "),
         CLEAN.upper(),
+        CLEAN.replace("wood,7", "wood\0,7"),
         CLEAN.replace("7,mid", "７,ｍｉｄ"),
         CLEAN.replace("wood,7,mid", "Wood\xa0,7, MID").replace("p1,2", "P1 ,2"),
         CLEAN.replace("p2,,,-3,", "p2,N/A,NA,-3,?"),
@@ -73,16 +74,16 @@ def test_workbook(tmp_path):
     with pd.ExcelWriter(path) as workbook:
         pd.DataFrame({"about": ["notes"]}).to_excel(workbook, sheet_name="notes")
         frame.to_excel(workbook, sheet_name="data", startrow=2, startcol=1, index=False)
-    assert_clean(read_user_table(path, **LAYOUT))
-    assert read_user_table(path, **LAYOUT).rows.tolist() == [4, 5, 6, 7]
+    assert_clean(read_table(path, **LAYOUT))
+    assert read_table(path, **LAYOUT).rows.tolist() == [4, 5, 6, 7]
     with pd.ExcelWriter(path, mode="a") as workbook:
         frame.to_excel(workbook, sheet_name="copy")
     with pytest.raises(ValueError, match="Set sheet"):
-        read_user_table(path, **LAYOUT)
-    assert_clean(read_user_table(path, **LAYOUT, sheet="Copy"))
+        read_table(path, **LAYOUT)
+    assert_clean(read_table(path, **LAYOUT, sheet="Copy"))
     path.write_text(CLEAN)
     with pytest.raises(ValueError, match="no xlsx workbook"):
-        read_user_table(path, **LAYOUT)
+        read_table(path, **LAYOUT)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_workbook(tmp_path):
         (CLEAN.replace("2.25", "2,25"), "Row 3 does not have the header's 5 cells"),
         (CLEAN.replace("steel,,", "steel,"), "Row 3 does not have the header's 5 cells"),
         (CLEAN.replace("-3", ""), "Row 4 has no value in any view"),
-        (CLEAN.replace("p2", ""), "Row 4, column 'id': the subject is blank"),
+        (CLEAN.replace("p2", ""), "Row 4, column 'id': '' leaves the subject blank"),
         (CLEAN.replace("depth", "dept"), "Unknown column 'depth'. Did you mean 'dept'"),
         (CLEAN.replace("kind", "width"), "2 columns are called 'width'"),
         (CLEAN.replace("steel", '"steel'), "quotation mark"),
@@ -132,6 +133,7 @@ def test_ranges_nominal_numbers_and_labels_that_look_missing(tmp_path):
         read(tmp_path, CLEAN, views=[["width"], ["kind:grade"]])
 
 
+@pytest.mark.slow
 def test_limits(tmp_path):
     with pytest.raises(ValueError, match="limit of 100,000 rows"):
         read(tmp_path, CLEAN + "p3,4,wood,7,mid\n" * spreadsheet.MAX_ROWS)
@@ -140,4 +142,4 @@ def test_limits(tmp_path):
     with (tmp_path / "table.csv").open("wb") as file:
         file.truncate(51 * 10**6)
     with pytest.raises(ValueError, match="limit of 50 MB"):
-        read_user_table(tmp_path / "table.csv", **LAYOUT)
+        read_table(tmp_path / "table.csv", **LAYOUT)
