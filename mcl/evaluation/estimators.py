@@ -114,6 +114,10 @@ def ordinal_logit(problem: Problem) -> Any:
     return likelihood(problem._replace(views=ALL_COLUMNS))
 
 
+def logit_per_view(coupling: str, problem: Problem) -> list[mcl.MaxCoupledClassifier]:
+    return [per_view(coupling, ordinal_logit(problem), problem)]
+
+
 def logistic() -> mcl.NewtonLogisticRegression:
     return mcl.NewtonLogisticRegression(C=1)
 

@@ -90,6 +90,28 @@ _RECORDS = [
         around_svm=partial(build.per_view, "independent"),
         training_rows=each_view_alone,
     ),
+    # The ordinal logit under each coupling, always at C = 1, so that only the coupling differs.
+    Method(
+        "logit_two_classifiers",
+        "two logits",
+        GREY,
+        choices=partial(build.logit_per_view, "independent"),
+    ),
+    Method(
+        "logit_self_training",
+        "self-training logits",
+        ORANGE,
+        choices=partial(build.logit_per_view, "self_training"),
+    ),
+    Method("logit_batch", "batch logits", BLUE, choices=partial(build.logit_per_view, "batch")),
+    Method("logit_exact", "exact logits", RED, choices=lambda problem: [build.likelihood(problem)]),
+    Method(
+        "logit_oracle",
+        "oracle logits",
+        BLACK,
+        choices=partial(build.logit_per_view, "independent"),
+        training_rows=each_view_alone,
+    ),
     Method("product", "product", GREEN, partial(build.co_training, rule="product", max_iter=0)),
     Method(
         "co_training",

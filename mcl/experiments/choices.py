@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 
 import mcl
-from mcl.evaluation.method import Grid
 from mcl.evaluation.methods import find
 from mcl.evaluation.parallel import run_tasks
-from mcl.experiments import few_labels, pollen, table1
+from mcl.evaluation.repeats import Design, Repeat, run_repeats
+from mcl.experiments import few_labels, pollen
+from mcl.experiments.pairs import PairSettings
 from mcl.experiments.settings import Count, Natural
 
+COLUMNS = ["paper", "choice", "pair", "repeat", "method", "value"]
 BASELINE = "the book's choices"
 METHODS = ["two_classifiers", "self_training", "batch", "likelihood"]
 PAPER_A: dict[str, dict[str, Any]] = {
@@ -39,41 +41,48 @@ PAPER_B: dict[str, dict[str, Any]] = {
 }
 
 
-class Settings(few_labels.TaxaSettings, table1.PairSettings):
+class Settings(few_labels.TaxaSettings, PairSettings):
     repeats: Count = 5
     pollen_repeats: Count = 10
     rounds: Natural = 30
 
 
+def _paper_a(settings: Settings) -> pd.DataFrame:
+    methods = [find(name) for name in METHODS]
+    runs = list(product(PAPER_A, settings.pairs, range(settings.repeats)))
+    repeats = [
+        Repeat(Design(pair, **PAPER_A[choice]), methods, number, settings.seed)
+        for choice, pair, number in runs
+    ]
+    tables = run_repeats(repeats, settings.load_pairs(), settings.n_jobs, settings.scheduler)
+    errors = pd.concat(t.assign(choice=run[0]) for run, t in zip(runs, tables, strict=True))
+    return errors[errors.subset == "all"].rename(columns={"mae": "value"}).assign(paper="A")
+
+
+def _paper_b(settings: Settings) -> pd.DataFrame:
+    table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
+    data = few_labels.texture_views(table, taxa)
+    runs = list(product(PAPER_B, range(settings.pollen_repeats)))
+    one_run = partial(pollen.curves, data, settings.labels_per_class, settings.seed)
+    tasks = [partial(one_run, r, max_iter=settings.rounds, **PAPER_B[choice]) for choice, r in runs]
+    tables = run_tasks(tasks, settings.n_jobs, settings.scheduler)
+    return pd.concat(t.assign(choice=run[0]) for run, t in zip(runs, tables, strict=True))
+
+
+def run_with_curves(settings: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return `run`'s table, and the pollen curves that its part on paper B comes from."""
+    curves = _paper_b(settings)
+    at_start = (curves.iteration == 0) & (curves.curve == "product")
+    start, end = curves[at_start].assign(curve="start"), curves[curves.iteration == settings.rounds]
+    ends = pd.concat([start, end]).rename(columns={"curve": "method", "accuracy": "value"})
+    ends["place"] = ends.choice.map(list(PAPER_B).index)
+    ends = ends.sort_values(["place", "repeat"]).assign(paper="B", pair="")
+    return pd.concat([_paper_a(settings)[COLUMNS], ends[COLUMNS]], ignore_index=True), curves
+
+
 def run(settings: Settings) -> pd.DataFrame:
-    """Return paper, choice, pair, repeat, method and value: an MAE for A, an accuracy for B.
+    """Return COLUMNS. The value is an MAE for paper A, and an accuracy for paper B.
 
     B's methods are the curves after the last round, and "start": the product rule before the first.
     """
-    table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
-    data = few_labels.texture_views(table, taxa)
-    sources = {pair: table1.load_pair(pair) for pair in settings.pairs}
-
-    runs_a = list(product(PAPER_A, settings.pairs, range(settings.repeats)))
-    runs_b = list(product(PAPER_B, range(settings.pollen_repeats)))
-    methods = [find(name) for name in METHODS]
-    repeat_a = partial(table1.run_repeat, methods=methods, grid=Grid(), seed=settings.seed)
-    repeat_b = partial(pollen.curve_records, data, settings.labels_per_class, settings.seed)
-    tasks = [
-        partial(repeat_a, sources[pair], table1.Design(pair, **PAPER_A[choice]), repeat=repeat)
-        for choice, pair, repeat in runs_a
-    ] + [partial(repeat_b, r, max_iter=settings.rounds, **PAPER_B[choice]) for choice, r in runs_b]
-    results = run_tasks(tasks, settings.n_jobs, settings.scheduler)
-
-    records = [
-        ("A", choice, pair, repeat, row["method"], row["mae"])
-        for (choice, pair, repeat), rows in zip(runs_a, results, strict=False)
-        for row in rows
-        if row["subset"] == "all"
-    ]
-    for (choice, repeat), rows in zip(runs_b, results[len(runs_a) :], strict=True):
-        accuracy = {(row["iteration"], row["curve"]): row["accuracy"] for row in rows}
-        last = {curve: value for (i, curve), value in accuracy.items() if i == settings.rounds}
-        for method, value in ({"start": accuracy[0, "product"]} | last).items():
-            records.append(("B", choice, "", repeat, method, value))
-    return pd.DataFrame(records, columns=["paper", "choice", "pair", "repeat", "method", "value"])
+    return run_with_curves(settings)[0]

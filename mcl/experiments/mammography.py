@@ -18,9 +18,9 @@ from mcl.datasets.pairing import assemble
 from mcl.evaluation.method import Grid
 from mcl.evaluation.methods import TABLE1_METHODS, find
 from mcl.evaluation.parallel import run_tasks, task_rng
+from mcl.evaluation.repeats import subset_errors
 from mcl.evaluation.tuning import inner_folds, tune
 from mcl.experiments.settings import RepeatedSettings, Share, Some, TrainShare
-from mcl.experiments.table1 import subset_errors
 
 KINDS = ("mass", "calc")
 

@@ -1,5 +1,7 @@
 """Every number and claim that the book takes from the two papers."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from mcl.evaluation.methods import PAPER_METHODS
@@ -13,47 +15,42 @@ _TABLE1 = {
     "bcct-pasture": [(4, 4, 27), (2, 2, 18), (8, 7, 17), (1, 1, 5), (1, 1, 2)],
     "pasture-pasture": [(18, 17, 18), (7, 5, 10), (11, 11, 12), (3, 4, 3), (3, 4, 3)],
 }
+PAIRS = list(_TABLE1)
 TABLE1 = pd.DataFrame(
     [triple for row in _TABLE1.values() for triple in row],
-    pd.MultiIndex.from_product([_TABLE1, PAPER_METHODS], names=["pair", "method"]),
+    pd.MultiIndex.from_product([PAIRS, PAPER_METHODS], names=["pair", "method"]),
     ["all", "single", "both"],
 )
-TABLE1_TRAIN_SHARE, TABLE1_SMALL_SHARE = 0.5, 0.1
+TABLE1_TRAIN_SHARE, TABLE1_SMALL_SHARE, TABLE1_SINGLE_SHARE = 0.5, 0.1, 0.4
 TABLE1_SECONDS = pd.Series([6.52, 12.47, 714.18, 780.82, 884.22], PAPER_METHODS)
 
-# Paper B, section III: per cent correct by number of labels.
+# Paper B, section III: per cent correct by the number of labels in all.
 SUPERVISED = {105: 75.45, 175: 79.94, 686: 90.58}
 CO_TRAINED = {175: 88}
 GENERA = {"plantago", "quercus", "alnus", "polypodium", "rumex", "conopodium", "dactylis"}
+FIGURE_3_LABELS, FIGURE_4_LABELS = 15, 25  # per class
 
-
-def _mean_of(method: str, subset: str) -> str:
-    return f"{TABLE1[subset].xs(method, level='method').mean():.1f}"
-
-
-# id: (the claim, what the paper reports)
 CLAIMS = {
-    "A1": ("Batch is best on the whole test set", f"batch {_mean_of('batch', 'all')}"),
-    "A2": ("Batch is best on single-view rows", f"batch {_mean_of('batch', 'single')}"),
-    "A3": ("Two classifiers is worst", f"two classifiers {_mean_of('two_classifiers', 'all')}"),
-    "A4": ("The order is the same with less training", "stated, no numbers"),
-    "A5": (
-        "The errors have the published sizes",
-        f"{TABLE1['all'].min()} to {TABLE1['all'].max()}",
-    ),
-    "A6": (
-        "Time rises from two classifiers to batch",
-        f"batch {TABLE1_SECONDS.max() / TABLE1_SECONDS.min():.0f} times slower",
-    ),
-    "B1": ("Co-training raises accuracy", f"{SUPERVISED[175]}% to about {CO_TRAINED[175]}%"),
-    "B2": ("Adaptive Bayes is the best rule", "in figures that our copy lacks"),
-    "B3": ("Zero beliefs hurt plain Bayes", "stated, no numbers"),
-    "B4": ("More labels per class do better", "stated, no numbers"),
-    "B5": (
-        "Supervised accuracy has the published size",
-        ", ".join(f"{a}%" for a in SUPERVISED.values()),
-    ),
+    "A1": "Batch is best on the whole test set",
+    "A2": "Batch is best on single-view samples",
+    "A3": "Two classifiers is worst",
+    "A4": "The order is the same with less training",
+    "A5": "The errors have the published sizes",
+    "B1": "Co-training raises accuracy",
+    "B2": "Adaptive Bayes is the best rule",
+    "B3": "Zero beliefs hurt plain Bayes",
+    "B4": "More labels per class do better",
+    "B5": "Supervised accuracy has the published size",
+    "B6": "Every rule starts below view 2",
+    "B7": "Plain Bayes beats neither view",
 }
+
+
+def table1_means(pairs: Collection[str], subset: str = "all") -> pd.Series | None:
+    """Each method's published mean over `pairs`, or None unless the paper has them all."""
+    if set(pairs) - set(PAIRS):
+        return None
+    return TABLE1[subset].loc[list(pairs)].groupby("method").mean()[PAPER_METHODS]
 
 
 def implied_two_view_shares() -> pd.Series:

@@ -1,46 +1,34 @@
-"""Paper A's Table 1."""
+"""Paper A's Table 1, with any methods and sources."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from collections.abc import Sequence
 from itertools import product
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
-import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, Field
+from pydantic import Field, field_validator
 
-from mcl._base import Array
-from mcl._names import unknown
-from mcl.datasets import Paired, Source, pair_sources, split_subjects
 from mcl.datasets.catalogue import GRADED
-from mcl.datasets.downloads import Download
 from mcl.evaluation.method import Grid, Method
-from mcl.evaluation.methods import TABLE1_METHODS, find
-from mcl.evaluation.parallel import run_tasks, task_rng
-from mcl.evaluation.tuning import inner_folds, tune
-from mcl.experiments.settings import Positive, RepeatedSettings, Share, Some, TrainShare
+from mcl.evaluation.methods import PAPER_METHODS, TABLE1_METHODS, find
+from mcl.evaluation.own_methods import MethodName, method_files, resolve
+from mcl.evaluation.repeats import Design, Repeat, run_repeats
+from mcl.experiments.pairs import PairSettings
+from mcl.experiments.published import TABLE1_SMALL_SHARE, TABLE1_TRAIN_SHARE
+from mcl.experiments.settings import Items, Location, Positive, Share, Some, TrainShare
 
 COLUMNS = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
-PAPER_PAIRS = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]
+# The two readings of the paper's "%".
+UNITS = {"grades": "MAE in grades × 100", "range": "MAE as % of the scale"}
 
 
-def _known_pair(name: str) -> str:
-    pairs = [f"{first}-{second}" for first in GRADED for second in GRADED]
-    if name.lower() not in pairs:
-        raise unknown("pair", name, pairs)
-    return name.lower()
-
-
-class PairSettings(RepeatedSettings):
-    pairs: Some[Annotated[str, AfterValidator(_known_pair)]] = PAPER_PAIRS
-
-    def downloads(self) -> list[Download]:
-        sources = sorted({name for pair in self.pairs for name in pair.split("-")})
-        return [file for source in sources for file in GRADED[source].files]
+def _source_name(file: str) -> str:
+    return Path(file).stem.lower()
 
 
 class Settings(PairSettings):
+    methods: Some[MethodName] = TABLE1_METHODS
+    sources: Items[Location] = []
     protocols: Some[Literal["pair_first", "subject_first"]] = ["pair_first", "subject_first"]
     train_shares: Some[TrainShare] = [0.5, 0.1]
     single_share: Share = 0.4
@@ -49,88 +37,81 @@ class Settings(PairSettings):
     svm_c: Some[Positive] = list(Grid().C)
     svm_gamma: Some[Positive] = list(Grid().gamma)
     unit: Literal["grades", "range"] = "grades"
+    second_seed: bool = False
+
+    @field_validator("methods")
+    @classmethod
+    def _methods_differ(cls, methods: list[str]) -> list[str]:
+        if len({Path(method).name for method in methods}) < len(methods):
+            raise ValueError("two methods have the same file name and function; rename one")
+        return methods
+
+    @field_validator("sources")
+    @classmethod
+    def _sources_differ(cls, files: list[str]) -> list[str]:
+        names = [*GRADED, *map(_source_name, files)]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two sources are called {twice[0]!r}; rename the file")
+        return files
+
+    def own_files(self) -> dict[str, Path]:
+        return {_source_name(file): Path(file) for file in self.sources}
+
+    def data_files(self) -> list[Path]:
+        if missing := [file for file in self.sources if not Path(file).is_file()]:
+            raise FileNotFoundError(f"There is no file {missing[0]}.")
+        return [*super().data_files(), *map(Path, self.sources), *method_files(self.methods)]
+
+    def check(self) -> None:
+        self.load_pairs()
+        for name in self.methods:
+            resolve(name)
 
 
-@dataclass(frozen=True)
-class Design:
-    """How one repeat's samples are drawn."""
-
-    pair: str
-    protocol: str = "subject_first"
-    train_share: float = 0.5
-    single_share: float = 0.4
-    sample_factor: float = 1.0
-    stretch: bool = False
-
-
-def load_pair(pair: str) -> list[Source]:
-    return [GRADED[name].load() for name in pair.split("-")]
-
-
-def _stretched(source: Source, n_grades: int) -> Source:
-    grades = np.floor(source.grades * (n_grades - 1) / (source.n_grades - 1) + 0.5).astype(int)
-    return replace(source, grades=grades, n_grades=n_grades)
-
-
-def draw(
-    sources: Sequence[Source], design: Design, rng: np.random.RandomState
-) -> tuple[Paired, Paired]:
-    """Draw the training and the test samples."""
-    if design.stretch:
-        sources = [_stretched(s, max(source.n_grades for source in sources)) for s in sources]
-    n_samples = round(design.sample_factor * max(200, *(len(source.X) for source in sources)))
-    n_train = int(np.clip(round(design.train_share * n_samples), 2, n_samples - 2))
-    # Samples are drawn independently, so drawing both sides from all rows is "pair, then split".
-    sides: Sequence[Sequence[Source]] = sources, sources
-    if design.protocol == "subject_first":
-        sides = split_subjects(sources, design.train_share, random_state=rng)
-    train, test = (
-        pair_sources(side, size, single_share=design.single_share, random_state=rng)
-        for side, size in zip(sides, (n_train, n_samples - n_train), strict=True)
-    )
-    return train, test
-
-
-def subset_errors(predicted: Array, test: Paired) -> Iterator[tuple[str, float]]:
-    errors = np.abs(predicted - test.y)
-    for subset, rows in {"all": ..., "single": ~test.has_both, "both": test.has_both}.items():
-        if len(errors[rows]):
-            yield subset, errors[rows].mean()
-
-
-def run_repeat(
-    sources: Sequence[Source],
-    design: Design,
-    methods: Sequence[Method],
-    grid: Grid,
-    seed: int,
-    repeat: int,
-) -> list[dict[str, Any]]:
-    rng = task_rng(seed, design.pair, repeat)
-    train, test = draw(sources, design, rng)
-    folds = inner_folds(train, design.protocol == "subject_first", rng)
-    common = asdict(design) | {"repeat": repeat, "n_grades": train.n_grades}
-    return [
-        common | {"method": method, "subset": subset, "mae": mae, "seconds": tuned.seconds}
-        for method, tuned in tune(train, methods, folds, grid, rng.randint(2**31 - 1)).items()
-        for subset, mae in subset_errors(tuned.model.predict(test.X), test)
+def _run(
+    settings: Settings, methods: Sequence[Method], train_shares: Sequence[float], seed: int
+) -> pd.DataFrame:
+    designs = [
+        Design(*key, settings.single_share, settings.sample_factor, settings.stretch)
+        for key in product(settings.pairs, settings.protocols, train_shares)
     ]
+    grid = Grid(settings.svm_gamma, settings.svm_c)
+    repeats = [
+        Repeat(design, methods, number, seed, grid)
+        for design, number in product(designs, range(settings.repeats))
+    ]
+    tables = run_repeats(repeats, settings.load_pairs(), settings.n_jobs, settings.scheduler)
+    return pd.concat(tables, ignore_index=True)[[*COLUMNS, "n_grades", "seconds"]]
 
 
 def run(settings: Settings) -> pd.DataFrame:
     """Return COLUMNS, with each pair's `n_grades` and each fit's `seconds`."""
-    sources = {pair: load_pair(pair) for pair in settings.pairs}
-    grid = Grid(settings.svm_gamma, settings.svm_c)
-    methods = [find(name) for name in TABLE1_METHODS]
-    designs = [
-        Design(*key, settings.single_share, settings.sample_factor, settings.stretch)
-        for key in product(settings.pairs, settings.protocols, settings.train_shares)
-    ]
-    tasks = [
-        partial(run_repeat, sources[design.pair], design, methods, grid, settings.seed, repeat)
-        for design, repeat in product(designs, range(settings.repeats))
-    ]
-    records = run_tasks(tasks, settings.n_jobs, settings.scheduler)
-    return pd.DataFrame([row for rows in records for row in rows])[
-        [*COLUMNS, "n_grades", "seconds"]
-    ]
+    methods = [resolve(name) for name in settings.methods]
+    return _run(settings, methods, settings.train_shares, settings.seed)
+
+
+def in_unit(results: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """Add the column `error`: the MAE in grades, or as a share of the scale's range."""
+    return results.assign(error=results.mae / (1 if unit == "grades" else results.n_grades - 1))
+
+
+def scales(results: pd.DataFrame) -> pd.DataFrame:
+    """Each pair's number of grades, which `in_unit` needs."""
+    return results[["pair", "n_grades"]].drop_duplicates()
+
+
+def obstacle_to_verdicts(results: pd.DataFrame) -> str:
+    """Why a run can test none of the paper's claims, or nothing if it can."""
+    if missing := [name for name in PAPER_METHODS if name not in set(results.method)]:
+        return f"It needs the paper's five methods; this run lacks {', '.join(missing)}."
+    if TABLE1_TRAIN_SHARE not in set(results.train_share):
+        return f"It needs training on {TABLE1_TRAIN_SHARE:.0%}."
+    return "It needs two repeats or more." if results.repeat.nunique() < 2 else ""
+
+
+def run_with_next_seed(settings: Settings, results: pd.DataFrame) -> pd.DataFrame | None:
+    """The part of `results` that verdicts rest on, once more, if that is asked for."""
+    if not settings.second_seed or obstacle_to_verdicts(results):
+        return None
+    shares = [s for s in settings.train_shares if s in (TABLE1_TRAIN_SHARE, TABLE1_SMALL_SHARE)]
+    return _run(settings, [find(name) for name in PAPER_METHODS], shares, settings.seed + 1)

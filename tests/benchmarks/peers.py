@@ -19,7 +19,9 @@ from mcl.datasets import load_digit_views, load_pollen
 from mcl.evaluation import tuning
 from mcl.evaluation.method import Grid
 from mcl.evaluation.methods import PAPER_METHODS, find
-from mcl.experiments import few_labels, table1
+from mcl.evaluation.repeats import Design, draw
+from mcl.experiments import few_labels
+from mcl.experiments.pairs import PairSettings
 from tests.evaluation.plain_search import plain_search
 
 
@@ -132,16 +134,9 @@ def haralick():
 
 def table_one():
     problems, grid = [], Grid()
-    for pair in (
-        "esl-esl",
-        "esl-bcct",
-        "esl-pasture",
-        "bcct-bcct",
-        "bcct-pasture",
-        "pasture-pasture",
-    ):
+    for pair, sources in PairSettings().load_pairs().items():
         rng = np.random.RandomState(0)
-        train, test = table1.draw(table1.load_pair(pair), table1.Design(pair), rng)
+        train, test = draw(sources, Design(pair), rng)
         problems.append((train, test, tuning.inner_folds(train, True, rng)))
 
     def ours():

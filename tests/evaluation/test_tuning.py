@@ -5,7 +5,7 @@ from mcl.datasets import Source
 from mcl.evaluation import kernel_shortcut, tuning
 from mcl.evaluation.method import Grid, Problem
 from mcl.evaluation.methods import PAPER_METHODS, find
-from mcl.experiments.table1 import Design, draw
+from mcl.evaluation.repeats import Design, draw
 from tests.evaluation.plain_search import plain_search
 
 GRID = Grid((0.2, 1), (1, 100))
