@@ -103,7 +103,7 @@ def split(data: Classed, rng: np.random.RandomState, per_class: int = PER_CLASS)
 def co_train(
     data: Classed, rows: Split, per_class: int, rng: np.random.RandomState, **options: Any
 ) -> tuple[mcl.CoTrainingClassifier, list[dict[str, Array]]]:
-    """Fit, and return every curve's test decisions by round, with NO_LABEL for an abstention.
+    """Fit, and return the `decisions` on the test rows.
 
     A run that stops early keeps its last model for the remaining rounds.
     """
@@ -111,12 +111,22 @@ def co_train(
         views=data.views, unlabeled=NO_LABEL, random_state=rng, **options
     )
     model.fit(rows.X, rows.labels(per_class))
+    stages = decisions(model, rows.X_test)
+    return model, stages + stages[-1:] * (model.max_iter - model.n_iter_)
+
+
+def decisions(model: mcl.CoTrainingClassifier, X: Array) -> list[dict[str, Array]]:
+    """Every curve's decisions by round, with NO_LABEL for an abstention."""
     # Bayesian beliefs often tie; rounding lets the lowest class code win on every machine.
-    decisions = [
+    return [
         {
-            curve: np.where(b.any(axis=1), b.round(12).argmax(axis=1), NO_LABEL)
-            for curve, b in stage.items()
+            curve: np.where(beliefs.any(axis=1), beliefs.round(12).argmax(axis=1), NO_LABEL)
+            for curve, beliefs in stage.items()
         }
-        for stage in model.staged_beliefs(rows.X_test)
+        for stage in model.staged_beliefs(X)
     ]
-    return model, decisions + decisions[-1:] * (model.max_iter - model.n_iter_)
+
+
+def labels_after(model: mcl.CoTrainingClassifier) -> Array:
+    """The given labels and the pseudo-labels, with NO_LABEL for the rest."""
+    return model.transduction_.filled(NO_LABEL)

@@ -17,9 +17,9 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from mcl.datasets.csv_output import write_csv
+from mcl.evaluation.verdict import Findings, summary
 from mcl.experiments.published import CLAIMS
 from mcl.experiments.settings import Settings, settings_class
-from mcl.experiments.verdicts import Finding
 from mcl.report import style
 
 # A reader's "$" is text, whichever MathJax shows the page.
@@ -101,18 +101,23 @@ def share(**values: str) -> None:
         display({f"{GLUE}text/plain": repr(text)}, metadata=metadata, raw=True)
 
 
-def claims(findings: Mapping[str, Finding], caption: str) -> None:
+def claims(findings: Findings, caption: str) -> None:
+    """Show each claim's verdict in each setting."""
     rows = {}
-    for claim, finding in findings.items():
-        statement, reported = CLAIMS[claim]
-        rows[f"{claim}. {statement}"] = finding.verdict, reported, finding.ours
-        parts = {"claim": statement, "published": reported, **finding._asdict()}
+    for claim, trials in findings.items():
+        # The first release's notebooks pass the paper's row of times as if it were a claim.
+        statement = CLAIMS.get(claim, "Time elapsed")
+        for trial in trials:
+            rows[f"{claim}. {statement}", trial.setting] = trial.worded, trial.ours, trial.published
+        parts = {
+            "claim": statement,
+            "verdict": summary(trials),
+            "ours": " ".join(f"{trial.setting}: {trial.ours}".strip(": ") for trial in trials),
+            "published": "; ".join(dict.fromkeys(trial.published for trial in trials)),
+        }
         share(**{f"{claim}_{part}": text for part, text in parts.items()})
-    table(
-        pd.DataFrame.from_dict(rows, "index", columns=["verdict", "published", "ours"]),
-        caption,
-        "result claims",
-    )
+    frame = pd.DataFrame(rows, ["verdict", "ours", "published"]).T
+    table(frame, caption, "result claims")
 
 
 def save(settings: Settings, **tables: pd.DataFrame) -> None:
@@ -120,3 +125,9 @@ def save(settings: Settings, **tables: pd.DataFrame) -> None:
     if settings.output_dir:
         for name, frame in tables.items():
             write_csv(frame, Path(settings.output_dir, f"{name}.csv"))
+
+
+def save_text(settings: Settings, name: str, text: str) -> None:
+    if settings.output_dir:
+        Path(settings.output_dir).mkdir(parents=True, exist_ok=True)
+        Path(settings.output_dir, name).write_text(text, encoding="utf-8", newline="\n")

@@ -3,34 +3,18 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
-from mcl.evaluation.intervals import estimate
 from mcl.evaluation.methods import PAPER_METHODS
 from mcl.experiments import published, verdicts
 from mcl.experiments.pollen import Results
 
-
-def test_interval_is_students():
-    sample = [1.0, 2.0, 4.0, 5.0]
-    low, high = stats.ttest_1samp(sample, 0).confidence_interval()
-    assert estimate(sample).margin == pytest.approx((high - low) / 2)
-    assert estimate(sample, overlap=0.75).margin == pytest.approx(high - low)
-    assert [estimate(s).sign for s in (sample, [-2, -2.1], [-1, 2], [5], [0, 0])] == [
-        1,
-        -1,
-        0,
-        0,
-        0,
-    ]
-    assert [f"{estimate(s):+.1f}" for s in (sample, [-0.01], [])] == ["+3.0 ± 2.9", "+0.0", "–"]
+PAPER = published.TABLE1["all"]["esl-esl"].to_numpy()  # falls from two classifiers to batch
 
 
-def table(errors, repeats=4):
-    """Results whose MAE x 100 is errors(protocol, share)[method], give or take a little."""
-    cells = product(
-        ["pair_first", "subject_first"], [0.5, 0.1], range(repeats), ["all", "single"], range(5)
-    )
+def table(errors, repeats=4, noise=0.1):
+    """Results whose MAE x 100 is errors(share)[method], give or take `noise` per method."""
+    protocols, subsets = ["pair_first", "subject_first"], ["all", "single"]
+    cells = product(protocols, [0.5, 0.1], range(repeats), subsets, range(5))
     return pd.DataFrame(
         {
             "pair": "esl-esl",
@@ -40,43 +24,93 @@ def table(errors, repeats=4):
             "repeat": repeat,
             "subset": subset,
             "method": PAPER_METHODS[m],
-            "mae": (errors(protocol, share)[m] + 0.1 * m * (-1) ** repeat) / 100,
-            "seconds": m + 1,
+            "mae": (errors(share)[m] + noise * m * (-1) ** repeat) / 100,
         }
         for protocol, share, repeat, subset, m in cells
     )
 
 
 def outcomes(findings):
-    return [finding.verdict for finding in findings.values()]
+    return {claim: [trial.verdict for trial in trials] for claim, trials in findings.items()}
 
 
 def test_paper_a_verdicts_follow_the_results():
-    paper = published.TABLE1["all"]["esl-esl"].to_numpy()
-    assert outcomes(verdicts.paper_a(table(lambda *_: paper))) == ["held"] * 4 + ["partly held"]
-    upset = table(lambda protocol, share: paper[::-1] + 100 if share == 0.5 else paper)
-    assert outcomes(verdicts.paper_a(upset)) == ["did not hold"] * 5
-    mixed = table(lambda protocol, share: paper if protocol == "pair_first" else paper[::-1])
-    assert outcomes(verdicts.paper_a(mixed))[:3] == ["partly held"] * 3
-    assert outcomes(verdicts.paper_a(table(lambda *_: paper, repeats=1))) == ["not testable"] * 5
-    assert outcomes(verdicts.paper_a_times(mixed)) == ["held"]
-    assert outcomes(verdicts.paper_a_times(mixed.assign(seconds=1 / mixed.seconds))) == [
-        "did not hold"
-    ]
+    found = outcomes(verdicts.paper_a(table(lambda share: PAPER)))
+    assert found.pop("A5") == ["supported", "contradicted"] * 2  # in grades, and of the scale
+    assert found == {claim: ["supported"] * 2 for claim in ("A1", "A2", "A3", "A4")}
+    upset = table(lambda share: PAPER[::-1] + 100 if share == 0.5 else PAPER)
+    assert {v for found in outcomes(verdicts.paper_a(upset)).values() for v in found} == {
+        "contradicted"
+    }
 
 
-@pytest.mark.parametrize(("sign", "expected"), [(1, "held"), (-1, "did not hold")])
-def test_paper_b_verdicts_follow_the_results(sign, expected):
-    cells = product([15, 25], range(3), [0, 30], ["product", "max", "bayes", "adaptive_bayes"])
+def test_noise_contradicts_nothing():
+    noisy = outcomes(verdicts.paper_a(table(lambda share: PAPER[::-1], repeats=2, noise=20)))
+    assert [noisy[claim] for claim in ("A1", "A2", "A3", "A4")] == [["inconclusive"] * 2] * 4
+
+
+def test_only_new_subjects_get_the_wider_interval():
+    found = outcomes(verdicts.paper_a(table(lambda share: PAPER, noise=0.8)))
+    assert found["A1"] == found["A4"] == ["supported", "inconclusive"]
+
+
+def test_published_figures_are_those_of_the_runs_own_pairs():
+    results = table(lambda share: PAPER)
+    assert verdicts.paper_a(results)["A1"][0].published == "batch 8.0%, self-training 10.0%"
+    own = verdicts.paper_a(results.assign(pair="wine-esl"))
+    assert own["A1"][0].published == "none for these pairs"
+    assert set(outcomes(own)["A5"]) == {"not testable"}
+
+
+@pytest.mark.parametrize(
+    ("kept", "claim", "reason"),
+    [
+        ("repeat == 0", "A1", "two repeats"),
+        ("method != 'one_classifier'", "A3", "lacks one_classifier"),
+        ("train_share == 0.1", "A5", "training on 50%"),
+        ("train_share == 0.5", "A4", "training on 10%"),
+        ("subset == 'all'", "A2", "no such test samples"),
+    ],
+)
+def test_a_run_says_what_it_cannot_test(kept, claim, reason):
+    trial = verdicts.paper_a(table(lambda share: PAPER).query(kept))[claim][0]
+    assert trial.verdict == "not testable" and reason in trial.ours
+
+
+def pollen(sign, labels=(15, 25)):
+    """Results in which every claim of paper B is true (sign 1) or false (sign -1)."""
+    heights = {"bayes": 0, "product": 1, "max": 1, "adaptive_bayes": 5, "view_1": 8, "view_2": 8}
+    cells = product(labels, range(3), [0, 30], heights)
     curves = pd.DataFrame(cells, columns=["labels_per_class", "repeat", "iteration", "curve"])
-    effect = curves.labels_per_class + curves.iteration + 5 * (curves.curve == "adaptive_bayes")
+    effect = curves.labels_per_class + curves.iteration + curves.curve.map(heights)
     curves = curves.assign(accuracy=0.5 + sign * effect / 200, abstained=0.1)
     supervised = pd.DataFrame(
-        {"labels": n, "accuracy": (value + noise) / 100 - (sign < 0) / 10}
-        for (n, value), noise in product(published.SUPERVISED.items(), np.linspace(-1, 1, 3))
+        {"labels": n, "accuracy": (published.SUPERVISED.get(n, 50) + noise) / 100 - (sign < 0) / 5}
+        for n, noise in product([*(7 * n for n in labels), 686], np.linspace(-1, 1, 3))
     )
-    papers_own = Results(curves, supervised, dict.fromkeys(published.GENERA, 196))
-    assert outcomes(verdicts.paper_b(papers_own)) == [expected] * 5
-    assert (
-        verdicts.paper_b(papers_own._replace(counts={"alnus": 196}))["B5"].verdict == "not testable"
+    readings = pd.concat(curves.assign(matrices=n) for n in (2, 3))
+    return Results(curves, readings, supervised, dict.fromkeys(published.GENERA, 196), "toys")
+
+
+@pytest.mark.parametrize(("sign", "expected"), [(1, "supported"), (-1, "contradicted")])
+def test_paper_b_verdicts_follow_the_results_and_name_their_images(sign, expected):
+    findings = verdicts.paper_b(pollen(sign))
+    assert [len(trials) for trials in findings.values()] == [2, 4, 2, 1, 3, 1, 1]
+    assert {t.worded for trials in findings.values() for t in trials} == {f"{expected} on toys"}
+
+
+def test_b2_is_judged_under_each_reading():
+    readings = [pollen(sign).readings.query(f"matrices == {n}") for sign, n in ((-1, 2), (1, 3))]
+    found = outcomes(verdicts.paper_b(pollen(1)._replace(readings=pd.concat(readings))))
+    assert found["B2"] == ["contradicted"] * 2 + ["supported"] * 2
+
+
+def test_paper_b_is_compared_only_at_its_own_label_counts_and_images():
+    findings = verdicts.paper_b(
+        pollen(1, labels=[5])._replace(counts=dict.fromkeys("abcdefg", 196))
     )
+    assert [(t.setting, t.verdict) for t in findings["B5"]] == [
+        ("686 labels in all", "not testable")
+    ]
+    assert findings["B1"][0].published == "stated, no numbers"
+    assert [outcomes(findings)[claim] for claim in ("B4", "B6", "B7")] == [["not testable"]] * 3
