@@ -19,6 +19,7 @@ from mcl.semisupervised.diagnostic import mistake_correlation
 
 
 class Settings(few_labels.TaxaSettings):
+    map_labels: Some[Count] = [2, 3, 5, 10, 15, 25]
     rounds: Natural = 30
     penalties: Some[Positive] = [10000, 1]
     dependences: Some[Share] = [0, 0.25, 0.5, 0.75, 1]
@@ -27,6 +28,12 @@ class Settings(few_labels.TaxaSettings):
 
     def data_files(self) -> list[Path]:
         return [*super().data_files(), shipped.DIGITS]
+
+    def all_label_counts(self) -> list[int]:
+        return sorted({*self.map_labels, self.labels_per_class})
+
+    def check(self) -> None:
+        few_labels.shipped_pollen(self.taxa, max(self.all_label_counts()))
 
 
 def synthetic_views(dependence: float, rng: np.random.RandomState) -> Classed:
