@@ -1,22 +1,33 @@
 """The book's two recurring plots, and its table of estimates."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from mcl.evaluation.intervals import estimate
-from mcl.report.style import COLOURS, NAMES
+from mcl.report.style import BLACK, COLOURS, NAMES, name_of
+
+# So that colour is not all that tells neighbouring curves apart.
+DASHES = {"adaptive_bayes": "--", "oracle": "--", "view_1": ":", "view_2": ":", "max": "-."}
 
 
 def estimates(
-    results: pd.DataFrame, value: str, rows: str | list[str], columns: str, spec: str = ".1f"
+    results: pd.DataFrame,
+    value: str,
+    rows: str | list[str],
+    columns: str | list[str],
+    spec: str = ".1f",
+    overlap: float = 0.0,
 ) -> pd.DataFrame:
     """Tabulate 100 times `value` as "mean ± margin", under the book's names."""
-    cells = results.pivot_table(
-        value, rows, columns, aggfunc=lambda sample: f"{estimate(100 * sample):{spec}}", sort=False
-    )
+
+    def cell(sample: pd.Series) -> str:
+        return f"{estimate(100 * sample, overlap=overlap):{spec}}"
+
+    cells = results.pivot_table(value, rows, columns, aggfunc=cell, sort=False)
     return cells.rename(index=NAMES, columns=NAMES)
 
 
@@ -27,19 +38,24 @@ def curves(
     value: str,
     series: str,
     colours: Mapping[str, str] = COLOURS,
+    limits: tuple[float, float] = (-np.inf, np.inf),
+    overlap: float = 0.0,
 ) -> dict[str, tuple[float, str]]:
-    """Draw each series' mean x 100 in its 95% band. Return where each ends, for `name_ends`."""
+    """Draw each series' mean x 100 in its 95% band. Return where each ends, for `name_ends`.
+
+    A band from few repeats is cut at the `limits` of what the value can be.
+    """
     ends = {}
     for name, rows in results.dropna(subset=value).groupby(series, sort=False):
-        points = {at: estimate(100 * sample) for at, sample in rows.groupby(x)[value]}
+        samples = rows.groupby(x)[value]
+        points = {at: estimate(100 * sample, overlap=overlap) for at, sample in samples}
         mean, margin = np.array([(p.mean, p.margin) for p in points.values()]).T
         marker = "o" if len(points) < 10 else None
-        dashes = "--" if name in ("adaptive_bayes", "oracle") else "-"
+        dashes = DASHES.get(name, "-")
         ax.plot(list(points), mean, dashes, color=colours[name], marker=marker, markersize=3.5)
-        ax.fill_between(
-            list(points), mean - margin, mean + margin, color=colours[name], alpha=0.13, lw=0
-        )
-        ends[NAMES.get(name, name)] = mean[-1], colours[name]
+        band = np.clip([mean - margin, mean + margin], *limits)
+        ax.fill_between(list(points), *band, color=colours[name], alpha=0.13, lw=0)
+        ends[name_of(name)] = mean[-1], colours[name]
     return ends
 
 
@@ -62,7 +78,14 @@ def dots(
     for height, name in enumerate(samples):
         point = estimate(samples[name], overlap=overlap)
         margin = None if np.isnan(point.margin) else point.margin
-        ax.errorbar(point.mean, height, xerr=margin, fmt="o", color=colours[name])
-    ax.set_yticks(range(samples.shape[1]), [NAMES.get(name, name) for name in samples])
+        ax.errorbar(point.mean, height, xerr=margin, fmt="o", color=colours.get(name, BLACK))
+    ax.set_yticks(range(samples.shape[1]), [name_of(name) for name in samples])
     ax.set_ylim(samples.shape[1] - 0.5, -0.5)
     ax.grid(axis="y", alpha=0.25)
+
+
+def mean_curves(curves: pd.DataFrame) -> pd.DataFrame:
+    """Each choice's pollen curves as a mean and its 95% margin, by round."""
+    keys = ["choice", "labels_per_class", "iteration", "curve"]
+    points = curves.groupby(keys, sort=False).accuracy.agg(estimate)
+    return pd.DataFrame(map(astuple, points), points.index, ["accuracy", "margin"]).reset_index()

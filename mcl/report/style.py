@@ -24,6 +24,11 @@ NAMES = {key: name for key, (name, _) in _SERIES.items()}
 COLOURS = {key: colour for key, (_, colour) in _SERIES.items()}
 
 
+def name_of(key: str) -> str:
+    """The book's name for a series. A reader's own goes by its key."""
+    return NAMES.get(key, key)
+
+
 def use() -> None:
     settings = {
         "figure.figsize": (6.6, 3.6),
