@@ -1,17 +1,27 @@
+# ---
+# jupyter:
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
 # %% [markdown]
-# # The views agree
+# # Co-training: each view teaches the other
 #
-# Photographing pollen is cheap, and naming each grain takes an expert. Can a few labelled images and many
-# unlabelled ones make a good classifier?
+# Photographing pollen is cheap, and naming each grain takes an expert. Can a few labelled images
+# and many unlabelled ones make a good classifier?
 #
-# **Co-training** describes every image in two ways, its **views**, and trains a classifier on each. An
-# image that is obvious in one view may be hard in the other. So each classifier labels the images that it
-# is surest of, and both learn from those **pseudo-labels**.
+# **Co-training** describes every image in two ways, its **views**, and trains a classifier on each.
+# An image that is obvious in one view may be hard in the other. So each classifier labels the
+# images that it is surest of, and both learn from those **pseudo-labels**. One sure view is enough:
+# the other need not agree.
+#
+# This chapter makes the two views, combines their opinions, and then runs the loop.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
+# fmt: off
 seed = 0  # fixes the patches' order and the pools
 output_dir = ""  # folder for results.csv; empty writes nothing
+# fmt: on
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
@@ -22,6 +32,7 @@ from skimage.feature import graycomatrix
 from skimage.util import view_as_blocks
 
 import mcl
+from mcl.features.texture import DCT_MASKS
 from mcl.report import page
 from mcl.report.style import BLACK, VIEW_COLOURS
 
@@ -30,8 +41,10 @@ settings = page.start("co_training", globals())
 # %% [markdown]
 # ## From an image to two views
 #
-# Texture is how a pixel relates to its neighbours. Take a 4 × 4 image with four grey levels, and count
-# how often level $i$ lies beside level $j$, reading each pair in both directions.
+# ### View 1: pairs of pixels
+#
+# Texture is how a pixel relates to its neighbours. Take a 4 × 4 image with four grey levels, and
+# count how often level $i$ lies beside level $j$, reading each pair in both directions.
 
 # %%
 image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype=np.uint8)
@@ -39,17 +52,20 @@ image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype
 # %% tags=["hide-input"]
 counts = graycomatrix(image, [1], [0], levels=4, symmetric=True)[:, :, 0, 0]
 fig, axes = plt.subplots(1, 2, figsize=(5.2, 2.8))
-for ax, values, title in zip(axes, (image, counts), ("The image", "Horizontal co-occurrences"), strict=True):
+panels = {"The image": image, "Horizontal co-occurrences": counts}
+for ax, (title, values) in zip(axes, panels.items(), strict=True):
     ax.imshow(values, "Greys", vmax=2.2 * values.max())
     for (row, column), value in np.ndenumerate(values):
         ax.text(column, row, value, ha="center", va="center", fontsize=12)
     ax.set(title=title, xticks=[], yticks=[])
 axes[1].set(xticks=range(4), yticks=range(4), xlabel="level j", ylabel="level i")
-page.figure(fig, "cooccurrence", "A four by four image of grey levels beside the counts of its horizontally neighbouring levels.")
+alt = "A four by four image beside the counts of its horizontally neighbouring grey levels."
+page.figure(fig, "cooccurrence", alt)
 
 # %% [markdown]
 # There are 24 pairs. Six differ by one level and two by two levels, so the **contrast** is
-# $(6 \cdot 1 + 2 \cdot 4) / 24 = 0.583$. With $p_{ij}$ as each pair's share, Haralick's statistics are
+# $(6 \cdot 1 + 2 \cdot 4) / 24 = 0.583$. With $p_{ij}$ as the share of pairs with levels $i$ and
+# $j$, Haralick's statistics are
 #
 # | Statistic | Formula | High when |
 # |---|---|---|
@@ -58,18 +74,43 @@ page.figure(fig, "cooccurrence", "A four by four image of grey levels beside the
 # | angular second moment | $\sum p_{ij}^2$ | a few pairs dominate |
 # | entropy | $-\sum p_{ij} \ln p_{ij}$ | many pairs occur |
 #
-# Four directions and their mean make 20 features: **view 1**.
+# Four directions and their mean make 20 features.
 
 # %%
 # The contrast at 0°, 45°, 90° and 135°, and their mean
-mcl.features.haralick(image, levels=4)[:5].round(3)
+mcl.features.haralick(image, levels=4, white=3)[:5].round(3)
 
 # %% [markdown]
-# **View 2** slides nine 3 × 3 masks over the image: an average, and detectors of edges, lines and
-# checks. The variance of each response is a feature.
+# ### View 2: nine masks
 #
-# Now for real textures. We cut three of scikit-image's photographs into small patches, so that the
-# task is not too easy, and compute all 29 features.
+# Lay a 3 × 3 **mask** on the image, multiply each pixel by the weight above it, and add up. That is
+# the mask's response at this place. Its variance over all places is a feature. Paper B does not
+# give its nine masks, so we take those of the discrete cosine transform.
+
+# %% tags=["hide-input"]
+titles = ["average", "edge", "line", "edge", "check", "check", "line", "check", "check"]
+fig, axes = plt.subplots(3, 3, figsize=(4.6, 4.9))
+for ax, mask, title in zip(axes.flat, DCT_MASKS.reshape(9, 3, 3), titles, strict=True):
+    ax.imshow(mask, "PuOr_r", vmin=-1.5, vmax=1.5)
+    for (row, column), weight in np.ndenumerate(mask):
+        text = f"{weight:.2f}".replace("-", "−").replace("0.", ".") if abs(weight) > 0.01 else "0"
+        ax.text(column, row, text, ha="center", va="center")
+    ax.set_title(title)
+    ax.set_axis_off()
+alt = (
+    "The weights of nine three by three masks: an average, two that find edges, two that find "
+    "lines, and four that find checks."
+)
+page.figure(fig, "masks", alt)
+
+# %% [markdown]
+# The first edge mask takes a window's right column from its left one. So it responds to a vertical
+# edge, and gives zero wherever the image is flat.
+#
+# ### Real textures
+#
+# We cut three of scikit-image's photographs into small patches, so that the task is not too easy,
+# and compute all 29 features.
 
 # %%
 names = ["brick", "grass", "gravel"]
@@ -87,102 +128,113 @@ X, views = mcl.stack_views(
 X.shape, views
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(3, 9, figsize=(6.6, 2.3))
+fig, axes = plt.subplots(3, 6, figsize=(4.8, 2.6))
 for row, name, photo in zip(axes, names, photos, strict=True):
-    for ax, picture in zip(row, [photo, *patches[truth == name][:8]], strict=True):
+    for ax, picture in zip(row, [photo, *patches[truth == name][:5]], strict=True):
         ax.imshow(picture, "gray", vmin=0, vmax=255)
         ax.set(xticks=[], yticks=[])
     row[0].set_ylabel(name)
 axes[0, 0].set_title("photo")
 axes[0, 1].set_title("patches")
-page.figure(fig, "textures", "Photographs of brick, grass and gravel, each beside eight of its small patches.")
+alt = "Photographs of brick, grass and gravel, each beside five of its small patches."
+page.figure(fig, "textures", alt)
 
 # %% [markdown]
-# ## The loop
+# ## Four rules to combine two opinions
 #
-# 1. Train one logistic regression per view on the labelled rows.
-# 2. Look at a random half of the unlabelled rows.
-# 3. For each class, label the row that either view is surest of, if it is sure enough.
-# 4. Go back to 1.
-#
-# Say view 1 gives a patch 0.98 for grass, and view 2's best offer for grass is 0.91. View 1's patch
-# becomes "grass" for both, and nobody checks. We start with four labels per class.
+# Two views make two classifiers, and we need one answer. Write $P_v(c)$ for the probability that
+# view $v$ gives to class $c$. Take a patch that view 1 calls grass and view 2 calls gravel.
 
 # %%
-train, test = slice(0, 600), slice(600, None)
-given = pd.Series(truth[train]).groupby(truth[train]).cumcount() < 4
-y = np.where(given, truth[train], "?")
-
-model = mcl.CoTrainingClassifier(
-    views=views, unlabeled="?", max_iter=20, random_state=settings.seed
-)
-model.fit(X[train], y)
-accuracy = [np.mean(guess == truth[test]) for guess in model.staged_predict(X[test])]
-
-# %% tags=["hide-input"]
-added = np.flatnonzero(model.labeled_iter_ > 0)
-wrong = model.transduction_[added] != truth[added]
-fig, (top, bottom) = plt.subplots(2, figsize=(6.6, 4.2), sharex=True, height_ratios=[2, 3])
-for v, colour in enumerate(VIEW_COLOURS):
-    for is_wrong, marker in ((False, "o"), (True, "X")):
-        rows = added[(model.labeled_by_[added] == v) & (wrong == is_wrong)]
-        heights = [names.index(name) for name in model.transduction_[rows]]
-        top.scatter(model.labeled_iter_[rows], heights, 90 if is_wrong else 35, colour, marker=marker, label=f"view {v + 1}, {'wrong' if is_wrong else 'right'}")
-top.set(yticks=range(3), yticklabels=names, ylim=(2.5, -0.5), title="Pseudo-labels")
-fig.legend(loc="outside upper center", ncols=4, handletextpad=0, columnspacing=1)
-bottom.plot(100 * np.array(accuracy), color=BLACK)
-bottom.set(xlabel="round", ylabel="test accuracy, %", xticks=range(0, 21, 5))
-page.figure(fig, "loop", "Each round's pseudo-labels, by the view that gave them and with wrong ones crossed, above the test accuracy.")
-page.say(f"{wrong.sum()} of the {len(added)} pseudo-labels are wrong. In this one run, test accuracy goes from {accuracy[0]:.1%} to {accuracy[-1]:.1%}.")
-page.save(settings, results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy}))
+opinions = [
+    [[0.05, 0.60, 0.35]],  # view 1: brick, grass, gravel
+    [[0.10, 0.35, 0.55]],  # view 2
+]
 
 # %% [markdown]
-# A wrong label is never taken back. Whether the right ones outweigh the wrong ones is the subject of
-# [Why co-training helps or hurts](dependence.ipynb).
+# Each rule gives every class a score $s(c)$. The scores are then rescaled to **beliefs** $b(c)$,
+# which sum to 1, and the highest belief wins:
 #
-# ## Four ways to combine two opinions
+# $$b(c) = \frac{s(c)}{\sum_i s(i)}.$$
 #
-# At the end there are two classifiers, and we need one answer. Take a patch that view 1 calls grass and
-# view 2 calls gravel.
+# ### The product rule
+#
+# It treats the views as independent evidence. Both opinions already hold the class's prior share
+# $P(c)$, so one is divided out:
+#
+# $$s(c) = \frac{P_1(c)\, P_2(c)}{P(c)}.$$
+#
+# Here the priors are equal, and cancel. Brick scores $0.05 \cdot 0.10 = 0.005$, grass 0.21 and
+# gravel 0.1925. They sum to 0.4075, so the belief in grass is $0.21 / 0.4075 = 0.52$.
 
 # %%
-opinions = [[[0.05, 0.60, 0.35]], [[0.10, 0.35, 0.55]]]  # brick, grass, gravel
 product = mcl.rules.product_rule(opinions)
-maximum = mcl.rules.max_rule(opinions)
+product.round(2)
 
 # %% [markdown]
-# The **product rule** treats the views as independent evidence, and counts the class prior $P(c)$ once.
-# Grass gets $0.60 \cdot 0.35 = 0.21$ and gravel $0.35 \cdot 0.55 = 0.19$. The **maximum rule** follows
-# the most confident voice, which is 0.60 for grass.
+# ### The maximum rule
 #
-# $$\text{product}(c) \propto \frac{P_1(c)\, P_2(c)}{P(c)}, \qquad \text{maximum}(c) \propto \max_v P_v(c).$$
+# It follows the most confident voice:
 #
-# The **Bayesian rule** ignores the probabilities and asks about each view's record: when it said $j$
-# before, how often was the truth $c$? That is a column of its confusion matrix $C^{(v)}$.
+# $$s(c) = \max_v P_v(c).$$
 #
-# $$\text{belief}(c) \propto \prod_v \frac{C^{(v)}_{c j_v}}{\sum_i C^{(v)}_{i j_v}}.$$
+# The scores 0.10, 0.60 and 0.55 sum to 1.25, so the belief in grass is $0.60 / 1.25 = 0.48$.
+
+# %%
+maximum = mcl.rules.max_rule(opinions)
+maximum.round(2)
+
+# %% [markdown]
+# ### The Bayesian rule
+#
+# It keeps only each view's decision $j_v$, and asks about that view's record: when it said $j_v$
+# before, how often was the truth $c$? The record is a **confusion matrix**, in which $C_v(c, j)$
+# counts the training rows of class $c$ that view $v$ called $j$. The answer is a share of one
+# column:
+#
+# $$s(c) = \prod_v \frac{C_v(c, j_v)}{\sum_i C_v(i, j_v)}.$$
 
 # %%
 # Rows are the truth; columns are what the view said
 record_1 = [[10, 0, 0], [0, 9, 1], [0, 3, 7]]
 record_2 = [[10, 0, 0], [0, 9, 1], [0, 1, 9]]
 bayes = mcl.rules.bayes_rule(opinions, [record_1, record_2])
+bayes.round(2)
 
 # %% [markdown]
-# View 1's "grass" was gravel 3 times in 12. View 2's "gravel" was right 9 times in 10. So gravel gets
-# $\tfrac{3}{12} \cdot \tfrac{9}{10}$, grass gets $\tfrac{9}{12} \cdot \tfrac{1}{10}$, and the better
-# record wins.
+# View 1's "grass" was gravel 3 times in 12. View 2's "gravel" was right 9 times in 10. So gravel
+# scores $\tfrac{3}{12} \cdot \tfrac{9}{10} = 0.225$, and grass
+# $\tfrac{9}{12} \cdot \tfrac{1}{10} = 0.075$. Divided by their sum, 0.3, the beliefs are 0.75 and
+# 0.25: the better record wins.
 #
-# **One zero count is a veto.** If view 1 has never mistaken gravel for grass, gravel's belief is zero,
-# whatever view 2 says. If both records are spotless, as they often are on a few training rows, any
-# disagreement vetoes every class and the rule abstains. Paper B's **adaptive Bayesian rule** falls back
-# on the product rule whenever the best belief is under a threshold.
+# **One zero count is a veto.** If view 1 has never mistaken gravel for grass, gravel scores zero,
+# whatever view 2 says. Grass is left alone, and rescaling lifts its 0.1 to a belief of 1, so a
+# belief is no probability. If both records are spotless, as they often are on a few training rows,
+# any disagreement vetoes every class and the rule abstains.
 
 # %%
 spotless = 10 * np.eye(3)
 one_veto = mcl.rules.bayes_rule(opinions, [spotless, record_2])
 all_vetoed = mcl.rules.bayes_rule(opinions, [spotless, spotless])
+
+# %% [markdown]
+# ### The adaptive Bayesian rule
+#
+# This is paper B's proposal. Let $m$ be the highest Bayesian belief, or 0 if that rule abstains.
+# Below a threshold $t$, the product rule takes over:
+#
+# $$b(c) = \begin{cases}
+# b_\text{Bayes}(c) & m \ge t, \\
+# b_\text{product}(c) & m < t.
+# \end{cases}$$
+#
+# The paper gives no threshold. Our default is $t = 0.5$: the Bayesian winner must hold at least
+# half of the belief. With the first two records $m$ is 0.75, and gravel stands. With two spotless
+# records $m$ is 0, and the product rule says grass.
+
+# %%
 adaptive = mcl.rules.adaptive_bayes_rule(all_vetoed, product, threshold=0.5)
+adaptive.round(2)
 
 # %% tags=["hide-input"]
 beliefs = {
@@ -195,12 +247,77 @@ beliefs = {
 }
 beliefs = pd.DataFrame(np.vstack(list(beliefs.values())), list(beliefs), names)
 page.table(beliefs.map("{:.2f}".format), "Each rule's beliefs about the same patch.")
-fig, ax = plt.subplots(figsize=(6.6, 2.6))
-beliefs.plot.barh(ax=ax, stacked=True, color=["#222222", "#8a8a8a", "#d0d0d0"], width=0.7)
+fig, ax = plt.subplots(figsize=(4.8, 2.9))
+shades = ["#222222", "#8a8a8a", "#d0d0d0"]
+beliefs.plot.barh(ax=ax, stacked=True, color=shades, width=0.7, legend=False)
 ax.text(0.01, 4, "abstains", va="center")
 ax.set(xlabel="belief", xlim=(0, 1), ylim=(5.5, -0.5))
-ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-page.figure(fig, "rules", "Stacked bars of each rule's beliefs in brick, grass and gravel. With two spotless records the Bayesian bar is empty.")
+fig.legend(loc="outside upper right", ncols=3)
+alt = (
+    "Stacked bars of each rule's beliefs in brick, grass and gravel. With two spotless records "
+    "the Bayesian bar is empty."
+)
+page.figure(fig, "rules", alt)
 
 # %% [markdown]
-# Choose a rule with `CoTrainingClassifier(rule=...)`. [The pollen curves](pollen.ipynb) compare all four.
+# ## The co-training loop
+#
+# 1. Train one logistic regression per view on the labelled rows.
+# 2. Draw a **pool**: a random half of the unlabelled rows.
+# 3. For each class, label the row of the pool that either view is surest of, if its probability is
+#    above 0.75.
+# 4. Go back to 1.
+#
+# Say view 1 gives a patch 0.98 for grass, and view 2's best offer for grass is 0.91. View 1's patch
+# becomes "grass" for both, and nobody checks. The rules play no part in this choice. They only
+# combine the two classifiers' answers on new rows.
+#
+# We start with four labels per class, and test the adaptive Bayesian rule after every round.
+
+# %%
+train, test = slice(0, 600), slice(600, None)
+given = pd.Series(truth[train]).groupby(truth[train]).cumcount() < 4
+y = np.where(given, truth[train], "?")
+
+model = mcl.CoTrainingClassifier(
+    views=views,
+    unlabeled="?",
+    rule="adaptive_bayes",
+    max_iter=20,
+    random_state=settings.seed,
+)
+model.fit(X[train], y)
+guesses = model.staged_predict(X[test])
+accuracy = [np.mean(guess == truth[test]) for guess in guesses]
+
+# %% tags=["hide-input"]
+added = np.flatnonzero(model.labeled_iter_ > 0)
+wrong = model.transduction_[added] != truth[added]
+fig, (top, bottom) = plt.subplots(2, figsize=(4.8, 4.4), sharex=True, height_ratios=[2, 3])
+for v, colour in enumerate(VIEW_COLOURS[:2]):
+    for verdict, marker, size in (("right", "o", 30), ("wrong", "X", 75)):
+        rows = added[(model.labeled_by_[added] == v) & (wrong == (verdict == "wrong"))]
+        heights = [names.index(name) for name in model.transduction_[rows]]
+        label = f"view {v + 1}, {verdict}"
+        top.scatter(model.labeled_iter_[rows], heights, size, colour, marker=marker, label=label)
+top.set(yticks=range(3), yticklabels=names, ylim=(2.5, -0.5), title="Pseudo-labels")
+fig.legend(loc="outside upper center", ncols=2, handletextpad=0)
+bottom.plot(100 * np.array(accuracy), color=BLACK)
+bottom.set(xlabel="round", ylabel="test accuracy, %", xticks=range(0, 21, 5))
+alt = (
+    "Each round's pseudo-labels, by the view that gave them and with wrong ones crossed, above "
+    "the test accuracy."
+)
+page.figure(fig, "loop", alt)
+page.say(
+    f"{wrong.sum()} of the {len(added)} pseudo-labels are wrong. In this one run, test accuracy "
+    f"goes from {accuracy[0]:.1%} to {accuracy[-1]:.1%}."
+)
+page.save(settings, results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy}))
+
+# %% [markdown]
+# A wrong label is never taken back, and even a right one need not help.
+
+# %% [markdown] tags=["book-only"]
+# One run proves little. [The pollen curves](pollen.ipynb) compare the four rules over many, and
+# [a later chapter](dependence.ipynb) maps where co-training helps and where it hurts.
