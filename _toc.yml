@@ -19,6 +19,8 @@ parts:
     chapters:
       - file: notebooks/own_data
       - file: book/files
+      - file: notebooks/own_images
+      - file: book/images
       - file: book/library
       - file: book/rerun
   - caption: Reference

@@ -21,7 +21,12 @@ class ImageFile(NamedTuple):
 class Listing(NamedTuple):
     folder: Path
     images: list[ImageFile]
-    notes: list[str]  # sentences on all that was not simply an image in its class's subfolder
+    layout: list[str]  # sentences on folders that were not simply a class
+    passed_over: list[str]  # and on all that is no image
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.layout, *self.passed_over]
 
     def paths(self) -> list[Path]:
         return [self.folder / image.name for image in self.images]
@@ -86,12 +91,14 @@ def list_folder(folder: str | Path) -> Listing:
         for name, plain in zip(classes, spelled, strict=True)
         if plain in NO_CLASS_PERHAPS or spelled.count(plain) > 1
     ]
-    notes = [
+    layout = [
         *note("Folders that were merged, their subfolders being the classes", sorted(splits)),
         *note("Inner folders whose images count to the class around them", sorted(deeper)),
         *note("Folders taken as classes of their own, which you may not have meant", doubtful),
+    ]
+    passed_over = [
         *note("Files passed over, not being PNG, JPEG, TIFF or BMP", others),
         *note("Folders passed over, being empty or links back", empty),
         *note("Hidden files passed over", hidden),
     ]
-    return Listing(folder, images, notes)
+    return Listing(folder, images, layout, passed_over)
