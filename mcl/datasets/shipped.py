@@ -8,7 +8,7 @@ from mcl._base import Array
 
 FOLDER = Path(__file__).parent / "data"
 POLLEN, DIGITS, EXAMPLE = FOLDER / "pollen.csv.gz", FOLDER / "digits.csv.gz", FOLDER / "bridges.csv"
-ESL = FOLDER / "esl.csv"
+ESL, POLEN23E = FOLDER / "esl.csv", FOLDER / "polen23e.csv.gz"
 
 
 def load_pollen() -> pd.DataFrame:
@@ -20,6 +20,13 @@ def load_pollen() -> pd.DataFrame:
     (3000, 79)
     """
     return pd.read_csv(POLLEN)
+
+
+def load_polen23e() -> tuple[pd.DataFrame, Array]:
+    """Load every set of features of POLEN23E's distinct pictures, and their DINOv2 embedding."""
+    table = pd.read_csv(POLEN23E)
+    thousandths = table.filter(like="embedding_")
+    return table.drop(columns=thousandths.columns), thousandths.to_numpy() / 1000
 
 
 def load_digit_views() -> tuple[Array, Array, list[slice]]:

@@ -10,19 +10,16 @@ from PIL import Image
 
 from mcl.cli import main
 from mcl.datasets import image_features, load_pollen
+from mcl.datasets.shipped import load_polen23e
 from mcl.experiments import pollen_data
 from mcl.readers import feature_cache, image_folder, image_workers, images
+from mcl.readers.feature_sets import FEATURE_SETS
 from mcl.readers.image_folder import list_folder
+from tests.image_folders import empty_cache  # noqa: F401
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (20, 24), dtype=np.uint8)
 DEEP = PICTURE.astype(np.uint16) * 257
 pytestmark = pytest.mark.filterwarnings("ignore:Copies of one picture")
-
-
-@pytest.fixture(autouse=True)
-def empty_cache(tmp_path_factory, monkeypatch):
-    path = tmp_path_factory.mktemp("cache") / "features.sqlite"
-    monkeypatch.setattr(feature_cache, "location", lambda: path)
 
 
 def save(path, pixels=PICTURE, **options):
@@ -53,6 +50,18 @@ def test_shipped_table_is_what_the_images_give(tmp_path):
         pytest.skip("data: the pollen/ images are not in MCL_DATA")
     assert main(["features", str(source), "-o", str(tmp_path / "table.csv.gz")]) == 0
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "table.csv.gz"), load_pollen(), rtol=1e-4)
+
+
+@pytest.mark.slow
+def test_shipped_polen23e_features_are_what_the_images_give():
+    source = Path(os.environ.get("MCL_DATA", "."), "polen23e")
+    if not source.is_dir():
+        pytest.skip("data: the polen23e/ images are not in MCL_DATA")
+    table = load_polen23e()[0][::10]
+    files = [image_folder.ImageFile(f"{row.taxon}/{row.file}", "") for row in table.itertuples()]
+    listing = image_folder.Listing(source, files, [], [])
+    ours = images.describe(listing, list(FEATURE_SETS), images.Reading()).features
+    np.testing.assert_allclose(ours, table[ours.columns], rtol=1e-4)
 
 
 def test_formats_agree_and_strays_are_passed_over(folder):
