@@ -1,0 +1,81 @@
+"""Image features beside the first release's, a rerun, and the memory for 20,000 images."""
+
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from mcl.runner.sources import root
+
+RELEASE = "f8b3010"
+MANY = 20_000
+# Each call has a process of its own, whose clock starts after the imports.
+TIMED = """
+import json, os, resource, sys, time, warnings
+from mcl.datasets import image_features
+warnings.simplefilter("ignore")
+wall, cpu = time.perf_counter(), sum(os.times()[:4])
+image_features(sys.argv[1], crop=float(sys.argv[2]))
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+print(json.dumps([time.perf_counter() - wall, sum(os.times()[:4]) - cpu, peak]))
+"""
+
+
+def cost(package, folder, crop, cache):
+    """Wall seconds, CPU seconds and MB, with the package that lies in the folder `package`."""
+    command = [sys.executable, "-c", TIMED, str(folder), str(crop)]
+    environment = os.environ | {"XDG_CACHE_HOME": str(cache)}
+    done = subprocess.run(command, cwd=package, env=environment, capture_output=True, check=True)
+    return json.loads(done.stdout)
+
+
+def row(job, ours, released=None):
+    beside = (
+        {
+            "first release": f"{released[0]:.1f}",
+            "times faster": f"{released[0] / ours[0]:.1f}",
+            "its CPU seconds": f"{released[1]:.1f}",
+        }
+        if released
+        else {}
+    )
+    own = {"seconds": f"{ours[0]:.1f}", "CPU seconds": f"{ours[1]:.1f}", "MB": f"{ours[2]:.0f}"}
+    return {"job": job} | own | beside
+
+
+def write_noise(folder, count):
+    folder.mkdir(parents=True)
+    rng = np.random.default_rng(0)
+    for number in range(count):
+        Image.fromarray(rng.integers(0, 256, (64, 64), np.uint8)).save(folder / f"{number}.bmp")
+
+
+def beside_the_release(scratch, crops=(0.5, 1)):
+    images = shutil.copytree(Path(os.environ["MCL_DATA"], "polen23e"), scratch / "polen23e")
+    command = ["git", "archive", RELEASE, "mcl"]
+    archive = subprocess.run(command, cwd=root(), capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(scratch / "release", filter="data")
+    for crop in crops:
+        released = cost(scratch / "release", images, crop, scratch)
+        yield row(f"POLEN23E, crop {crop:g}", cost(root(), images, crop, scratch), released)
+    write_noise(images / "added", 5)
+    yield row("again, with five more images", cost(root(), images, crops[-1], scratch))
+
+
+def many_images(scratch):
+    write_noise(scratch / "many/noise", MANY)
+    return row(f"{MANY:,} small synthetic images", cost(root(), scratch / "many", 1, scratch))
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as scratch:
+        return [*beside_the_release(Path(scratch)), many_images(Path(scratch))]
