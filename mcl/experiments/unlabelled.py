@@ -1,19 +1,23 @@
 """What shape features and unlabelled rows add on pollen, with settings fixed on other taxa."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import mcl
+from mcl.datasets import shipped
 from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
-from mcl.features.shape import SHAPE_NAMES
+from mcl.experiments.settings import Count
 from mcl.labels import NO_LABEL
+from mcl.readers.feature_sets import GREY, TEXTURE, for_gaussians
 
 SHRINKAGES = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
 WEIGHTS = (0.05, 0.2, 1.0)
@@ -28,18 +32,29 @@ CANDIDATES: dict[str, list[dict[str, Any]]] = {
 
 
 class Settings(few_labels.TaxaSettings):
-    pass
+    naming_repeats: Count = 6
+
+    def data_files(self) -> list[Path]:
+        return [*super().data_files(), shipped.POLEN23E]
+
+    def check(self) -> None:
+        _taxa(self)
+
+
+def _taxa(settings: Settings) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The shipped table, the taxa to test on, and those that choose the settings."""
+    table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
+    if len(others := [name for name in table.taxon.unique() if name not in taxa]) < 2:
+        raise ValueError("Leave out at least two taxa: the settings are chosen on those.")
+    return table, taxa, others
 
 
 def _feature_sets(table: pd.DataFrame, taxa: Sequence[str]) -> dict[str, few_labels.Classed]:
-    paper = few_labels.texture_views(table, taxa)
-    # Texture features span orders of magnitude; their logarithms are nearer to Gaussian.
-    logs = np.log(paper.X + 1e-6)
-    shape = table.loc[table.taxon.isin(taxa), SHAPE_NAMES].to_numpy()
+    paper, rows = few_labels.texture_views(table, taxa), table[table.taxon.isin(taxa)]
     return {
         "texture": paper,
-        "log_texture": replace(paper, X=logs),
-        "log_texture_and_shape": replace(paper, X=np.hstack([logs, shape])),
+        "log_texture": replace(paper, X=for_gaussians(rows, TEXTURE)),
+        "log_texture_and_shape": replace(paper, X=for_gaussians(rows, GREY)),
     }
 
 
@@ -58,15 +73,14 @@ def _accuracies(
     models: list[Any] = [mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, **c) for c in candidates]
     if learner.startswith("logistic"):
         X, y, models = X[y != NO_LABEL], y[y != NO_LABEL], [mcl.NewtonLogisticRegression()]
-    return [(model.fit(X, y).predict(rows.X_test) == rows.y_test).mean() for model in models]
+    # These pools are even by design, whatever a few labels make of them.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return [(model.fit(X, y).predict(rows.X_test) == rows.y_test).mean() for model in models]
 
 
 def run(settings: Settings) -> pd.DataFrame:
     """Return features, learner, the settings chosen for them, repeat and accuracy."""
-    table, taxa = few_labels.shipped_pollen(settings.taxa, settings.labels_per_class)
-    known = table.taxon.unique().tolist()
-    if len(others := [name for name in known if name not in taxa]) < 2:
-        raise ValueError("Leave out at least two taxa: the settings are chosen on those.")
+    table, taxa, others = _taxa(settings)
     tuning, evaluation = _feature_sets(table, others), _feature_sets(table, taxa)
     in_parallel = partial(run_tasks, n_jobs=settings.n_jobs, scheduler=settings.scheduler)
 
