@@ -11,23 +11,26 @@ from mcl.labels import NO_LABEL, is_labeled
 
 
 class Cases:
-    """Numbers the cases in their order of appearance. Without `ids`, each row is a case."""
+    """Numbers the cases from 0. Without `ids`, each row is a case."""
 
     def __init__(self, ids: ArrayLike | None, n_rows: int) -> None:
         self.names: list[Any] | None = None
         self.of_row = self.first_row = np.arange(n_rows)
         if ids is None:
             return
-        given = np.asarray(ids, dtype=object)
+        given = ids if type(ids) is np.ndarray else np.asarray(ids, dtype=object)
         if given.shape != (n_rows,):
             raise ValueError(
                 f"cases needs an id for each of {n_rows} rows; got shape {given.shape}."
             )
-        if len(missing := np.flatnonzero(~_is_known(ids))):
-            raise ValueError(f"cases has no id for row {missing[0]}.")
-        numbers: dict[Any, int] = {}
-        self.of_row = np.array([numbers.setdefault(name, len(numbers)) for name in given.tolist()])
-        self.names, self.first_row = list(numbers), np.unique(self.of_row, return_index=True)[1]
+        numbers = given
+        if given.dtype.kind not in "iu":  # other ids may be missing, or have no order
+            if len(missing := np.flatnonzero(~_is_known(ids))):
+                raise ValueError(f"cases has no id for row {missing[0]}.")
+            seen: dict[Any, int] = {}
+            numbers = np.array([seen.setdefault(name, len(seen)) for name in given.tolist()])
+        _, self.first_row, self.of_row = np.unique(numbers, return_index=True, return_inverse=True)
+        self.names = given[self.first_row].tolist()
 
     def __len__(self) -> int:
         return len(self.first_row)
