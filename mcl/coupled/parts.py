@@ -1,5 +1,6 @@
 """Max-coupled learning by maximum likelihood, for cases with any number of parts."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -99,6 +100,7 @@ class MaxOfPartsLogit(LogitOfMaximum):
         X, present = self._read_parts(X, reset=True)
         grouped = Cases(cases, len(X))
         most = np.bincount(grouped.of_row).max()
+        self._had_several_parts = bool(most > 1)
         codes, own = self._read_grades(y, part_grades, "part_grades", (len(X),), most)
         # The grade of a row without a part stays in, to be refused.
         grades = np.where(present | ~present.any(axis=1, keepdims=True), own[:, None], NO_LABEL)
@@ -145,6 +147,12 @@ class MaxOfPartsLogit(LogitOfMaximum):
     ) -> float:
         """Return the share of cases graded rightly. A case counts once, whatever its size."""
         predicted = self.predict(X, cases)
+        if cases is None and self._had_several_parts:
+            message = (
+                "score got no cases, so it takes y for the parts' own grades. In a search, turn on "
+                "scikit-learn's metadata routing and pass scoring=mcl.case_scorer(...)."
+            )
+            warnings.warn(message, UserWarning, stacklevel=2)
         grouped = Cases(cases, len(predicted))
         labels = grouped.one_each(read_labels(y, len(predicted)))
         if sample_weight is not None:

@@ -6,7 +6,7 @@ import pytest
 import sklearn
 from scipy.special import expit
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.miscmodels.ordinal_model import OrderedModel
@@ -202,10 +202,14 @@ def test_cases_reach_fit_and_scoring_in_a_search(piped):
         accuracies.append((alone.predict(X[test], cases[test]) == y[test])[first].mean())
         losses.append(log_loss(y[test][first], alone.predict_proba(X[test], cases[test])[first]))
     scorer = pickle.loads(pickle.dumps(mcl.case_scorer("neg_log_loss")))
+    # scikit-learn 1.6 routes nothing to a pipeline's own score.
+    accuracy = mcl.case_scorer("accuracy") if piped else None
     with sklearn.config_context(enable_metadata_routing=True):
-        for scoring, expected in [(None, np.mean(accuracies)), (scorer, -np.mean(losses))]:
+        for scoring, expected in [(accuracy, np.mean(accuracies)), (scorer, -np.mean(losses))]:
             search = GridSearchCV(model, {}, scoring=scoring, cv=GroupKFold(3), error_score="raise")
             search.fit(X, y, groups=cases, cases=cases, part_grades=some(grades))
             assert search.best_score_ == pytest.approx(expected)
     with pytest.raises(ValueError, match="enable_metadata_routing"):
         scorer(alone, X, y)
+    with pytest.warns(UserWarning, match="score got no cases"):
+        cross_val_score(mcl.MaxOfPartsLogit(), X, y, cv=2, params={"cases": cases})
