@@ -52,9 +52,7 @@ class Cases:
 
 def _is_known(values: Any) -> Array:
     """Mark, flattened, what is neither NaN, None, pandas' NA nor masked."""
-    flat = np.asarray(values, dtype=object).ravel().tolist()
-    plain = [value.item() if isinstance(value, np.generic) else value for value in flat]
-    known = is_labeled(np.fromiter(plain, dtype=object), np.nan)
+    known = is_labeled(np.asarray(values, dtype=object).ravel(), np.nan)
     return known & ~np.ma.getmaskarray(values).ravel() if np.ma.isMaskedArray(values) else known
 
 
