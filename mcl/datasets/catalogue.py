@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from mcl.datasets import sources
+from mcl.datasets import graded_parts, sources
 from mcl.datasets.downloads import Download
 
 
@@ -21,7 +21,15 @@ GRADED = {
     "mass": Dataset(partial(sources.load_findings, "mass"), sources.FINDINGS["mass"]),
     "calc": Dataset(partial(sources.load_findings, "calc"), sources.FINDINGS["calc"]),
 }
-DATASETS = GRADED
+# Each loads GradedParts.
+WITH_PARTS = {
+    "patients": Dataset(graded_parts.load_patients, [*GRADED["mass"].files, *GRADED["calc"].files]),
+    "crashes": Dataset(graded_parts.load_crashes, [graded_parts.CRASHES]),
+    "bridges": Dataset(
+        graded_parts.load_bridges, [graded_parts.BRIDGES_2007, graded_parts.BRIDGES_2017]
+    ),
+}
+DATASETS = GRADED | WITH_PARTS
 
 
 def all_files() -> list[Download]:
