@@ -14,15 +14,18 @@ from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired, Source, load_findings, pair_sources, split_subjects
 from mcl.datasets.catalogue import GRADED
 from mcl.datasets.downloads import Download
+from mcl.datasets.graded_parts import GradedParts
 from mcl.datasets.pairing import assemble
 from mcl.evaluation.method import Grid
 from mcl.evaluation.methods import TABLE1_METHODS, find
 from mcl.evaluation.parallel import run_tasks, task_rng
+from mcl.evaluation.part_scores import Scores, from_labels_alone
 from mcl.evaluation.repeats import subset_errors
 from mcl.evaluation.tuning import inner_folds, tune
 from mcl.experiments.settings import RepeatedSettings, Share, Some, TrainShare
 
 KINDS = ("mass", "calc")
+LOGITS = ("logit_two_classifiers", "logit_batch", "logit_exact")
 
 
 class Settings(RepeatedSettings):
@@ -71,7 +74,11 @@ def _measures(method: str, model: Any, test: Paired) -> dict[str, float]:
 
 
 def _repeat(
-    sources: Sequence[Source], share: float | None, settings: Settings, repeat: int
+    sources: Sequence[Source],
+    share: float | None,
+    names: Sequence[str],
+    settings: Settings,
+    repeat: int,
 ) -> pd.DataFrame:
     """One split by patient. `share` is the single-view share of constructed training pairs."""
     rng = task_rng(settings.seed, "mammography", repeat)
@@ -84,7 +91,7 @@ def _repeat(
         train = pair_sources(
             train_sources, settings.n_samples, single_share=share, random_state=rng
         )
-    methods = [find(name) for name in TABLE1_METHODS]
+    methods = [find(name) for name in names]
     tuned = tune(train, methods, inner_folds(train, True, rng), Grid(), rng.randint(2**31 - 1))
     measures = {method: _measures(method, fit.model, test) for method, fit in tuned.items()}
     median = np.full(len(test.y), np.quantile(train.y, 0.5, method="lower"))
@@ -97,12 +104,24 @@ def _repeat(
     ).astype({"single_share": float})
 
 
-def run(settings: Settings) -> pd.DataFrame:
+def run(settings: Settings, methods: Sequence[str] = TABLE1_METHODS) -> pd.DataFrame:
+    """Score the methods on real patients and constructed pairs. The splits are always the same."""
     patients = [load_findings(kind, per_patient=True) for kind in KINDS]
     findings = [GRADED[kind].load() for kind in KINDS]
     tasks = [
-        partial(_repeat, patients if share is None else findings, share, settings, repeat)
+        partial(_repeat, patients if share is None else findings, share, methods, settings, repeat)
         for share in [None, *settings.single_shares]
         for repeat in range(settings.repeats)
     ]
     return pd.concat(run_tasks(tasks, settings.n_jobs, settings.scheduler), ignore_index=True)
+
+
+def _findings_split(patients: GradedParts, settings: Settings, repeat: int) -> Scores:
+    rng = task_rng(settings.seed, "findings", repeat)
+    train, test = patients.split(round(settings.train_share * len(patients.sizes)), rng)
+    return from_labels_alone(train, test, data="patients", repeat=repeat)
+
+
+def run_on_every_finding(patients: GradedParts, settings: Settings) -> Scores:
+    tasks = [partial(_findings_split, patients, settings, r) for r in range(settings.repeats)]
+    return Scores.join(run_tasks(tasks, settings.n_jobs, settings.scheduler))
