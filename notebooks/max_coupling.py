@@ -1,25 +1,33 @@
+# ---
+# jupyter:
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
 # %% [markdown]
-# # The worst finding wins
+# # Max-coupled learning: the worst finding wins
 #
-# A mammogram may show a mass, a calcification or both. Each finding has a grade, but the report gives
-# only the worse one. How can you learn to grade each kind of finding, when you are not told which one
-# the grade belongs to?
+# A mammogram may show a mass, a calcification or both. Each finding has a grade, but the report
+# gives only the worse one. How can you learn to grade each kind of finding, when you are not told
+# which one the grade belongs to?
 #
-# Each kind of finding is a **view**: a group of columns that a sample may or may not have. The label is
-# **max-coupled**: if view 1 has grade $f(x)$ and view 2 has grade $g(z)$, you see only
+# Each kind of finding is a **view**: a group of columns that a sample may or may not have. The
+# label is **max-coupled**: if view 1 has grade $y_1$ and view 2 has grade $y_2$, you see only
 #
-# $$y = \max(f(x), g(z)).$$
+# $$y = \max(y_1, y_2).$$
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
+# fmt: off
 seed = 0  # fixes the order in which the on-line learner meets the samples
 output_dir = ""  # folder for results.csv; empty writes nothing
+# fmt: on
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.colors import ListedColormap
+from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 import mcl
@@ -31,17 +39,19 @@ settings = page.start("max_coupling", globals())
 # %% [markdown]
 # ## A dozen samples
 #
-# In this invented example each view is one number. Its true grade is 1 below 4, 2 from there to 7, and
-# 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one.
+# In this invented example each view is one number. Its true grade is 1 below 4, 2 from there to 7,
+# and 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one.
 
 # %%
 nan = np.nan
+# fmt: off
 samples = {
     "a": (1.0, nan), "b": (4.4, nan), "c": (7.6, nan),
     "d": (nan, 2.6), "e": (nan, 6.4), "f": (nan, 9.6),
     "g": (5.5, 1.5), "h": (1.8, 7.5), "i": (3.5, 2.0),
     "j": (6.6, 3.2), "k": (8.8, 5.3), "l": (3.0, 4.2),
 }
+# fmt: on
 X = np.array(list(samples.values()))
 y = np.array([1, 2, 3, 1, 2, 3, 2, 3, 1, 2, 3, 2])
 views = [[0], [1]]
@@ -56,16 +66,31 @@ scores = {}
 
 def draw(ax, title, grades, owners=None):
     """Shade the plane by grade, and colour each sample by the view that learns from it."""
-    ax.imshow(grades.reshape(len(axis), -1), SHADES, origin="lower", extent=(0, 10, 0, 10), vmin=1, vmax=3)
+    ax.imshow(
+        grades.reshape(len(axis), -1), SHADES, origin="lower", extent=(0, 10, 0, 10), vmin=1, vmax=3
+    )
     for cut in (4, 7):
         ax.plot([0, cut, cut], [cut, cut, 0], ":", color=BLACK, lw=1)
     for row, (name, point) in enumerate(zip(samples, np.nan_to_num(X, nan=-0.7), strict=True)):
-        colours = [VIEW_COLOURS[v] for v in np.flatnonzero([] if owners is None else owners[row])] or [GREY]
+        colours = [
+            VIEW_COLOURS[v] for v in np.flatnonzero([] if owners is None else owners[row])
+        ] or [GREY]
         ax.plot(*point, "o", ms=9, mew=0, fillstyle="left", mfc=colours[0], mfcalt=colours[-1])
         ax.annotate(f"{name}: {y[row]}", point, size=9, xytext=(3, 5), textcoords="offset points")
-    ax.set(title=title, xlim=(-1.3, 10.2), ylim=(-1.3, 10.6), xticks=[0, 4, 7, 10], yticks=[0, 4, 7, 10])
+    ax.set(
+        title=title,
+        xlim=(-1.3, 10.2),
+        ylim=(-1.3, 10.6),
+        xticks=[0, 4, 7, 10],
+        yticks=[0, 4, 7, 10],
+    )
     ax.set_xlabel("view 1", color=VIEW_COLOURS[0])
     ax.set_ylabel("view 2", color=VIEW_COLOURS[1])
+    ax.label_outer()
+
+
+def two_panels():
+    return plt.subplots(1, 2, figsize=(5.4, 3), sharey=True)
 
 
 def draw_model(ax, title, model, owners=None):
@@ -79,36 +104,55 @@ def owners_by_round(model):
     return pd.DataFrame(words, [f"round {r + 1}" for r in range(len(words))], list(samples)[6:])
 
 
+def cuts_by_round(model):
+    cuts = {}
+    for r in range(model.n_iter_ + 1):
+        trees = [fit.tree_ for fit in clone(model).set_params(max_iter=r).fit(X, y).estimators_]
+        places = [sorted(tree.threshold[tree.feature >= 0]) for tree in trees]
+        cuts[f"round {r}" if r else "start"] = [f"{low:.2f}, {high:.2f}" for low, high in places]
+    return pd.DataFrame(cuts, ["view 1", "view 2"]).T
+
+
 fig, ax = plt.subplots(figsize=(4.2, 4))
 draw(ax, "The truth: darker is a higher grade", truth)
-page.figure(fig, "truth", "Twelve samples on a plane shaded by true grade, in nested L shapes. Single-view samples lie in the margins.")
+page.figure(
+    fig,
+    "truth",
+    "Twelve samples on a plane shaded by true grade, in nested L shapes. "
+    "Single-view samples lie in the margins.",
+)
 
 # %% [markdown]
-# Each point carries its name and label. The maximum makes L-shaped regions: one bad finding is enough.
+# Each point carries its name and label. The maximum makes L-shaped regions: one bad finding is
+# enough.
 #
-# ## The baseline: ignore the hard samples
+# ## Two classifiers: ignore the hard samples
 #
-# A single-view sample is an ordinary labelled example. So train one classifier per view on those, and
-# predict the maximum. Ours is a tree with two cuts, which you can follow by hand: view 1 has 1.0, 4.4
-# and 7.6, so it cuts halfway, at 2.7 and 6.0. View 2 cuts at 4.5 and 8.0.
+# A single-view sample is an ordinary labelled example. So train one classifier per view on those,
+# and predict the maximum. This is the baseline, *two classifiers*. Each of ours is a tree with two
+# cuts, which you can follow by hand: view 1 has 1.0, 4.4 and 7.6, so it cuts halfway, at 2.7 and
+# 6.0. View 2 cuts at 4.5 and 8.0.
 
 # %%
 two_cuts = DecisionTreeClassifier(max_leaf_nodes=3, random_state=0)
-baseline = mcl.MaxCoupledClassifier(two_cuts, views=views, method="independent")
-baseline.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to l
+two_classifiers = mcl.MaxCoupledClassifier(two_cuts, views=views, method="independent")
+two_classifiers.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to l
 
 # %% [markdown]
 # Half the samples went unused. Paper A offers three ways to use them.
 #
 # ## Self-training: take what you already get right
 #
-# Predict both views of a two-view sample. If the maximum equals its label, the view that predicted it
-# keeps the sample for good. Refit, and repeat until no sample joins.
+# Predict both views of a two-view sample. If the maximum equals its label, the view that predicted
+# it keeps the sample for good. Refit, and repeat until no sample joins. The paper calls this its
+# "proposed semi-supervised" method. It is not `method="semi_supervised"`, which is the tri-training
+# baseline.
 #
-# Take *g*, at (5.5, 1.5) with label 2. The views say 2 and 1, so view 1 takes it. Sample *h* has label
-# 3 but the views say 1 and 2, so nobody does. In symbols, view 1 takes a sample when
+# Take *g*, at (5.5, 1.5) with label 2. The views say 2 and 1, so view 1 takes it. Sample *h* has
+# label 3 but the views say 1 and 2, so nobody does. In symbols, with $\hat y_v$ for the grade that
+# view $v$ predicts, view 1 takes a sample when
 #
-# $$\hat f(x) \ge \hat g(z) \quad\text{and}\quad \hat f(x) = y.$$
+# $$\hat y_1 \ge \hat y_2 \quad\text{and}\quad \hat y_1 = y.$$
 
 # %%
 self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_training")
@@ -116,24 +160,31 @@ self_training = self_training.fit(X, y)
 
 # %% tags=["hide-input"]
 page.table(owners_by_round(self_training), "Who holds each two-view sample under self-training.")
-fig, (left, right) = plt.subplots(1, 2)
-draw_model(left, "Baseline", baseline, baseline.assignments_[-1])
+fig, (left, right) = two_panels()
+draw_model(left, "Two classifiers", two_classifiers, two_classifiers.assignments_[-1])
 draw_model(right, "Self-training", self_training, self_training.assignments_[-1])
-page.figure(fig, "self-training", "The grades that the baseline and self-training predict, with the true boundaries dotted.")
+page.figure(
+    fig,
+    "self-training",
+    "The grades that two classifiers and self-training predict, with the true boundaries dotted.",
+)
 
 # %% [markdown]
-# Shading is the prediction, dotted lines are the truth, and a point's colour is the view that learns from it.
-# Self-training accepts only what it already believes, so it can confirm a mistake. It gives *l* to
-# view 1 because view 1 wrongly says 2, and that pulls the cut further the wrong way.
+# Shading is the prediction, dotted lines are the truth, and a point's colour is the view that
+# learns from it. Self-training accepts only what it already believes, so it can confirm a mistake.
+# It gives *l* to view 1 because view 1 wrongly says 2, and that pulls the cut further the wrong
+# way.
 #
 # ## Batch: learn from the mistakes too
 #
-# Drop the second condition. Every two-view sample goes to the view that predicts higher, right or wrong,
-# and to both on a tie. Each round starts afresh, so a sample can move.
+# Drop the second condition. Every two-view sample goes to the view that predicts higher, right or
+# wrong, and to both on a tie. Each round starts afresh, so a sample can move. View 1 takes a sample
+# when
 #
-# $$\text{view 1 takes the sample when}\quad \hat f(x) \ge \hat g(z).$$
+# $$\hat y_1 \ge \hat y_2.$$
 #
-# Now view 2 takes *h*, and learns that 7.5 is already grade 3.
+# Now view 2 takes *h*, and learns that 7.5 is already grade 3. Its upper cut moves from 8.0 to
+# 6.95, halfway between *e* at 6.4 and *h*. The second table gives the cuts after each round.
 
 # %%
 batch = mcl.MaxCoupledClassifier(two_cuts, views=views, method="batch").fit(X, y)
@@ -141,8 +192,9 @@ batch.stop_reason_
 
 # %% tags=["hide-input"]
 page.table(owners_by_round(batch), "Who holds each two-view sample under the batch method.")
+page.table(cuts_by_round(batch), "Where each view's tree cuts. The true cuts are 4 and 7.")
 first_round = mcl.MaxCoupledClassifier(two_cuts, views=views, max_iter=1).fit(X, y)
-fig, (left, right) = plt.subplots(1, 2)
+fig, (left, right) = two_panels()
 draw_model(left, "Batch, round 1", first_round, first_round.assignments_[-1])
 draw_model(right, "Batch", batch, batch.assignments_[-1])
 page.figure(fig, "batch", "The batch method's prediction after one round and at the end.")
@@ -152,18 +204,44 @@ page.figure(fig, "batch", "The batch method's prediction after one round and at 
 #
 # ## On-line: only the maximum takes a step
 #
-# For a stream of samples, give each view a model with weights $w_v$. A small change to the lower view
-# leaves the maximum as it is, so its gradient is zero. Only the view or views at the maximum step:
+# For a stream of samples, give view $v$ a weight $w_v$ and two thresholds $\theta_{v1}$ and
+# $\theta_{v2}$. With its feature $x_v$ scaled to mean 0 and deviation 1, its score is $w_v x_v$.
+# Its grade $\hat y_v$ is 1 plus the number of thresholds that the score exceeds.
 #
-# $$w_v \leftarrow w_v - \eta\, \frac{\partial \mathcal L(y, \hat y_v)}{\partial w_v} \quad\text{if } \hat y_v = \max_u \hat y_u.$$
+# Each threshold answers one question: is the label above $k$? The truth $t_k$ is 1 or 0. The view's
+# probability of "yes" comes from the logistic function $\sigma(a) = 1/(1 + \exp(-a))$:
 #
-# At the start both views call everything grade 2. Sample *h* is then a tie, so both step upwards, though
-# only view 2 should. Later samples have to undo view 1's step.
+# $$p_{vk} = \sigma(w_v x_v - \theta_{vk}).$$
+#
+# The view's loss adds up $-\log p_{vk}$ where the truth is "yes", and $-\log(1 - p_{vk})$ where it
+# is "no". A step of size $\eta$ down the gradient of that loss is
+#
+# $$w_v \leftarrow w_v + \eta\, x_v \sum_k (t_k - p_{vk}),$$
+#
+# $$\theta_{vk} \leftarrow \theta_{vk} - \eta\, (t_k - p_{vk}).$$
+#
+# A small change to the lower view leaves the maximum as it is, so only the view or views with the
+# highest $\hat y_v$ take this step.
+#
+# By hand: the weights start at 0 and the thresholds at $-0.5$ and $0.5$, so both views call
+# everything grade 2. Sample *h* is then a tie, and both step. Its label is 3, so $t = (1, 1)$,
+# while $p = (0.62, 0.38)$. The differences 0.38 and 0.62 add up to 1. With $\eta = 0.3$ the
+# thresholds fall to $-0.61$ and $0.31$. The scaled features of *h* are $-1.16$ and $1.09$, so the
+# weights become $-0.35$ and $0.33$.
 
 # %%
-online = mcl.OnlineMaxCoupledClassifier(
-    views=views, classes=[1, 2, 3], learning_rate=0.3
-)
+one_step = mcl.OnlineMaxCoupledClassifier(views=views, learning_rate=0.3, max_iter=0)
+is_h = np.array(list(samples)) == "h"
+one_step.fit(X[~is_h], y[~is_h])  # no pass is made: this only learns the scaling
+one_step.partial_fit(X[is_h], y[is_h])
+one_step.coef_.diagonal().round(2).tolist(), one_step.thresholds_[0].round(2).tolist()
+
+# %% [markdown]
+# Only view 2 should have stepped, and view 1's weight now has the wrong sign. Later samples have to
+# undo that.
+
+# %%
+online = mcl.OnlineMaxCoupledClassifier(views=views, classes=[1, 2, 3], learning_rate=0.3)
 rng = np.random.default_rng(settings.seed)
 for row in rng.integers(len(X), size=600):
     online.partial_fit(X[[row]], y[[row]])
@@ -171,43 +249,96 @@ for row in rng.integers(len(X), size=600):
 # %% [markdown]
 # ## The likelihood model: do not choose
 #
-# All three methods guess which view caused a label. Probability can weigh the possibilities instead. A
-# maximum is at most $k$ exactly when *every* view is at most $k$. So if $F_v(k)$ is the probability that
-# view $v$ has grade $k$ or lower, and the views' grades are independent given their features,
+# All three methods guess which view caused a label. Probability can weigh the possibilities
+# instead. A maximum is at most $k$ exactly when *every* view is at most $k$. So if $F_v(k)$ is the
+# probability that view $v$ has grade $k$ or lower, and the views' grades are independent given
+# their features,
 #
-# $$P(y \le k) = \prod_v F_v(k), \qquad F_v(k) = \frac{1}{1 + e^{\,w_v^\top x_v - \theta_{vk}}}.$$
+# $$P(y \le k) = \prod_v F_v(k).$$
+#
+# Each view is an ordinal regression, with a weight and thresholds as above:
+#
+# $$F_v(k) = \sigma(\theta_{vk} - w_v x_v).$$
 #
 # By hand: if view 1 has $F_1 = (0.5, 0.9, 1)$ and view 2 has $F_2 = (0.2, 0.8, 1)$, the product is
 # $(0.1, 0.72, 1)$. Grades 1, 2 and 3 then have probabilities 0.1, 0.62 and 0.28. `MaxCoupledLogit`
-# finds the weights and thresholds that make the observed labels most probable. Paper A leaves such a
-# model as future work.
+# finds the weights and thresholds that make the observed labels most probable. Paper A leaves such
+# a model as future work.
 
 # %%
 likelihood = mcl.MaxCoupledLogit(views=views, C=100, decision="median").fit(X, y)
 cause = likelihood.predict_cause(X[6:], y[6:])
 
 # %% tags=["hide-input"]
-page.table(pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format), "The probability that each view has the label's grade. Both can, as in i.")
-fig, (left, right) = plt.subplots(1, 2)
+page.table(
+    pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format),
+    "The probability that each view has the label's grade. Both can, as in i.",
+)
+fig, (left, right) = two_panels()
 draw_model(left, "On-line", online)
 draw_model(right, "Likelihood", likelihood)
-page.figure(fig, "likelihood", "The predictions of the on-line learner and of the likelihood model.")
-page.table(pd.Series(scores).map("{:.0%}".format).to_frame("plane graded right"), "All methods on the invented dozen.")
-page.save(settings, results=pd.Series(scores, name="accuracy").rename_axis("method").reset_index())
+page.figure(
+    fig, "likelihood", "The predictions of the on-line learner and of the likelihood model."
+)
+page.table(
+    pd.Series(scores).map("{:.0%}".format).to_frame("plane graded right"),
+    "All methods on the invented dozen.",
+)
+accuracy = pd.Series(scores, name="accuracy").rename({"Two classifiers": "Baseline"})
+page.save(settings, results=accuracy.rename_axis("method").reset_index())
+
+# %% [markdown]
+# ## Any number of parts
+#
+# Nothing in that product needs two views. A patient may have three masses, or a crash five
+# casualties. `MaxOfPartsLogit` takes a row for each such *part*, grades them all by one model, and
+# multiplies over the rows of a *case*. Take a case of three parts:
+#
+# | | $F(1)$ | $F(2)$ | $F(3)$ |
+# |---|---|---|---|
+# | first part | 0.6 | 0.9 | 1 |
+# | second part | 0.4 | 0.8 | 1 |
+# | third part | 0.2 | 0.6 | 1 |
+# | product | 0.048 | 0.432 | 1 |
+#
+# The case has grades 1, 2 and 3 with probabilities 0.048, 0.384 and 0.568. Grade 3 is its
+# likeliest, though no part is more likely than not to have it.
+#
+# Suppose the label is 2. Did the first part cause it? That part must have grade 2, with probability
+# $0.9 - 0.6 = 0.3$, and the others at most 2. So the answer is
+#
+# $$\frac{0.3 \times 0.8 \times 0.6}{0.384} = 0.375.$$
+#
+# To check this, we teach the model those three distributions from ten single-part cases each.
+
+# %%
+three_parts, case = np.eye(3), ["one case"] * 3
+counts = [6, 3, 1, 4, 4, 2, 2, 4, 4]  # of grades 1, 2 and 3, for each part in turn
+grades = np.repeat([1, 2, 3] * 3, counts)
+model = mcl.MaxOfPartsLogit(C=1e6).fit(three_parts.repeat(10, axis=0), grades)
+model.predict_proba(three_parts, cases=case)[0].round(3).tolist()
+
+# %%
+model.predict_cause(three_parts, [2, 2, 2], cases=case).round(3).tolist()
+
+# %% [markdown]
+# The three add up to more than 1, because parts can tie at the maximum.
 
 # %% [markdown]
 # ## Which one to use
 #
 # We built this dozen to show the methods' habits, so it ranks nothing. For evidence, see
-# [Table 1](table1.ipynb) and [real mammography](mammography.ipynb).
+# [Table 1](table1.ipynb), [real mammography](mammography.ipynb) and
+# [crashes and bridges](worst_part.ipynb).
 #
 # | If you | Use |
 # |---|---|
 # | want probabilities, or have few single-view samples | `MaxCoupledLogit` |
+# | have any number of parts in a case | [`MaxOfPartsLogit`](../book/parts.md) |
 # | have a classifier that you trust for each view | `MaxCoupledClassifier`, batch |
 # | get samples as a stream | `OnlineMaxCoupledClassifier` |
-# | have single-view samples in plenty | `method="independent"`, as a baseline to beat |
+# | have single-view samples in plenty | two classifiers, `method="independent"` |
 #
-# Table 1 has two more baselines. **One classifier** fills an absent view with its mean and learns from
-# all columns. **Tri-training** treats two-view samples as unlabelled: each view trains three classifiers,
-# and where two agree they teach the third.
+# Table 1 has two more baselines. **One classifier** fills an absent view with its mean and learns
+# from all columns. **Tri-training** treats two-view samples as unlabelled: each view trains three
+# classifiers, and where two agree they teach the third.
