@@ -13,6 +13,7 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/mammography
+      - file: notebooks/worst_part
       - file: notebooks/dependence
       - file: notebooks/unlabelled
   - caption: Use it on your data
@@ -22,6 +23,7 @@ parts:
       - file: notebooks/own_images
       - file: book/images
       - file: book/library
+      - file: book/parts
       - file: book/rerun
   - caption: Reference
     chapters:
