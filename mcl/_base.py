@@ -34,8 +34,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _read_features(self, X: Any, *, reset: bool = False) -> Array:
-        if not reset:
-            check_is_fitted(self, "classes_")
+        if not reset and not hasattr(self, "classes_"):
+            check_is_fitted(self, "classes_")  # raises; too slow for every small prediction
         # The full check costs more than a small fit, so clean arrays pass without it.
         clean = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
         clean = clean and not hasattr(self, "feature_names_in_") and not np.isinf(X).any()
@@ -46,7 +46,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 X = validate_data(
                     self, masked_as_nan(X), reset=reset, dtype=float, ensure_all_finite="allow-nan"
                 )
-        if reset and not _fitting_a_part.get():
+        if reset and not _fitting_a_part.get() and np.isnan(X).any():
             self._warn_of_ticks(X)
         return X
 
@@ -111,12 +111,13 @@ class Moments:
 
     def update(self, X: Array) -> None:
         known = ~np.isnan(X)
-        self.count = self.count + known.sum(axis=0)
+        where = True if known.all() else known  # sums without a mask are far quicker
+        before, self.count = self.count, self.count + known.sum(axis=0)
         seen = np.maximum(self.count, 1)
-        shift = (X - self.mean).sum(axis=0, where=known) / seen
+        shift = (X - self.mean).sum(axis=0, where=where) / seen
         self.mean = self.mean + shift
-        added = np.square(X - self.mean).sum(axis=0, where=known)
-        self.squares = self.squares + added + (self.count - known.sum(axis=0)) * shift**2
+        added = np.square(X - self.mean).sum(axis=0, where=where)
+        self.squares = self.squares + added + before * shift**2
         spread = np.sqrt(self.squares / seen)
         # Rounding leaves a constant column a spread near zero, which must not be magnified.
         self.scale = np.where(spread > 1e-12 * np.abs(self.mean), spread, 1.0)

@@ -61,7 +61,8 @@ def _columns(view: Any, title: str, n_features: int, names: Array | None) -> Arr
     if isinstance(view, slice):
         if (view.stop or 0) > n_features:
             raise ValueError(f"{title} ends at {view.stop}, but X has {n_features} feature(s).")
-        view = np.arange(n_features)[view]
+        if len(view := np.arange(n_features)[view]):
+            return view
     if np.ndim(view) != 1 or len(view) == 0:
         raise ValueError(f"{title} must be a slice or a list of one or more columns; got {view!r}.")
     if all(isinstance(column, str) for column in view):
