@@ -38,7 +38,7 @@ def test_metrics_give_the_result_of_sorted_grades(order, metric):
 def test_wrapped_scorers_keep_the_labels_and_their_order():
     y = np.array(WORDS)[CODES]
     model = mcl.MaxCoupledLogit(views=VIEWS, classes=WORDS).fit(X, y)
-    recall = make_scorer(recall_score, labels=["mid"], average="macro")
+    recall = make_scorer(recall_score, labels=["mid"], average="macro", pos_label=None)
     for scorer in (recall, mcl.neg_grade_error):
         assert mcl.labeled_scorer(scorer)(model, X, y) == scorer(model, X, y)
 
