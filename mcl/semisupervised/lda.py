@@ -39,7 +39,8 @@ def hold_class_totals(probabilities: Array, priors: Array) -> Array:
     row_factors, class_factors = np.ones(len(floored)), np.ones(len(priors))
     for _ in range(100):
         excess = class_factors * (row_factors @ floored) / totals
-        if np.abs(excess - 1).max() < 1e-6:
+        # Most rounds fail on the first class, which is quicker to test than all of them.
+        if abs(excess[0] - 1) < 1e-6 and np.abs(excess - 1).max() < 1e-6:
             break
         class_factors /= excess
         row_factors = 1 / (floored @ class_factors)
