@@ -31,6 +31,18 @@ from mcl.labels import (
 )
 from mcl.views import _columns, present_views, resolve_views
 
+SCALING_ROWS = 16_384  # at a time, or the temporary arrays would be several times the input
+
+
+def _standardize_in_place(features: Array) -> Moments:
+    first, *others = np.split(features, range(SCALING_ROWS, len(features), SCALING_ROWS))
+    moments = Moments(first)
+    for rows in others:
+        moments.update(rows)
+    for rows in (first, *others):
+        rows[:] = moments.standardize(rows)
+    return moments
+
 
 class Margins(NamedTuple):
     """The parts of some rows: where each is, and its margin at every grade."""
@@ -135,8 +147,7 @@ class LogitOfMaximum(GradeClassifier):
         for v, transformer in enumerate(self._estimator_per_view(self.transformer)):
             rows = by_case[present[by_case, v]]
             features = self._view_columns(X, rows, v)
-            self._moments.append(Moments(features))
-            features = self._moments[v].standardize(features)
+            self._moments.append(_standardize_in_place(features))
             if transformer is not None:
                 transformer = clone(transformer).fit(features)
                 features = np.asarray(transformer.transform(features))

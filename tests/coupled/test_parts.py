@@ -35,6 +35,7 @@ def test_the_order_of_rows_and_the_names_of_cases_change_nothing(correlated, mon
     X, y, cases, grades = graded_parts(60)
     first = mcl.MaxOfPartsLogit(correlated=correlated).fit(X, y, cases, some(grades))
     monkeypatch.setattr("mcl.coupled.objective.CHUNK_PARTS", 64)
+    monkeypatch.setattr("mcl.coupled.logit_base.SCALING_ROWS", 64)
     order = np.random.default_rng(0).permutation(len(X))
     names = pd.Series([f"p{-case}" if case % 2 else case for case in cases[order]], index=order)
     second = sklearn.clone(first).fit(X[order], y[order], names, some(grades)[order])
