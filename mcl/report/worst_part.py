@@ -27,7 +27,7 @@ METHODS = {
 }
 MEASURES = {"mae": "MAE", "log_loss": "log loss", "bias": "bias"}
 OURS, COPIED = ("likelihood", 0), ("copied_label", 0)
-FEWEST_FORECASTS = 20  # in a split, for a bin of a calibration plot to be drawn
+FEWEST_FORECASTS = 5  # in a split, for a bin of a calibration plot to be drawn
 
 
 def title(entry: Entry) -> str:
