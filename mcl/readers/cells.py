@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from mcl._base import Array
-from mcl.readers.spreadsheet import Grid, key, listed, tidy
+from mcl.readers.spreadsheet import PLAIN, Grid, key, listed, tidy
 
 DASHES = {"-", "--", "–", "—"}
 MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
@@ -18,6 +18,8 @@ ERROR = re.compile(r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+")  # a spreadsheet's, in a
 # Text that opens with a number, or has a decimal, date or time in it: 12 µm, <3, pH 7.2.
 MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
 WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
+PLUS = re.compile(r"\(?[+±＋][+/\-−)]*|\d\+")
+UNSEEN = "is not among the known values"
 MAX_CATEGORIES = 100
 
 
@@ -41,8 +43,15 @@ def readings(text: str) -> dict[str, float]:
 
 def decimal_marks(cells: pd.Series) -> set[str]:
     """The marks that some cell proves to be decimal, as 1,5 does and 1,500 does not."""
-    options = (readings(key(cell)) for cell in set(cells) if isinstance(cell, str))
-    return {mark for option in options if len(option) == 1 for mark in option}
+    texts = [key(cell) for cell in set(cells.tolist()) if isinstance(cell, str)]
+    return {
+        mark
+        for mark, other in (".,", ",.")
+        if any(
+            mark in t and NUMBER[mark].fullmatch(t) and not NUMBER[other].fullmatch(t)
+            for t in texts
+        )
+    }
 
 
 def each(cells: pd.Series, function: Callable[[Any], Any]) -> Array:
@@ -68,6 +77,8 @@ class Column(BaseModel):
         text = key(cell)
         if text in self.missing or ERROR.fullmatch(text):
             return ""
+        if self.kind == "numbers":
+            return text
         if self.verbatim:
             return tidy(cell)
         if self.kind == "labels" and (parts := re.fullmatch(r"(-?\d+)[.,](\d*?)0*", text)):
@@ -76,14 +87,15 @@ class Column(BaseModel):
 
     def texts(self, cells: pd.Series, grid: Grid) -> Array:
         """Each cell's `text`, with a note of what that merged or took as missing."""
-        texts, typed = each(cells, self.text), each(cells, tidy)
-        spellings = defaultdict(list)
-        for text, spelling in sorted(set(zip(texts, typed, strict=True))):
+        texts, spellings = each(cells, self.text), defaultdict(list)
+        pairs = set(zip(texts, cells.tolist(), strict=True))
+        noted = {(text, tidy(cell)) for text, cell in pairs if self.kind != "numbers" or not text}
+        for text, spelling in sorted(noted):
             spellings[text].append(repr(spelling))
         if gaps := [gap for gap in spellings.pop("", []) if gap != "''"]:
             grid.notes.append(f"In {self.name!r}, taken as missing: {', '.join(gaps)}.")
         merged = [" = ".join(same) for same in spellings.values() if len(same) > 1]
-        if merged and self.kind != "numbers":
+        if merged:
             grid.notes.append(f"In {self.name!r}, merged: {'; '.join(merged)}.")
         return texts
 
@@ -102,7 +114,7 @@ class Column(BaseModel):
         if self.kind == "yes/no":
             known |= each(cells, key) == ""
             seen |= np.isin(texts, [*MISSING])
-        grid.refuse(cells[known & ~seen], f"is not among the known values {listed(self.values)}.")
+        grid.refuse(cells[known & ~seen], f"{UNSEEN} {listed(self.values, 3)}.")
         return np.where(known[:, None], is_value, np.nan)
 
 
@@ -110,6 +122,8 @@ def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float
     def values(cell: Any) -> set[float]:
         if not isinstance(cell, str):
             return {cell}
+        if marks == {"."} and PLAIN.fullmatch(cell) and len(cell) < 100:
+            return {float(cell)}
         options = readings(key(cell))
         return {options[mark] for mark in marks or NUMBER if abs(options.get(mark, np.inf)) < 1e100}
 
@@ -124,7 +138,7 @@ def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float
 
 def default_gaps(cells: pd.Series) -> set[str]:
     """The texts that mean missing here. Beside a plus, a dash is a minus."""
-    has_plus = any(re.fullmatch(r"\(?[+±][+/\-−)]*|\d\+", key(cell)) for cell in set(cells))
+    has_plus = any(PLUS.fullmatch(str(cell).strip()) for cell in cells.tolist())
     return MISSING - DASHES if has_plus else MISSING
 
 
@@ -134,6 +148,10 @@ def infer(
     """Decide what a view's column holds."""
     gaps = {*missing, *([] if verbatim else default_gaps(cells))}
     column = Column(name=cells.name, missing=sorted(gaps), verbatim=verbatim)
+    numbers = Column(name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"}))
+    # One number is enough, other than a tick: any text beside it then has to be explained.
+    if not (nominal or verbatim) and any(readings(t) and t != "1" for t in map(column.text, cells)):
+        return numbers
     texts = each(cells, column.text)
     column.values = sorted(set(texts) - {""})
     if len(column.values) > MAX_CATEGORIES and (nominal or verbatim):
@@ -141,15 +159,13 @@ def infer(
     if column.values and (nominal or verbatim):
         return column
 
-    # One number is enough: the other texts then have to be explained.
-    is_numeric = column.values in ([], ["none"]) or any(map(readings, column.values))
-    if len(column.values) == 1 and "" in texts and (column.values == ["1"] or not is_numeric):
+    if len(column.values) == 1 and "" in texts and column.values != ["none"]:
         # A blank or a dash means no. Where there is neither, as R writes, NA has to.
         has_no = any(key(cell) in {"", *DASHES} for cell in set(cells))
         gaps = {*missing, *(MISSING - DASHES if has_no else [])}
         return Column(name=column.name, kind="yes/no", values=column.values, missing=sorted(gaps))
-    if is_numeric:
-        return Column(name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"}))
+    if column.values in ([], ["none"]) or "1" in column.values:
+        return numbers
 
     measured = [text for text in column.values if MEASURED.search(text)]
     numbered = [text for text in column.values if re.search(r"\d", text)]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ from mcl.readers.workbook import UNSAVED, sheet_rows
 
 MAX_MEGABYTES, MAX_ROWS, MAX_COLUMNS = 50, 100_000, 2_000
 HEADER_WITHIN = 50  # rows
+PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most cells of a large table, which need no tidying
 
 
 def tidy(cell: Any) -> str:
@@ -29,6 +31,8 @@ def tidy(cell: Any) -> str:
 
 def key(cell: Any) -> str:
     """What two spellings of one name have in common."""
+    if isinstance(cell, str) and PLAIN.fullmatch(cell):
+        return cell
     return unicodedata.normalize("NFKC", tidy(cell)).casefold()
 
 
@@ -58,8 +62,10 @@ class Grid:
     def refuse(self, cells: pd.Series, problem: str) -> None:
         """Record a problem that these cells of one column have, if there are any."""
         if len(cells):
-            where = f"Row {cells.index[0]}, column {cells.name!r}: {tidy(cells.iloc[0])!r}"
-            self.problems.append(f"{where} {problem}{also(cells.index.tolist())}")
+            first, *others = dict.fromkeys(map(tidy, cells))
+            where = f"Row {cells.index[0]}, column {cells.name!r}: {first!r}"
+            texts = f" These also have {listed(others)}." if others else ""
+            self.problems.append(f"{where} {problem}{also(cells.index.tolist())}{texts}")
 
     def raise_problems(self) -> None:
         if self.problems:
@@ -81,11 +87,12 @@ class Grid:
                     ends.append(titles.index(wanted))
             if ends:
                 columns += [self.cells.iloc[:, i] for i in range(min(ends), max(ends) + 1)]
-        for cells in columns:
+        for i, cells in enumerate(columns):
             if UNSAVED in cells.tolist():
                 cure = "Open the file in a spreadsheet and save it."
                 self.refuse(cells[cells == UNSAVED], f"is a formula without a saved value. {cure}")
-        return [cells.mask(cells == UNSAVED, "#N/A") for cells in columns]
+                columns[i] = cells.replace(UNSAVED, "#N/A")
+        return columns
 
 
 def _find_header(rows: Iterable[list[Any]], names: Sequence[str]) -> tuple[int, int, int]:

@@ -18,7 +18,7 @@ from mcl.readers.cells import MISSING, Column, decimal_marks, default_gaps, each
 from mcl.readers.spreadsheet import Grid, also, key, limit, read_grid, tidy
 from mcl.views import present_views, stack_views
 
-MAX_CLASSES, MAX_FEATURES = 50, 1_000
+MAX_CLASSES, MAX_FEATURES = 200, 1_000
 NONE_IN_DOUBT = "is a gap among the numbers too. List it in missing, or this column in verbatim."
 SUMMARY = re.compile(r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?")
 
@@ -31,6 +31,15 @@ class Encoding(BaseModel):
     @property
     def names(self) -> list[str]:
         return [column.name for view in self.views for column in view]
+
+    @property
+    def feature_names(self) -> list[str]:
+        """One name for each column of X."""
+        return [
+            f"{column.name}: {value}" if column.kind == "categories" else column.name
+            for column in chain(*self.views)
+            for value in column.values or [""]
+        ]
 
     def apply(
         self, path: str | PathLike[str], *, sheet: str = "", encoding: str = "", decimal: str = ""

@@ -142,6 +142,11 @@ def test_all_problems_come_at_once(read):
         assert part in str(error.value)
 
 
+def test_each_different_bad_text_is_named(read):
+    with pytest.raises(ValueError, match=r"Row 3, column 'a': 'ND' .* rows: 4, 5.* 'BLQ'"):
+        read(table_of(["1.5", "ND", "ND", "BLQ"]))
+
+
 def test_an_encoding_is_plain_data_that_reads_a_later_file(read, tmp_path):
     text = "a,t,b,y\nwood,X,1.5,p\nsteel,,2,q\n"
     stored = json.dumps(read(text, views=[["a", "t"], ["b"]]).encoding.model_dump())
