@@ -1,8 +1,17 @@
+# ---
+# jupyter:
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
 # %% [markdown]
 # # Try it on your table
 #
-# Does any of this help on your data? Give this notebook a CSV, TSV or xlsx file with one row per
-# sample. Leave a view's cells blank where it is absent, and the label blank where it is unknown.
+# Does any of this help on your data? This page compares the methods on one table, answers for
+# every row, and keeps a model for later tables.
+
+# %% [markdown] tags=["book-only"]
+# Give it a CSV file or a workbook with one row per sample. Leave a view's cells blank where it is
+# absent, and the label blank where it is unknown.
 #
 # ```bash
 # uv run mcl run own_data -p data mcl/datasets/data/bridges.csv \
@@ -11,16 +20,26 @@
 # ```
 #
 # You get this page for your file, and `predictions.csv`. Leave out `grades` if your classes have no
-# order. [Your files](../book/files.md) lists the formats and limits.
+# order. [Your tables](../book/files.md) has a recipe for one row per finding, and the formats.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
-data = ""  # your CSV, TSV or xlsx file; empty is a synthetic example
+# fmt: off
+data = ""  # your CSV, TSV, xlsx, xls or ods file; empty is a synthetic example
 label = ""  # the label's column
 views = []  # each view's columns, like [[a, b], [c, d]]; "a:f" is a range
 grades = []  # the labels from lowest to highest, if they are ordered
 subject = ""  # a column whose rows must stay on one side of a split
-nominal = []  # columns of numbers that stand for categories
+method = ""  # ours by name, or yours as file.py:function; empty is the recommended one
+case = ""  # with one row per finding or other part, the column that says whose it is
+part_grades = []  # columns of the parts' own grades, where known: one per view, or one with case
+shared = []  # columns that every view also uses, such as age
+empty = "error"  # or "lowest": a row without any view means that nothing was found
+correlated = False  # let the likelihood model's parts move together within a case
+id_column = ""  # a column to copy into predictions.csv; empty takes the first, if it is an id
+nominal = []  # columns of categories that look like numbers, dates or ids
+verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
+missing = []  # more texts that mean missing, such as ND
 sheet = ""  # the workbook's sheet, if several fit
 encoding = "utf-8-sig"  # of a text file, such as cp1252 or utf-16
 decimal = ""  # "." or ",", if the file leaves it open
@@ -29,7 +48,8 @@ repeats = 3  # times that it is repeated
 seed = 0  # fixes every random draw
 n_jobs = -1  # worker processes; -1 is one per core
 scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv; empty writes nothing
+output_dir = ""  # folder for results.csv, predictions.csv and the model; empty writes nothing
+# fmt: on
 
 # %% [markdown]
 # ## What was read
@@ -37,72 +57,71 @@ output_dir = ""  # folder for results.csv; empty writes nothing
 # Check this first: everything below depends on it.
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import pandas as pd
-
 from mcl.experiments import own_data
-from mcl.experiments.intervals import estimate
-from mcl.report import page, plots
-from mcl.report.style import COLOURS, GREY, NAMES
-from mcl.views import present_views
+from mcl.report import own_data as report
+from mcl.report import page
 
 settings = page.start("own_data", globals())
 table = own_data.load(settings)
-
-present = present_views(table.X, table.views)
-counts = [f"{name} ({(table.codes == code).sum()})" for code, name in enumerate(table.classes)]
-page.say(
-    "" if settings.data else "This is the synthetic example: invented inspections of bridges, graded by the worse of deck and piers.",
-    f"{len(table.X):,} rows, of which {(table.codes < 0).sum():,} are unlabelled. "
-    + ("Each row counts as its own subject." if table.subjects is None else f"They belong to {len(set(table.subjects)):,} subjects."),
-    f"Grades, lowest first: {', '.join(counts)}."
-    if table.ordered
-    else f"Classes: {', '.join(counts)}. No order was given, so the max-coupled methods do not apply; set grades to try them.",
-    "The label -1 counts as a class. If it means unlabelled, leave those cells blank." if "-1" in table.classes and not table.ordered else "",
-    ", ".join(f"View {v + 1} is in {count:,} rows" for v, count in enumerate(present.sum(axis=0))).replace(", View", ", view")
-    + f", and {present.all(axis=1).sum():,} rows have every view.",
-)
+page.say(*report.what_was_read(table, settings))
 page.table(table.columns.set_index("column"), "The views' columns.")
 
 # %% [markdown]
 # ## Which method to use
 #
-# Every method runs at settings fixed in advance, on the same folds, with no subject on both sides. The
-# baselines use all columns at once. We recommend a method only if it beats the best baseline by more than
-# its 95% interval, which is widened for the folds' overlap and for the number of methods tried.
+# One step of the comparison fits a method on some subjects and tests it on the others. Here is that
+# step for logistic regression on all columns, with each row taken alone.
+
+# %%
+import mcl
+
+train, test = own_data.make_folds(table, settings.folds, settings.seed)[0]
+train = train[table.codes[train] >= 0]  # the labelled rows
+model = mcl.NewtonLogisticRegression(C=1).fit(table.X[train], table.codes[train])
+right = model.predict(table.X[test]) == table.codes[test]
+page.say(f"{right.sum()} of {len(test)} held-out rows get their label.")
+
+# %% [markdown]
+# Every method runs at settings fixed in advance, on the same folds, with no subject on both sides.
+# The baselines use all columns at once. We recommend a method only if it beats the best baseline by
+# more than its 95% interval, which is widened for the folds' overlap and for the number of methods.
 
 # %% tags=["hide-input"]
 comparison = own_data.compare(table, settings)
 page.save(settings, results=comparison.errors, predictions=comparison.predictions)
+comparison.model.save(settings.output_dir)
+page.say(*report.recommendation(table, settings, comparison))
+report.show_errors(table, settings, comparison)
 
-errors = comparison.errors.pivot_table("error", ["repeat", "fold"], "method", sort=False)
-measure = "mean absolute error in grades" if table.ordered else "share of wrong labels"
-baseline, challenger = NAMES[comparison.baseline], NAMES[comparison.challenger]
-page.say(
-    f"Use {challenger}. It beats the best baseline, {baseline}."
-    if comparison.chosen == comparison.challenger
-    else f"No method clearly beats the baseline: use {baseline}. The best of the others is {challenger}.",
-    f"The {measure} is {errors[comparison.challenger].mean():.3f} for {challenger} and {errors[comparison.baseline].mean():.3f} "
-    f"for the baseline, an advantage of {comparison.advantage:+.3f}."
-    + (" More labelled rows could settle it." if comparison.advantage.mean > 0 and not comparison.advantage.sign else ""),
-)
+# %% [markdown]
+# ## What drives each view
+#
+# These are associations in the whole table, not causes. Columns that move together share a weight.
 
 # %% tags=["hide-input"]
-names = {method: f"baseline: {NAMES[method]}" if method in own_data.BASELINES else NAMES[method] for method in errors}
-fig, ax = plt.subplots(figsize=(6.6, 1 + 0.27 * len(names)))
-overlap = 1 / (settings.folds - 1)
-colours = {name: GREY if method in own_data.BASELINES else COLOURS[method] for method, name in names.items()}
-plots.dots(ax, errors.rename(columns=names), colours, overlap=overlap)
-ax.set(xlabel=measure, title="Your table" if settings.data else "The synthetic example")
-page.figure(fig, "errors", "Cross-validated error of each baseline and method, with 95% intervals.")
-summary = {name: f"{estimate(errors[method], overlap=overlap):.3f}" for method, name in names.items()}
-page.table(pd.Series(summary).to_frame("error"), f"Cross-validated {measure}.")
+report.show_drivers(table, comparison)
+
+# %% [markdown]
+# ## Can the part grades be trusted?
+#
+# A part is a view, or one row of a case. A method can get the case's grade right and still blame
+# the wrong part. We can check a part's grade where it is the only part, or where you have given it.
+
+# %% tags=["hide-input"]
+report.show_trust(table, comparison)
 
 # %% [markdown]
 # ## Predictions
 #
-# `prediction` comes from the recommended method fitted to the whole table, so on labelled rows it looks
-# better than it is. `held_out_prediction` comes from a fit that did not see the row or its subject.
+# `prediction` comes from a fit to the whole table, so on labelled rows it looks better than it is.
+# `held_out_prediction` comes from a fit that did not see the row or its subject. `confidence` is
+# the chance that a prediction is right, learnt from the held-out ones.
 
 # %% tags=["hide-input"]
-page.table(comparison.predictions.head(8).set_index("row"), "The first rows of predictions.csv, numbered as in your file.")
+caption = "The first rows of predictions.csv, numbered as in your file."
+page.table(report.first_predictions(comparison), caption)
+
+# %% [markdown]
+# For a later table, run `mcl predict FOLDER later.csv -o later-predictions.csv` on this run's
+# folder. **The folder holds your training rows**, in `model.npz`, and their ids and labels in
+# `predictions.csv`. Share it only with those who may see the table.
