@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from mcl._base import Array
 from mcl._names import unknown
@@ -31,9 +31,15 @@ SUSPECT = (
 )
 
 
+def _absolute_if_folder(name: str) -> str:
+    """So that parameters.yml replays from any folder."""
+    path = Path(name).expanduser()
+    return str(path.absolute()) if name and path.is_dir() else name
+
+
 class Settings(BaseSettings):
     images: Location = ""
-    embedding: str = ""
+    embedding: Annotated[str, AfterValidator(_absolute_if_folder)] = ""
     colour: bool = True
     size: bool = True
     uneven: bool = False

@@ -43,10 +43,11 @@ def _printable(path: Path | str) -> str:
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Every file, through links too. A folder that is hidden, empty or a loop stands for itself."""
+    """Every file, through links too. A folder that is empty or not entered stands for itself."""
     above = (*above, folder.resolve())
     for path in sorted(folder.iterdir()):
         enter = path.is_dir() and not path.name.startswith(HIDDEN) and path.resolve() not in above
+        enter = enter and not (path / "provenance.yml").exists()  # a run, and its figures
         yield from (list(_walk(path, above)) if enter else []) or [path]
 
 
@@ -98,7 +99,7 @@ def list_folder(folder: str | Path) -> Listing:
     ]
     passed_over = [
         *note("Files passed over, not being PNG, JPEG, TIFF or BMP", others),
-        *note("Folders passed over, being empty or links back", empty),
+        *note("Folders passed over, being empty, links back or runs of mcl", empty),
         *note("Hidden files passed over", hidden),
     ]
     return Listing(folder, images, layout, passed_over)

@@ -206,6 +206,8 @@ def test_every_file_is_listed_or_noted(tmp_path):
     (tmp_path / "in/train/oak/link").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "in/train/fir/loop").symlink_to(tmp_path / "in")
     (tmp_path / "in/ash").mkdir()
+    save(tmp_path / "in/run/figure.png")
+    (tmp_path / "in/run/provenance.yml").touch()
     (tmp_path / "in/photo.heic").touch()
     listing = list_folder(tmp_path / "in")
     assert dict(listing.images) == labels | {"train/oak/link/g.png": "oak"}
@@ -215,7 +217,7 @@ def test_every_file_is_listed_or_noted(tmp_path):
         "train/oak/link.",
         "unknown.",
         "photo.heic.",
-        "ash, train/fir/loop.",
+        "ash, run, train/fir/loop.",
     ]
     with pytest.warns(UserWarning) as caught:
         table = image_features(tmp_path / "in")
