@@ -65,7 +65,8 @@ def to_channels(image: Any, white: float | None) -> tuple[Array, float]:
         if white == 65535 and 0 < pixels.max() <= TWELVE_BITS:
             _warn_of_guess(pixels, "a dark 16-bit one")
     check_range("white", white, 1e-30, 1e30)
-    if not (pixels.min() >= 0 and pixels.max() <= white):
+    cannot_stray = pixels.dtype == np.uint8 and white == 255
+    if not (cannot_stray or (pixels.min() >= 0 and pixels.max() <= white)):
         raise ValueError(
             f"A {pixels.dtype} image must lie between 0 and {white}, or the `white` that you "
             f"state; this one runs from {pixels.min()} to {pixels.max()}."

@@ -50,9 +50,11 @@ def _suspects(sketches: Array) -> Iterator[tuple[int, int, int]]:
     search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(sketches) - 1), algorithm="brute")
     with config_context(working_memory=64):
         nearest = search.fit(np.reshape(folded, (len(sketches), -1))).kneighbors()[1]
+    places = np.arange(outlines[0].size).reshape(outlines[0].shape)
+    ways = np.transpose([_turned(places, way).ravel() for way in range(8)])
+    outlines = outlines.reshape(len(outlines), -1)
     for row, others in enumerate(nearest):
-        ways = np.reshape([_turned(outlines[row], way) for way in range(8)], (8, -1))
-        likeness = outlines[others].reshape(len(others), -1) @ ways.T
+        likeness = outlines[others] @ outlines[row][ways]
         gaps = 1 - likeness.max(axis=1)
         # Among look-alikes, a copy is far nearer than the rest.
         reach = np.clip(0.6 * gaps.max(), 0.02, 0.4) if len(others) == NEIGHBOURS else 0.4

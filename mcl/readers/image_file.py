@@ -174,9 +174,9 @@ def read_picture(file: BinaryIO, white: float | None = None) -> Picture:
     assumed = white is None and (stored.halved or by_type == 65535)
     peak = float(pixels.max()) * (256 if stored.halved else 1) if assumed else np.nan
     white = white or by_type
-    if not pixels.min() >= 0:
+    if pixels.dtype.kind != "u" and not pixels.min() >= 0:
         raise _Unusable("has negative or missing values; save it with unsigned 8 or 16 bits")
-    if pixels.max() > white:
+    if pixels.itemsize > 1 and pixels.max() > white:
         raise _Unusable(
             f"holds {pixels.dtype.name} values up to {pixels.max():g}, but white is taken as "
             f"{white:g}. Set `white` to the value of white, such as 4095 for a 12-bit camera"
