@@ -166,6 +166,11 @@ def _records(data: Pollen, trial: Trial, seed: int) -> tuple[list, list, list]:
     answers = {} if trial.pool == "unknown" else _rivals(data, rows, trial, seed)
     further = ["embedding", *["grey"] * main] if trial.pool == "even" else []
     for name in ["ours", "both", *further]:
+        checked = main and name not in further
+        if not checked and naming.pool_looks_even(rows.features[name], rows.codes):
+            # The same answers as below, without the five fits that only the confidence needs.
+            answers[name, "ours"] = RIVALS["held_totals"](rows.features[name], rows.codes)
+            continue
         namer, held_out = naming.fit(rows.features[name], rows.codes)
         X, truth = rows.features[name][pool], rows.truth[pool]
         where = {"features": name, "repeat": trial.repeat}
@@ -173,8 +178,8 @@ def _records(data: Pollen, trial: Trial, seed: int) -> tuple[list, list, list]:
             unknown.append(where | _strangers(namer, X, truth))
             continue
         answers[name, "ours"] = namer.probabilities(rows.features[name]).argmax(axis=1)
-        expected[name, "ours"] = naming.expected_accuracy(held_out, namer.probabilities(X)).accuracy
-        if main and name not in further:
+        if checked:
+            expected[name, "ours"] = naming.expected_accuracy(held_out, namer.probabilities(X))[0]
             for kind, model in {"calibrated": namer, "raw": namer._replace(temperature=1)}.items():
                 bins = _reliability(model.probabilities(X), truth)
                 reliability += [{"pool": trial.pool, "kind": kind} | where | row for row in bins]

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import mcl
-from mcl.datasets import shipped
+from mcl.datasets import load_pollen, shipped
 from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
 from mcl.experiments.settings import Count
@@ -78,29 +78,37 @@ def _accuracies(
         return [(model.fit(X, y).predict(rows.X_test) == rows.y_test).mean() for model in models]
 
 
-def run(settings: Settings) -> pd.DataFrame:
-    """Return features, learner, the settings chosen for them, repeat and accuracy."""
-    table, taxa, others = _taxa(settings)
-    tuning, evaluation = _feature_sets(table, others), _feature_sets(table, taxa)
-    in_parallel = partial(run_tasks, n_jobs=settings.n_jobs, scheduler=settings.scheduler)
-
+@lru_cache(maxsize=8)
+def _tuned(others: tuple[str, ...], **options: Any) -> dict[tuple[str, str], dict[str, Any]]:
+    """The best candidate for each set of features and learner; a rerun need not find it again."""
+    settings, tuning = Settings(**options), _feature_sets(load_pollen(), others)
     cells = list(product(("log_texture", "log_texture_and_shape"), CANDIDATES))
-    scores = in_parallel(
-        [
-            partial(_accuracies, tuning[features], learner, CANDIDATES[learner], settings, repeat)
-            for (features, learner), repeat in product(cells, range(TUNING_REPEATS))
-        ]
-    )
-    chosen: dict[tuple[str, str], dict[str, Any]] = {
-        cell: {} for cell in product(evaluation, ("logistic", "logistic_all_labels"))
-    }
+    tasks = [
+        partial(_accuracies, tuning[features], learner, CANDIDATES[learner], settings, repeat)
+        for (features, learner), repeat in product(cells, range(TUNING_REPEATS))
+    ]
+    scores, chosen = run_tasks(tasks, settings.n_jobs, settings.scheduler), {}
     for i, (features, learner) in enumerate(cells):
         means = np.mean(scores[i * TUNING_REPEATS : (i + 1) * TUNING_REPEATS], axis=0)
         chosen[features, learner] = CANDIDATES[learner][means.round(9).argmax()]
+    return chosen
+
+
+def run(settings: Settings) -> pd.DataFrame:
+    """Return features, learner, the settings chosen for them, repeat and accuracy."""
+    table, taxa, others = _taxa(settings)
+    evaluation = _feature_sets(table, taxa)
+    options = settings.model_dump(include={"labels_per_class", "seed", "n_jobs", "scheduler"})
+    chosen: dict[tuple[str, str], dict[str, Any]] = {
+        cell: {} for cell in product(evaluation, ("logistic", "logistic_all_labels"))
+    }
+    chosen |= _tuned(tuple(others), **options)
 
     runs = list(product(chosen, range(settings.repeats)))
-    scores = in_parallel(
-        [partial(_accuracies, evaluation[c[0]], c[1], [chosen[c]], settings, r) for c, r in runs]
+    scores = run_tasks(
+        [partial(_accuracies, evaluation[c[0]], c[1], [chosen[c]], settings, r) for c, r in runs],
+        settings.n_jobs,
+        settings.scheduler,
     )
     records = [
         {"features": cell[0], "learner": cell[1], **chosen[cell], "repeat": r, "accuracy": score}
