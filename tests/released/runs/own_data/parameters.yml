@@ -1,0 +1,14 @@
+seed: 0
+repeats: 1
+n_jobs: 1
+scheduler: ''
+data: ''
+label: ''
+views: []
+grades: []
+subject: ''
+nominal: []
+sheet: ''
+encoding: utf-8-sig
+decimal: ''
+folds: 2
