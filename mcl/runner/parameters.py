@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import yaml
-from nbformat import NotebookNode
 
 from mcl._names import unknown
 from mcl.runner import sources
 
 if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
     from mcl.experiments.settings import Settings
 
 
@@ -48,7 +49,7 @@ def as_text(value: Any) -> str:
     return text.strip()[1:-1]
 
 
-def _defaults(notebook: NotebookNode) -> dict[str, Any]:
+def _defaults(notebook: "NotebookNode") -> dict[str, Any]:
     """Evaluate the parameters cell. A value that needs more than imports is left to the kernel."""
     namespace: dict[str, Any] = {}
     imports: list[ast.stmt] = []
@@ -110,7 +111,7 @@ class Plan(NamedTuple):
     """A notebook with its checked parameters."""
 
     source: Path
-    notebook: NotebookNode
+    notebook: "NotebookNode"
     protocol: str  # the name that it gives `page.start`, if it calls that
     settings: "Settings"
     values: dict[str, Any]  # for parameters.yml

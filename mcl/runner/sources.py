@@ -1,22 +1,26 @@
 """Where the book's sources are, and reading a notebook, ours or a reader's."""
 
+from __future__ import annotations
+
 import ast
 import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import jupytext
-import nbformat
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mcl._names import unknown
+
+if TYPE_CHECKING:  # importing it, or Jupytext, would be most of the time of `mcl list`
+    from nbformat import NotebookNode
 
 PACKAGE = Path(__file__).parents[1]
 PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
 INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
 LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
+# The book's own sources are in Jupytext's percent format.
+TITLE = re.compile(r"^# # (.+)", re.MULTILINE)
+PARAMETERS_CELL = re.compile(r'^# %%.*"parameters".*\n((?:(?!# %%).*\n)*)', re.MULTILINE)
 
 
 class Parameter(NamedTuple):
@@ -52,6 +56,9 @@ def locate(name: str) -> Path:
 
 
 def read_source(path: Path) -> NotebookNode:
+    import jupytext
+    import nbformat
+
     try:
         text = path.read_text(encoding="utf-8-sig")
         is_script = path.suffix == ".py"
@@ -81,6 +88,7 @@ def title(notebook: NotebookNode) -> str:
 
 def is_current(source: Path) -> bool:
     """Whether the stored notebook beside `source` was made from it as it now stands."""
+    import nbformat
 
     def content(notebook: NotebookNode) -> list[tuple]:
         return [(c.cell_type, c.source, c.metadata.get("tags", [])) for c in notebook.cells]
@@ -114,6 +122,10 @@ def declared(code: str) -> dict[str, Parameter]:
 
 def describe(name: str) -> tuple[str, dict[str, Parameter]]:
     """Return a notebook's title and parameters, without running any of it."""
+    if name in notebooks():
+        text = locate(name).read_text(encoding="utf-8-sig")
+        if (heading := TITLE.search(text)) and (cell := PARAMETERS_CELL.search(text)):
+            return heading[1], declared(LINTER_LINES.sub("", cell[1]))
     notebook = read_source(locate(name))
     code = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
     return title(notebook), declared(code)

@@ -37,6 +37,7 @@ def test_list_explains_every_parameter(capsys):
     assert "ruff" not in listing and "fmt:" not in listing
     for name in sources.notebooks():
         parameters = sources.describe(name)[1]
+        assert sources.describe(name) == sources.describe(str(sources.locate(name)))
         assert set(parameters) == set(settings_class(name).model_fields)
         del parameters["output_dir"]
         for parameter in parameters.values():
@@ -69,6 +70,10 @@ def test_quick_commands_load_no_numerical_library(command, tmp_path):
         ("pollen", {"labels_per_class": "[15"}, "expected a list"),
         ("pollen", {"selection": "best"}, "most_confident"),
         ("pollen", {"images": "nowhere"}, "no folder"),
+        ("pollen", {"taxa": "[alnus, oak]"}, "Unknown taxon 'oak'"),
+        ("pollen", {"labels_per_class": "500"}, "500"),
+        ("dependence", {"taxa": "[alnus, oak]"}, "Unknown taxon 'oak'"),
+        ("choices", {"labels_per_class": "500", "pairs": "esl-esl"}, "500"),
         ("pollen", {"output_dir": "here"}, "with -o"),
         ("table1", {"pairs": "[esl-els]"}, "Did you mean 'esl"),
         ("table1", {"pairs": "[]"}, "at least 1"),
@@ -82,6 +87,11 @@ def test_refused_before_a_kernel_starts(name, parameters, message, tmp_path, cap
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", sources.notebooks())
+def test_jupytext_gives_papermill_a_kernel(name):
+    assert jupytext.read(sources.locate(name)).metadata.kernelspec.name == "python3"
 
 
 def test_text_is_converted_to_each_parameters_type():
