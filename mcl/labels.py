@@ -31,7 +31,7 @@ def read_labels(y: ArrayLike | None, n_samples: int, masked_as: Any = None) -> A
         labels = np.array(y, dtype=object)  # or a marker such as -1 or NaN would turn into text
     if np.ma.is_masked(y):
         labels = labels.astype(object)
-        labels[np.ma.getmaskarray(y)] = masked_as
+        labels[np.ma.getmaskarray(np.ma.asarray(y))] = masked_as
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
     if len(labels) != n_samples:

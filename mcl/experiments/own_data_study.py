@@ -39,7 +39,7 @@ class Study(Table):
 
     @property
     def has_part(self) -> Array:
-        return present_views(self.X, self.views).any(axis=1)
+        return np.asarray(present_views(self.X, self.views).any(axis=1))
 
 
 def number_cases(grid: Grid, case: Sequence[pd.Series], verbatim: bool) -> Array:
