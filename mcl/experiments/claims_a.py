@@ -73,8 +73,8 @@ def _sizes(rows: pd.DataFrame) -> Iterator[Trial]:
         gaps = errors.table[PAPER_METHODS] - errors.paper
         signs = [nearness(estimate(gaps[name], overlap=errors.overlap)) for name in PAPER_METHODS]
         ours = (
-            f"Batch has {errors.table.batch.mean():.1f}. Of the {len(signs)} methods, "
-            f"{signs.count(-1)} are clearly more than {TOLERANCE} points from the published error."
+            f"Batch has {errors.table.batch.mean():.1f}. For {signs.count(-1)} of the {len(signs)} "
+            f"methods, our error is clearly more than {TOLERANCE} points from the published one."
         )
         yield Trial(setting, judge(signs), ours, errors.published("batch"))
 

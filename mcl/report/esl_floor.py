@@ -19,9 +19,10 @@ def headline() -> str:
     floor = 100 * _floor().absolute_error
     below = ROW[floor > ROW]
     return (
-        "The published errors cannot be matched. ESL has applicants with the same scores and "
-        f"different grades, so no predictor can expect an error under {floor:.1f} grades × 100 on "
-        f"it. The paper reports {page.listed(f'{value}%' for value in below)}."
+        "One of the paper's data sets, ESL, has applicants with the same scores and different "
+        f"grades, so no predictor can expect an error under {floor:.1f} on it, as mean absolute "
+        f'error × 100. If that is the paper\'s undefined "%", its published '
+        f"{page.listed(f'{value}%' for value in below)} lie below this floor."
     )
 
 

@@ -1,40 +1,31 @@
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
 from mcl.datasets import load_pollen
 from mcl.experiments import dependence, few_labels, own_data, pollen, table1
-from mcl.report.plots import estimates
 from mcl.runner.runs import settings_for
 from mcl.runner.sources import root
 
 
+@pytest.mark.slow
 def test_esl_row_is_the_stored_one():
     """The one row of Table 1 that needs no download. It must not depend on the other pairs."""
-    results = table1.run(settings_for("table1", {"pairs": "esl-esl", "train_shares": 0.5}))
-    ours = estimates(results[results.subset == "all"], "mae", "protocol", "method")
-    outputs = [
-        o
-        for cell in nbformat.read(root() / "notebooks/table1.ipynb", 4).cells
-        for o in cell.get("outputs", [])
-    ]
-    stored = next(
-        text
-        for o in outputs
-        if "with 95% intervals, training" in (text := o.data.get("text/plain", ""))
-    )
-    for line, (_, row) in zip(stored.splitlines()[2:4], ours.iterrows(), strict=True):
-        assert " ".join(line.split()).endswith(" ".join(row))
+    changes = {"pairs": "esl-esl", "train_shares": 0.5, "repeats": 1, "n_jobs": 1}
+    results = table1.run(settings_for("table1", changes))[table1.COLUMNS]
+    stored = pd.read_csv(root() / "book/results/table1/results.csv")
+    stored = stored.query("pair == 'esl-esl' and train_share == 0.5 and repeat == 0")
+    pd.testing.assert_frame_equal(results, stored.reset_index(drop=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("run", "name", "changes"),
     [
         (
             lambda s: table1.run(s)[table1.COLUMNS],
             "table1",
-            {"pairs": "esl-esl", "train_shares": 0.1},
+            {"pairs": "esl-esl", "train_shares": 0.1, "protocols": "subject_first"},
         ),
         (lambda s: pollen.run(s).curves, "pollen", {"rounds": 5}),
     ],
@@ -93,6 +84,7 @@ def test_own_data_keeps_a_test_subjects_unlabelled_rows_out_of_training():
         assert not set(table.subjects[train]) & set(table.subjects[test])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("coupled", [True, False])
 def test_own_data_recommends_a_method_only_when_it_wins(tmp_path, coupled):
     rng = np.random.default_rng(0)
@@ -105,6 +97,8 @@ def test_own_data_recommends_a_method_only_when_it_wins(tmp_path, coupled):
         "label": "y",
         "views": "[[a, b], [c, d]]",
         "grades": "[0, 1, 2]",
+        "repeats": 1,
+        "n_jobs": 1,
     }
     settings = settings_for("own_data", changes)
     assert (
