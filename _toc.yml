@@ -12,6 +12,7 @@ parts:
       - file: notebooks/choices
   - caption: Beyond the papers
     chapters:
+      - file: notebooks/coupling
       - file: notebooks/mammography
       - file: notebooks/worst_part
       - file: notebooks/dependence
@@ -25,6 +26,7 @@ parts:
       - file: book/library
       - file: book/parts
       - file: book/rerun
+      - file: book/extend
   - caption: Reference
     chapters:
       - file: book/api

@@ -1,5 +1,7 @@
 """The sentences, tables and figure of the page on what coupling adds."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -49,11 +51,11 @@ class Report:
         before, after = SAVINGS[name]
         return estimate(errors[before] - errors[after], overlap=self.overlap if widen else 0)
 
-    def _clarity(self, name: str) -> str:
+    def _clarity(self, name: str, *, widen: bool = True) -> str:
         words = {1: "a clear gain", -1: "a clear loss", 0: "not clear"}
         phrases = []
         for sign, word in words.items():
-            shares = [share for share in self.shares if self.saving(name, share).sign == sign]
+            shares = [s for s in self.shares if self.saving(name, s, widen=widen).sign == sign]
             if shares == self.shares:
                 return f"{word} at {'every' if sign else 'any'} share that we tried"
             if shares:
@@ -62,12 +64,13 @@ class Report:
 
     def when_it_pays(self) -> str:
         name, ends = "logit: batch over none", dict.fromkeys([self.shares[0], self.shares[-1]])
-        savings = [f"{self.saving(name, s):.1f} when {s:.0%} have a single view" for s in ends]
+        savings = [
+            f"{self.saving(name, share):.1f} when {share:.0%} of samples have a single view"
+            for share in ends
+        ]
         return (
-            "What max-coupling saves depends on how many samples have a single view. With an "
-            "ordinal logit on unseen subjects, batch lowers the error of leaving the two-view "
-            f"samples out by {' and by '.join(savings)}, in grades × 100. That is "
-            f"{self._clarity(name)}."
+            "Against leaving the two-view samples out, batch with an ordinal logit saves an error "
+            f"of {', and '.join(savings)}. For unseen subjects that is {self._clarity(name)}."
         )
 
     def what_exact_adds(self) -> str:
@@ -75,8 +78,9 @@ class Report:
         means = [self.saving(name, share).mean for share in self.shares]
         span = " to ".join(dict.fromkeys(f"{mean:+z.1f}" for mean in (min(means), max(means))))
         return (
-            f"On the same learner, our exact likelihood saves {span} against batch, in grades × "
-            f"100. That is {self._clarity(name)}."
+            f"On the same learner, our exact likelihood saves a further {span} over batch, by the "
+            f"share of single-view samples. For unseen subjects that is {self._clarity(name)}. "
+            f"For these data sets alone it is {self._clarity(name, widen=False)}."
         )
 
     def what_the_learner_adds(self) -> str:
@@ -85,10 +89,10 @@ class Report:
         learner = self.saving("batch: logit over SVM", share)
         return (
             f"With {share:.0%} single-view samples, batch has an error of "
-            f"{means['svm', 'batch']:.1f} with the paper's SVMs and {means['logit', 'batch']:.1f} "
-            f"with ordinal logits, {learner.word('a clear', 'a clear', 'not a clear')} difference "
-            f"({learner:.1f}). On those splits our exact likelihood has "
-            f"{means['logit', 'exact']:.1f}."
+            f"{means['svm', 'batch']:.1f} on the paper's SVMs. Changing the learner alone, to an "
+            f"ordinal logit, gives {means['logit', 'batch']:.1f}, which is "
+            f"{learner.word('a clear', 'a clear', 'not a clear')} difference ({learner:.1f}). "
+            f"Changing to our exact likelihood as well gives {means['logit', 'exact']:.1f}."
         )
 
     def ties_and_losses(self) -> str:
@@ -129,7 +133,7 @@ class Report:
             {p: [f"{self.saving(name, s, p):+.1f*}" for s in self.shares] for p in self.pairs}
         )
 
-    def _draw_saving(self, ax: Axes, name: str, shift: float, **style: str) -> None:
+    def _draw_saving(self, ax: Axes, name: str, shift: float, **style: Any) -> None:
         places = np.arange(len(self.shares)) + shift
         for widen, width in ((True, 1), (False, 3)):
             points = [self.saving(name, share, widen=widen) for share in self.shares]
