@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mcl.evaluation.intervals import estimate
-from mcl.evaluation.verdict import Findings, summary
+from mcl.evaluation.verdict import Findings
 from mcl.experiments.claims_b import published_supervised
 from mcl.experiments.pollen import Results
 from mcl.report import page, plots
@@ -49,9 +49,11 @@ def changes(results: Results) -> list[str]:
 
 
 def best_rule(findings: Findings) -> str:
+    verdicts = [trial.verdict for trial in findings["B2"]]
     return (
-        "The paper's claim that its adaptive Bayesian rule combines the views best is "
-        f"{summary(findings['B2'])}."
+        f"Of {page.count(len(verdicts), 'setting')}, the paper's adaptive rule was clearly the "
+        f"best way to combine the views in {verdicts.count('supported')}, and clearly behind a "
+        f"plainer rule in {verdicts.count('contradicted')}."
     )
 
 
@@ -78,7 +80,7 @@ def ends_table(results: Results) -> pd.DataFrame:
     rows = rows[third | (rows.matrices == 2)].assign(
         labels=rows.labels_per_class.map(_per_class),
         round=rows.iteration.map("round {}".format),
-        curve=rows.curve.map(NAMES) + bayesian * rows.matrices.map(", {} matrices".format),
+        curve=rows.curve.map(NAMES) + rows.matrices.map(", {} matrices".format).where(bayesian, ""),
     )
     return plots.estimates(rows, "accuracy", "curve", ["labels", "round"])
 
