@@ -54,11 +54,12 @@ def headline(table: pd.DataFrame) -> str:
     parts = []
     for dataset, gains in table[GAIN].groupby("dataset", sort=False):
         signs = [gain.sign for gain in gains]
-        parts.append(f"{signs.count(1)} and hurt in {signs.count(-1)} on {TITLES[dataset]}")
-    return (
-        f"Whether co-training helps depends on the data. Of {page.count(len(gains), 'setting')} of "
-        f"labels and penalty, it clearly helped in {'; in '.join(parts)}."
-    )
+        parts.append(
+            f"On {TITLES[dataset]} it clearly helped in {signs.count(1)} and hurt in "
+            f"{signs.count(-1)}."
+        )
+    settings = page.count(len(gains), "setting")
+    return f"We tried co-training in {settings} of labels and penalty. {' '.join(parts)}"
 
 
 def figure(table: pd.DataFrame) -> Figure:
@@ -68,7 +69,7 @@ def figure(table: pd.DataFrame) -> Figure:
         .loc[table.index.droplevel("labels_per_class").unique()]
     )
     means = gains.map(lambda gain: round(gain.mean, 9)).to_numpy(dtype=float)
-    reach = 1.4 * max(np.abs(means).max(), 1)  # keeps every cell light enough for its number
+    reach = 2 * max(np.abs(means).max(), 1)  # keeps every cell light enough for its number
     fig, ax = plt.subplots(figsize=(6.6, 1.1 + 0.45 * len(gains)))
     ax.imshow(means, "RdBu", vmin=-reach, vmax=reach, aspect="auto")
     for (row, column), gain in np.ndenumerate(gains.to_numpy()):
