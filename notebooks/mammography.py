@@ -79,9 +79,9 @@ round(-mcl.neg_grade_error(model, test.X, test.y), 2)  # mean absolute error (MA
 
 # %% tags=["hide-input"]
 patients = mammography.real_patients()
-n_all, n_both = f"{len(patients.y):,}", str(patients.has_both.sum())
+n_all, n_both = len(patients.y), patients.has_both.sum()
 page.say(
-    f"Of {n_all} patients with a conclusive assessment, {n_both} have both kinds of finding. "
+    f"Of {n_all:,} patients with a conclusive assessment, {n_both} have both kinds of finding. "
     "Only their labels are a maximum of two views.",
     report.coupling(report.select(both_learners), overlap),
 )
@@ -89,7 +89,6 @@ page.table(
     report.table(report.select(results), overlap),
     "Real patients. The first three columns score the overall grade, the next two each view's.",
 )
-page.share(patients_all=n_all, patients_both=n_both)
 
 # %% [markdown]
 # ## Constructed pairs of real findings
@@ -113,12 +112,6 @@ page.figure(
     report.share_figure(results[results.samples == "constructed"], overlap),
     "single-view-share",
     "Error of each method as single-view training samples become rare.",
-)
-means = report.errors(sparse).mean()
-page.share(
-    sparse_share=f"{fewest:.0%}",
-    sparse_batch=f"{means.batch:.1f}",
-    sparse_likelihood=f"{means.likelihood:.1f}",
 )
 
 # %% [markdown]

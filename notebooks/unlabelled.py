@@ -46,7 +46,7 @@ settings = page.start("unlabelled", globals())
 results = unlabelled.run(settings)
 evidence = naming_evidence.run(settings, min(settings.repeats, settings.naming_repeats))
 page.save(settings, results=results, **evidence._asdict())
-page.share(**report.headline(results, evidence))
+page.share(naming=report.headline(evidence))
 
 # %% [markdown]
 # ## The experiment, on one split

@@ -92,19 +92,15 @@ def _trials(evidence: Evidence, pool: str) -> pd.DataFrame:
     return rows[(rows.pool == pool) & (rows.labels_per_class == LABELS)]
 
 
-def headline(results: pd.DataFrame, evidence: Evidence) -> dict[str, str]:
-    """What the book's other pages quote."""
-    stand_in, even = _percent(results), _percent(_trials(evidence, "even"))
-    both = stand_in.log_texture_and_shape
-    return {
-        "em_accuracy": f"{both.em.mean():.1f}%",
-        "em_gain": f"{(both.em - both.lda).mean():.1f}",
-        "paper_all_labels": f"{stand_in.texture.logistic_all_labels.mean():.1f}%",
-        "naming_labels": str(LABELS),
-        "naming_paper": f"{even.paper.co_training.mean():.0f}%",
-        "naming_ours": f"{even.ours.ours.mean():.0f}%",
-        "naming_embedding": f"{even.both.ours.mean():.0f}%",
-    }
+def headline(evidence: Evidence) -> str:
+    """A sentence that stands alone, for the book's front page."""
+    even = _percent(_trials(evidence, "even"))
+    return (
+        f"From {LABELS} labelled images of each type in POLEN23E, a real pollen collection, the "
+        f"paper's method names {even.paper.co_training.mean():.0f}% of the others rightly. Our "
+        f"features and learner name {even.ours.ours.mean():.0f}%, and "
+        f"{even.both.ours.mean():.0f}% with a pretrained image model."
+    )
 
 
 def naming_findings(evidence: Evidence) -> list[str]:

@@ -157,9 +157,9 @@ def headlines(crashes: Comparison, bridges: Comparison, n_graded: int) -> dict[s
     ours, copied, oracle = (
         crashes.estimate(entry, "part_log_loss").mean for entry in (OURS, COPIED, crashes.oracle)
     )
-    unaided, by_copy, aided, best = (
+    unaided, by_copy, aided, best, unchanged = (
         bridges.estimate(entry, "part_mae").mean
-        for entry in (OURS, COPIED, ("correlated", n_graded), bridges.oracle)
+        for entry in (OURS, COPIED, ("correlated", n_graded), bridges.oracle, ("unchanged", 0))
     )
     return {
         "parts_crashes": (
@@ -168,10 +168,11 @@ def headlines(crashes: Comparison, bridges: Comparison, n_graded: int) -> dict[s
             f"training on every casualty's own grade {oracle:.3f}."
         ),
         "parts_bridges": (
-            f"On bridges, whose parts age together, it misses a part's grade by {unaided:.2f} on "
-            f"average, where copying gives {by_copy:.2f}. With a case effect and the parts of "
-            f"{n_graded} bridges in {bridges.oracle[1]:,} graded it misses by {aided:.2f}, and "
-            f"with all of them graded by {best:.2f}."
+            "On bridges, whose parts age together, our model misses a part's grade by "
+            f"{unaided:.2f} on average, and copying the bridge's grade by {by_copy:.2f}. With the "
+            f"parts of {n_graded} bridges in {bridges.oracle[1]:,} graded it misses by "
+            f"{aided:.2f}, and with all of them by {best:.2f}. Repeating each part's grade of ten "
+            f"years before misses by {unchanged:.2f}."
         ),
     }
 
