@@ -9,6 +9,8 @@ parse:
 sphinx:
   local_extensions:
     mcl_book: book/_ext
+    mcl_source: book/_ext
+    mcl_explorers: book/_ext
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
@@ -18,6 +20,7 @@ sphinx:
     include_patterns: [book/*.md, notebooks/*.ipynb]
     html_static_path: [_static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_show_copyright: false
     html_theme_options:
       use_fullscreen_button: false
@@ -26,7 +29,9 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     autodoc_typehints: none
     autodoc_default_options:
-      exclude-members: set_score_request, set_partial_fit_request
+      exclude-members: >-
+        set_fit_request, set_partial_fit_request, set_predict_request, set_predict_proba_request,
+        set_score_request
     default_role: code
     strip_signature_backslash: true  # or attributes lose their trailing underscore
     napoleon_use_ivar: true

@@ -1,4 +1,4 @@
-"""The book's data. Needs the `book` extra."""
+"""The book's data, and readers for your own. Needs the `notebooks` extra."""
 
 from mcl.datasets.downloads import MissingDataError
 from mcl.datasets.pairing import Paired, Source, pair_sources, split_subjects
