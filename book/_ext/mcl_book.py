@@ -1,9 +1,13 @@
 """Builds the book from the repository's root, so that pages and notebooks need no symlinks."""
 
 import os
+import shutil
+from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
+import nbformat
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ExtensionError
@@ -17,7 +21,6 @@ ROOT = Path(__file__).parents[2]
 def use_repository_root(app: Sphinx, config: Config) -> None:
     app.srcdir = type(app.srcdir)(ROOT)
     config.external_toc_path = str(ROOT / "_toc.yml")
-    # Nothing runs in the page, and Thebe's script would come from another site.
     config.html_theme_options["launch_buttons"] = {}
     if repository := os.environ.get("GITHUB_REPOSITORY"):
         config.html_theme_options |= {
@@ -49,17 +52,57 @@ def reread_every_page(app: Sphinx, env: Any, *changes: set[str]) -> set[str]:
     return env.found_docs
 
 
-def edit_the_source(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
-    """A notebook is edited in its .py file; the .ipynb is output."""
+def redirect_buttons(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+    """A notebook is edited in its .py file, and Colab opens the copy that installs the package."""
     for group in context.get("header_buttons", []):
         for button in group.get("buttons", []):
             if button.get("label") == "source-edit-button" and button["url"].endswith(".ipynb"):
                 button["url"] = button["url"].removesuffix(".ipynb") + ".py"
+            if button.get("text") == "Colab":
+                button["url"] = button["url"].replace("/blob/main/notebooks/", "/blob/colab/")
+
+
+def drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+    """Nothing runs in the page, and Jupyter Book declares Thebe's constants twice: an error."""
+    context["script_files"] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename}{script.attributes.get('body')}"
+    ]
+
+
+def offer_results(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+    name = page.removeprefix("notebooks/")
+    links = []
+    for table in sorted((ROOT / "book/results" / name).glob("*.csv")):
+        copy = f"results/{name}/{table.name}"
+        Path(app.outdir, copy).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(table, Path(app.outdir, copy))
+        address = quote(context["pathto"](copy, 1))
+        links.append(f'<a href="{address}" download>{escape(table.name)}</a>')
+    if links:
+        context["body"] += f'<p class="downloads">The numbers of this page: {", ".join(links)}.</p>'
+
+
+def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
+    """Colab opens notebooks from GitHub alone, so the workflow pushes these to a `colab` branch."""
+    if error or not (repository := os.environ.get("GITHUB_REPOSITORY")):
+        return
+    address = f"git+https://github.com/{repository}@{os.environ.get('GITHUB_SHA', 'main')}"
+    install = nbformat.v4.new_code_cell(f'%pip install --quiet "mcl-learn[notebooks] @ {address}"')
+    folder = Path(app.outdir).with_name("colab")
+    folder.mkdir(exist_ok=True)
+    for source in (ROOT / "notebooks").glob("*.py"):
+        notebook = sources.read_source(source)
+        notebook.cells.insert(1, install)
+        nbformat.write(notebook, folder / f"{source.stem}.ipynb")
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", use_repository_root, priority=1)
     app.connect("config-inited", rerun_stale_notebooks, priority=2)
     app.connect("env-get-outdated", reread_every_page)
-    app.connect("html-page-context", edit_the_source, priority=900)
+    for handler in (redirect_buttons, drop_thebe, offer_results):
+        app.connect("html-page-context", handler, priority=900)
+    app.connect("build-finished", write_colab_copies)
     return {"parallel_read_safe": True}

@@ -1,49 +1,112 @@
-import os
+"""The book's extensions and `mcl build`, mostly on a book of two pages."""
+
+import re
+import shutil
 import subprocess
-import sys
-from pathlib import Path
 
+import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
-from mcl.runner import sources
+from mcl.cli import main
+from mcl.runner import execute, sources
+from tests.runner.commands import BIN, contents, write_notebook
+
+pytestmark = pytest.mark.slow
+FRONT = """# Front
+{src}`coupled/iterative.py::MaxCoupledClassifier.fit`
+
+```{eval-rst}
+.. autoclass:: mcl.MaxCoupledClassifier
+```
+"""
+ONE_PAIR = """
+table1: {pairs: esl-esl, protocols: pair_first, repeats: 2, sample_factor: 0.1, n_jobs: 1}
+coupling: {pairs: esl-esl, single_shares: 0.4, repeats: 2, svm_repeats: 1, n_jobs: 1}
+"""
+SAVES = "open(f'{output_dir}/results.csv', 'w').write(str(n))\nprint(1234 * n)"
 
 
 @pytest.fixture
-def book(tmp_path):
-    sources.copy_book(tmp_path)
-    return tmp_path
+def book(tmp_path, monkeypatch):
+    folder = tmp_path / "small"
+    pages = shutil.ignore_patterns("*.md")
+    shutil.copytree(sources.root() / "book", folder / "book", ignore=pages)
+    shutil.copy(sources.root() / "_config.yml", folder)
+    (folder / "book/index.md").write_text(FRONT)
+    toc = "format: jb-book\nroot: book/index\nchapters: [file: notebooks/mine]"
+    (folder / "_toc.yml").write_text(toc)
+    (folder / "notebooks").mkdir()
+    monkeypatch.chdir(folder)
+    return folder
 
 
-def build(folder, **environment):
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", "book", "-W"]
-    return subprocess.run(
-        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True
-    )
+def write_page(book, code):
+    return write_notebook(book / "notebooks/mine.py", "n = 5678  # any\noutput_dir = ''", code)
 
 
-def add_cell(book, code):
-    with (book / "notebooks/max_coupling.py").open("a") as source:
-        source.write(f"\n# %%\n{code}\n")
+def build():
+    command = [BIN / "jupyter-book", "build", "book", "-W"]
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def test_a_cell_that_raises_fails_the_build(book):
-    stored = (book / "notebooks/max_coupling.ipynb").read_bytes()
-    add_cell(book, "raise KeyError('spanner')")
-    result = build(book)
+    source = write_page(book, "print(n)")
+    nbformat.write(sources.read_source(source), source.with_suffix(".ipynb"))
+    write_page(book, "raise KeyError('spanner')")
+    before = contents(book / "notebooks")
+    result = build()
     assert result.returncode != 0 and "spanner" in result.stderr + result.stdout
-    assert (book / "notebooks/max_coupling.ipynb").read_bytes() == stored
+    assert contents(book / "notebooks") == before
 
 
-def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book):
-    add_cell(book, "import time\ntime.sleep(31)\nprint(1234 * 5678)")
-    result = build(book, GITHUB_REPOSITORY="someone/mcl")
+def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch):
+    write_page(book, f"import time\ntime.sleep(31)  # past Jupyter Book's own limit\n{SAVES}")
+    monkeypatch.setenv("GITHUB_REPOSITORY", "someone/mcl")
+    monkeypatch.setenv("GITHUB_SHA", "abc")
+    result = build()
     assert result.returncode == 0, result.stderr
-    page = (book / "_build/html/notebooks/max_coupling.html").read_text(encoding="utf-8")
+    site = book / "_build/html"
+    page = (site / "notebooks/mine.html").read_text(encoding="utf-8")
     for expected in (
         "7006652",
-        "https://github.com/someone/mcl/edit/main/notebooks/max_coupling.py",
-        "https://mybinder.org/v2/gh/someone/mcl/main?urlpath=lab/tree/notebooks/max_coupling.ipynb",
-        "https://colab.research.google.com/github/someone/mcl/blob/main/notebooks/max_coupling.ipynb",
-        "_sources/notebooks/max_coupling.ipynb",
+        "https://github.com/someone/mcl/edit/main/notebooks/mine.py",
+        "https://mybinder.org/v2/gh/someone/mcl/main?urlpath=lab/tree/notebooks/mine.ipynb",
+        "https://colab.research.google.com/github/someone/mcl/blob/colab/mine.ipynb",
+        "_sources/notebooks/mine.ipynb",
+        'href="../results/mine/results.csv"',
     ):
         assert expected in page
+    install = nbformat.read(book / "_build/colab/mine.ipynb", 4).cells[1].source
+    assert '"mcl-learn[notebooks] @ git+https://github.com/someone/mcl@abc"' in install
+
+    front = (site / "book/index.html").read_text(encoding="utf-8")
+    assert front.count('href="../source/mcl/coupled/iterative.html#line-') == 2
+    assert 'href="#mcl.MaxCoupledClassifier">API' in front
+    line = front.partition("iterative.html#line-")[2].partition('"')[0]
+    code = (sources.PACKAGE / "coupled/iterative.py").read_text(encoding="utf-8").split("\n")
+    assert "def fit(" in code[int(line) - 1]
+
+
+def test_one_file_of_parameters_rebuilds_the_book_and_leaves_its_sources(book, tmp_path):
+    execute.refresh(write_page(book, SAVES))
+    before, site = contents(book), tmp_path / "site"
+    (tmp_path / "lecture.yml").write_text("mine:\n  n: 1000\n")
+    assert main(["build", "-f", str(tmp_path / "lecture.yml"), "-o", str(site)]) == 0
+    page = (site / "notebooks/mine.html").read_text(encoding="utf-8")
+    assert "1234000" in page and "mine (n: 1000)" in page and "5678" not in page
+    assert (site / "results/mine/results.csv").read_text() == "1000"
+    assert (site / "index.html").is_file() and contents(book) == before
+    assert main(["build", "-o", str(book)]) == 1 and contents(book) == before
+
+
+def test_a_book_of_one_pair_and_one_protocol_speaks_of_no_others(tmp_path):
+    (tmp_path / "lecture.yml").write_text(ONE_PAIR)
+    assert main(["build", "-f", str(tmp_path / "lecture.yml"), "-o", str(tmp_path / "site")]) == 0
+    for name in ("book/index", "notebooks/table1", "notebooks/coupling"):
+        page = BeautifulSoup((tmp_path / f"site/{name}.html").read_bytes(), "html.parser").article
+        for code in page.select(".cell_input"):
+            code.decompose()
+        text = " ".join(page.get_text().split()).lower()
+        assert not re.findall(r"(?:six|6) pairs|on new subjects|batch 5\.2%", text), name
+        assert "1 pair" in text
