@@ -1,10 +1,13 @@
-"""The built site in a real browser, served from a sub-path as GitHub Pages does."""
+"""The built site in a real browser, served from a sub-path as GitHub Pages does.
 
+MCL_BUILT names a folder whose _build holds the site already.
+"""
+
+import os
 import shutil
 import subprocess
-import sys
 import threading
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urldefrag
@@ -12,15 +15,24 @@ from urllib.parse import unquote, urldefrag
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from mcl.report import explorers
 from mcl.runner.sources import root
+from tests.runner.commands import BIN
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+OFFLINE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 800}
 PAGES = [
     f"{path.parent.name}/{path.stem}.html"
     for pattern in ("book/*.md", "notebooks/*.py")
     for path in sorted(root().glob(pattern))
 ]
-pytestmark = pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH"),
+]
+expect.set_options(timeout=30_000)
+read = cache(Path.read_bytes)
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -30,73 +42,166 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    command = [
-        Path(sys.executable).with_name("jupyter-book"),
-        "build",
-        "book",
-        "-W",
-        "--path-output",
-        folder,
-    ]
-    subprocess.run(command, cwd=root(), check=True)
+    if not (folder := os.environ.get("MCL_BUILT")):
+        folder = tmp_path_factory.mktemp("site")
+        command = [BIN / "jupyter-book", "build", "book", "-W", "--path-output", folder]
+        subprocess.run(command, cwd=root(), check=True)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/_build/html/", folder / "_build/html"
+        yield f"http://127.0.0.1:{server.server_port}/_build/html/", Path(folder, "_build/html")
         server.shutdown()
 
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
+        yield playwright.chromium.launch(executable_path=BROWSER, args=OFFLINE)
 
 
-@pytest.fixture(params=[1400, 375], ids=["desktop", "phone"])
-def page(request, browser, site):
-    page, faults = browser.new_page(viewport={"width": request.param, "height": 800}), []
+@pytest.fixture(scope="module")
+def context(browser):
+    """One for all pages, so that scripts and fonts are loaded once."""
+    return browser.new_context(viewport=DESKTOP, color_scheme="dark")
 
-    def stay_inside(route):
-        if route.request.url.startswith(site[0]):
-            return route.continue_()
-        faults.append(route.request.url)
-        return route.abort()
 
-    page.route("**/*", stay_inside)
+@pytest.fixture
+def page(context, site):
+    page, faults = context.new_page(), []
+    inside = (site[0], "data:", "blob:")
+    page.on("request", lambda request: request.url.startswith(inside) or faults.append(request.url))
     page.on("response", lambda response: response.status < 400 or faults.append(response.url))
+    page.on("pageerror", lambda error: faults.append(error.message))
     yield page
     page.close()
     assert faults == []
 
 
+def visit(page, address):
+    page.goto(address)
+    page.locator("html[data-fitted]").wait_for()
+
+
+def failing(page, selector, condition):
+    """The start of each shown element `e` of the article that does not meet `condition`."""
+    return page.locator(f"article :is({selector})").evaluate_all(
+        f"all => all.filter(e => e.checkVisibility() && !({condition}))"
+        ".map(e => (e.alt || e.textContent).trim().slice(0, 80))"
+    )
+
+
+FITS = "e.scrollWidth <= e.clientWidth + 1"
+IN_VIEW = "e.getBoundingClientRect().left >= 0 && e.getBoundingClientRect().right <= innerWidth"
+
+
+def desktop_faults(page):
+    return {
+        "cut": failing(page, ".scrolls, .pst-scrollable-table-container, pre, div.math", FITS),
+        "no picture or alt text": failing(page, "img", "e.naturalWidth && e.alt.includes(' ')"),
+        "dimmed in the dark": failing(page, "img", "getComputedStyle(e).filter == 'none'"),
+        "wider than a desktop": failing(page, "section", "document.body.scrollWidth <= innerWidth"),
+    }
+
+
+def phone_faults(page):
+    page.set_viewport_size(PHONE)
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    page.wait_for_function("document.getAnimations().length == 0")
+    faults = {
+        "equation cut": failing(page, "div.math", FITS),
+        "column off screen": failing(page, ".claims td, table.table td", IN_VIEW),
+        # 10 points at 150 dots an inch are 20.8 dots.
+        "tiny labels": failing(page, ".cell_output > img", "20.8 * e.width / e.naturalWidth > 9.5"),
+        "copy button unseen": failing(page, ".copybtn", "getComputedStyle(e).opacity == 1"),
+        "too wide": failing(page, "h1", "document.documentElement.scrollWidth <= innerWidth"),
+    }
+    page.locator(".scrolls").evaluate_all("all => all.forEach(box => box.scrollLeft = 9999)")
+    return faults | {"row label lost": failing(page, ".scrolls tbody th:last-of-type", IN_VIEW)}
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_page_is_whole(page, site, name):
     address, folder = site
-    page.goto(address + name)
+    visit(page, address + name)
     formulas = page.locator("article .math")
     expect(page.locator("article .math mjx-container")).to_have_count(formulas.count())
     assert page.locator("mjx-merror, .stderr").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
-    assert page.evaluate(
-        "[...document.querySelectorAll('article img')]"
-        ".every(image => image.naturalWidth && image.alt.includes(' '))"
-    )
     assert "{glue" not in page.inner_text("article")
     for link in set(page.evaluate("[...document.querySelectorAll('a[href]')].map(a => a.href)")):
         if link.startswith("http://127.0.0.1"):
             target, anchor = urldefrag(link)
-            text = (folder / unquote(target.removeprefix(address))).read_bytes()
+            text = read(folder / unquote(target.removeprefix(address)))
             assert not anchor or f'id="{unquote(anchor)}"'.encode() in text, link
+    page.locator("details.hide").evaluate_all("all => all.forEach(code => code.open = true)")
+    faults = desktop_faults(page) | phone_faults(page)
+    assert {kind: found for kind, found in faults.items() if found} == {}
 
 
-def test_navigation_and_search(page, site):
+def test_the_two_diagrams_stand_side_by_side(page, site):
+    visit(page, site[0] + "book/index.html")
+    left, right = (image.bounding_box() for image in page.locator(".two-problems img").all())
+    assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
+
+
+def test_the_drawer_of_contents_closes_once_a_section_is_chosen(page, site):
+    page.set_viewport_size(PHONE)
+    visit(page, site[0] + "book/rerun.html")
+    page.locator(".secondary-toggle:visible").click()
+    page.locator(".bd-sidebar-secondary").get_by_text("On a cluster").click()
+    expect(page.locator(".bd-sidebar-secondary")).not_to_be_in_viewport()
+    expect(page.locator("#on-a-cluster h2")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_navigation_and_search(page, site, screen):
+    page.set_viewport_size(screen)
     page.goto(site[0])
     expect(page.locator("article h1")).to_contain_text("two views")
-    if page.viewport_size["width"] < 900:
+    if screen == PHONE:
         page.locator(".primary-toggle:visible").click()
-    page.locator(".bd-sidebar-primary").get_by_text("The worst finding wins").click()
+    page.locator(".bd-sidebar-primary a[href$='max_coupling.html']").click()
     expect(page.locator("article .math mjx-container").first).to_be_visible()
     page.locator(".search-button__button:visible").first.click()
     page.locator("input[name=q]:visible").fill("veto")
     page.keyboard.press("Enter")
-    expect(page.locator("#search-results")).to_contain_text("The views agree")
+    expect(page.locator("#search-results a[href*='co_training.html']").first).to_be_visible()
+
+
+def explorer_rows(page):
+    return [row.split("\t") for row in page.inner_text(".explorer tbody").strip().split("\n")]
+
+
+def test_the_table_explorer_works_by_keyboard(page, site):
+    visit(page, site[0] + "notebooks/table1.html")
+    views = explorers.table1(root() / "book/results")["views"]
+    expect(page.locator(".explorer-plot .point").first).to_be_visible()
+    page.get_by_label("Pair", exact=True).focus()
+    for key in ("ArrowDown", "Tab", "Tab", "Tab", "ArrowDown", "Tab", "End"):
+        page.keyboard.press(key)
+    series = views["esl-esl|50%|whole test set|MAE as % of the scale"]["series"][1]
+    ours = f"{series['mean'][0]:.1f} ± {series['margin'][0]:.1f}"
+    assert explorer_rows(page)[0] == ["two classifiers", ours, "47.0"]
+
+
+def test_the_curve_explorer_works_by_touch(browser, site):
+    page = browser.new_page(viewport=PHONE, has_touch=True)
+    visit(page, site[0] + "notebooks/pollen.html")
+    assert len(explorer_rows(page)) == 6
+    page.get_by_label("Curve", exact=True).select_option("product")
+    [(_, first, last)] = explorer_rows(page)
+    page.get_by_label("Round", exact=True).tap(position={"x": 1, "y": 5})
+    assert first != last and explorer_rows(page) == [["product", first, first]]
+    page.get_by_label("Setting", exact=True).select_option(index=1)
+    assert explorer_rows(page)[0][1] != first
+    assert failing(page, ".explorer :is(select, input, .explorer-plot)", IN_VIEW) == []
+    page.close()
+
+
+@pytest.mark.parametrize("name", ["table1", "pollen"])
+def test_the_static_figure_stays_without_scripts_and_in_print(browser, site, name):
+    for scripts, media in ((False, "screen"), (True, "print")):
+        page = browser.new_page(java_script_enabled=scripts)
+        page.emulate_media(media=media)
+        page.goto(f"{site[0]}notebooks/{name}.html")
+        expect(page.locator(".cell_output > img").first).to_be_visible()
+        expect(page.locator(".explorer-plot")).to_be_hidden()
+        page.close()
