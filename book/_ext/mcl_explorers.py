@@ -25,6 +25,9 @@ def write_scripts(app: Sphinx, error: Exception | None) -> None:
         return
     static = Path(app.outdir, "_static")
     shutil.copy(str(files("plotly") / "package_data/plotly.min.js"), static)
+    # Jupyter Book would load them on every page if they lay in book/_static.
+    for file in ("explorer.js", "explorer.css"):
+        shutil.copy(Path(__file__).with_name(file), static)
     for name, explorer in EXPLORERS.items():
         # A script, not JSON to fetch, so that the book also works when opened from disk.
         data = json.dumps(explorer(RESULTS), separators=(",", ":"))
