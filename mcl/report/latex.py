@@ -37,11 +37,12 @@ def table(frame: pd.DataFrame, caption: str) -> str:
             r"\begin{table}",
             r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\caption{{{escape(caption)}}}",
+            r"\makebox[\linewidth]{%",  # a wide table spreads into both margins alike
             rf"\begin{{tabular}}{{ll{'r' * frame.shape[1]}}}",
             r"\toprule",
             *lines,
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             "\\end{table}\n",
         ]
     )
