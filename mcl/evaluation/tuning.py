@@ -94,6 +94,8 @@ def tune(
     with warnings.catch_warnings():
         # Nystroem then uses every row as a landmark, which is what we want.
         warnings.filterwarnings("ignore", "n_components > n_samples")
+        # A small fold can make any column look like ticks. The table reader finds the real ones.
+        warnings.filterwarnings("ignore", ".*hold one value or NaN")
         for method in methods:
             models = candidates(method, problem)
             if method.name not in errors:
