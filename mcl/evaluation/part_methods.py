@@ -1,6 +1,8 @@
 """Ways to learn from cases of several parts. All but the pooled ones share one base learner."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +18,14 @@ PENALTIES = (0.03, 0.3, 3.0)  # the values of C to choose from
 N_FOLDS = 3
 ENOUGH_ROWS = 1000  # once folds have held out this many, the others are skipped
 LEAST_PROBABILITY = 1e-6  # or one grade that training lacked would make a log loss infinite
+
+
+@contextmanager
+def assuming_independence() -> Iterator[None]:
+    """Ask for parts' grades without the warning, where a page measures or states that doubt."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*independence assumption alone")
+        yield
 
 
 class Forecast(NamedTuple):
@@ -66,9 +76,7 @@ class Learners:
 
     def _forecast(self, model: mcl.MaxOfPartsLogit) -> Forecast:
         X, cases = self.test.X, self.test.cases
-        with warnings.catch_warnings():
-            # What this warns of is the very thing that is measured here.
-            warnings.filterwarnings("ignore", ".*independence assumption alone")
+        with assuming_independence():
             parts = model.predict_proba(X)
         return Forecast(model.predict_proba(X, cases)[_first_rows(cases)], parts)
 

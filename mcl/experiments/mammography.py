@@ -19,6 +19,7 @@ from mcl.datasets.pairing import assemble
 from mcl.evaluation.method import Grid
 from mcl.evaluation.methods import TABLE1_METHODS, find
 from mcl.evaluation.parallel import run_tasks, task_rng
+from mcl.evaluation.part_methods import assuming_independence
 from mcl.evaluation.part_scores import Scores, from_labels_alone
 from mcl.evaluation.repeats import subset_errors
 from mcl.evaluation.tuning import inner_folds, tune
@@ -56,6 +57,7 @@ def _attribution(scores: Array, test: Paired) -> float:
     return credit[rows].mean() if rows.any() else np.nan
 
 
+@assuming_independence()
 def _measures(method: str, model: Any, test: Paired) -> dict[str, float]:
     measures = {f"mae_{name}": mae for name, mae in subset_errors(model.predict(test.X), test)}
     if find(method).joins_views:

@@ -1,6 +1,5 @@
 """One method fitted to a reader's rows, and all that it can say about other rows."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import mcl
 from mcl._base import Array, OneClassModel
 from mcl.coupled.base import ABSENT, at_maximum
 from mcl.evaluation.method import Method, Problem
+from mcl.evaluation.part_methods import assuming_independence
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
 
@@ -155,8 +155,7 @@ class Fit:
         if not in_full:
             return Answers(codes[sample], np.zeros(len(X)))
         scores = _scores(self.model, samples, codes, **extra)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*independence assumption")  # the page says so
+        with assuming_independence():
             parts = None
             if self.takes_cases:
                 parts = self.model.predict(samples).astype(int)[:, None]
@@ -172,8 +171,7 @@ class Fit:
         if not hasattr(self.model, "predict_cause"):
             return at_maximum(parts).astype(float)
         extra = {"cases": cases} if self.takes_cases else {}
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*independence assumption")
+        with assuming_independence():
             causes = self.model.predict_cause(self._samples(X, cases)[0], codes, **extra)
         return causes.reshape(parts.shape)
 
