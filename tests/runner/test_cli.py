@@ -54,7 +54,7 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
     assert list(results.curve) == ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
     assert list(record["sha256"]) == [str(shipped.POLLEN)]
     text = shown_text(finished / "pollen.ipynb")
-    assert text.count("not testable") == 5
+    assert text.count("not testable") == 7
     assert "lowered" not in text and "raised" not in text
 
 
