@@ -14,6 +14,7 @@ from mcl.coupled.base import GradeClassifier
 from mcl.coupled.cases import Cases, check_grades, part_codes, with_part_grades
 from mcl.coupled.newton import minimize
 from mcl.coupled.objective import (
+    WIDENING,
     Model,
     Parts,
     PenalizedLikelihood,
@@ -128,9 +129,14 @@ class LogitOfMaximum(GradeClassifier):
         grades = np.where(grades == NO_LABEL, NO_LABEL, seen.searchsorted(grades))
         views = self._scale_views(X, present, case_of_row, grades)
 
-        correlated = bool(self.correlated)
-        objective = PenalizedLikelihood(views, seen.searchsorted(labels), self.C, correlated)
+        labels = seen.searchsorted(labels)
+        objective = PenalizedLikelihood(views, labels, self.C, correlated=False)
         optimum, self.n_iter_, converged = minimize(objective, self.max_iter, self.tol)
+        if self.correlated:
+            # The independent fit costs less than one step of this one, and saves several.
+            objective = PenalizedLikelihood(views, labels, self.C, correlated=True)
+            objective.start[:-1] = optimum * WIDENING
+            optimum, self.n_iter_, converged = minimize(objective, self.max_iter, self.tol)
         if not converged:
             message = f"{type(self).__name__} did not converge. Raise max_iter or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)

@@ -45,6 +45,8 @@ from mcl.labels import NO_LABEL
 # A view that never reaches a grade would push that threshold to infinity.
 THRESHOLD_PENALTY = 1e-4
 EFFECT_PENALTY = 0.25  # a normal prior of deviation 2, as labels alone barely fix the scale
+# An effect of scale 1 adds to the logistic's variance, and larger weights make up for that.
+WIDENING = np.sqrt(1 + 3 / np.pi**2)
 SMALLEST_GAP = 1e-6
 CHUNK_PARTS = 4096  # few enough to stay in the processor's cache
 LOWER, UPPER = 0, 1
