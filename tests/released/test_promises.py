@@ -1,21 +1,20 @@
 """Programs and runs of the first release keep working. runs/ holds what that release wrote."""
 
-import io
+import re
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from mcl.cli import main
-from mcl.runner import runs, sources
+from mcl.runner import runs
+from tests import release
 from tests.pages import run_page
 from tests.plugin import skip_without
 
-RELEASE = "f8b3010"
 RUNS = Path(__file__).parent / "runs"
 pytestmark = pytest.mark.slow
 
@@ -32,12 +31,8 @@ NAMES = [
 
 @pytest.fixture(scope="module")
 def released_book(tmp_path_factory):
-    command = ["git", "archive", RELEASE, "book", "notebooks", "_config.yml", "_toc.yml"]
-    archive = subprocess.run(command, cwd=sources.root(), capture_output=True, check=True).stdout
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    return folder
+    parts = ["book", "notebooks", "_config.yml", "_toc.yml"]
+    return release.extract(tmp_path_factory.mktemp("released"), *parts)
 
 
 def assert_same_results(folder, name):
@@ -81,7 +76,9 @@ def test_released_book_reruns_an_edited_notebook_and_builds(released_book, tmp_p
         for old, new in (edits | {"n_jobs = -1": "n_jobs = 1"}).items():
             text = text.replace(old, new, 1)
         source.write_text(text, encoding="utf-8")
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", "book", "-W"]
+    command = [Path(sys.executable).with_name("jupyter-book"), "build", "book"]
     result = subprocess.run(command, cwd=book, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+    # Its API page now meets scikit-learn's set_fit_request, whose links lead outside the book.
+    assert all("_metadata_requests" in line for line in re.findall(".*WARNING.*", result.stderr))
     assert "after 1 round," in (book / "_build/html/notebooks/pollen.html").read_text("utf-8")
