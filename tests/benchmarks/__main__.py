@@ -1,21 +1,21 @@
-"""Measures the book's speed page. Name parts (peers, scale, jobs) to run only those."""
+"""Measures the book's speed page. Name some of PARTS to run only those."""
 
 import os
 import platform
 import sys
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 
 from mcl.runner.sources import root
-from tests.benchmarks import jobs, peers, scale
 
 FOLDER = root() / "book/benchmarks"
-PARTS = {"peers": peers, "scale": scale, "jobs": jobs}
+PARTS = ["peers", "wide", "parts", "images", "scale", "start", "jobs", "pools"]
 
 for name in sys.argv[1:] or PARTS:
-    table = pd.DataFrame(PARTS[name].measure())
+    table = pd.DataFrame(import_module(f"tests.benchmarks.{name}").measure())
     print(table.to_string(index=False))
     table.to_csv(FOLDER / f"{name}.csv", index=False)
 

@@ -1,12 +1,10 @@
 """Image features beside the first release's, a rerun, and the memory for 20,000 images."""
 
-import io
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
@@ -14,8 +12,8 @@ import numpy as np
 from PIL import Image
 
 from mcl.runner.sources import root
+from tests import release
 
-RELEASE = "f8b3010"
 MANY = 20_000
 # Each call has a process of its own, whose clock starts after the imports.
 TIMED = """
@@ -60,10 +58,7 @@ def write_noise(folder, count):
 
 def beside_the_release(scratch, crops=(0.5, 1)):
     images = shutil.copytree(Path(os.environ["MCL_DATA"], "polen23e"), scratch / "polen23e")
-    command = ["git", "archive", RELEASE, "mcl"]
-    archive = subprocess.run(command, cwd=root(), capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(scratch / "release", filter="data")
+    release.extract(scratch / "release", "mcl")
     for crop in crops:
         released = cost(scratch / "release", images, crop, scratch)
         yield row(f"POLEN23E, crop {crop:g}", cost(root(), images, crop, scratch), released)

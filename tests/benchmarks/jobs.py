@@ -1,7 +1,6 @@
-"""Whole commands, as a reader runs them."""
+"""Whole commands, as a reader runs them, taking turns with the first release."""
 
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -9,51 +8,47 @@ from pathlib import Path
 
 import psutil
 
-from mcl.experiments.settings import settings_class
+from mcl.runner import execute
 from mcl.runner.sources import notebooks, root
+from tests import release
+from tests.runner.commands import BIN
 
 
-def cost(program, *arguments):
+def cost(*command, cwd):
+    """Wall seconds, and the peak MB over all processes."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [Path(sys.executable).with_name(program), *arguments],
-        cwd=root(),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    process = psutil.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            peak = max(
-                peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
-            )
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.25)
-    assert process.returncode == 0, arguments
+    assert process.returncode == 0, command
     return time.perf_counter() - start, peak / 1e6
 
 
+def row(job, seconds, megabytes, released=None):
+    beside = (
+        {"first release": f"{released:.0f}", "ratio": f"{seconds / released:.2f}"}
+        if released
+        else {}
+    )
+    return {"job": job, "seconds": f"{seconds:.0f}", "MB": f"{megabytes:.0f}"} | beside
+
+
 def measure():
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(name, workers):
-            option = (
-                ["-p", "n_jobs", str(workers)]
-                if "n_jobs" in settings_class(name).model_fields
-                else []
-            )
-            return cost("mcl", "run", name, *option, "-o", f"{folder}/{name}{workers}")
-
-        costs = {name: run(name, 2) for name in notebooks()}
-        seconds, megabytes = zip(*costs.values(), strict=True)
-        costs["all notebooks"] = sum(seconds), max(megabytes)
-        alone = run("table1", 1)
-        assert (
-            Path(folder, "table11/results.csv").read_bytes()
-            == Path(folder, "table12/results.csv").read_bytes()
-        )
-        costs[f"table1 with one worker ({alone[0] / costs['table1'][0]:.2f} times as long)"] = alone
-        costs["building the book"] = cost(
-            "jupyter-book", "build", "book", "-W", "--path-output", folder
-        )
-    return [
-        {"job": job, "seconds": f"{s:.0f}", "MB": f"{mb:.0f}"} for job, (s, mb) in costs.items()
-    ]
+    with tempfile.TemporaryDirectory() as folder, execute.sharing_fits():
+        old = Path(folder, "release")
+        old_bin, ours, released = release.install(old), {}, {}
+        # Table 1 goes first, so that its row holds the fits that others reuse.
+        for name in sorted(notebooks(), key=lambda name: name != "table1"):
+            if (old / f"notebooks/{name}.py").exists():
+                released[name], _ = cost(
+                    old_bin / "mcl", "run", name, "-o", f"runs/{name}", cwd=old
+                )
+            ours[name] = cost(BIN / "mcl", "run", name, "-o", f"{folder}/{name}", cwd=root())
+            yield row(name, *ours[name], released.get(name))
+        seconds, megabytes = zip(*ours.values(), strict=True)
+        yield row("all notebooks", sum(seconds), max(megabytes), sum(released.values()))
+        build = [BIN / "jupyter-book", "build", "book", "-W", "--path-output", folder]
+        yield row("building the book", *cost(*build, cwd=root()))
