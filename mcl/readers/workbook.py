@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree as xml
 
-from openpyxl.utils import coordinate_to_tuple
 from python_calamine import CalamineSheet
 
 UNSAVED = "=…"  # stands in for a formula that has no saved value
@@ -16,6 +15,8 @@ Place = tuple[int, int]
 
 def _errors_and_formulas(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[Place, str]]:
     """The cells of an xlsx sheet that calamine gives as blank, though they are not."""
+    from openpyxl.utils import coordinate_to_tuple  # slow to import, and few runs need it
+
     book = xml.fromstring(archive.read("xl/workbook.xml"))
     entry = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == name)
     links = xml.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
