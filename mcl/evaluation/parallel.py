@@ -1,15 +1,17 @@
 """Independent tasks on local cores or on a Dask cluster, with the same results."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from mcl._workers import can_fork, forked_workers
 
 Result = TypeVar("Result")
 
@@ -30,14 +32,21 @@ def on_one_thread(task: Callable[[], Result]) -> Result:
         return task()
 
 
+def _collect(results: Iterable[Result], total: int) -> list[Result]:
+    return list(tqdm(results, total=total, desc="runs", leave=False))
+
+
 def run_tasks(
-    tasks: Sequence[Callable[[], Result]], n_jobs: int, scheduler: str = ""
+    tasks: Sequence[Callable[[], Result]], n_jobs: int, scheduler: str = "", *, fork: bool = False
 ) -> list[Result]:
-    """Run the tasks and return their results in order.
+    """Run the tasks and return their results in order. See `forked_workers` for when to `fork`.
 
     A task is a `partial` that holds its own data. So a worker needs no files, and Dask can send
     the task again if its worker dies, which it cannot do with data that joblib has scattered.
     """
+    if fork and can_fork() and not scheduler and (count := effective_n_jobs(n_jobs)) > 1:
+        with forked_workers(min(count, len(tasks))) as workers:
+            return _collect(workers.map(on_one_thread, tasks), len(tasks))
     with ExitStack() as stack:
         if scheduler:
             try:
@@ -49,5 +58,4 @@ def run_tasks(
         parallel = Parallel(
             -1 if scheduler else n_jobs, return_as="generator", batch_size=1, max_nbytes=None
         )
-        results = parallel(delayed(on_one_thread)(task) for task in tasks)
-        return list(tqdm(results, total=len(tasks), desc="runs", leave=False))
+        return _collect(parallel(delayed(on_one_thread)(task) for task in tasks), len(tasks))

@@ -120,7 +120,7 @@ def _run(images: pollen_data.Images, settings: Settings) -> Results:
         partial(_both_readings, images.data, settings, labels, repeat)
         for labels, repeat in product(settings.labels_per_class, repeats)
     ]
-    tables = run_tasks(tasks, settings.n_jobs, settings.scheduler)
+    tables = run_tasks(tasks, settings.n_jobs, settings.scheduler, fork=True)
     scores = pd.concat(tables[settings.repeats :], ignore_index=True)
     return Results(
         curves=scores[scores.matrices == 2 + settings.joint_view].reset_index(drop=True),

@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from itertools import compress, islice
 from pathlib import Path, PurePosixPath
@@ -10,22 +11,25 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from PIL import Image
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from mcl._base import Array, check_range
+from mcl._workers import can_fork, forked_workers
 from mcl.features.grey import TWELVE_BITS, to_grey
 from mcl.readers import feature_cache, image_copies
 from mcl.readers.embedding import Embedding
 from mcl.readers.feature_sets import GREY, columns, feature_sets
 from mcl.readers.image_file import Picture, check_header, naming, read_picture
 from mcl.readers.image_folder import Listing, list_folder, note
-from mcl.readers.image_workers import image_workers
 
 DEFAULT_CROP = 0.5
 KEPT_AT_ONCE = 100  # images between two writes to the cache
 BATCH = 8  # images that a worker or a network takes at once
+PIXELS_AT_ONCE = 60_000_000  # over all workers, which bounds the memory
+WORTH_A_FORK = 100  # images
 FOURTEEN_BITS = 16383
 
 
@@ -91,11 +95,18 @@ def _describe(path: Path, sets: Sequence[str], reading: Reading) -> Array:
     return np.concatenate([facts, image_copies.sketch(grey), _five_digits(values)], dtype="f4")
 
 
+def _workers(n_images: int, most_pixels: int) -> Executor:
+    count = max(1, min(cpu_count(), n_images, PIXELS_AT_ONCE // max(most_pixels, 1)))
+    # Threads wait for each other on small images.
+    fork = can_fork() and count > 1 and n_images >= WORTH_A_FORK
+    return forked_workers(count) if fork else ThreadPoolExecutor(count)
+
+
 def _describe_all(paths: list[Path], sets: Sequence[str], reading: Reading) -> Iterator[Array]:
     # We have our own limit on pixels, which is lower than the one that Pillow warns of.
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
         largest = max(check_header(path) for path in paths)
-    with threadpool_limits(1), image_workers(len(paths), largest) as pool:
+    with threadpool_limits(1), _workers(len(paths), largest) as pool:
         yield from pool.map(partial(_describe, sets=sets, reading=reading), paths, chunksize=BATCH)
 
 

@@ -12,7 +12,7 @@ from mcl.cli import main
 from mcl.datasets import image_features, load_pollen
 from mcl.datasets.shipped import load_polen23e
 from mcl.experiments import pollen_data
-from mcl.readers import feature_cache, image_folder, image_workers, images
+from mcl.readers import feature_cache, image_folder, images
 from mcl.readers.feature_sets import FEATURE_SETS
 from mcl.readers.image_folder import list_folder
 from tests.image_folders import empty_cache  # noqa: F401
@@ -294,7 +294,7 @@ def test_worker_processes_give_the_same_table_and_name_a_damaged_file(folder, mo
         save(folder / f"oak/{number}.png", noise(number))
     expected = image_features(folder)
     feature_cache.location().unlink()
-    monkeypatch.setattr(image_workers, "WORTH_A_FORK", 1)
+    monkeypatch.setattr(images, "WORTH_A_FORK", 1)
     assert image_features(folder).equals(expected)
     (folder / "oak/cut.png").write_bytes((folder / "oak/plain.png").read_bytes()[:200])
     with pytest.raises(ValueError, match=r"cut\.png"):
