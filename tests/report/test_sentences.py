@@ -26,19 +26,18 @@ def test_coupling_credits_each_gain_to_what_differs():
         return 30 + 6 * (learner == "svm") + 20 * lacks_rows + (kind == "exact") * (wobble - 1)
 
     report = coupling_report(error)
-    assert (
-        "by 0.0 ± 0.0 when 80% have a single view and by 20.0 ± 0.0 when 10%"
-        in report.when_it_pays()
-    )
+    assert "error of 0.0 ± 0.0 when 80% of samples" in report.when_it_pays()
+    assert "20.0 ± 0.0 when 10% of samples" in report.when_it_pays()
     assert report.when_it_pays().endswith("a clear gain at 10%, and not clear at 80%.")
-    assert "saves +1.0 against batch" in report.what_exact_adds()
+    assert "saves a further +1.0 over batch" in report.what_exact_adds()
     assert report.what_exact_adds().endswith("not clear at any share that we tried.")
-    assert "36.0 with the paper's SVMs and 30.0 with" in report.what_the_learner_adds()
+    assert "36.0 on the paper's SVMs" in report.what_the_learner_adds()
+    assert "ordinal logit, gives 30.0" in report.what_the_learner_adds()
 
 
 def test_coupling_says_so_when_our_model_loses():
     report = coupling_report(lambda share, learner, kind, wobble: 30 + 2 * (kind == "exact"))
-    assert "saves -2.0 against batch" in report.what_exact_adds()
+    assert "saves a further -2.0 over batch" in report.what_exact_adds()
     assert "a clear loss at every share" in report.what_exact_adds()
     assert "clearly beats batch in 0 and clearly loses in 2" in report.ties_and_losses()
 
