@@ -36,9 +36,12 @@ def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
             output.output_type in ("display_data", "execute_result") for output in cell.outputs
         )
         if any(tag.startswith("nbval") for tag in cell.metadata.tags):
-            assert "paper_a_times" in cell.source, "only timings may escape nbval"
+            assert cell.source == 'page.table(report.times(), "Time elapsed.")', (
+                "only timings may escape nbval"
+            )
 
 
+@pytest.mark.slow
 def test_nbval_fails_when_an_algorithm_changes(tmp_path):
     # Loaded by the kernel at start: ties no longer go to both views.
     (tmp_path / "profile_default/startup").mkdir(parents=True)
@@ -58,33 +61,29 @@ def test_nbval_fails_when_an_algorithm_changes(tmp_path):
     assert "Cell outputs differ" in result.stdout
 
 
-def test_readme_shows_the_stored_figure_and_numbers():
-    notebooks = {name: nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4) for name in NOTEBOOKS}
-    assert (ROOT / "book/headline.png").read_bytes() == execute.figures(
-        "table1", notebooks["table1"]
-    )[execute.HEADLINE]
-    glued = " ".join(
-        str(output.data)
-        for notebook in notebooks.values()
-        for cell in notebook.cells
+def test_each_finding_in_the_readme_is_a_stored_sentence():
+    assert (ROOT / "book/headline.png").read_bytes() == execute.headline(ROOT / "notebooks")
+    stored = [
+        ast.literal_eval(text)
+        for name in NOTEBOOKS
+        for cell in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
         for output in cell.get("outputs", [])
         if "scrapbook" in output.metadata
-    )
-    numbers = re.findall(
-        r"\d+\.\d+%?|\d+%",
-        (ROOT / "README.md").read_text(encoding="utf-8").split("## Findings")[1].split("\n## ")[0],
-    )
-    assert numbers and [number for number in numbers if number not in glued] == []
+        for text in output.data.values()
+    ]
+    section = (ROOT / "README.md").read_text(encoding="utf-8").split("## Findings")[1]
+    findings = section.split("\n## ")[0].split("\n- ")[1:]
+    assert len(findings) > 3
+    for finding in findings:
+        assert " ".join(finding.partition(":** ")[2].split()) in stored
 
 
-def test_the_map_of_equations_names_real_code():
-    references = re.findall(
-        r"`([\w/]+\.py)::(\w+)`", (ROOT / "book/equations.md").read_text(encoding="utf-8")
+@pytest.mark.slow
+def test_the_front_pages_example_prints_what_it_shows(tmp_path):
+    front = (ROOT / "book/index.md").read_text(encoding="utf-8")
+    code, shown = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", front, re.S).groups()
+    (tmp_path / "example.py").write_text(code)
+    result = subprocess.run(
+        [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert len(references) > 20
-    for file, name in references:
-        path = ROOT / ("tests" if "test_" in file else "mcl") / file
-        assert name in {
-            getattr(node, "name", "")
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        }
+    assert (result.stdout, result.stderr) == (shown, "")
