@@ -3,12 +3,13 @@
 import csv
 import datetime
 import zipfile
+from xml.etree.ElementTree import canonicalize
 
 import numpy as np
+import odfdo
 import openpyxl
 import pytest
 import xlwt
-from odf import opendocument, table, text
 
 from mcl.datasets import read_table
 
@@ -36,24 +37,13 @@ def write_xls(path, rows, merged=()):
 
 
 def write_ods(path, rows, merged=()):
-    spans = {
-        (top, left): {
-            "numberrowsspanned": bottom - top + 1,
-            "numbercolumnsspanned": right - left + 1,
-        }
-        for top, bottom, left, right in merged
-    }
-    book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="data")
-    for r, row in enumerate(rows):
-        sheet.addElement(line := table.TableRow())
-        for c, value in enumerate(row):
-            kind = {"valuetype": "float", "value": value}
-            if isinstance(value, str):
-                kind = {"valuetype": "string"} if value else {}
-            line.addElement(cell := table.TableCell(**kind, **spans.get((r, c), {})))
-            cell.addElement(text.P(text=str(value)))
-    book.spreadsheet.addElement(sheet)
-    book.save(str(path))
+    book, sheet = odfdo.Document("spreadsheet"), odfdo.Table("data")
+    sheet.set_values([[None if cell == "" else cell for cell in row] for row in rows])
+    for top, bottom, left, right in merged:
+        sheet.set_span((left, top, right, bottom))
+    book.body.clear()
+    book.body.append(sheet)
+    book.save(path)
 
 
 WORKBOOKS = {"xlsx": write_xlsx, "xls": write_xls, "ods": write_ods}
@@ -122,7 +112,8 @@ def edited_xlsx(folder, rows, *edits):
         zipfile.ZipFile(folder / "plain.xlsx") as old,
         zipfile.ZipFile(folder / "t.xlsx", "w") as new,
     ):
-        parts = {name: old.read(name).decode() for name in old.namelist()}
+        # openpyxl spells an empty element in other ways when lxml is installed.
+        parts = {name: canonicalize(old.read(name).decode()) for name in old.namelist()}
         for before, after in edits:
             assert any(before in part for part in parts.values())
             parts = {name: part.replace(before, after) for name, part in parts.items()}
@@ -133,10 +124,10 @@ def edited_xlsx(folder, rows, *edits):
 
 def test_formulas_need_saved_values(tmp_path):
     rows = [["a", "b", "y", "unused"], ["=1+1", 2, "p", "=2+2"], ["#DIV/0!", 4, "q"]]
-    for edits in ([], [("1+1</f><v />", "1+1</f><v>0</v>")]):
+    for edits in ([], [("1+1</f><v></v>", "1+1</f><v>0</v>")]):
         with pytest.raises(ValueError, match=r"Row 2, column 'a': .* formula without a saved"):
             read_table(edited_xlsx(tmp_path, rows, *edits), *LAYOUT)
-    read = read_table(edited_xlsx(tmp_path, rows, ("1+1</f><v />", "1+1</f><v>2</v>")), *LAYOUT)
+    read = read_table(edited_xlsx(tmp_path, rows, ("1+1</f><v></v>", "1+1</f><v>2</v>")), *LAYOUT)
     np.testing.assert_array_equal(read.X, [[2, 2], [np.nan, 4]])
     assert read.notes == ["In 'a', taken as missing: '#DIV/0!'."]
 
@@ -146,7 +137,7 @@ def test_strict_and_oddly_styled_workbooks(tmp_path):
         ("schemas.openxmlformats.org/spreadsheetml/2006", "purl.oclc.org/ooxml/spreadsheetml"),
         ("schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml/officeDocument"),
     ]
-    for edits in (strict, [("<fill><patternFill /></fill>", "<fill/>")]):
+    for edits in (strict, [("<fill><patternFill></patternFill></fill>", "<fill/>")]):
         path = edited_xlsx(tmp_path, [["a", "b", "y"], [1, 2, "p"], [3, 4, "q"]], *edits)
         assert read_table(path, *LAYOUT).X.tolist() == [[1, 2], [3, 4]]
 
