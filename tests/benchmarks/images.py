@@ -17,12 +17,13 @@ from tests import release
 MANY = 20_000
 # Each call has a process of its own, whose clock starts after the imports.
 TIMED = """
-import json, os, resource, sys, time, warnings
+import json, os, re, sys, time, warnings
 from mcl.datasets import image_features
 warnings.simplefilter("ignore")
 wall, cpu = time.perf_counter(), sum(os.times()[:4])
 image_features(sys.argv[1], crop=float(sys.argv[2]))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+# Not getrusage, whose peak starts at the parent's.
+peak = int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) / 1e3
 print(json.dumps([time.perf_counter() - wall, sum(os.times()[:4]) - cpu, peak]))
 """
 
