@@ -43,10 +43,25 @@ def read_parameters(path: Path) -> dict[str, Any]:
     return values
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, dumper: type[yaml.SafeDumper] = yaml.SafeDumper) -> str:
     """A value as it is written in a parameters file."""
-    text = yaml.safe_dump([value], default_flow_style=True, width=10**6, allow_unicode=True)
+    text = yaml.dump(
+        [value], None, dumper, default_flow_style=True, width=10**6, allow_unicode=True
+    )
     return text.strip()[1:-1]
+
+
+class _TextDumper(yaml.SafeDumper):
+    """Leaves text such as 1 or no unquoted, since `_TextLoader` takes nothing for a number."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}
+
+
+def as_typed(value: Any) -> str:
+    """A value as it is typed after `-p NAME`."""
+    if isinstance(value, str):
+        return value
+    return as_text(yaml.load(as_text(value), _TextLoader), _TextDumper)
 
 
 def _defaults(notebook: "NotebookNode") -> dict[str, Any]:

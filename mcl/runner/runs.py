@@ -14,7 +14,7 @@ import yaml
 
 from mcl.runner import folders, sources, standalone
 from mcl.runner.execute import execute, figures
-from mcl.runner.parameters import Plan, as_text, plan, read_parameters
+from mcl.runner.parameters import Plan, as_typed, plan, read_parameters
 
 if TYPE_CHECKING:
     from mcl.experiments.settings import Settings
@@ -66,7 +66,7 @@ def _command(name: str, job: Plan, folder: Path) -> str:
     """The command that repeats this run."""
     lines = [shlex.join(["mcl", "run", name])]
     for key, value in job.changed.items():
-        lines.append(shlex.join(["-p", key, value if isinstance(value, str) else as_text(value)]))
+        lines.append(shlex.join(["-p", key, as_typed(value)]))
     return " \\\n  ".join([*lines, shlex.join(["-o", str(folder)])])
 
 

@@ -8,7 +8,7 @@ import yaml
 from mcl.cli import main
 from mcl.experiments.settings import settings_class
 from mcl.runner import edition, runs, sources
-from mcl.runner.parameters import plan, read_parameters
+from mcl.runner.parameters import as_typed, plan, read_parameters
 from tests.runner.commands import arguments, write_notebook
 
 OWN = """\
@@ -218,3 +218,11 @@ def test_new_defaults_replace_their_lines_alone(mine):
     assert {key: parameter[:2] for key, parameter in sources.describe(mine)[1].items()} == {
         key: parameter[:2] for key, parameter in before.items()
     } | {"sizes": ([7], "of each"), "word": ("it's # ü", "any text")}
+
+
+def test_a_pages_command_has_only_the_quotes_that_it_needs_and_gives_the_same_values():
+    grades = ["1", "no", "a, b", "it's", "[x]"]
+    assert as_typed(grades) == "[1, no, 'a, b', it's, '[x]']"
+    assert plan("own_data", {"grades": as_typed(grades)}).values["grades"] == grades
+    values = {"labels_per_class": [5, 10], "C": 1e-5, "joint_view": True, "selection": "per_view"}
+    assert plan("pollen", {key: as_typed(v) for key, v in values.items()}).changed == values
