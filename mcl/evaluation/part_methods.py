@@ -45,7 +45,8 @@ def pooled_features(data: GradedParts) -> Array:
     return np.column_stack([by_case.mean(), by_case.max(), data.sizes])
 
 
-def _first_rows(cases: Array) -> Array:
+def first_rows(cases: Array) -> Array:
+    """The position of each case's first row."""
     return np.unique(cases, return_index=True)[1]
 
 
@@ -58,7 +59,7 @@ def _tuned(model: Any, X: Array, y: Array, cases: Array, *, coupled: bool = Fals
         for i, C in enumerate(PENALTIES):
             model.set_params(C=C).fit(X[~held], y[~held], ids[~held])
             probabilities = model.predict_proba(X[held], ids[held])
-            losses[i] += log_losses(probabilities, y[held])[_first_rows(ids[held])].sum()
+            losses[i] += log_losses(probabilities, y[held])[first_rows(ids[held])].sum()
         if (cases % N_FOLDS <= fold).sum() >= ENOUGH_ROWS:
             break
     return model.set_params(C=PENALTIES[losses.round(6).argmin()])
@@ -78,7 +79,7 @@ class Learners:
         X, cases = self.test.X, self.test.cases
         with assuming_independence():
             parts = model.predict_proba(X)
-        return Forecast(model.predict_proba(X, cases)[_first_rows(cases)], parts)
+        return Forecast(model.predict_proba(X, cases)[first_rows(cases)], parts)
 
     def _regression(self, rows: Array, grades: Array) -> mcl.MaxOfPartsLogit:
         """Ordinal regression of some parts' supposed grades."""

@@ -19,6 +19,7 @@ from mcl.evaluation.method import Method
 from mcl.evaluation.methods import CATALOGUE
 from mcl.evaluation.own_methods import MethodName, method_files, resolve
 from mcl.evaluation.parallel import on_one_thread, run_tasks
+from mcl.evaluation.part_methods import first_rows
 from mcl.experiments.own_data_fit import LIKELIHOOD, Answers, Confidence, Design, Fit, Rows
 from mcl.experiments.own_data_model import (
     Model,
@@ -209,10 +210,6 @@ def _answer_fold(
     }
 
 
-def _one_per_case(cases: Array) -> Array:
-    return np.unique(cases, return_index=True)[1]
-
-
 def _joined(folds: list[Answers]) -> Answers:
     codes, scores, parts = zip(*folds, strict=True)
     has_parts = all(grades is not None for grades in parts)
@@ -234,9 +231,9 @@ def _cross_validate(
     tasks = [partial(answer, train, test, repeat == 0) for repeat, _, train, test in folds]
     results, records = run_tasks(tasks, settings.n_jobs, settings.scheduler), []
     for (repeat, number, _, test), answers in zip(folds, results, strict=True):
+        once = first_rows(table.cases[test])
         for name in methods:
-            misses = np.abs(answers[name].codes - table.codes[test])
-            misses = misses[_one_per_case(table.cases[test])]
+            misses = np.abs(answers[name].codes - table.codes[test])[once]
             records.append((name, repeat, number, (misses if table.ordered else misses > 0).mean()))
     tests = [test for repeat, *_, test in folds if repeat == 0]
     held_out = {name: _joined([fold[name] for fold in results[: len(tests)]]) for name in methods}
@@ -248,7 +245,7 @@ def _final_model(
     table: Study, settings: Settings, method: Method, held_out: Answers, tested: Array
 ) -> Model:
     design, rows = design_of(table, settings), rows_of(table).take(table.has_part)
-    once = _one_per_case(table.cases[tested])
+    once = first_rows(table.cases[tested])
     answers = Answers(held_out.codes[once], held_out.scores[once])
     record = Record(
         method=method.name,

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from mcl.evaluation.intervals import estimate
+from mcl.evaluation.part_methods import first_rows
 from mcl.experiments import own_data_parts as parts
 from mcl.experiments.own_data import BASELINES, Comparison, Settings
 from mcl.experiments.own_data_fit import LIKELIHOOD
@@ -35,7 +36,7 @@ def _measure(table: Study) -> str:
 
 
 def what_was_read(table: Study, settings: Settings) -> list[str]:
-    codes = table.codes[np.unique(table.cases, return_index=True)[1]]
+    codes = table.codes[first_rows(table.cases)]
     counts = ", ".join(f"{name} ({(codes == k).sum():,})" for k, name in enumerate(table.classes))
     unlabelled = f"{(codes == NO_LABEL).sum():,} are unlabelled"
     size = f"{len(table.X):,} rows, of which {unlabelled}."
