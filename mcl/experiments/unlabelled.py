@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import mcl
-from mcl.datasets import load_pollen, shipped
+from mcl.datasets import shipped
 from mcl.evaluation.parallel import run_tasks, task_rng
 from mcl.experiments import few_labels
 from mcl.experiments.settings import Count
@@ -78,10 +78,10 @@ def _accuracies(
         return [(model.fit(X, y).predict(rows.X_test) == rows.y_test).mean() for model in models]
 
 
-@lru_cache(maxsize=8)
-def _tuned(others: tuple[str, ...], **options: Any) -> dict[tuple[str, str], dict[str, Any]]:
-    """The best candidate for each set of features and learner; a rerun need not find it again."""
-    settings, tuning = Settings(**options), _feature_sets(load_pollen(), others)
+def _tuned(
+    tuning: dict[str, few_labels.Classed], settings: Settings
+) -> dict[tuple[str, str], dict[str, Any]]:
+    """The best candidate for each set of features and learner."""
     cells = list(product(("log_texture", "log_texture_and_shape"), CANDIDATES))
     tasks = [
         partial(_accuracies, tuning[features], learner, CANDIDATES[learner], settings, repeat)
@@ -98,11 +98,10 @@ def run(settings: Settings) -> pd.DataFrame:
     """Return features, learner, the settings chosen for them, repeat and accuracy."""
     table, taxa, others = _taxa(settings)
     evaluation = _feature_sets(table, taxa)
-    options = settings.model_dump(include={"labels_per_class", "seed", "n_jobs", "scheduler"})
     chosen: dict[tuple[str, str], dict[str, Any]] = {
         cell: {} for cell in product(evaluation, ("logistic", "logistic_all_labels"))
     }
-    chosen |= _tuned(tuple(others), **options)
+    chosen |= _tuned(_feature_sets(table, others), settings)
 
     runs = list(product(chosen, range(settings.repeats)))
     scores = run_tasks(
