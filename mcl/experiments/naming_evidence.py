@@ -179,7 +179,8 @@ def _records(data: Pollen, trial: Trial, seed: int) -> tuple[list, list, list]:
             continue
         answers[name, "ours"] = namer.probabilities(rows.features[name]).argmax(axis=1)
         if checked:
-            expected[name, "ours"] = naming.expected_accuracy(held_out, namer.probabilities(X))[0]
+            expectation = naming.expected_accuracy(held_out, namer.probabilities(X))
+            expected[name, "ours"] = expectation.accuracy
             for kind, model in {"calibrated": namer, "raw": namer._replace(temperature=1)}.items():
                 bins = _reliability(model.probabilities(X), truth)
                 reliability += [{"pool": trial.pool, "kind": kind} | where | row for row in bins]

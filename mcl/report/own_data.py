@@ -57,18 +57,22 @@ def what_was_read(table: Study, settings: Settings) -> list[str]:
     present = present_views(table.X, table.views)
     views = ", view ".join(f"{v} is in {n:,} rows" for v, n in enumerate(present.sum(axis=0), 1))
     without_part = len(codes) - len(set(table.cases[table.has_part]))
-    sentences = {
-        "This is the synthetic example: invented inspections of bridges, graded by the worse of "
-        "deck and piers.": not settings.data,
-        f"{size} {subjects}": True,
-        classes: True,
-        f"View {views}, and {present.all(axis=1).sum():,} rows have every view.": present.shape[1]
-        > 1,
-        f"Cases with nothing in any view: {without_part:,}. They get the lowest grade by rule, and "
-        "count in no error below.": without_part > 0,
-        "Nothing was merged, skipped or taken as missing, blank cells aside.": not table.notes,
-    }
-    return [sentence for sentence, applies in sentences.items() if applies] + table.notes
+    sentences = []
+    if not settings.data:
+        sentences.append(
+            "This is the synthetic example: invented inspections of bridges, graded by the worse "
+            "of deck and piers."
+        )
+    sentences += [f"{size} {subjects}", classes]
+    if len(table.views) > 1:
+        sentences.append(f"View {views}, and {present.all(axis=1).sum():,} rows have every view.")
+    if without_part:
+        sentences.append(
+            f"Cases with nothing in any view: {without_part:,}. They get the lowest grade by rule, "
+            "and count in no error below."
+        )
+    nothing = "Nothing was merged, skipped or taken as missing, blank cells aside."
+    return sentences + (table.notes or [nothing])
 
 
 def recommendation(table: Study, settings: Settings, comparison: Comparison) -> list[str]:
