@@ -169,10 +169,11 @@ def headlines(crashes: Comparison, bridges: Comparison, n_graded: int) -> dict[s
         ),
         "parts_bridges": (
             "On bridges, whose parts age together, our model misses a part's grade by "
-            f"{unaided:.2f} on average, and copying the bridge's grade by {by_copy:.2f}. With the "
-            f"parts of {n_graded} bridges in {bridges.oracle[1]:,} graded it misses by "
-            f"{aided:.2f}, and with all of them by {best:.2f}. Repeating each part's grade of ten "
-            f"years before misses by {unchanged:.2f}."
+            f"{unaided:.2f} on average, and copying the bridge's grade by {by_copy:.2f}. With an "
+            f"effect shared by a bridge's parts, and the parts of {n_graded} bridges in "
+            f"{bridges.oracle[1]:,} graded, it misses by {aided:.2f}, and with all of them graded "
+            f"by {best:.2f}. Repeating each part's grade of ten years before misses by "
+            f"{unchanged:.2f}."
         ),
     }
 
