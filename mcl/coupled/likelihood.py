@@ -44,7 +44,8 @@ class MaxCoupledLogit(LogitOfMaximum):
         Maps each view's scaled features to new ones, such as `Nystroem` for a non-linear model.
     decision : {"mode", "median"}, default="mode"
         Predict the most probable grade, as scikit-learn expects of a classifier, or the median
-        grade, which has the least expected absolute error. The book uses the median.
+        grade, which has the least expected absolute error. The book uses the median. A tie goes to
+        the lower grade.
     max_iter : int, default=200
         The most Newton steps. A step costs the square of the number of features.
     tol : float, default=1e-10

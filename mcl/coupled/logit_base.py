@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from mcl._base import Array, Moments, check_choice, check_range
+from mcl._ties import first_highest, lower_median
 from mcl.coupled.base import GradeClassifier
 from mcl.coupled.cases import Cases, check_grades, part_codes, with_part_grades
 from mcl.coupled.newton import minimize
@@ -196,8 +197,8 @@ class LogitOfMaximum(GradeClassifier):
 
     def _decide(self, cdfs: Array) -> Array:
         if self.decision == "median":
-            return self.classes_[(cdfs < 0.5).sum(axis=-1)]
-        return self.classes_[np.diff(cdfs, prepend=0).argmax(axis=-1)]
+            return self.classes_[lower_median(cdfs)]
+        return self.classes_[first_highest(np.diff(cdfs, prepend=0))]
 
     def _causes(self, margins: Margins, y: ArrayLike, cases: Cases) -> Array:
         """P(a part's grade is its case's label, given that label), shaped as `present`."""

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcl._base import Array
+from mcl._ties import lower_median
 from mcl.datasets import Source
 
 
@@ -44,7 +45,7 @@ def least_error(sources: Sequence[Source], single_share: float) -> Floor:
     cdfs = np.vstack([cdfs_1, cdfs_2, (cdfs_1[:, None] * cdfs_2).reshape(-1, n_grades)])
 
     chances = np.diff(cdfs, prepend=0)
-    misses = np.abs(np.arange(n_grades) - (cdfs < 0.5).sum(axis=1, keepdims=True))
+    misses = np.abs(np.arange(n_grades) - lower_median(cdfs)[:, None])
     mean, square = (shares @ (chances * misses**power).sum(axis=1) for power in (1, 2))
     overall = shares @ cdfs
     return Floor(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcl._base import Array
+from mcl._ties import lower_median
 from mcl.datasets.graded_parts import GradedParts
 from mcl.evaluation.part_methods import Forecast, Learners, log_losses
 
@@ -43,7 +44,7 @@ def measures(forecast: Forecast, test: GradedParts) -> dict[str, float]:
     """The error of the median grade, the log loss, and the bias of the expected grade."""
     values = {}
     for level, probabilities, truth in _levels(forecast, test):
-        medians = (probabilities.cumsum(axis=1) < 0.5).sum(axis=1)
+        medians = lower_median(probabilities.cumsum(axis=1))
         expected = probabilities @ np.arange(test.n_grades)
         values[f"{level}_mae"] = np.abs(medians - truth).mean()
         if not np.isin(probabilities, (0, 1)).all():  # a flat statement is no probability
@@ -59,7 +60,7 @@ def calibration(forecast: Forecast, test: GradedParts) -> Iterator[dict[str, Any
     for level, probabilities, truth in _levels(forecast, test):
         said = (1 - probabilities.cumsum(axis=1)[:, :-1]).ravel()
         happened = (truth[:, None] > np.arange(test.n_grades - 1)).ravel()
-        bins = (said * N_BINS).astype(int).clip(0, N_BINS - 1)
+        bins = (said * N_BINS).round(9).astype(int).clip(0, N_BINS - 1)
         for number in np.unique(bins):
             within = bins == number
             yield {

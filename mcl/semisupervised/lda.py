@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, log_softmax, softmax
 
 from mcl._base import Array, Classifier, Moments, check_choice, check_range
+from mcl._ties import first_highest
 from mcl.labels import NO_LABEL, deal_into_folds, encode_partial_labels
 from mcl.scoring import LabeledScoreMixin
 
@@ -245,5 +246,5 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the most probable class."""
-        best = self.predict_proba(X).argmax(axis=1)
+        best = first_highest(self.predict_proba(X))
         return self.classes_[best]

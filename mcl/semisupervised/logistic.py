@@ -9,6 +9,7 @@ from scipy.special import log_expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from mcl._base import Array, Classifier, Moments, check_range
+from mcl._ties import first_highest
 from mcl.labels import encode_classes
 from mcl.semisupervised.newton import minimize
 
@@ -96,5 +97,5 @@ class NewtonLogisticRegression(Classifier):
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the class with the highest score."""
-        best = self._scores(X).argmax(axis=1)
+        best = first_highest(self._scores(X))
         return self.classes_[best]
