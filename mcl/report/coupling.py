@@ -85,10 +85,12 @@ class Report:
 
     def what_the_learner_adds(self) -> str:
         share = min(self.shares, key=lambda share: abs(share - TABLE1_SINGLE_SHARE))
-        means = self.errors.loc[share].dropna().mean().round(9)
+        paired = self.errors.loc[share].dropna()
+        means = paired.mean().round(9)
         learner = self.saving("batch: logit over SVM", share)
         return (
-            f"With {share:.0%} single-view samples, batch has an error of "
+            f"With {share:.0%} single-view samples, on the {page.count(len(paired), 'split')} that "
+            "both learners ran, batch has an error of "
             f"{means['svm', 'batch']:.1f} on the paper's SVMs. Changing the learner alone, to an "
             f"ordinal logit, gives {means['logit', 'batch']:.1f}, which is "
             f"{learner.word('a clear', 'a clear', 'not a clear')} difference ({learner:.1f}). "

@@ -35,6 +35,15 @@ def test_coupling_credits_each_gain_to_what_differs():
     assert "ordinal logit, gives 30.0" in report.what_the_learner_adds()
 
 
+def test_coupling_compares_learners_on_the_splits_that_both_ran():
+    def error(share, learner, kind, wobble):
+        return float("nan") if learner == "svm" and wobble < 0 else 30 + wobble
+
+    sentence = coupling_report(error).what_the_learner_adds()
+    assert "on the 2 splits that both learners ran" in sentence
+    assert "ordinal logit, gives 31.0" in sentence
+
+
 def test_coupling_says_so_when_our_model_loses():
     report = coupling_report(lambda share, learner, kind, wobble: 30 + 2 * (kind == "exact"))
     assert "saves a further -2.0 over batch" in report.what_exact_adds()
