@@ -154,9 +154,12 @@ def cure(found: Comparison, n_graded: int) -> str:
 
 def headlines(crashes: Comparison, bridges: Comparison, n_graded: int) -> dict[str, str]:
     """Sentences that stand alone, for the book's front page."""
-    ours, copied, oracle = (
-        crashes.estimate(entry, "part_log_loss").mean for entry in (OURS, COPIED, crashes.oracle)
+    single_parts = ("single_parts", 0)
+    ours, copied, oracle, single = (
+        crashes.estimate(entry, "part_log_loss").mean
+        for entry in (OURS, COPIED, crashes.oracle, single_parts)
     )
+    gap = crashes.difference(OURS, single_parts, "part_log_loss")
     unaided, by_copy, aided, best, unchanged = (
         bridges.estimate(entry, "part_mae").mean
         for entry in (OURS, COPIED, ("correlated", n_graded), bridges.oracle, ("unchanged", 0))
@@ -165,7 +168,10 @@ def headlines(crashes: Comparison, bridges: Comparison, n_graded: int) -> dict[s
         "parts_crashes": (
             "Shown only how severe each road crash was, our model grades its casualties with a "
             f"log loss of {ours:.3f}. Copying the crash's grade to them gives {copied:.3f}, and "
-            f"training on every casualty's own grade {oracle:.3f}."
+            f"training on every casualty's own grade {oracle:.3f}. Training on crashes with one "
+            f"casualty alone gives {single:.3f}, which is "
+            f"{gap.word('clearly better than', 'clearly worse than', 'not clearly different from')}"
+            " ours."
         ),
         "parts_bridges": (
             "On bridges, whose parts age together, our model misses a part's grade by "
