@@ -59,7 +59,7 @@ def write_noise(folder, count):
 
 def beside_the_release(scratch, crops=(0.5, 1)):
     images = shutil.copytree(Path(os.environ["MCL_DATA"], "polen23e"), scratch / "polen23e")
-    release.extract(scratch / "release", "mcl")
+    release.extract(scratch / "release", "mcl", release=release.FIRST)
     for crop in crops:
         released = cost(scratch / "release", images, crop, scratch)
         yield row(f"POLEN23E, crop {crop:g}", cost(root(), images, crop, scratch), released)

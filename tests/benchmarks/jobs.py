@@ -39,7 +39,7 @@ def row(job, seconds, megabytes, released=None):
 def measure():
     with tempfile.TemporaryDirectory() as folder, execute.sharing_fits():
         old = Path(folder, "release")
-        old_bin, ours, released = release.install(old), {}, {}
+        old_bin, ours, released = release.install(old, release.FIRST), {}, {}
         # Table 1 goes first, so that its row holds the fits that others reuse.
         for name in sorted(notebooks(), key=lambda name: name != "table1"):
             if (old / f"notebooks/{name}.py").exists():

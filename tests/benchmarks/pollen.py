@@ -18,7 +18,7 @@ def measure():
         old = Path(folder, "release")
         ours = [BIN / "mcl", "run", "pollen", "-o", f"{folder}/run"]
         jobs = {
-            "first release": ([release.install(old) / "mcl", "run", "pollen", "-o", "run"], old),
+            "first release": ([release.install(old, release.FIRST) / "mcl", "run", "pollen", "-o", "run"], old),
             "default": (ours, root()),
             "-p second_seed false": ([*ours, "-p", "second_seed", "false"], root()),
         }

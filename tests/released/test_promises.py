@@ -1,68 +1,112 @@
-"""Programs and runs of the first release keep working. runs/ holds what that release wrote."""
+"""Programs and runs of every release keep working.
+
+The folder of a release's name holds what it wrote, and is never made again. A run's shown.txt has
+the text of its tables and figures, and its answers.csv is from `mcl predict`.
+"""
 
 import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from mcl.cli import main
-from mcl.runner import runs
+from mcl.datasets import shipped
+from mcl.experiments.example_images import write_example
+from mcl.runner import runs, sources
+from mcl.runner.parameters import read_parameters
 from tests import release
+from tests.image_folders import empty_cache  # noqa: F401
 from tests.pages import run_page
 from tests.plugin import skip_without
 
-RUNS = Path(__file__).parent / "runs"
+HERE = Path(__file__).parent
 pytestmark = pytest.mark.slow
 
 
-def parameters(name):
-    return runs.read_parameters(RUNS / name / "parameters.yml")
+def parameters(run):
+    values = read_parameters(run / "parameters.yml")
+    return values | ({"data": str(sources.root() / values["data"])} if values.get("data") else {})
 
 
-NAMES = [
-    pytest.param(name, marks=skip_without(runs.settings_for(name, parameters(name)).downloads()))
-    for name in sorted(path.name for path in RUNS.iterdir())
+RUNS = [
+    pytest.param(
+        run,
+        id=f"{run.parent.name}-{run.name}",
+        marks=skip_without(runs.settings_for(run.name, parameters(run)).downloads()),
+    )
+    for commit in release.RELEASES
+    for run in sorted((HERE / commit).iterdir())
 ]
 
 
 @pytest.fixture(scope="module")
 def released_book(tmp_path_factory):
-    parts = ["book", "notebooks", "_config.yml", "_toc.yml"]
-    return release.extract(tmp_path_factory.mktemp("released"), *parts)
+    @cache
+    def extract(commit):
+        parts = ["book", "notebooks", "_config.yml", "_toc.yml"]
+        return release.extract(tmp_path_factory.mktemp(commit), *parts, release=commit)
+
+    return extract
 
 
-def assert_same_results(folder, name):
-    ours, released = (pd.read_csv(where / "results.csv") for where in (folder, RUNS / name))
-    pd.testing.assert_frame_equal(ours, released, rtol=1e-7)
+def assert_same_table(ours, released):
+    """A later release may add columns."""
+    ours, released = pd.read_csv(ours), pd.read_csv(released)
+    pd.testing.assert_frame_equal(ours[released.columns], released, rtol=1e-7)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_released_notebook_runs_and_gives_its_results(name, released_book, tmp_path):
-    assert run_page(
-        released_book / f"notebooks/{name}.py", **parameters(name), output_dir=str(tmp_path)
-    )
-    assert_same_results(tmp_path, name)
+def numbers(text):
+    return set(re.findall(r"\d+\.\d+", text))
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_released_parameters_replay_in_todays_notebook(name, tmp_path):
-    run_page(name, **parameters(name), output_dir=str(tmp_path))
-    assert_same_results(tmp_path, name)
+@pytest.mark.parametrize("run", RUNS)
+def test_released_notebook_gives_its_results_tables_and_figures(run, released_book, tmp_path):
+    notebook = released_book(run.parent.name) / f"notebooks/{run.name}.py"
+    shown = run_page(notebook, **parameters(run), output_dir=str(tmp_path))
+    assert_same_table(tmp_path / "results.csv", run / "results.csv")
+    if run.parent.name != release.FIRST:
+        released = (run / "shown.txt").read_text(encoding="utf-8")
+        assert not numbers(released) - numbers(shown)
+        assert shown.count("Figure: ") == released.count("Figure: ")
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_released_parameters_replay_in_todays_notebook(run, tmp_path):
+    run_page(run.name, **parameters(run), output_dir=str(tmp_path))
+    assert_same_table(tmp_path / "results.csv", run / "results.csv")
 
 
 def test_the_command_replays_a_released_run_in_its_own_folder(tmp_path):
-    folder = shutil.copytree(RUNS / "table1", tmp_path / "run")
+    run = HERE / release.FIRST / "table1"
+    folder = shutil.copytree(run, tmp_path / "run")
     (folder / "results.csv").write_text("to be replaced")
     assert main(["run", "table1", "-f", str(folder / "parameters.yml"), "-o", str(folder)]) == 0
-    assert (folder / "results.csv").read_bytes() == (RUNS / "table1/results.csv").read_bytes()
+    assert (folder / "results.csv").read_bytes() == (run / "results.csv").read_bytes()
 
 
-def test_released_book_reruns_an_edited_notebook_and_builds(released_book, tmp_path):
-    book = shutil.copytree(released_book, tmp_path / "book")
+def assert_same_answers(name, new, output):
+    run = HERE / "180d710" / name
+    assert main(["predict", str(run), str(new), "-o", str(output)]) == 0
+    assert_same_table(output, run / "answers.csv")
+
+
+def test_a_released_table_model_answers_as_it_did(tmp_path):
+    assert_same_answers("own_data", shipped.FOLDER / "findings.csv", tmp_path / "out.csv")
+
+
+def test_a_released_image_model_answers_as_it_did(tmp_path):
+    write_example(tmp_path, seed=1)
+    assert_same_answers("own_images", tmp_path / "unlabelled", tmp_path / "out.csv")
+
+
+@pytest.mark.parametrize("commit", release.RELEASES)
+def test_released_book_reruns_an_edited_notebook_and_builds(commit, released_book, tmp_path):
+    book = shutil.copytree(released_book(commit), tmp_path / "book")
     for name, edits in {
         "pollen": {"repeats = 10": "repeats = 2", "rounds = 30": "rounds = 1"},
         "table1": {
@@ -79,6 +123,9 @@ def test_released_book_reruns_an_edited_notebook_and_builds(released_book, tmp_p
     command = [Path(sys.executable).with_name("jupyter-book"), "build", "book"]
     result = subprocess.run(command, cwd=book, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    # Its API page now meets scikit-learn's set_fit_request, whose links lead outside the book.
-    assert all("_metadata_requests" in line for line in re.findall(".*WARNING.*", result.stderr))
-    assert "after 1 round," in (book / "_build/html/notebooks/pollen.html").read_text("utf-8")
+    # The first API page meets scikit-learn's set_fit_request, whose links lead outside the book.
+    # The second book links to the source of files that have moved, and shows their names alone.
+    for warning in re.findall(".*WARNING.*", result.stderr):
+        assert re.search("_metadata_requests|no evaluation/", warning)
+    assert pd.read_csv(book / "book/results/pollen/results.csv").iteration.max() == 1
+    assert re.search(r"round 1\b", (book / "_build/html/notebooks/pollen.html").read_text("utf-8"))

@@ -1,0 +1,9 @@
+images: ''
+embedding: ''
+colour: true
+size: true
+uneven: false
+crop: 1.0
+white: 0.0
+review_below: 0.9
+seed: 0
