@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from mcl.semisupervised.tritraining import TriTrainingClassifier
     from mcl.views import stack_views
 
-__version__ = "1.0.0"
+__version__ = "1.2.0"
 
 __all__ = [
     "CoTrainingClassifier",
