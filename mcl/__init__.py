@@ -3,7 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mcl import _compat
+
 if TYPE_CHECKING:
+    from mcl import datasets as datasets
     from mcl import features, rules
     from mcl.coupled.iterative import MaxCoupledClassifier
     from mcl.coupled.likelihood import MaxCoupledLogit
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from mcl.views import stack_views
 
 __version__ = "1.2.0"
+_compat.install()
 
 __all__ = [
     "CoTrainingClassifier",
@@ -62,7 +66,7 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
     def __getattr__(name: str) -> Any:
-        if name in _SUBMODULES:
+        if name in [*_SUBMODULES, "datasets"]:  # which dir() leaves out, as it needs an extra
             return import_module(f"mcl.{name}")
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:

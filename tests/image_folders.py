@@ -2,8 +2,8 @@
 
 import pytest
 
-from mcl.experiments.example_images import write_example
-from mcl.readers import feature_cache
+from mcl_lab.images import feature_cache
+from mcl_lab.images.example import write_example
 
 
 @pytest.fixture(autouse=True)

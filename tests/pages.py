@@ -5,8 +5,8 @@ from unittest import mock
 import jupytext
 import matplotlib
 
-from mcl.report import page
-from mcl.runner.sources import root
+from mcl_lab import page
+from mcl_lab.runner.sources import root
 
 
 def run_page(source, **parameters):

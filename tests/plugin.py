@@ -37,7 +37,7 @@ def pytest_collection_modifyitems(items):
 
             item.add_marker(skip_without(f for name in marker.args for f in DATASETS[name].files))
         if item.path.suffix == ".ipynb":
-            from mcl.runner.runs import settings_for
+            from mcl_lab.runner.runs import settings_for
 
             if item.path not in notebooks:
                 notebooks[item.path] = skip_without(settings_for(item.path.stem, {}).downloads())

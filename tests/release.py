@@ -4,7 +4,7 @@ import io
 import subprocess
 import tarfile
 
-from mcl.runner.sources import root
+from mcl_lab.runner.sources import root
 
 RELEASES = FIRST, LATEST = "f8b3010", "180d710"
 

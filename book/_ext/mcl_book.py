@@ -13,7 +13,7 @@ from sphinx.config import Config
 from sphinx.errors import ExtensionError
 from sphinx.util import logging
 
-from mcl.runner import execute, sources
+from mcl_lab.runner import execute, sources
 
 ROOT = Path(__file__).parents[2]
 

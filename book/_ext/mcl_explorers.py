@@ -8,7 +8,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from mcl.report.explorers import EXPLORERS
+from mcl_lab.runner.explorers import EXPLORERS
 
 RESULTS = Path(__file__).parents[1] / "results"
 

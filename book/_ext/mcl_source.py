@@ -1,7 +1,7 @@
 """Links from names to their API entry and to their source, which the site itself serves.
 
-{src}`coupled/iterative.py::MaxCoupledClassifier.fit` names a definition under mcl/, or under
-tests/ if the file is a test. A name that does not exist fails the build.
+{src}`coupled/iterative.py::MaxCoupledClassifier.fit` names a definition under mcl/ or
+mcl_lab/, or under tests/ if the file is a test. A name that does not exist fails the build.
 """
 
 import ast
@@ -23,9 +23,13 @@ from sphinx.util.docutils import SphinxRole
 from sphinx.util.nodes import make_refnode
 
 import mcl
+import mcl_lab
 
-PACKAGE = Path(mcl.__file__).parent
-FOLDERS = {"mcl": PACKAGE, "tests": Path(__file__).parents[2] / "tests"}
+FOLDERS = {
+    "mcl": Path(mcl.__file__).parent,
+    "mcl_lab": Path(mcl_lab.__file__).parent,
+    "tests": Path(__file__).parents[2] / "tests",
+}
 linked_files: set[str] = set()  # every page is read in every build
 
 
@@ -58,9 +62,10 @@ def _definition(dotted: str) -> tuple[str, str] | None:
     """The file and name behind an API entry, if it is a function or class of ours."""
     try:
         target = inspect.unwrap(resolve_name(dotted))
-        file = f"mcl/{Path(inspect.getfile(target)).relative_to(PACKAGE).as_posix()}"
+        package = target.__module__.partition(".")[0]
+        file = f"{package}/{Path(inspect.getfile(target)).relative_to(FOLDERS[package]).as_posix()}"
         return (file, target.__qualname__) if target.__qualname__ in _lines(file) else None
-    except (AttributeError, ImportError, TypeError, ValueError):
+    except (AttributeError, ImportError, KeyError, TypeError, ValueError):
         return None
 
 
@@ -72,7 +77,8 @@ def source_of_entry(domain: str, info: dict[str, str]) -> str | None:
 class SourceRole(SphinxRole):
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         path, _, name = self.text.partition("::")
-        folder = "tests" if Path(path).name.startswith("test_") else "mcl"
+        package = "mcl" if _path(f"mcl/{path}").is_file() else "mcl_lab"
+        folder = "tests" if Path(path).name.startswith("test_") else package
         file, code = f"{folder}/{path}", nodes.literal(text=name)
         if not FOLDERS[folder].is_dir():  # a copy of the book has no tests
             return [code], []

@@ -16,7 +16,7 @@ from mcl.coupled.cases import Cases, check_grades, part_codes, with_part_grades
 from mcl.coupled.newton import minimize
 from mcl.coupled.objective import (
     WIDENING,
-    Model,
+    Coefficients,
     Parts,
     PenalizedLikelihood,
     effect_nodes,
@@ -162,7 +162,7 @@ class LogitOfMaximum(GradeClassifier):
             views.append(Parts(features, cases[rows], grades[rows, v]))
         return views
 
-    def _store_in_units_of_x(self, model: Model, seen: Array) -> None:
+    def _store_in_units_of_x(self, model: Coefficients, seen: Array) -> None:
         self.coef_, self.effect_scale_ = model.weights, abs(float(model.effect_scale))
         self.thresholds_ = model.thresholds[:, seen.searchsorted(range(1, len(self.classes_)))]
         for v, moments in enumerate(self._moments):

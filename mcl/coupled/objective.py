@@ -60,7 +60,7 @@ class Parts(NamedTuple):
     grades: Array  # NO_LABEL where unknown
 
 
-class Model(NamedTuple):
+class Coefficients(NamedTuple):
     weights: list[Array]
     thresholds: Array  # a row per view, padded with -inf and inf
     effect_scale: float
@@ -162,7 +162,7 @@ class _Chunk:
         self.threshold_index = ends + (n_grades + 1) * np.repeat(range(len(views)), sizes)
         self.gaps_passed = ends[:, :, None] > np.arange(n_grades - 1)
 
-    def evaluate(self, model: Model) -> Evaluation:
+    def evaluate(self, model: Coefficients) -> Evaluation:
         scores = np.concatenate([x @ w for x, w in zip(self.features, model.weights, strict=True)])
         margins = model.thresholds.take(self.threshold_index) - scores
         log_cdfs = log_logistic(margins - model.effect_scale * self.nodes[:, None, None])
@@ -274,18 +274,18 @@ class PenalizedLikelihood:
 
         # The first chunk's work is kept: all of a small fit's, and no burden to a large one.
         self._first_jacobians = self.chunks[0].jacobians()
-        self._latest: tuple[bytes, Model, Evaluation] | None = None
+        self._latest: tuple[bytes, Coefficients, Evaluation] | None = None
 
-    def unpack(self, parameters: Array) -> Model:
+    def unpack(self, parameters: Array) -> Coefficients:
         weights, thresholds = [], np.empty((len(self.blocks), self.n_gaps + 2))
         thresholds[:, 0], thresholds[:, -1] = -np.inf, np.inf
         for v, block in enumerate(self.blocks):
             first_gap = block.stop - self.n_gaps
             weights.append(parameters[block.start : first_gap])
             thresholds[v, 1:-1] = parameters[first_gap : block.stop].cumsum()
-        return Model(weights, thresholds, parameters[-1] if self.correlated else 0.0)
+        return Coefficients(weights, thresholds, parameters[-1] if self.correlated else 0.0)
 
-    def _evaluate_first(self, parameters: Array) -> tuple[Model, Evaluation]:
+    def _evaluate_first(self, parameters: Array) -> tuple[Coefficients, Evaluation]:
         if self._latest is None or self._latest[0] != parameters.tobytes():
             model = self.unpack(parameters)
             self._latest = parameters.tobytes(), model, self.chunks[0].evaluate(model)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcl.runner.sources import root
+from mcl_lab.runner.sources import root
 
 FOLDER = root() / "book/benchmarks"
 PARTS = ["peers", "wide", "parts", "images", "scale", "start", "pollen", "jobs", "pools"]

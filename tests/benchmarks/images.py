@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mcl.runner.sources import root
+from mcl_lab.runner.sources import root
 from tests import release
 
 MANY = 20_000

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from mcl.runner import execute
-from mcl.runner.sources import notebooks, root
+from mcl_lab.runner import execute
+from mcl_lab.runner.sources import notebooks, root
 from tests import release
 from tests.runner.commands import BIN
 

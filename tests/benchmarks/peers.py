@@ -16,13 +16,12 @@ from threadpoolctl import threadpool_limits
 
 import mcl
 from mcl.datasets import load_digit_views, load_pollen
-from mcl.evaluation import tuning
-from mcl.evaluation.method import Grid
-from mcl.evaluation.methods import PAPER_METHODS, find
-from mcl.evaluation.repeats import Design, draw
-from mcl.experiments import few_labels
-from mcl.experiments.pairs import PairSettings
-from tests.evaluation.plain_search import plain_search
+from mcl_lab.studies.shared import few_labels, tuning
+from mcl_lab.studies.shared.method import SvmGrid
+from mcl_lab.studies.shared.methods import PAPER_METHODS, find
+from mcl_lab.studies.shared.pairs import PairSettings
+from mcl_lab.studies.shared.repeats import Sampling, draw
+from tests.studies.plain_search import plain_search
 
 
 def race(work, peer, ours, theirs, agree, tries=3, per=1):
@@ -133,10 +132,10 @@ def haralick():
 
 
 def table_one():
-    problems, grid = [], Grid()
+    problems, grid = [], SvmGrid()
     for pair, sources in PairSettings().load_pairs().items():
         rng = np.random.RandomState(0)
-        train, test = draw(sources, Design(pair), rng)
+        train, test = draw(sources, Sampling(pair), rng)
         problems.append((train, test, tuning.inner_folds(train, True, rng)))
 
     def ours():

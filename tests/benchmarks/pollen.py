@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcl.runner.sources import root
+from mcl_lab.runner.sources import root
 from tests import release
 from tests.benchmarks.jobs import cost
 from tests.runner.commands import BIN
@@ -18,7 +18,10 @@ def measure():
         old = Path(folder, "release")
         ours = [BIN / "mcl", "run", "pollen", "-o", f"{folder}/run"]
         jobs = {
-            "first release": ([release.install(old, release.FIRST) / "mcl", "run", "pollen", "-o", "run"], old),
+            "first release": (
+                [release.install(old, release.FIRST) / "mcl", "run", "pollen", "-o", "run"],
+                old,
+            ),
             "default": (ours, root()),
             "-p second_seed false": ([*ours, "-p", "second_seed", "false"], root()),
         }

@@ -8,8 +8,8 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from mcl.cli import main
-from mcl.runner import execute, sources
+from mcl_lab.cli import main
+from mcl_lab.runner import execute, sources
 from tests.runner.commands import BIN, contents, write_notebook
 
 pytestmark = pytest.mark.slow
@@ -84,7 +84,11 @@ def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch)
     assert front.count('href="../source/mcl/coupled/iterative.html#line-') == 2
     assert 'href="#mcl.MaxCoupledClassifier">API' in front
     line = front.partition("iterative.html#line-")[2].partition('"')[0]
-    code = (sources.PACKAGE / "coupled/iterative.py").read_text(encoding="utf-8").split("\n")
+    code = (
+        (sources.PACKAGE.parents[1] / "mcl/coupled/iterative.py")
+        .read_text(encoding="utf-8")
+        .split("\n")
+    )
     assert "def fit(" in code[int(line) - 1]
 
 

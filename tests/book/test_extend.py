@@ -4,7 +4,7 @@ import shlex
 import pandas as pd
 import pytest
 
-from mcl.runner.sources import root
+from mcl_lab.runner.sources import root
 from tests.pages import run_page
 
 PAGE = (root() / "book/extend.md").read_text(encoding="utf-8")

@@ -7,9 +7,9 @@ import sys
 import nbformat
 import pytest
 
-from mcl.experiments.settings import settings_class
-from mcl.runner import execute, sources
-from mcl.runner.runs import settings_for
+from mcl_lab.runner import execute, sources
+from mcl_lab.runner.runs import settings_for
+from mcl_lab.settings import settings_class
 
 ROOT = sources.root()
 NOTEBOOKS = sources.notebooks()
@@ -30,7 +30,7 @@ def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
     assert all(cell.execution_count for cell in cells)
     for cell in cells:
         assert bool(cell.outputs) >= bool(
-            re.search(r"^page\.(say|table|figure|claims)", cell.source, re.M)
+            re.search(r"^(study\.show|page\.(say|table|figure|claims))", cell.source, re.M)
         )
         assert all(
             output.output_type in ("display_data", "execute_result") for output in cell.outputs

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from mcl.datasets import shipped
-from mcl.datasets.csv_output import write_csv
-from mcl.experiments import own_images
+from mcl_lab.csv_output import write_csv
+from mcl_lab.images import run as own_images
 
 
 def shipped_form(files, features, embedded):

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from mcl.cli import main
 from mcl.datasets import MissingDataError, catalogue, downloads
+from mcl_lab.cli import main
 
 CONTENT = b"1,2,3\n" * 1000
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mcl import datasets
-from mcl.experiments.mammography import real_patients
+from mcl_lab.studies.mammography.run import real_patients
 
 
 def test_esl_and_digits():

@@ -14,11 +14,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from mcl.cli import main
 from mcl.datasets import shipped
-from mcl.experiments.example_images import write_example
-from mcl.runner import runs, sources
-from mcl.runner.parameters import read_parameters
+from mcl_lab.cli import main
+from mcl_lab.images.example import write_example
+from mcl_lab.runner import runs, sources
+from mcl_lab.runner.parameters import read_parameters
 from tests import release
 from tests.image_folders import empty_cache  # noqa: F401
 from tests.pages import run_page

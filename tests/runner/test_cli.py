@@ -13,9 +13,9 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
-from mcl.cli import main
 from mcl.datasets import shipped
-from mcl.runner import execute, sources
+from mcl_lab.cli import main
+from mcl_lab.runner import execute, sources
 from tests.runner.commands import BIN, SMALL, THREE_TAXA, arguments, contents, flags, write_notebook
 
 pytestmark = pytest.mark.slow

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import mcl.datasets
-from mcl.cli import main
-from mcl.datasets.csv_output import write_csv
-from mcl.runner import folders, runs
+from mcl_lab.cli import main
+from mcl_lab.csv_output import write_csv
+from mcl_lab.runner import folders, runs
 from tests.runner.commands import contents
 
 EARLIER = {"results.csv": b"1", "stale.png": b"1", "model/weights.csv": b"1"}
@@ -122,7 +122,7 @@ def predict(tmp_path, monkeypatch):
         fill(tmp_path, {"run/provenance.yml": record.encode()})
         return main(["predict", "run", "new.csv", "-o", output, *flags])
 
-    monkeypatch.setitem(sys.modules, "mcl.experiments.own_data", SimpleNamespace(predict=answer))
+    monkeypatch.setitem(sys.modules, "mcl_lab.tables.run", SimpleNamespace(predict=answer))
     monkeypatch.chdir(fill(tmp_path, {"new.csv": b"new", "run/predictions.csv": b"kept"}))
     return command
 

@@ -5,10 +5,10 @@ import jupytext
 import pytest
 import yaml
 
-from mcl.cli import main
-from mcl.experiments.settings import settings_class
-from mcl.runner import edition, runs, sources
-from mcl.runner.parameters import as_typed, plan, read_parameters
+from mcl_lab.cli import main
+from mcl_lab.runner import edition, runs, sources
+from mcl_lab.runner.parameters import as_typed, plan, read_parameters
+from mcl_lab.settings import settings_class
 from tests.runner.commands import arguments, write_notebook
 
 OWN = """\
@@ -48,12 +48,14 @@ def test_list_explains_every_parameter(capsys):
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["--help", "list", "run pollen -p repeat 2 -o unused"])
 def test_quick_commands_load_no_numerical_library(command, tmp_path):
-    code = "import sys, mcl.cli\ntry: mcl.cli.main()\nfinally: print('loaded', *sys.modules)"
+    code = (
+        "import sys, mcl_lab.cli\ntry: mcl_lab.cli.main()\nfinally: print('loaded', *sys.modules)"
+    )
     result = subprocess.run(
         [sys.executable, "-c", code, *command.split()], cwd=tmp_path, capture_output=True, text=True
     )
     loaded = set(result.stdout.splitlines()[-1].split())
-    assert "mcl.cli" in loaded and not loaded & {"sklearn", "scipy", "pandas", "sphinx"}
+    assert "mcl_lab.cli" in loaded and not loaded & {"sklearn", "scipy", "pandas", "sphinx"}
 
 
 @pytest.mark.parametrize(

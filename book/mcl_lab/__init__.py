@@ -1,0 +1,25 @@
+"""Runs the book's pages, and applies `mcl` to a reader's own files."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mcl_lab.study import start as start
+
+# Names are imported on first use, so that the command starts without scikit-learn.
+_MODULES = {
+    "start": "study",
+}
+__all__ = list(_MODULES)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'mcl_lab' has no attribute {name!r}")
+        return getattr(import_module(f"mcl_lab.{_MODULES[name]}"), name)

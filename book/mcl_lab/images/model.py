@@ -1,0 +1,110 @@
+"""What a run of own_images keeps, as one JSON file of names and numbers, and its answers."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from mcl._base import Array
+from mcl_lab.images.feature_sets import columns, for_gaussians
+from mcl_lab.images.naming import Axes, Namer
+
+FILE = "model.json"
+Vector = list[float]
+Matrix = list[Vector]
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class KeptEmbedding(_Data):
+    name: str
+    sha256: str
+    mean: Vector
+    directions: Matrix
+
+
+class KeptNamer(_Data):
+    mean: Vector
+    scale: list[Annotated[float, Field(gt=0)]]
+    weights: Matrix
+    offsets: Vector
+    temperature: float = Field(gt=0)
+    centres: Matrix
+    reach: float
+
+
+class ImageModel(_Data):
+    """A later release must keep reading format 1, and computing its features the same way."""
+
+    format: Literal[1] = 1
+    classes: list[str] = Field(min_length=2)
+    unchecked: list[str]  # classes with one label, whose answers could not be checked
+    features: list[str]
+    crop: float
+    white: float
+    review_below: float
+    embedding: KeptEmbedding | None
+    namer: KeptNamer
+
+    @model_validator(mode="after")
+    def _shapes_agree(self) -> Self:
+        width, kept = len(columns(self.features)), self.namer
+        if self.embedding:
+            rows, components = np.shape(self.embedding.directions)
+            width += components if rows == len(self.embedding.mean) else -width
+        arrays = (kept.mean, kept.scale, kept.weights, kept.offsets, kept.centres)
+        classes = len(self.classes)
+        expected = [(width,), (width,), (width, classes), (classes,), (classes, width)]
+        if [np.shape(array) for array in arrays] != expected:  # type: ignore[arg-type]
+            raise ValueError("its arrays do not fit its features and classes")
+        return self
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / FILE).write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        if not (path := folder / FILE).is_file():
+            raise ValueError(f"{folder} has no {FILE}. Make one with `mcl run own_images`.")
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            if error["loc"] == ("format",):
+                raise ValueError(f"{path} was written by a later release. Update mcl.") from None
+            where = ".".join(map(str, error["loc"]))
+            raise ValueError(f"{path} is damaged: {where} {error['msg']}.") from None
+
+    def answers(self, features: pd.DataFrame, embedded: Array | None) -> tuple[pd.DataFrame, Array]:
+        """A row of answers for each image, and its class probabilities."""
+        X = for_gaussians(features, self.features)
+        if self.embedding and embedded is not None:
+            axes = Axes(np.array(self.embedding.mean), np.array(self.embedding.directions))
+            X = np.hstack([X, axes.project(embedded)])
+        namer = Namer(**{name: np.array(value) for name, value in self.namer})  # type: ignore[arg-type]
+        probabilities = namer.probabilities(X)
+        ranked = np.array(self.classes, object)[np.argsort(-probabilities, axis=1, kind="stable")]
+        confidence = probabilities.max(axis=1).round(4)
+        doubts = {
+            "unlike its class": namer.distances(X) > namer.reach,
+            "low confidence": confidence < self.review_below,
+            "class has one label": np.isin(ranked[:, 0], self.unchecked),
+        }
+        reason = np.select(list(doubts.values()), list(doubts), "")
+        table = {
+            "prediction": ranked[:, 0],
+            "confidence": confidence,
+            "runner_up": ranked[:, 1],
+            "review": reason != "",
+            "reason": reason,
+        }
+        return pd.DataFrame(table), probabilities
+
+
+def plain(numbers: Namer | Axes) -> dict[str, object]:
+    return {name: np.asarray(value).tolist() for name, value in numbers._asdict().items()}

@@ -1,0 +1,103 @@
+"""Showing and saving a page's sentences, tables, figures and files.
+
+Every result is shown as text beside its HTML, so that nbval compares it.
+"""
+
+import io
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from mcl_lab.csv_output import write_csv
+from mcl_lab.palette import CYCLE
+from mcl_lab.settings import Settings
+
+# A reader's "$" is text, whichever MathJax shows the page.
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
+CLEAR = "A * marks a clear difference: its 95% interval leaves out zero."
+GLUE = "application/papermill.record/"
+
+
+def use_style() -> None:
+    settings = {
+        "figure.figsize": (6.6, 3.6),
+        "figure.constrained_layout.use": True,
+        "axes.prop_cycle": plt.cycler(color=CYCLE),
+        "font.size": 10,
+        "axes.titlesize": 10.5,
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        # An opaque ground keeps the figures legible in a dark theme.
+        "savefig.facecolor": "white",
+        "text.parse_math": False,
+    }
+    plt.rcParams.update(settings)  # type: ignore[arg-type]
+
+
+def show_html(text: str, html: str, kind: str) -> None:
+    display(
+        {"text/plain": text, "text/html": f'<div class="{kind} {NO_MATHS}">{html}</div>'}, raw=True
+    )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    """Join "a", "b" and "c"."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def say(*paragraphs: str) -> None:
+    """Show computed sentences. Empty ones are left out."""
+    kept = [text for text in paragraphs if text]
+    show_html("\n".join(kept), "".join(f"<p>{escape(text)}</p>" for text in kept), "finding")
+
+
+def table(frame: pd.DataFrame, caption: str, kind: str = "result") -> None:
+    frame = frame.rename_axis(
+        index=[None] * frame.index.nlevels, columns=[None] * frame.columns.nlevels
+    )
+    with pd.option_context("display.max_colwidth", None):
+        text, html = frame.to_string(na_rep="–"), frame.to_html(border=0, na_rep="–")
+    html = f'<p>{escape(caption)}</p><div class="scrolls" tabindex="0">{html}</div>'
+    show_html(f"{caption}\n{text}", html, kind)
+
+
+def figure(fig: Figure, name: str, alt: str) -> None:
+    """Show a figure. `name` is its file name in a reader's run."""
+    png = io.BytesIO()
+    fig.savefig(png, format="png", dpi=150, bbox_inches="tight", metadata={"Software": None})
+    plt.close(fig)
+    data = {"image/png": png.getvalue(), "text/plain": f"Figure: {alt}"}
+    display(data, metadata={"image/png": {"alt": alt, "name": name}}, raw=True)
+
+
+def share(**values: str) -> None:
+    """Offer results to the book's prose pages."""
+    for name, text in values.items():
+        # What myst_nb.glue writes. Importing that would load Sphinx into every notebook.
+        metadata = {"scrapbook": {"name": name, "mime_prefix": GLUE}}
+        display({f"{GLUE}text/plain": repr(text)}, metadata=metadata, raw=True)
+
+
+def save(settings: Settings, **tables: pd.DataFrame) -> None:
+    """Write each table as NAME.csv in `output_dir`, if that is set."""
+    if settings.output_dir:
+        for name, frame in tables.items():
+            write_csv(frame, Path(settings.output_dir, f"{name}.csv"))
+
+
+def save_text(settings: Settings, name: str, text: str) -> None:
+    if settings.output_dir:
+        Path(settings.output_dir).mkdir(parents=True, exist_ok=True)
+        Path(settings.output_dir, name).write_text(text, encoding="utf-8", newline="\n")

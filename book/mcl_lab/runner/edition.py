@@ -1,0 +1,97 @@
+"""The whole book, rebuilt from one file of parameters."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import yaml
+
+from mcl._names import unknown
+from mcl_lab.runner import execute, folders, runs, sources
+from mcl_lab.runner.parameters import Plan, as_text, plan
+
+NAME = "the book"  # in provenance.yml, where a run has its notebook's name
+
+
+def plans(changes: Mapping[str, Any]) -> dict[str, Plan]:
+    """A key is a notebook, with its parameters below it, or a parameter of all that have it."""
+    declared = {name: sources.describe(name)[1] for name in sources.notebooks()}
+    parameters = sorted({key for keys in declared.values() for key in keys})
+    sections = {k: v for k, v in changes.items() if k in declared and isinstance(v, dict)}
+    shared = {key: value for key, value in changes.items() if key not in sections}
+    for key in shared.keys() - parameters:
+        if key in declared:
+            raise ValueError(f"Put the parameters of {key} on indented lines below `{key}:`.")
+        raise unknown("notebook or parameter", key, [*declared, *parameters])
+    jobs = {}
+    for name, keys in declared.items():
+        own = {key: value for key, value in shared.items() if key in keys} | sections.get(name, {})
+        try:
+            jobs[name] = job = plan(name, own)
+            if job.changed:
+                job.settings.data_files()
+                job.settings.check()
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+    return {name: job for name, job in jobs.items() if job.changed}
+
+
+def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
+    """Edit the parameters cell of `source`, so that the page shows what it was run with."""
+    notebook = jupytext.read(source)
+    cell = next(cell for cell in notebook.cells if sources.has_tag(cell, "parameters"))
+    lines = cell.source.split("\n")
+    for key, parameter in reversed(sources.declared(cell.source).items()):
+        if key in values:
+            lines[parameter.lines] = [f"{key} = {values[key]!r}  # {parameter.meaning}"]
+    cell.source = "\n".join(lines)
+    jupytext.write(notebook, source)
+
+
+def _announce(config: Path, changed: Mapping[str, Mapping[str, Any]]) -> None:
+    """Put a banner on every page, since the prose was written for the book's own parameters."""
+    listing = "; ".join(
+        f"{name} ({', '.join(f'{key}: {as_text(value)}' for key, value in values.items())})"
+        for name, values in changed.items()
+    )
+    settings = yaml.safe_load(config.read_text(encoding="utf-8"))
+    settings.setdefault("html", {})["announcement"] = (
+        "<details><summary>Rebuilt with other parameters. Computed results follow them; "
+        f"fixed prose does not.</summary>{escape(listing)}</details>"
+    )
+    config.write_text(yaml.safe_dump(settings), encoding="utf-8")
+
+
+def build(changes: Mapping[str, Any], folder: Path) -> Path:
+    """Build the site in `folder`, rerunning the notebooks that change. Return its front page."""
+    import jupyter_book  # noqa: F401 (if it is missing, say so before the notebooks run)
+
+    jobs = plans(changes)
+    changed = {name: job.changed for name, job in jobs.items()}
+    with folders.drafting(folder) as new:
+        earlier = runs.earlier_files(NAME, folder)
+        if not earlier and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise FileExistsError(f"{folder} is not empty. Choose another folder.")
+        folders.check_replaceable(folder, [], earlier)
+        copy = new.with_name("sources")
+        sources.copy_book(copy)
+        sha256 = runs.checksums([p for job in jobs.values() for p in job.settings.data_files()])
+        with execute.sharing_fits():
+            for name, values in changed.items():
+                print(f"Running {name}", file=sys.stderr)
+                set_defaults(copy / f"notebooks/{name}.py", values)
+                execute.refresh(copy / f"notebooks/{name}.py")
+        if changed:
+            _announce(copy / "_config.yml", changed)
+        sphinx = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+        if subprocess.call([*sphinx, "build", "book", "-q"], cwd=copy, stdout=subprocess.DEVNULL):
+            raise RuntimeError("jupyter-book could not build the site.")
+        shutil.copytree(copy / "_build/html", new, dirs_exist_ok=True)
+        runs.write_records(new, changed, notebook=NAME, sha256=sha256)
+        folders.publish(new, earlier)
+    return folder / "index.html"

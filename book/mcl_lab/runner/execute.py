@@ -1,0 +1,114 @@
+"""Executing a notebook's source through papermill."""
+
+import base64
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbformat import NotebookNode
+from traitlets.config import Config
+
+from mcl_lab.runner import folders
+from mcl_lab.runner.sources import INJECTED, read_source
+
+HEADLINE = "table1-methods"  # the README's figure in a book that names none "headline"
+ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns
+
+
+class NotebookError(RuntimeError):
+    """A cell raised an exception."""
+
+
+class _ThisPython(AsyncKernelManager):
+    """Passes over the kernels that a user has installed, so "python3" is this interpreter."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+
+
+def execute(source: Path, parameters: dict[str, Any] | None = None) -> NotebookNode:
+    """Run `source` and return it without timings or progress bars, which go to the terminal."""
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    try:
+        notebook = papermill.execute_notebook(
+            read_source(source),
+            None,
+            parameters,
+            progress_bar=False,
+            stderr_file=sys.stderr,
+            config=ENCRYPTED,
+            kernel_manager_class=_ThisPython,
+        )
+    except papermill.PapermillExecutionError as error:
+        raise NotebookError(f"{source.stem} failed: {error.ename}: {error.evalue}") from None
+    notebook.metadata.pop("papermill")
+    notebook.metadata.language_info.pop("version")
+    for cell in notebook.cells:
+        cell.metadata = nbformat.from_dict({"tags": cell.metadata.get("tags", [])})
+        if "parameters" in cell.metadata.tags:
+            cell.metadata["mystnb"] = {"code_prompt_show": "Show the parameters"}
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            for output in cell.outputs:
+                # myst-nb looks for alt text in the cell, not in the output.
+                if image := output.get("metadata", {}).get("image/png"):
+                    cell.metadata["mystnb"] = {"image": {"alt": image.get("alt", "")}}
+    return notebook
+
+
+def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
+    return {
+        f"{name}-{image['name']}": base64.b64decode(output.data["image/png"])
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        if "name" in (image := output.get("metadata", {}).get("image/png", {}))
+    }
+
+
+def headline(notebooks: Path) -> bytes | None:
+    """The stored figure that the README shows."""
+    stored: dict[str, bytes] = {}
+    for path in sorted(notebooks.glob("*.ipynb")):
+        stored |= figures(path.stem, nbformat.read(path, 4))
+    named = (png for name, png in stored.items() if name.endswith("-headline"))
+    return next(named, stored.get(HEADLINE))
+
+
+def refresh(source: Path) -> None:
+    """Replace the stored notebook beside `source` and its CSV files, once its run has succeeded."""
+    book = source.parents[1] / "book"
+    results = book / "results" / source.stem
+    with folders.drafting(results) as new:
+        notebook = execute(source, {"output_dir": str(new)})
+        notebook.cells = [cell for cell in notebook.cells if INJECTED not in cell.metadata.tags]
+        for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
+            for counted in [cell, *(o for o in cell.outputs if "execution_count" in o)]:
+                counted.execution_count = count
+        for name in folders.files_in(new):
+            if not name.endswith(".csv"):
+                (new / name).unlink()
+        nbformat.write(notebook, new.parent / "notebook")
+        folders.publish(new, [path.name for path in results.glob("*.csv")])
+        (new.parent / "notebook").replace(source.with_suffix(".ipynb"))
+    if png := headline(source.parent):
+        (book / "headline.png").write_bytes(png)
+
+
+@contextmanager
+def sharing_fits() -> Iterator[None]:
+    """Let the notebooks that run meanwhile reuse each other's identical fits."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MCL_SHARED_FITS"] = folder
+        try:
+            yield
+        finally:
+            del os.environ["MCL_SHARED_FITS"]

@@ -1,0 +1,103 @@
+"""What the book's explorers can show, computed from the stored results. The page only draws.
+
+An explorer has `controls`, and one view for each combination of their options.
+"""
+
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcl_lab import page
+from mcl_lab.intervals import estimate
+from mcl_lab.studies.shared import published
+from mcl_lab.studies.shared.plots import mean_curves
+from mcl_lab.studies.shared.repeats import overlap
+from mcl_lab.studies.shared.style import COLOURS, name_of
+from mcl_lab.studies.table1.run import UNITS, in_unit
+
+SUBSETS = {"all": "whole test set", "single": "single view", "both": "two views"}
+Explorer = dict[str, Any]
+
+
+def _rounded(values: Any) -> list[float | None]:
+    return [None if np.isnan(value) else round(round(value, 9), 1) for value in values]
+
+
+def _errors(rows: pd.DataFrame, methods: list[str], protocol: str, share: float) -> dict[str, Any]:
+    errors = 100 * rows.pivot_table("error", "repeat", "method")
+    points = [estimate(errors[method], overlap=overlap(protocol, share)) for method in methods]
+    return {
+        "name": protocol.replace("_", " "),
+        "mean": _rounded(point.mean for point in points),
+        "margin": _rounded(point.margin for point in points),
+    }
+
+
+def table1(results: Path) -> Explorer:
+    stored = pd.read_csv(results / "table1/results.csv")
+    stored = stored.merge(pd.read_csv(results / "table1/scales.csv"))
+    methods, names = stored.method.unique().tolist(), stored.pair.unique().tolist()
+    pairs = {name: [name] for name in names}
+    if len(names) > 1:
+        pairs = {f"mean of {len(names)} pairs": names} | pairs
+    shares = {f"{share:.0%}": share for share in stored.train_share.unique()}
+    subsets = {title: key for key, title in SUBSETS.items() if key in set(stored.subset)}
+
+    views = {}
+    for pair, share, subset, unit in product(pairs, shares, subsets, UNITS):
+        chosen = stored.pair.isin(pairs[pair]) & (stored.subset == subsets[subset])
+        rows = in_unit(stored[chosen & (stored.train_share == shares[share])], unit)
+        if rows.empty:
+            continue
+        series = [
+            _errors(part, methods, protocol, shares[share])
+            for protocol, part in rows.groupby("protocol", sort=False)
+        ]
+        paper = published.table1_means(pairs[pair], subsets[subset])
+        if paper is not None and shares[share] == published.TABLE1_TRAIN_SHARE:
+            series.append({"name": "published, in %", "mean": _rounded(paper.reindex(methods))})
+        axis = UNITS[unit]
+        views["|".join([pair, share, subset, axis])] = {"axis": axis, "series": series}
+    return {
+        "kind": "errors",
+        "methods": [name_of(method) for method in methods],
+        "controls": {
+            "Pair": list(pairs),
+            "Training share": list(shares),
+            "Test samples": list(subsets),
+            "Unit": list(UNITS.values()),
+        },
+        "isolate": "Protocol",
+        "views": views,
+    }
+
+
+def pollen(results: Path) -> Explorer:
+    """The pollen page's own curves, then those of every choice that another page varies."""
+    own = mean_curves(pd.read_csv(results / "pollen/results.csv").assign(choice="as above"))
+    varied = pd.read_csv(results / "choices/curves.csv")
+    curves = pd.concat([own, varied.assign(choice="stand-in images, " + varied.choice)])
+    views = {
+        f"{page.count(labels, 'label')} per class, {choice}": {
+            "axis": "test accuracy, %",
+            "series": [
+                {
+                    "name": name_of(curve),
+                    "colour": COLOURS[curve],
+                    "mean": _rounded(100 * points.accuracy),
+                    "margin": _rounded(100 * points.margin),
+                }
+                for curve, points in rows.groupby("curve", sort=False)
+            ],
+        }
+        for (choice, labels), rows in curves.groupby(["choice", "labels_per_class"], sort=False)
+    }
+    controls = {"Setting": list(views)}
+    return {"kind": "curves", "controls": controls, "isolate": "Curve", "views": views}
+
+
+# By the notebook whose page shows it.
+EXPLORERS = {"table1": table1, "pollen": pollen}

@@ -1,0 +1,143 @@
+"""A reader's run: checked parameters in, a folder of results out."""
+
+import hashlib
+import platform
+import shlex
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import nbformat
+import yaml
+
+from mcl_lab.runner import folders, sources, standalone
+from mcl_lab.runner.execute import execute, figures
+from mcl_lab.runner.parameters import Plan, as_typed, plan, read_parameters
+
+if TYPE_CHECKING:
+    from mcl_lab.settings import Settings
+
+FORMAT = 1  # of parameters.yml and results.csv
+RECORD = "provenance.yml"
+WITH_MODEL = ("own_data", "own_images")
+
+
+def settings_for(name: str, changes: Mapping[str, Any]) -> "Settings":
+    return plan(name, changes).settings
+
+
+def _listed_files(folder: Path, record: Mapping[str, Any]) -> list[str]:
+    return folders.present(folder, dict.fromkeys([RECORD, *map(str, record.get("files", []))]))
+
+
+def earlier_files(name: str, folder: Path) -> list[str]:
+    """The files of an earlier run in `folder`, which are the only ones that we may replace."""
+    if not (folder / RECORD).is_file():
+        return []
+    record = read_parameters(folder / RECORD)
+    if record.get("notebook") != name:
+        raise FileExistsError(
+            f"{folder} holds a run of {record.get('notebook')}. Choose another folder."
+        )
+    return _listed_files(folder, record)
+
+
+def checksums(paths: Sequence[Path]) -> dict[str, str]:
+    return {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+
+
+def write_records(new: Path, parameters: Mapping[str, Any], **provenance: Any) -> None:
+    """Add parameters.yml and provenance.yml, which lists every other file of `new`."""
+
+    def write(file: str, content: Mapping[str, Any]) -> None:
+        text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+        (new / file).write_text(text, encoding="utf-8")
+
+    write("parameters.yml", parameters)
+    packages = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow")
+    versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
+    files = folders.files_in(new)
+    write(RECORD, {"format": FORMAT, **provenance, "versions": versions, "files": files})
+
+
+def _command(name: str, job: Plan, folder: Path) -> str:
+    """The command that repeats this run."""
+    lines = [shlex.join(["mcl", "run", name])]
+    for key, value in job.changed.items():
+        lines.append(shlex.join(["-p", key, as_typed(value)]))
+    return " \\\n  ".join([*lines, shlex.join(["-o", str(folder)])])
+
+
+def _execute(job: Plan, new: Path) -> nbformat.NotebookNode:
+    # Our settings are all shown. A reader's own parameter keeps its type unless it was changed.
+    shown = set(type(job.settings).model_fields if job.protocol else ()) | set(job.changed)
+    for cell in job.notebook.cells:
+        if sources.has_tag(cell, sources.INJECTED):  # papermill replaces that cell
+            shown |= set(sources.declared(cell.source))
+    given = {key: value for key, value in job.values.items() if key in shown}
+    notebook = execute(job.source, given | {"output_dir": str(new)})
+    notebook.cells = [cell for cell in notebook.cells if not _is_book_prose(cell)]
+    for cell in notebook.cells:
+        if sources.has_tag(cell, sources.INJECTED):
+            # Without the draft's path, and with letters where papermill writes escapes.
+            cell.source = "\n".join(["# Parameters", *(f"{k} = {v!r}" for k, v in given.items())])
+        if cell.cell_type == "code":  # glue serves only the book's own pages
+            cell.outputs = [o for o in cell.outputs if "scrapbook" not in o.get("metadata", {})]
+    return notebook
+
+
+def _is_book_prose(cell: nbformat.NotebookNode) -> bool:
+    return cell.cell_type == "markdown" and sources.has_tag(cell, "book-only")
+
+
+def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
+    """Run a notebook into `folder`, and return its page. Nothing changes unless it succeeds."""
+    job = plan(name, changes)
+    stem = job.source.stem
+    with folders.drafting(folder) as new:
+        earlier = earlier_files(stem, folder)
+        expected = [f"{stem}.ipynb", f"{stem}.html", "results.csv", "parameters.yml"]
+        folders.check_replaceable(folder, expected, earlier)
+        own = [] if name in sources.notebooks() else [job.source]
+        sha256 = checksums([*own, *job.settings.data_files()])
+        job.settings.check()
+
+        notebook = _execute(job, new)
+        nbformat.write(notebook, new / f"{stem}.ipynb")
+        for title, png in figures(stem, notebook).items():
+            (new / f"{title}.png").write_bytes(png)
+        tables = [file for file in folders.files_in(new) if file.endswith(".csv")]
+        about = standalone.about(_command(name, job, folder), job.values, tables)
+        page = standalone.as_html(notebook, job.source, about)
+        (new / f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
+        write_records(new, job.values, notebook=stem, protocol=job.protocol, sha256=sha256)
+        folders.publish(new, earlier)
+    return folder / f"{stem}.html"
+
+
+def predict(folder: Path, new: Path, output: Path, options: Mapping[str, str]) -> int:
+    """Apply the run in `folder` to `new`. Its files are only read, as data. Return the rows."""
+    from mcl_lab.csv_output import check_writable, write_csv
+    from mcl_lab.settings import package_of
+
+    if not (folder / RECORD).is_file():
+        raise FileNotFoundError(f"{folder} is no finished run of `mcl run`: it has no {RECORD}.")
+    record = read_parameters(folder / RECORD)
+    protocol = record.get("protocol") or record.get("notebook")
+    if protocol not in WITH_MODEL:
+        raise ValueError(
+            f"{folder} holds a run of {record.get('notebook')}, which keeps no model. Make one "
+            "with `mcl run own_data` for a table, or `mcl run own_images` for images."
+        )
+    if not new.exists():
+        raise FileNotFoundError(f"There is no file or folder {new}.")
+    inputs = [new, *(folder / file for file in _listed_files(folder, record))]
+    inputs += [Path(file) for file in record.get("sha256", [])]
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise FileExistsError(f"{output} is an input, or part of the run. Choose another file.")
+    check_writable(output)
+    table = import_module(f"{package_of(protocol)}.run").predict(folder, new, options)
+    write_csv(table, output)
+    return len(table)

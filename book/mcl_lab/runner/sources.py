@@ -1,0 +1,144 @@
+"""Where the book's sources are, and reading a notebook, ours or a reader's."""
+
+from __future__ import annotations
+
+import ast
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mcl._names import unknown
+
+if TYPE_CHECKING:  # importing it, or Jupytext, would be most of the time of `mcl list`
+    from nbformat import NotebookNode
+
+PACKAGE = Path(__file__).parents[1]
+PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
+INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
+LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
+# The book's own sources are in Jupytext's percent format.
+TITLE = re.compile(r"^# # (.+)", re.MULTILINE)
+PARAMETERS_CELL = re.compile(r'^# %%.*"parameters".*\n((?:(?!# %%).*\n)*)', re.MULTILINE)
+
+
+class Parameter(NamedTuple):
+    default: Any  # or its code, if that is no literal
+    meaning: str
+    lines: slice  # of its cell
+
+
+def checkout() -> Path | None:
+    """The editable copy of the book that we are in, or that the package runs from."""
+    folders = (Path.cwd(), *Path.cwd().parents, PACKAGE.parents[1])
+    return next((f for f in folders if (f / "book/_ext/mcl_book.py").is_file()), None)
+
+
+def root() -> Path:
+    return checkout() or PACKAGE / "_sources"
+
+
+def notebooks() -> list[str]:
+    return sorted(path.stem for path in (root() / "notebooks").glob("*.py"))
+
+
+def locate(name: str) -> Path:
+    """The source of one of the book's notebooks, or a reader's own if `name` is its path."""
+    if name in notebooks():
+        return root() / "notebooks" / f"{name}.py"
+    path = Path(name).expanduser()
+    if path.suffix not in (".py", ".ipynb"):
+        raise unknown("notebook", name, notebooks())
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {path}.")
+    return path.absolute()
+
+
+def read_source(path: Path) -> NotebookNode:
+    import jupytext
+    import nbformat
+
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        is_script = path.suffix == ".py"
+        notebook = jupytext.reads(text, "py") if is_script else nbformat.reads(text, 4)
+    except Exception as error:  # each of the parsers has errors of its own
+        reason = str(error).partition("\n")[0]
+        raise ValueError(f"{path} is not a notebook in UTF-8: {reason}") from None
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.metadata = nbformat.from_dict({"kernelspec": kernel})
+    notebook.nbformat_minor = 5  # the first with cell ids
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+        if cell.cell_type == "code":
+            cell.source = LINTER_LINES.sub("", cell.source).rstrip()
+    return notebook
+
+
+def has_tag(cell: NotebookNode, *tags: str) -> bool:
+    return any(tag in cell.metadata.get("tags", []) for tag in tags)
+
+
+def title(notebook: NotebookNode) -> str:
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
+    return heading[1] if heading else ""
+
+
+def is_current(source: Path) -> bool:
+    """Whether the stored notebook beside `source` was made from it as it now stands."""
+    import nbformat
+
+    def content(notebook: NotebookNode) -> list[tuple]:
+        return [(c.cell_type, c.source, c.metadata.get("tags", [])) for c in notebook.cells]
+
+    stored = source.with_suffix(".ipynb")
+    return stored.is_file() and content(nbformat.read(stored, 4)) == content(read_source(source))
+
+
+def statements(code: str) -> list[ast.stmt]:
+    """Parse a cell, passing over IPython's magics and shell lines."""
+    return ast.parse(re.sub(r"^[%!].*", "", code, flags=re.MULTILINE)).body
+
+
+def declared(code: str) -> dict[str, Parameter]:
+    """The parameters that a cell sets."""
+    parameters = {}
+    for statement in statements(code):
+        match statement:
+            case (
+                ast.Assign(targets=[ast.Name(id=name)], value=value)
+                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+            ):
+                lines = slice(statement.lineno - 1, statement.end_lineno)
+                rest = code.split("\n")[lines][-1].encode()[statement.end_col_offset :].decode()
+                default = ast.unparse(value)
+                with suppress(ValueError):
+                    default = ast.literal_eval(value)
+                parameters[name] = Parameter(default, rest.lstrip(" #"), lines)
+    return parameters
+
+
+def describe(name: str) -> tuple[str, dict[str, Parameter]]:
+    """Return a notebook's title and parameters, without running any of it."""
+    if name in notebooks():
+        text = locate(name).read_text(encoding="utf-8-sig")
+        if (heading := TITLE.search(text)) and (cell := PARAMETERS_CELL.search(text)):
+            return heading[1], declared(LINTER_LINES.sub("", cell[1]))
+    notebook = read_source(locate(name))
+    code = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
+    return title(notebook), declared(code)
+
+
+def copy_book(folder: Path) -> None:
+    """Copy all but the lab itself: the installed one would run, and not the copy."""
+    if taken := [part for part in PARTS if (folder / part).exists()]:
+        raise FileExistsError(f"{folder / taken[0]} exists already. Choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    litter = shutil.ignore_patterns(PACKAGE.name, "__pycache__", ".ipynb_checkpoints", ".running*")
+    for source in [root() / part for part in PARTS]:
+        if source.is_dir():
+            shutil.copytree(source, folder / source.name, ignore=litter)
+        else:
+            shutil.copyfile(source, folder / source.name)

@@ -1,0 +1,122 @@
+"""A run's page: one HTML file that needs no network, no script and no other page of the book."""
+
+import base64
+import mimetypes
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat import NotebookNode
+
+from mcl_lab.runner import sources
+from mcl_lab.runner.parameters import as_text
+
+STYLE = Path(__file__).with_name("standalone.css")
+PICTURES = ("image/png", "image/jpeg", "image/svg+xml")
+COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
+
+
+def _mathml(latex: str, options: Mapping[str, Any]) -> str:
+    # The converter knows amsmath's environments by their outer names only.
+    latex = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
+    try:
+        return convert(latex, display="block" if options["display_mode"] else "inline")
+    except Exception:  # its errors have no common base
+        return f"<code>{escape(latex)}</code>"
+
+
+MARKDOWN = (
+    MarkdownIt("commonmark")
+    .enable(["table", "strikethrough"])
+    .use(anchors_plugin, max_level=4)
+    .use(dollarmath_plugin, double_inline=True, renderer=_mathml)
+)
+
+
+def _data_address(kind: str, content: str) -> str:
+    """`content` is as a notebook holds it: SVG as text, other pictures in base64."""
+    return f"data:{kind}," + quote(content) if "svg" in kind else f"data:{kind};base64,{content}"
+
+
+def _embedded(address: str, cell: NotebookNode, folder: Path) -> str:
+    name = unquote(address)
+    if attached := cell.get("attachments", {}).get(name.removeprefix("attachment:")):
+        return _data_address(*next(iter(attached.items())))
+    kind = mimetypes.guess_type(name)[0] or ""
+    if urlsplit(address).scheme or not (kind.startswith("image/") and (folder / name).is_file()):
+        return address
+    return f"data:{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
+
+
+def _prose(text: str, cell: NotebookNode, folder: Path) -> str:
+    """Render Markdown, with its pictures inside it and its links to other pages as plain text."""
+    tokens = MARKDOWN.parse(text)
+    inline: list[Token] = [child for token in tokens for child in token.children or []]
+    leaves = False
+    for token in inline:
+        if token.type == "image":
+            token.attrs["src"] = _embedded(str(token.attrs["src"]), cell, folder)
+        elif token.type == "link_open":
+            address = urlsplit(str(token.attrs["href"]))
+            token.hidden = leaves = bool(address.path and not address.scheme)
+        elif token.type == "link_close":
+            token.hidden = leaves
+    return MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
+
+
+def _output(output: NotebookNode, cell: NotebookNode, folder: Path) -> str:
+    data = output.get("data", {})
+    if "text/html" in data:
+        return data["text/html"]
+    if kind := next((kind for kind in PICTURES if kind in data), None):
+        alt = output.metadata.get(kind, {}).get("alt") or data.get("text/plain", "")
+        return f'<img src="{_data_address(kind, data[kind])}" alt="{escape(alt)}">'
+    if marked_up := data.get("text/markdown") or data.get("text/latex"):
+        return _prose(marked_up, cell, folder)
+    text = output.get("text") or data.get("text/plain", "")
+    return text and f"<pre>{escape(COLOUR_CODES.sub('', text))}</pre>"
+
+
+def _cell(cell: NotebookNode, folder: Path) -> str:
+    if cell.cell_type == "markdown":
+        return _prose(cell.source, cell, folder)
+    folded = sources.has_tag(cell, "hide-input", "remove-input") or not cell.source
+    code = "" if folded else f'<pre class="code">{escape(cell.source)}</pre>'
+    outputs = (_output(output, cell, folder) for output in cell.get("outputs", []))
+    return code + "".join(f'<div class="output">{html}</div>' for html in outputs if html)
+
+
+def about(command: str, values: Mapping[str, Any], files: Sequence[str]) -> str:
+    """How this run was made, and what else it wrote."""
+    listing = "\n".join(f"{key}: {as_text(value)}" for key, value in values.items())
+    links = [f'<a href="{quote(file)}">{escape(file)}</a>' for file in [*files, "parameters.yml"]]
+    return (
+        f'<aside><p>This page was made by</p><pre class="code">{escape(command)}</pre>'
+        f"<details><summary>Every parameter</summary><pre>{escape(listing)}</pre></details>"
+        f"<p>Beside it in its folder: {', '.join(links)}.</p></aside>"
+    )
+
+
+def as_html(notebook: NotebookNode, source: Path, about: str) -> str:
+    left_out = ("book-only", "remove-cell", "parameters", sources.INJECTED)
+    cells = [cell for cell in notebook.cells if not sources.has_tag(cell, *left_out)]
+    parts = [_cell(cell, source.parent) for cell in cells]
+    parts.insert(1 if cells and cells[0].cell_type == "markdown" else 0, about)
+    return "\n".join(
+        [
+            '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f"<title>{escape(sources.title(notebook) or source.stem)}</title>",
+            f"<style>{STYLE.read_text(encoding='utf-8')}</style></head><body><main>",
+            *parts,
+            "</main></body></html>\n",
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Which of the choices that the papers leave open change a result."""

@@ -1,0 +1,1 @@
+"""What max-coupling adds, with the base learner held still."""

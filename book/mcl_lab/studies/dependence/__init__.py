@@ -1,0 +1,1 @@
+"""When co-training helps or hurts."""

@@ -1,0 +1,1 @@
+"""Max-coupled learning on real mammography."""

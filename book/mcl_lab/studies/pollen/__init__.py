@@ -1,0 +1,1 @@
+"""Paper B's pollen curves, rebuilt."""

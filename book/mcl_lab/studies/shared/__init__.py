@@ -1,0 +1,1 @@
+"""What several pages use: the methods, their tuning, verdicts and the published numbers."""

@@ -1,0 +1,1 @@
+"""Paper A's Table 1, rebuilt."""

@@ -1,0 +1,1 @@
+"""What features and unlabelled images add when naming pollen."""

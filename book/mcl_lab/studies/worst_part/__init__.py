@@ -1,0 +1,1 @@
+"""Road crashes and bridges, whose grade is that of their worst part."""

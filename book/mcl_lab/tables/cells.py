@@ -1,0 +1,182 @@
+"""What a column's cells mean. Doubt is a problem, never a category or a gap."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from mcl._base import Array
+from mcl_lab.tables.spreadsheet import PLAIN, Grid, key, listed, tidy
+
+DASHES = {"-", "--", "–", "—"}
+MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
+ERROR = re.compile(r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+")  # a spreadsheet's, in any language
+# Text that opens with a number, or has a decimal, date or time in it: 12 µm, <3, pH 7.2.
+MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
+WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
+PLUS = re.compile(r"\(?[+±＋][+/\-−)]*|\d\+")
+UNSEEN = "is not among the known values"
+MAX_CATEGORIES = 100
+
+
+def _number_pattern(decimal: str) -> re.Pattern[str]:
+    point, group = re.escape(decimal), "[.' ’]" if decimal == "," else "[,' ’]"
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)"
+    return re.compile(rf"[-+−]?({whole}({point}\d*)?|{point}\d+)(e[-+]?\d+)?", re.ASCII)
+
+
+NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
+
+
+def readings(text: str) -> dict[str, float]:
+    """The value of `text` under each decimal mark that can read it."""
+    return {
+        mark: float(re.sub(rf"[^-\de{mark}]", "", text.replace("−", "-")).replace(",", "."))
+        for mark, pattern in NUMBER.items()
+        if pattern.fullmatch(text)
+    }
+
+
+def decimal_marks(cells: pd.Series) -> set[str]:
+    """The marks that some cell proves to be decimal, as 1,5 does and 1,500 does not."""
+    texts = [key(cell) for cell in set(cells.tolist()) if isinstance(cell, str)]
+    return {
+        mark
+        for mark, other in (".,", ",.")
+        if any(
+            mark in t and NUMBER[mark].fullmatch(t) and not NUMBER[other].fullmatch(t)
+            for t in texts
+        )
+    }
+
+
+def each(cells: pd.Series, function: Callable[[Any], Any]) -> Array:
+    results = {cell: function(cell) for cell in set(cells.tolist())}
+    return np.array([results[cell] for cell in cells.tolist()], dtype=object)
+
+
+class Column(BaseModel):
+    """How one column becomes numbers, as plain data."""
+
+    name: str
+    kind: Literal["numbers", "yes/no", "categories", "labels", "refused"] = "categories"
+    values: list[str] = []  # the categories, or what a tick looks like
+    missing: list[str] = []  # the texts that mean missing, besides blanks and errors
+    verbatim: bool = False
+
+    @property
+    def description(self) -> str:
+        return f"{len(self.values)} categories" if self.kind == "categories" else self.kind
+
+    def text(self, cell: Any) -> str:
+        """What the cell is known by: "" if it is missing, and 2.0 is 2, as spreadsheets differ."""
+        text = key(cell)
+        if text in self.missing or ERROR.fullmatch(text):
+            return ""
+        if self.kind == "numbers":
+            return text
+        if self.verbatim:
+            return tidy(cell)
+        if self.kind == "labels" and (parts := re.fullmatch(r"(-?\d+)[.,](\d*?)0*", text)):
+            return ".".join(filter(None, parts.groups()))
+        return WHOLE.sub(r"\1", text)
+
+    def texts(self, cells: pd.Series, grid: Grid) -> Array:
+        """Each cell's `text`, with a note of what that merged or took as missing."""
+        texts, spellings = each(cells, self.text), defaultdict(list)
+        pairs = set(zip(texts, cells.tolist(), strict=True))
+        noted = {(text, tidy(cell)) for text, cell in pairs if self.kind != "numbers" or not text}
+        for text, spelling in sorted(noted):
+            spellings[text].append(repr(spelling))
+        if gaps := [gap for gap in spellings.pop("", []) if gap != "''"]:
+            grid.notes.append(f"In {self.name!r}, taken as missing: {', '.join(gaps)}.")
+        merged = [" = ".join(same) for same in spellings.values() if len(same) > 1]
+        if merged:
+            grid.notes.append(f"In {self.name!r}, merged: {'; '.join(merged)}.")
+        return texts
+
+    def encode(self, cells: pd.Series, grid: Grid, marks: Collection[str]) -> Array:
+        """One or more columns of X, given the decimal marks that are in use."""
+        texts = self.texts(cells, grid)
+        known = texts != ""
+        if self.kind == "numbers":
+            numbers = np.full((len(cells), 1), np.nan)
+            numbers[known, 0] = _numbers(cells[known], grid, marks)
+            return numbers
+        if self.kind == "refused":  # a stand-in, so that the search for problems goes on
+            return np.where(known[:, None], 0, np.nan)
+        is_value = texts[:, None] == np.array(self.values, dtype=object)
+        seen = is_value.any(axis=1)
+        if self.kind == "yes/no":
+            known |= each(cells, key) == ""
+            seen |= np.isin(texts, [*MISSING])
+        grid.refuse(cells[known & ~seen], f"{UNSEEN} {listed(self.values, 3)}.")
+        return np.where(known[:, None], is_value, np.nan)
+
+
+def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float]:
+    def values(cell: Any) -> set[float]:
+        if not isinstance(cell, str):
+            return {cell}
+        if marks == {"."} and PLAIN.fullmatch(cell) and len(cell) < 100:
+            return {float(cell)}
+        options = readings(key(cell))
+        return {options[mark] for mark in marks or NUMBER if abs(options.get(mark, np.inf)) < 1e100}
+
+    options = each(cells, values)
+    counts = np.array([len(option) for option in options])
+    cure = "Correct it, list it in missing, or list the column in nominal."
+    if (counts != 1).any():
+        grid.refuse(cells[counts == 0], f"is not a plain number. {cure}")
+        grid.refuse(cells[counts > 1], "has two readings. Set decimal to '.' or ','.")
+    return [min(option, default=0) for option in options]
+
+
+def default_gaps(cells: pd.Series) -> set[str]:
+    """The texts that mean missing here. Beside a plus, a dash is a minus."""
+    has_plus = any(PLUS.fullmatch(str(cell).strip()) for cell in cells.tolist())
+    return MISSING - DASHES if has_plus else MISSING
+
+
+def infer(
+    cells: pd.Series, grid: Grid, nominal: bool, verbatim: bool, missing: Collection[str]
+) -> Column:
+    """Decide what a view's column holds."""
+    gaps = {*missing, *([] if verbatim else default_gaps(cells))}
+    column = Column(name=cells.name, missing=sorted(gaps), verbatim=verbatim)
+    numbers = Column(name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"}))
+    # One number is enough, other than a tick: any text beside it then has to be explained.
+    if not (nominal or verbatim) and any(readings(t) and t != "1" for t in map(column.text, cells)):
+        return numbers
+    texts = each(cells, column.text)
+    column.values = sorted(set(texts) - {""})
+    if len(column.values) > MAX_CATEGORIES and (nominal or verbatim):
+        raise ValueError(f"Column {cells.name!r} is over the limit of {MAX_CATEGORIES} categories.")
+    if column.values and (nominal or verbatim):
+        return column
+
+    if len(column.values) == 1 and "" in texts and column.values != ["none"]:
+        # A blank or a dash means no. Where there is neither, as R writes, NA has to.
+        has_no = any(key(cell) in {"", *DASHES} for cell in set(cells))
+        gaps = {*missing, *(MISSING - DASHES if has_no else [])}
+        return Column(name=column.name, kind="yes/no", values=column.values, missing=sorted(gaps))
+    if column.values in ([], ["none"]) or "1" in column.values:
+        return numbers
+
+    measured = [text for text in column.values if MEASURED.search(text)]
+    numbered = [text for text in column.values if re.search(r"\d", text)]
+    half = np.count_nonzero(texts != "") / 2
+    most = np.clip(half, 10, MAX_CATEGORIES)
+    cure = "Leave the column out, make it plain numbers, or list it in nominal."
+    if len(measured) > 1:
+        grid.refuse(cells[np.isin(texts, measured)], f"looks like a measure or a date. {cure}")
+    elif len(numbered) > np.clip(half, 3, 20) or len(column.values) > most:
+        kinds = f"is one of {len(column.values):,} different texts, as ids, dates or notes are."
+        grid.refuse(cells[texts != ""].head(1), f"{kinds} {cure}")
+    else:
+        return column
+    return Column(name=column.name, kind="refused")

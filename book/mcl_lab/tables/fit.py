@@ -1,0 +1,196 @@
+"""One method fitted to a reader's rows, and all that it can say about other rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.validation import has_fit_parameter
+
+import mcl
+from mcl._base import Array, OneClassModel
+from mcl.coupled.base import ABSENT, at_maximum
+from mcl.labels import NO_LABEL
+from mcl.views import present_views, stack_views
+from mcl_lab.studies.shared.method import Method, Problem
+from mcl_lab.studies.shared.part_methods import assuming_independence
+
+LIKELIHOOD = "likelihood"
+SURE = 7.0  # log odds beyond this say no more than that a method is sure
+
+
+class Layout(BaseModel):
+    """What a method is built for, as plain data. Columns after the last view are shared."""
+
+    edges: list[int]  # of the views
+    n_classes: int
+    n_cases: int
+    seed: int
+    by_case: bool
+    kinds: bool  # with cases: every row is in one view, so the views are kinds of part
+    correlated: bool
+
+    @property
+    def views(self) -> list[slice]:
+        return [slice(*ends) for ends in zip(self.edges, self.edges[1:], strict=False)]
+
+
+class Rows(NamedTuple):
+    X: Array
+    cases: Array
+    codes: Array
+    part_codes: Array
+
+    def take(self, rows: Array) -> "Rows":
+        return Rows(*(values[rows] for values in self))
+
+
+class Answers(NamedTuple):
+    """One entry for each row. Parts are the views, or with cases the row itself."""
+
+    codes: Array
+    scores: Array  # larger where the method is surer; 0 if it cannot tell
+    parts: Array | None = None  # each part's grade, or ABSENT
+
+
+def _pooled(X: Array, cases: Array) -> Array:
+    """A row for each case: the highest and the mean of every column, and its number of parts."""
+    by_case = pd.DataFrame(X).groupby(cases)
+    return np.column_stack([by_case.max(), by_case.mean(), by_case.size()])
+
+
+def _scores(model: Any, X: Array, codes: Array, **cases: Array) -> Array:
+    """The log odds of each answer, or else its margin over the runner-up."""
+    if len(getattr(model, "classes_", ())) < 2:
+        return np.zeros(len(X))
+    answer = np.asarray(model.classes_) == codes[:, None]
+    if hasattr(model, "predict_proba"):
+        chance = np.sum(model.predict_proba(X, **cases), axis=1, where=answer)
+        return logit(chance.clip(0, 1)).clip(-SURE, SURE)
+    if not hasattr(model, "decision_function"):
+        return np.zeros(len(X))
+    values = model.decision_function(X)
+    if values.ndim == 1:
+        return np.abs(values).clip(max=SURE)
+    return np.diff(np.sort(values)[:, -2:])[:, 0].clip(max=SURE)
+
+
+class Fit:
+    """A fitted method. Every row that it is given must have a view."""
+
+    def __init__(self, method: Method, design: Layout, rows: Rows) -> None:
+        self.method, self.design = method, design
+        self.is_likelihood = method.name == LIKELIHOOD
+        model = self._build(rows.X)
+        self.takes_cases = design.by_case and has_fit_parameter(model, "cases")
+        if getattr(model, "unlabeled", None) is None:
+            rows = rows.take(rows.codes != NO_LABEL)
+        extra = {"cases": rows.cases} if self.takes_cases else {}
+        grades = np.where(rows.part_codes == NO_LABEL, np.nan, rows.part_codes)
+        if self.is_likelihood and design.by_case:
+            extra["part_grades"] = grades[:, 0]
+        elif self.is_likelihood and not np.isnan(grades).all():
+            extra["view_grades"] = np.where(present_views(rows.X, design.views), grades, np.nan)
+        X, first, _ = self._samples(rows.X, rows.cases)
+        if len(set(rows.codes)) == 1 and not (self.takes_cases or self.is_likelihood):
+            model = OneClassModel(rows.codes[0])
+        else:
+            model.fit(X, rows.codes[first], **extra)
+        self.model = model
+
+    def _build(self, X: Array) -> Any:
+        design, views = self.design, self.design.views
+        shared = list(range(design.edges[-1], X.shape[1])) or None
+        if design.by_case and self.is_likelihood:
+            return mcl.MaxOfPartsLogit(
+                views=views if design.kinds else [slice(design.edges[-1])],
+                classes=list(range(design.n_classes)),
+                shared=shared,
+                correlated=design.correlated,
+                decision="median",
+            )
+        if design.by_case:
+            views = [slice(None)]
+        elif self._copies_shared(X):
+            views = self._with_shared(X[:1])[1]
+        assert self.method.preset
+        model = self.method.preset(Problem(views, design.n_classes, design.n_cases, design.seed))
+        if self.is_likelihood:
+            model.set_params(shared=shared, correlated=design.correlated)
+        return model
+
+    def _copies_shared(self, X: Array) -> bool:
+        has_shared = X.shape[1] > self.design.edges[-1]
+        return has_shared and not (
+            self.design.by_case or self.is_likelihood or self.method.baseline
+        )
+
+    def _with_shared(self, X: Array) -> tuple[Array, list[slice]]:
+        """Give each view that is present a copy of the shared columns."""
+        views, shared = self.design.views, X[:, self.design.edges[-1] :]
+        return stack_views(
+            [
+                np.hstack([X[:, view], np.where(present[:, None], shared, np.nan)])
+                for view, present in zip(views, present_views(X, views).T, strict=True)
+            ]
+        )
+
+    def _samples(self, X: Array, cases: Array) -> tuple[Array, Array, Array]:
+        """What the estimator sees, a row of each of those samples, and each row's sample."""
+        if self.design.by_case and not self.takes_cases:
+            _, first, sample = np.unique(cases, return_index=True, return_inverse=True)
+            return _pooled(X, cases), first, sample
+        rows = np.arange(len(X))
+        return self._with_shared(X)[0] if self._copies_shared(X) else X, rows, rows
+
+    def answer(self, X: Array, cases: Array, *, in_full: bool = True) -> Answers:
+        samples, _, sample = self._samples(X, cases)
+        extra = {"cases": cases} if self.takes_cases else {}
+        codes = np.asarray(self.model.predict(samples, **extra)).reshape(len(samples))
+        if not np.isin(codes, range(self.design.n_classes)).all():
+            raise ValueError(f"{self.method.title} must predict one of the classes it was given.")
+        codes = codes.astype(int)
+        if not in_full:
+            return Answers(codes[sample], np.zeros(len(X)))
+        scores = _scores(self.model, samples, codes, **extra)
+        with assuming_independence():
+            parts = None
+            if self.takes_cases:
+                parts = self.model.predict(samples).astype(int)[:, None]
+            elif hasattr(self.model, "predict_views") and not self.design.by_case:
+                parts = np.ma.filled(self.model.predict_views(samples), ABSENT)
+        return Answers(codes[sample], scores[sample], parts)
+
+    def causes(self, X: Array, cases: Array, codes: Array, parts: Array) -> Array:
+        """The probability that each part has the grade `codes`, given that the case has it.
+
+        A method without probabilities gives 1 to the parts that it grades highest.
+        """
+        if not hasattr(self.model, "predict_cause"):
+            return at_maximum(parts).astype(float)
+        extra = {"cases": cases} if self.takes_cases else {}
+        with assuming_independence():
+            causes = self.model.predict_cause(self._samples(X, cases)[0], codes, **extra)
+        return causes.reshape(parts.shape)
+
+
+class Confidence(BaseModel):
+    """The chance that an answer is right: a logistic model of its score and its class."""
+
+    slope: float
+    offsets: list[float]
+
+    @classmethod
+    def learn(cls, held_out: Answers, truth: Array, n_classes: int) -> "Confidence":
+        features = np.column_stack([held_out.scores, np.eye(n_classes)[held_out.codes]])
+        # One made-up miss and one made-up hit keep a faultless record short of certainty.
+        features = np.vstack([features, [features.mean(axis=0)] * 2])
+        right = [*(held_out.codes == truth), False, True]
+        model = LogisticRegression(solver="newton-cholesky", tol=1e-9).fit(features, right)
+        slope, *offsets = model.coef_[0]
+        return cls(slope=slope, offsets=(offsets + model.intercept_).tolist())
+
+    def of(self, answers: Answers) -> Array:
+        return expit(self.slope * answers.scores + np.array(self.offsets)[answers.codes])

@@ -1,0 +1,95 @@
+"""What drives each view of a reader's table, and how good the grades of its parts are."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from mcl._base import Array, Moments
+from mcl.coupled.base import ABSENT
+from mcl.labels import NO_LABEL
+from mcl.views import present_views
+from mcl_lab.intervals import estimate
+from mcl_lab.parallel import on_one_thread
+from mcl_lab.studies.shared.estimators import logistic
+from mcl_lab.studies.shared.methods import CATALOGUE
+from mcl_lab.tables.cases import CaseTable
+from mcl_lab.tables.fit import LIKELIHOOD, Fit
+from mcl_lab.tables.run import Contest
+
+ENOUGH = 20  # graded parts, for a verdict
+SMALL_BIAS = 0.25  # grades
+
+
+def drivers(table: CaseTable, comparison: Contest) -> pd.DataFrame:
+    """Each column's weight per standard deviation in its view, and the class that it favours.
+
+    Ordered grades use the likelihood model, and other classes a logistic regression per view.
+    """
+    record, fit, rows = comparison.model
+    if table.ordered and not fit.is_likelihood:
+        fit = on_one_thread(partial(Fit, CATALOGUE[LIKELIHOOD], record.design, rows))
+    rows = rows.take(rows.codes != NO_LABEL)
+    positions, names = np.arange(table.X.shape[1]), np.array(table.encoding.feature_names)
+    shared, frames = positions[table.views[-1].stop :], []
+    for v, view in enumerate(fit.model.views_ if table.ordered else table.views):
+        columns = np.concatenate([positions[view], shared])
+        here = rows.take(present_views(rows.X, [view])[:, 0])
+        X = here.X[:, columns]
+        if table.ordered:
+            weights, towards = fit.model.coef_[v], np.array("")
+        elif len(set(here.codes)) > 1:
+            model = on_one_thread(partial(logistic().fit, X, here.codes))
+            weights = model.coef_.max(axis=0)
+            towards = np.array(table.classes)[model.classes_[model.coef_.argmax(axis=0)]]
+        else:
+            weights, towards = np.zeros(len(columns)), np.array("")
+        frame = {"column": names[columns], "weight": weights * Moments(X).scale, "favours": towards}
+        frames.append(pd.DataFrame(frame).assign(view=v + 1))
+    return pd.concat(frames, ignore_index=True)
+
+
+def part_method(comparison: Contest) -> str:
+    """The method whose part grades are checked: the chosen one, if it has any."""
+    return LIKELIHOOD if comparison.held_out[comparison.chosen].parts is None else comparison.chosen
+
+
+def held_out_parts(table: CaseTable, comparison: Contest) -> pd.DataFrame:
+    """Each held-out part whose grade is known, from part_grades or since it is its case's only one.
+
+    `miss` is its predicted grade minus that one. `copy_miss` is the same for the plain rival, which
+    gives every part its case's grade, as predicted by the method that does that best.
+    """
+    answers, tested = comparison.held_out[part_method(comparison)], comparison.tested
+    assert answers.parts is not None
+    best = comparison.errors.groupby("method", sort=False).error.mean().round(12).idxmin()
+    present, cases = answers.parts != ABSENT, table.cases[tested]
+    alone = np.bincount(cases, present.sum(axis=1))[cases] == 1
+    truth = np.where(alone[:, None], table.codes[tested, None], table.part_codes[tested])
+    row, part = np.nonzero(present & (truth != NO_LABEL))
+    return pd.DataFrame(
+        {
+            "part": part,
+            "case": cases[row],
+            "alone": alone[row],
+            "miss": answers.parts[row, part] - truth[row, part],
+            "copy_miss": comparison.held_out[best].codes[row] - truth[row, part],
+        }
+    )
+
+
+def _by_case(values: pd.Series, cases: pd.Series) -> Array:
+    """One value for each case, since its parts are not independent."""
+    return values.groupby(cases).mean().to_numpy()
+
+
+def verdict(parts: pd.DataFrame) -> str:
+    """Judge one view's `held_out_parts`. Only parts among others show whether causes are found."""
+    among = parts[~parts.alone]
+    if len(among) < ENOUGH:
+        return "checked only alone" if parts.alone.sum() >= ENOUGH else "unchecked"
+    gain = estimate(_by_case(among.copy_miss.abs() - among.miss.abs(), among.case))
+    bias = estimate(_by_case(among.miss, among.case))
+    if bias.sign and abs(bias.mean) > SMALL_BIAS:
+        return "too high" if bias.sign > 0 else "too low"
+    return gain.word("useful", "worse than copying", "no clear gain")

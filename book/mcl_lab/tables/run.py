@@ -1,0 +1,251 @@
+"""Which method, if any, beats simple baselines on a reader's table, and that method's answers."""
+
+import warnings
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from mcl._base import Array, check_choice
+from mcl._names import unknown
+from mcl.labels import NO_LABEL
+from mcl.views import present_views
+from mcl_lab.intervals import Estimate, estimate
+from mcl_lab.parallel import on_one_thread, run_tasks
+from mcl_lab.studies.shared.method import Method
+from mcl_lab.studies.shared.methods import CATALOGUE
+from mcl_lab.studies.shared.own_methods import resolve
+from mcl_lab.studies.shared.part_methods import first_rows
+from mcl_lab.tables.cases import CaseTable, read_study
+from mcl_lab.tables.fit import LIKELIHOOD, Answers, Confidence, Fit, Layout, Rows
+from mcl_lab.tables.model import (
+    Record,
+    TableModel,
+    TableReading,
+    apply_model,
+    load_model,
+    with_names,
+)
+from mcl_lab.tables.settings import TableSettings
+from mcl_lab.tables.spreadsheet import key
+
+BASELINES = [name for name, method in CATALOGUE.items() if method.baseline]
+PREDICT_OPTIONS = ("method", "sheet", "encoding", "decimal", "missing", "unseen")
+
+
+class Settings(TableSettings):
+    def check(self) -> None:
+        table = load(self)
+        methods_for(table, self)
+        for repeat in range(self.repeats):
+            make_folds(table, self.folds, self.seed + repeat)
+
+
+class Contest(NamedTuple):
+    errors: pd.DataFrame  # method, repeat, fold, error
+    baseline: str
+    challenger: str
+    advantage: Estimate  # the baseline's error minus the challenger's
+    chosen: str
+    predictions: pd.DataFrame
+    model: TableModel  # the chosen method, fitted to the whole table
+    held_out: dict[str, Answers]  # of each method in the first repeat, for the rows `tested`
+    tested: Array
+
+
+def load(settings: Settings) -> CaseTable:
+    return read_study(settings.data_files()[0], settings.layout())
+
+
+def rows_of(table: CaseTable) -> Rows:
+    return Rows(table.X, table.cases, table.codes, table.part_codes)
+
+
+def design_of(table: CaseTable, settings: Settings) -> Layout:
+    return Layout(
+        edges=[0, *(view.stop for view in table.views)],
+        n_classes=len(table.classes),
+        n_cases=len(set(table.cases)),
+        seed=settings.seed,
+        by_case=bool(table.case),
+        kinds=bool(present_views(table.X, table.views).sum(axis=1).max() == 1),
+        correlated=settings.correlated,
+    )
+
+
+def _obstacle(method: Method, table: CaseTable) -> str:
+    """Why the method does not apply to this table, if it does not."""
+    obstacles = {
+        "is only for Table 1": not method.preset,
+        f"takes up to {method.max_rows:,} rows": table.cases.max() >= method.max_rows,
+        "needs grades, lowest first": method.needs_order and not table.ordered,
+        "needs unlabelled rows": method.needs_unlabelled and NO_LABEL not in table.codes,
+        "does not take cases": table.case and not (method.baseline or method.name == LIKELIHOOD),
+    }
+    return next((reason for reason, holds in obstacles.items() if holds), "")
+
+
+def methods_for(table: CaseTable, settings: Settings) -> dict[str, Method]:
+    """The methods that apply, and the reader's own."""
+    methods = {name: method for name, method in CATALOGUE.items() if not _obstacle(method, table)}
+    if settings.method in CATALOGUE and settings.method not in methods:
+        reason = _obstacle(CATALOGUE[settings.method], table)
+        raise ValueError(
+            f"The method {settings.method} {reason}. Choose from: {', '.join(methods)}."
+        )
+    if settings.method:
+        method = resolve(settings.method)
+        methods[method.name] = method
+    return methods
+
+
+def make_folds(table: CaseTable, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
+    """Split the labelled rows. Training also gets the unlabelled rows of its own subjects.
+
+    Rows without any view are on neither side, since no method has a say in their grade.
+    """
+    has_part = table.has_part
+    labeled = np.flatnonzero((table.codes != NO_LABEL) & has_part)
+    groups = table.cases if table.subjects is None else pd.factorize(table.subjects)[0]
+    commonest = np.bincount(table.codes[labeled]).max(initial=0)
+    if min(len(set(groups[labeled])), commonest) < n_folds:
+        raise ValueError(f"There are too few labelled rows or subjects for {n_folds} folds.")
+    grouped = table.subjects is not None or table.case
+    kind, by = (StratifiedGroupKFold, (groups[labeled],)) if grouped else (StratifiedKFold, ())
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")  # the page shows the counts
+        splits = list(
+            kind(n_folds, shuffle=True, random_state=seed).split(labeled, table.codes[labeled], *by)
+        )
+    tests = [labeled[test] for _, test in splits if len(test)]
+    folds = [(np.flatnonzero(~np.isin(groups, groups[test]) & has_part), test) for test in tests]
+    for train, _ in folds:
+        seen = present_views(table.X[np.intersect1d(train, labeled)], table.views).any(axis=0)
+        if not seen.all():
+            raise ValueError(
+                f"View {seen.argmin() + 1} is in too few labelled rows to cross-validate."
+            )
+    return folds
+
+
+def _answer_fold(
+    methods: Mapping[str, Method], design: Layout, rows: Rows, train: Array, test: Array, full: bool
+) -> dict[str, Answers]:
+    training, X, cases = rows.take(train), rows.X[test], rows.cases[test]
+    return {
+        name: Fit(method, design, training).answer(X, cases, in_full=full)
+        for name, method in methods.items()
+    }
+
+
+def _joined(folds: list[Answers]) -> Answers:
+    codes, scores, parts = zip(*folds, strict=True)
+    has_parts = all(grades is not None for grades in parts)
+    return Answers(np.hstack(codes), np.hstack(scores), np.vstack(parts) if has_parts else None)
+
+
+def _cross_validate(
+    table: CaseTable, methods: Mapping[str, Method], settings: Settings
+) -> tuple[pd.DataFrame, dict[str, Answers], Array]:
+    """Each fold's errors, and the first repeat's answers with the rows that they are for."""
+    answer = partial(_answer_fold, methods, design_of(table, settings), rows_of(table))
+    folds = [
+        (repeat, number, train, test)
+        for repeat in range(settings.repeats)
+        for number, (train, test) in enumerate(
+            make_folds(table, settings.folds, settings.seed + repeat)
+        )
+    ]
+    tasks = [partial(answer, train, test, repeat == 0) for repeat, _, train, test in folds]
+    results, records = run_tasks(tasks, settings.n_jobs, settings.scheduler), []
+    for (repeat, number, _, test), answers in zip(folds, results, strict=True):
+        once = first_rows(table.cases[test])
+        for name in methods:
+            misses = np.abs(answers[name].codes - table.codes[test])[once]
+            records.append((name, repeat, number, (misses if table.ordered else misses > 0).mean()))
+    tests = [test for repeat, *_, test in folds if repeat == 0]
+    held_out = {name: _joined([fold[name] for fold in results[: len(tests)]]) for name in methods}
+    errors = pd.DataFrame(records, columns=["method", "repeat", "fold", "error"])
+    return errors, held_out, np.concatenate(tests)
+
+
+def _final_model(
+    table: CaseTable, settings: Settings, method: Method, held_out: Answers, tested: Array
+) -> TableModel:
+    design, rows = design_of(table, settings), rows_of(table).take(table.has_part)
+    once = first_rows(table.cases[tested])
+    answers = Answers(held_out.codes[once], held_out.scores[once])
+    record = Record(
+        method=method.name,
+        classes=table.classes,
+        design=design,
+        confidence=Confidence.learn(answers, table.codes[tested][once], design.n_classes),
+        reading=TableReading(
+            columns=table.encoding,
+            names=[*table.names, *filter(None, [settings.layout().subject])],
+            case=table.case,
+            verbatim_case=key(table.case) in map(key, settings.verbatim),
+            allow_empty=settings.empty == "lowest",
+            encoding=settings.encoding,
+            decimal=settings.decimal,
+        ),
+    )
+    return TableModel(record, Fit(method, design, rows), rows)
+
+
+def _predictions(
+    table: CaseTable, model: TableModel, held_out: Answers, tested: Array
+) -> pd.DataFrame:
+    names = np.array([*table.classes, ""])  # NO_LABEL is last
+    codes = np.full(len(table.X), NO_LABEL)
+    codes[tested] = held_out.codes
+    answers = model.columns(table.X, table.cases, table.codes)
+    released = {
+        "row": table.rows,
+        "subject": "" if table.subjects is None else table.subjects,
+        "label": names[table.codes],
+        "prediction": answers.pop("prediction"),
+        "held_out_prediction": names[codes],
+    }
+    return with_names(pd.DataFrame(released).join(answers), table.names, len(released))
+
+
+def compare(table: CaseTable, settings: Settings) -> Contest:
+    """Cross-validate every method, choose one, and fit it to the whole table."""
+    methods = methods_for(table, settings)
+    errors, held_out, tested = _cross_validate(table, methods, settings)
+
+    wide = errors.pivot_table("error", ["repeat", "fold"], "method", sort=False)
+    means, simple = wide.mean().round(12), wide.columns.isin(BASELINES)
+    baseline, challenger = means[simple].idxmin(), means[~simple].idxmin()
+    advantage = estimate(
+        wide[baseline] - wide[challenger], overlap=1 / (settings.folds - 1), tries=(~simple).sum()
+    )
+    if settings.method or table.case:
+        chosen = resolve(settings.method or LIKELIHOOD).name
+    else:
+        chosen = challenger if advantage.sign > 0 else baseline
+
+    own = held_out[chosen], tested
+    model = on_one_thread(partial(_final_model, table, settings, methods[chosen], *own))
+    predictions = on_one_thread(partial(_predictions, table, model, *own))
+    return Contest(
+        errors, baseline, challenger, advantage, chosen, predictions, model, held_out, tested
+    )
+
+
+def predict(folder: Path, new: Path, options: Mapping[str, str]) -> pd.DataFrame:
+    """Apply the run in `folder` to a later table."""
+    given = {name: value for name, value in options.items() if value}
+    if strangers := [name for name in given if name not in PREDICT_OPTIONS]:
+        raise unknown("option", strangers[0], PREDICT_OPTIONS)
+    check_choice("unseen", unseen := given.pop("unseen", "error"), ("error", "ignore"))
+    checked = Settings.parse(given).model_dump(include=set(given)) | {"unseen": unseen}
+    if not new.is_file():
+        raise ValueError(f"This run takes a table, and there is no file {new}.")
+    model = on_one_thread(partial(load_model, folder, checked.get("method", "")))
+    return on_one_thread(partial(apply_model, model, new, checked))

@@ -1,0 +1,195 @@
+"""A reader's text table or workbook as a grid of cells under its header."""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from mcl._names import unknown
+from mcl_lab.tables.workbook import UNSAVED, sheet_rows
+
+MAX_MEGABYTES, MAX_ROWS, MAX_COLUMNS = 50, 100_000, 2_000
+HEADER_WITHIN = 50  # rows
+PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most cells of a large table, which need no tidying
+
+
+def tidy(cell: Any) -> str:
+    """A cell's text without stray spaces."""
+    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    text = text.replace("\u200b", "").replace("\0", "")
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def key(cell: Any) -> str:
+    """What two spellings of one name have in common."""
+    if isinstance(cell, str) and PLAIN.fullmatch(cell):
+        return cell
+    return unicodedata.normalize("NFKC", tidy(cell)).casefold()
+
+
+def listed(items: Iterable[Any], most: int = 8) -> str:
+    texts = [repr(item) for item in items]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if texts[most:] else "")
+
+
+def also(rows: Sequence[int]) -> str:
+    return f" Likewise in rows: {listed(rows[1:])}." if len(rows) > 1 else ""
+
+
+def limit(name: str, count: float, most: int, unit: str) -> None:
+    if count > most:
+        raise ValueError(f"{name} is over the limit of {most:,} {unit}.")
+
+
+@dataclass
+class Grid:
+    """Cells under their header, by a spreadsheet's row numbers, and what reading them found."""
+
+    cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    separator: str = ""
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def refuse(self, cells: pd.Series, problem: str) -> None:
+        """Record a problem that these cells of one column have, if there are any."""
+        if len(cells):
+            first, *others = dict.fromkeys(map(tidy, cells))
+            where = f"Row {cells.index[0]}, column {cells.name!r}: {first!r}"
+            texts = f" These also have {listed(others)}." if others else ""
+            self.problems.append(f"{where} {problem}{also(cells.index.tolist())}{texts}")
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            raise ValueError("\n".join(dict.fromkeys(self.problems)))
+
+    def find(self, names: Iterable[str], ranges: bool = True) -> list[pd.Series]:
+        """The columns of these names. "first:last" stands for all from one to the other."""
+        header = self.cells.columns.tolist()
+        keys, columns = [key(title) for title in header], []
+        for name in names:
+            is_range, ends = ranges and name.count(":") == 1 and key(name) not in keys, []
+            for end in name.split(":") if is_range else [name]:
+                titles, wanted = (header, end) if end in header else (keys, key(end))
+                if wanted not in titles:
+                    self.problems.append(str(unknown("column", end, [*filter(None, header)])))
+                elif titles.count(wanted) > 1:
+                    self.problems.append(f"{titles.count(wanted)} columns are called {end!r}.")
+                else:
+                    ends.append(titles.index(wanted))
+            if ends:
+                columns += [self.cells.iloc[:, i] for i in range(min(ends), max(ends) + 1)]
+        for i, cells in enumerate(columns):
+            if UNSAVED in cells.tolist():
+                cure = "Open the file in a spreadsheet and save it."
+                self.refuse(cells[cells == UNSAVED], f"is a formula without a saved value. {cure}")
+                columns[i] = cells.replace(UNSAVED, "#N/A")
+        return columns
+
+
+def _find_header(rows: Iterable[list[Any]], names: Sequence[str]) -> tuple[int, int, int]:
+    """The best row's (count of `names`, count of filled cells, minus its position)."""
+    wanted = {key(part) for name in names for part in (name, *name.split(":"))}
+    top = [{key(cell) for cell in row} - {""} for row in islice(rows, HEADER_WITHIN)]
+    return max(((len(row & wanted), len(row), -i) for i, row in enumerate(top)), default=(0, 0, 0))
+
+
+def _text_rows(path: Path, names: Sequence[str], encoding: str, grid: Grid) -> Iterator[list[str]]:
+    def parse(separator: str, strict: bool = False) -> Iterator[list[str]]:
+        lines.seek(0)
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+    number = 0
+    try:
+        lines = io.StringIO(path.read_text(encoding=encoding))
+        grid.separator = max(",;\t|", key=lambda mark: _find_header(parse(mark), names))
+        for number, row in enumerate(parse(grid.separator, strict=True), 1):
+            # Two bare quotes, such as ditto marks, make one cell of the whole rows between them.
+            for cell in row:
+                if "\n" in cell and cell.count(grid.separator) == cell.count("\n") * (len(row) - 1):
+                    grid.problems.append(f"A quotation mark in row {number} swallows other rows.")
+            yield row
+    except csv.Error:
+        raise ValueError(f"Row {number + 1} has a stray or unclosed quotation mark.") from None
+    except (UnicodeError, LookupError) as error:
+        raise ValueError(
+            f"{path.name} is not {encoding} text ({error}). Set encoding, for example to cp1252 "
+            "or utf-16, or save the file as CSV UTF-8, xlsx, xls or ods."
+        ) from None
+
+
+def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> list[list[Any]]:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                unpacked = sum(part.file_size for part in archive.infolist())
+            limit(path.name, unpacked / 1e6, 10 * MAX_MEGABYTES, "MB unpacked")
+        with CalamineWorkbook.from_path(path) as book:
+            titles = book.sheet_names
+            sheets = [book.get_sheet_by_name(t) for t in titles if key(sheet) in ("", key(t))]
+        fits = [_find_header(one.to_python(nrows=HEADER_WITHIN), names)[0] for one in sheets]
+        best = [one for one, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
+        if len(best) != 1:
+            raise ValueError(f"Set sheet to one of {[s.name for s in best] or titles}.")
+        if others := [title for title in titles if title != best[0].name]:
+            grid.notes.append(f"Read the sheet {best[0].name!r}, and skipped {listed(others)}.")
+        limit(path.name, best[0].width, MAX_COLUMNS, "columns")
+        rows = sheet_rows(path, best[0], grid.notes)
+    except (CalamineError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        kind = path.suffix[1:]
+        raise ValueError(f"{path.name} is damaged, locked or no {kind} workbook: {error}") from None
+    # Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text.
+    return [[cell if type(cell) in (int, float) else str(cell) for cell in row] for row in rows]
+
+
+def read_grid(path: Path, names: Sequence[str], sheet: str = "", encoding: str = "") -> Grid:
+    """Read the filled rows below the row that best matches `names`."""
+    limit(path.name, path.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
+    grid = Grid()
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
+        rows = iter(_workbook_rows(path, names, sheet, grid))
+    else:
+        rows = _text_rows(path, names, encoding or "utf-8-sig", grid)
+    top = list(islice(rows, HEADER_WITHIN))
+    matches, _, minus_position = _find_header(top, names)
+    if not matches:
+        raise ValueError(f"No row near the top of {path.name} names {names[0]!r}.")
+    header_row = 1 - minus_position
+    header, below = [tidy(cell) for cell in top[header_row - 1]], top[header_row:]
+    longer = [row for row in below if len(row) == len(header) + 1]
+    row_names = {row[0] for row in longer}
+    if len(row_names) == sum(map(bool, below)) and any(row[-1] for row in longer):
+        header.insert(0, "")
+        grid.notes.append("The first cell of each row is its name, as R writes tables.")
+    width = max(i for i, name in enumerate(header) if name) + 1
+    limit(path.name, width, MAX_COLUMNS, "columns")
+
+    body, skipped, ragged = {}, list(range(1, header_row)), []
+    for number, row in enumerate(chain(below, rows), header_row + 1):
+        if not "".join(map(str, row)).strip() or row == top[header_row - 1]:
+            skipped.append(number)
+        elif grid.separator and (len(row) < width or "".join(row[width:]).strip()):
+            ragged.append(number)
+        else:
+            body[number] = row[:width] + [""] * (width - len(row))
+            limit(path.name, len(body), MAX_ROWS, "rows")
+    if ragged:
+        grid.problems.append(
+            f"Row {ragged[0]} does not have the header's {width} cells. Remove it if it is a "
+            f"note, or look for a lost or unquoted {grid.separator!r}.{also(ragged)}"
+        )
+    if not body:
+        grid.raise_problems()
+        raise ValueError(f"{path.name} has no rows below its header.")
+    if skipped:
+        grid.notes.append(f"Skipped rows, as titles, empty or repeated headers: {listed(skipped)}.")
+    grid.cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
+    return grid

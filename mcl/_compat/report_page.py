@@ -1,0 +1,9 @@
+from collections.abc import Mapping
+from typing import Any
+
+import mcl_lab
+from mcl_lab.studies.shared.claims import show_claims as claims  # noqa: F401
+
+
+def start(name: str, namespace: Mapping[str, Any]) -> Any:
+    return mcl_lab.start(name, namespace).settings

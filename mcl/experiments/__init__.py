@@ -1,1 +1,0 @@
-"""The book's protocols: settings in, tidy tables out. Internal: rerun them through notebooks."""

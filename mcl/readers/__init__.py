@@ -1,1 +1,0 @@
-"""Readers of users' tables and image folders. Internal."""

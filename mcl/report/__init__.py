@@ -1,1 +1,0 @@
-"""How notebooks show results. Internal."""

@@ -1,0 +1,51 @@
+import os
+import threading
+import time
+
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from mcl.datasets.downloads import local_copy
+from mcl.datasets.sources import PASTURE
+from mcl_lab.runner.runs import settings_for
+from mcl_lab.studies.table1 import run as table1
+
+
+def forbid_data_files():
+    from mcl.datasets import catalogue
+
+    os.environ.pop("MCL_DATA", None)
+    catalogue.GRADED.clear()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kill", [False, True])
+def test_cluster_gives_the_local_results(kill):
+    pair = "esl-pasture" if local_copy(PASTURE) else "esl-esl"
+    changes = {"pairs": pair, "repeats": 5, "train_shares": 0.1}
+    local = table1.run(settings_for("table1", changes))[table1.COLUMNS]
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        client.run(forbid_data_files)
+        killed = []
+
+        def kill_a_busy_worker(workers):
+            deadline = time.monotonic() + 60
+            while not killed and time.monotonic() < deadline:
+                for address, pid in workers.items():
+                    if not killed and cluster.scheduler.workers[address].processing:
+                        killed.append(address)
+                        psutil.Process(pid).kill()
+                time.sleep(0.01)
+
+        killer = threading.Thread(target=kill_a_busy_worker, args=(client.run(os.getpid),))
+        if kill:
+            killer.start()
+        remote = table1.run(
+            settings_for("table1", changes | {"scheduler": cluster.scheduler_address})
+        )
+        assert cluster.scheduler.n_tasks >= 10
+        assert bool(killed) == kill
+    pd.testing.assert_frame_equal(remote[table1.COLUMNS], local, check_exact=True)

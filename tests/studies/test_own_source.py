@@ -1,0 +1,41 @@
+import pytest
+
+from mcl_lab.studies.table1.own_source import load_own_source
+
+WINE = "acid,Grade,colour\n1.5,3,red\n2,10,white\n2.5,5.0,red\n"
+
+
+def load(tmp_path, text):
+    path = tmp_path / "wine.csv"
+    path.write_text(text)
+    return load_own_source(path)
+
+
+def test_grades_count_from_the_lowest_and_other_columns_are_features(tmp_path):
+    source = load(tmp_path, WINE)
+    assert source.X.tolist() == [[1.5, 1, 0], [2, 0, 1], [2.5, 1, 0]]
+    assert (source.grades.tolist(), source.n_grades, source.population) == ([0, 7, 2], 8, "wine")
+    assert len(set(source.subjects)) == 3
+
+
+def test_a_subject_column_is_no_feature(tmp_path):
+    source = load(tmp_path, WINE.replace("colour", "subject"))
+    assert source.X.shape == (3, 1)
+    assert source.subjects.tolist() == ["red", "white", "red"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (WINE.replace("10", "good"), "must be whole numbers"),
+        (WINE.replace("10", "3.5"), "must be whole numbers"),
+        (WINE.replace("10", ""), "Row 3 of wine.csv has no grade"),
+        (WINE.replace("10", "3").replace("5.0", "3"), "different labels"),
+        (WINE.replace("10", "1000"), "span more than"),
+        (WINE.replace("Grade", "quality"), "names 'grade'"),
+        ("grade\n1\n2\n", "no feature column"),
+    ],
+)
+def test_trouble_is_named(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message):
+        load(tmp_path, text)

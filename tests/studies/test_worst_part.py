@@ -1,0 +1,154 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+import mcl
+from mcl.datasets import graded_parts as data
+from mcl.datasets.downloads import fetch
+from mcl_lab.studies.mammography import show as mammography_report
+from mcl_lab.studies.shared import part_scores
+from mcl_lab.studies.shared.part_methods import Forecast, Learners
+from mcl_lab.studies.worst_part import run as worst_part
+from mcl_lab.studies.worst_part import show as report
+from tests.coupled.part_samples import graded_parts
+
+
+def synthetic(n_cases, sizes=(1, 2, 3, 4), **options):
+    X, _, cases, grades = graded_parts(n_cases, sizes, **options)
+    kinds = np.arange(len(X)) % 3
+    return data.GradedParts(X, grades, cases, kinds, 3, earlier_grades=(X[:, 0] > 0).astype(int))
+
+
+@pytest.mark.slow
+@pytest.mark.needs("crashes")
+def test_a_crash_has_the_recorded_grade_of_its_worst_casualty():
+    crashes = data.load_crashes()
+    recorded = pd.read_csv(fetch(data.CRASHES)).collision_severity
+    assert (np.array(["Slight", "Serious", "Fatal"])[crashes.y] == recorded).all()
+    assert (len(crashes.X), len(crashes.sizes), (crashes.sizes > 1).sum()) == (20435, 15645, 3139)
+
+
+@pytest.mark.slow
+@pytest.mark.needs("bridges")
+def test_a_bridge_has_the_recorded_grade_of_its_worst_part():
+    bridges = data.load_bridges()
+    records, earlier = (data._read_inventory(f) for f in (data.BRIDGES_2017, data.BRIDGES_2007))
+    recorded = records[0].CAT23[records[1].index.intersection(earlier[1].index)].sort_index()
+    assert (bridges.labels == 8 - recorded.astype(int).clip(4, 8)).all()
+    assert bridges.sizes.tolist() == [3] * 3723
+
+
+@pytest.mark.needs("patients")
+def test_a_finding_has_the_columns_of_its_kind():
+    patients = data.load_patients()
+    assert (len(patients.sizes), patients.sizes.max()) == (1446, 13)
+    for kind, view in enumerate(patients.views):
+        assert (np.isnan(patients.X[:, view]).all(axis=1) == (patients.kinds != kind)).all()
+
+
+def test_a_split_keeps_cases_whole_and_apart():
+    parts = synthetic(40)
+    train, test = parts.split(15, np.random.RandomState(0))
+    assert len(train.sizes) == 15
+    assert test.sizes.min() > 1
+    assert not set(train.X[:, 0]) & set(test.X[:, 0])
+    for side in (train, test):
+        rows = pd.Index(parts.X[:, 0]).get_indexer(side.X[:, 0])
+        assert (side.y == parts.y[rows]).all()
+        assert (side.sizes[side.cases] == parts.sizes[parts.cases[rows]]).all()
+
+
+def test_batch_on_two_kinds_is_the_papers(monkeypatch):
+    monkeypatch.setattr("mcl_lab.studies.shared.part_methods.PENALTIES", (1.0,))
+    X, _, cases, grades = graded_parts(90, sizes=[1, 2])
+    parts = data.GradedParts(X, grades, cases, np.arange(len(X)) % 2, 3).with_a_view_per_kind()
+    wide = pd.DataFrame(parts.X).groupby(cases).max().to_numpy()
+    logit = mcl.MaxCoupledLogit(views=[slice(None)], classes=range(3), decision="median")
+    papers = mcl.MaxCoupledClassifier(logit, views=parts.views).fit(wide, parts.labels)
+    assert papers.n_iter_ > 1
+    ours = Learners(parts, parts).batch().parts
+    for kind, model in enumerate(papers.estimators_):
+        rows = parts.kinds == kind
+        np.testing.assert_allclose(ours[rows], model.predict_proba(X[rows]), atol=1e-6)
+
+
+@pytest.mark.slow
+def test_learners_see_no_grade_that_they_were_not_given():
+    train, test = synthetic(120).split(80, np.random.RandomState(0))
+    # The same labels, and the same parts' grades in the first ten cases.
+    hidden = np.where(train.cases < 10, train.grades, train.y)
+    other = data.GradedParts(train.X, hidden, train.cases, train.kinds, 3)
+    first, second = (
+        [own.likelihood(10), own.graded_alone(10), *own.baselines().values(), own.likelihood(20)]
+        for own in (Learners(train, test), Learners(other, test))
+    )
+    same = [np.array_equal(a.cases, b.cases) for a, b in zip(first, second, strict=True)]
+    assert same == [True] * 8 + [False]
+
+
+def test_scores_by_hand():
+    test = data.GradedParts(np.zeros((4, 1)), np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1]), [], 2)
+    parts = np.array([[0.75, 0.25], [0.25, 0.75], [0.75, 0.25], [0.75, 0.25]])
+    forecast = Forecast(np.array([[0.2, 0.8], [0.6, 0.4]]), parts)
+    assert part_scores.measures(forecast, test) == pytest.approx(
+        {
+            "case_mae": 0.5,
+            "case_log_loss": -np.log(0.8 * 0.4) / 2,
+            "case_bias": -0.4,
+            "part_mae": 0.25,
+            "part_log_loss": -np.log(0.75**3 * 0.25) / 4,
+            "part_bias": -0.125,
+            "worst_named": 0.75,
+        }
+    )
+    bins = [list(row.values()) for row in part_scores.calibration(forecast, test)]
+    assert bins[2:] == [["part", 2, 3, 0.75, 1], ["part", 7, 1, 0.75, 1]]
+
+
+def test_words_follow_the_widened_interval():
+    losses = {("likelihood", 0): [0.4, 0.5, 0.6], ("copied_label", 0): [0.5, 0.62, 0.74]}
+    rows = [
+        ("toy", repeat, *entry, "part_mae", value)
+        for entry, values in (losses | {("oracle", 20): [0.32, 0.4, 0.48]}).items()
+        for repeat, value in enumerate(values)
+    ]
+    results = pd.DataFrame(rows, columns=["data", "repeat", "method", "graded", "measure", "value"])
+    scores = part_scores.Scores(results, results[:0])
+    narrow, wide = (report.Scoreboard(scores, "toy", synthetic(n)) for n in (40, 200))
+    assert narrow.against(report.OURS, report.COPIED, "part_mae") == (
+        "clearly below the 0.620 of “copied label” (-0.120 ± 0.099)"
+    )
+    assert wide.against(report.OURS, report.COPIED, "part_mae").startswith("not clearly")
+    assert narrow.above_oracle(report.OURS, "part_mae").mean == pytest.approx(25)
+
+
+@pytest.mark.slow
+def test_the_page_follows_odd_settings():
+    crashes, bridges = synthetic(260), synthetic(130, sizes=[3], effect_scale=2)
+    values = {"train_crashes": 200, "train_bridges": 100, "few_graded": 7, "graded": [1]}
+    settings = worst_part.Settings.parse(values | {"repeats": 1, "n_jobs": 1})
+    scores = worst_part.run(crashes, bridges, settings)
+    found = report.Scoreboard(scores, "bridges", bridges)
+    assert "the parts of 7 of 100 bridges" in report.cure(found, 7)
+    assert "nan" not in report.cure(found, 7) + report.failure(found)
+    assert "single-part cases alone" not in found.table("part", ("correlated", 7))[0].index
+    figure = report.annotation_figure(found)
+    assert figure.axes[0].get_xticks().tolist() == [0, 1, 7]
+    plt.close(figure)
+    with pytest.raises(ValueError, match="cannot exceed train_bridges"):
+        worst_part.Settings.parse({"train_bridges": 100})
+
+
+def test_coupling_is_credited_within_one_learner():
+    errors = {"two_classifiers": 0.6, "batch": 0.5, "oracle": 0.2, "median_grade": 0.7}
+    errors |= {"logit_two_classifiers": 0.3, "logit_batch": 0.35, "logit_exact": 0.3}
+    results = pd.DataFrame(
+        {"method": method, "repeat": repeat, "measure": "mae_all", "value": value}
+        for method, value in errors.items()
+        for repeat in range(2)
+    )
+    sentence = mammography_report.coupling(results, overlap=1)
+    assert "batch 50.0 (-10.0 ± 0.0, clearly better)" in sentence
+    assert "batch 35.0 (+5.0 ± 0.0, clearly worse)" in sentence
+    assert "exact likelihood 30.0 (+0.0 ± 0.0, no clear difference)" in sentence
