@@ -1,7 +1,8 @@
 """Programs and runs of every release keep working.
 
 The folder of a release's name holds what it wrote, and is never made again. A run's shown.txt has
-the text of its tables and figures, and its answers.csv is from `mcl predict`.
+the text of its tables and figures, and its answers.csv is from `mcl predict`. Where a wrong result has
+since been corrected, corrected/ holds the right file of the same name, and why.txt the reason.
 """
 
 import re
@@ -54,6 +55,13 @@ def released_book(tmp_path_factory):
     return extract
 
 
+def expected(run, file):
+    if not (run / "corrected" / file).is_file():
+        return run / file
+    assert (run / "corrected/why.txt").read_text(encoding="utf-8")
+    return run / "corrected" / file
+
+
 def assert_same_table(ours, released):
     """A later release may add columns."""
     ours, released = pd.read_csv(ours), pd.read_csv(released)
@@ -68,9 +76,9 @@ def numbers(text):
 def test_released_notebook_gives_its_results_tables_and_figures(run, released_book, tmp_path):
     notebook = released_book(run.parent.name) / f"notebooks/{run.name}.py"
     shown = run_page(notebook, **parameters(run), output_dir=str(tmp_path))
-    assert_same_table(tmp_path / "results.csv", run / "results.csv")
+    assert_same_table(tmp_path / "results.csv", expected(run, "results.csv"))
     if run.parent.name != release.FIRST:
-        released = (run / "shown.txt").read_text(encoding="utf-8")
+        released = expected(run, "shown.txt").read_text(encoding="utf-8")
         assert not numbers(released) - numbers(shown)
         assert shown.count("Figure: ") == released.count("Figure: ")
 
@@ -78,7 +86,7 @@ def test_released_notebook_gives_its_results_tables_and_figures(run, released_bo
 @pytest.mark.parametrize("run", RUNS)
 def test_released_parameters_replay_in_todays_notebook(run, tmp_path):
     run_page(run.name, **parameters(run), output_dir=str(tmp_path))
-    assert_same_table(tmp_path / "results.csv", run / "results.csv")
+    assert_same_table(tmp_path / "results.csv", expected(run, "results.csv"))
 
 
 def test_the_command_replays_a_released_run_in_its_own_folder(tmp_path):
