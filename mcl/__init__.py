@@ -44,12 +44,16 @@ __all__ = [
 
 # Names are imported on first use, so that the command starts without scikit-learn.
 _NAMES_BY_MODULE = {
+    "coupled.boosting": ["MaxOfPartsBoosting"],
+    "coupled.by_case": ["CaseClassifier", "split_cases"],
     "coupled.iterative": ["MaxCoupledClassifier"],
     "coupled.likelihood": ["MaxCoupledLogit"],
     "coupled.online": ["OnlineMaxCoupledClassifier"],
     "coupled.parts": ["MaxOfPartsLogit", "case_scorer"],
     "scoring": ["labeled_scorer", "neg_grade_error"],
     "semisupervised.cotraining": ["CoTrainingClassifier"],
+    "semisupervised.counts": ["estimate_counts"],
+    "semisupervised.few_labels": ["FewLabelClassifier"],
     "semisupervised.diagnostic": ["DependentViewsWarning", "error_correlation"],
     "semisupervised.lda": ["SemiSupervisedLDA"],
     "semisupervised.logistic": ["NewtonLogisticRegression"],

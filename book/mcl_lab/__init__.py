@@ -8,6 +8,9 @@ if TYPE_CHECKING:
 
 # Names are imported on first use, so that the command starts without scikit-learn.
 _MODULES = {
+    "grade_table": "tables.run",
+    "load_run": "runner.finished",
+    "name_images": "images.run",
     "start": "study",
 }
 __all__ = list(_MODULES)
