@@ -1,14 +1,11 @@
 """Rules for the whole test run, which covers docstrings, pages and notebooks as well as tests/."""
 
 import os
-import tempfile
 
 import numpy as np
 import pytest
 
 import mcl
-
-SHARED_FITS = pytest.StashKey()
 
 
 def skip_without(files):
@@ -43,17 +40,6 @@ def pytest_collection_modifyitems(items):
                 notebooks[item.path] = skip_without(settings_for(item.path.stem, {}).downloads())
             item.add_marker(notebooks[item.path])
             item.add_marker(pytest.mark.slow)
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item):
-    """Notebooks, and nothing else, reuse the fits that another one has just made."""
-    os.environ.pop("MCL_SHARED_FITS", None)
-    if item.path.suffix == ".ipynb":
-        if SHARED_FITS not in item.config.stash:
-            item.config.stash[SHARED_FITS] = folder = tempfile.TemporaryDirectory(prefix="fits-")
-            item.config.add_cleanup(folder.cleanup)
-        os.environ["MCL_SHARED_FITS"] = item.config.stash[SHARED_FITS].name
 
 
 @pytest.hookimpl(wrapper=True)

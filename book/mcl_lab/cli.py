@@ -32,11 +32,10 @@ def _refresh_all() -> None:
         raise ValueError("--all works in a checkout, or in a folder made by `mcl init`.")
     for name in sources.notebooks():
         runs.settings_for(name, {}).data_files()
-    with execute.sharing_fits():
-        for source in sorted((root / "notebooks").glob("*.py")):
-            start = time.perf_counter()
-            execute.refresh(source)
-            print(f"{source.stem}: {time.perf_counter() - start:.0f} s")
+    for source in sorted((root / "notebooks").glob("*.py")):
+        start = time.perf_counter()
+        execute.refresh(source)
+        print(f"{source.stem}: {time.perf_counter() - start:.0f} s")
 
 
 def _changes(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import psutil
 
-from mcl_lab.runner import execute
 from mcl_lab.runner.sources import notebooks, root
 from tests import release
 from tests.runner.commands import BIN
@@ -37,7 +36,7 @@ def row(job, seconds, megabytes, released=None):
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as folder, execute.sharing_fits():
+    with tempfile.TemporaryDirectory() as folder:
         old = Path(folder, "release")
         old_bin, ours, released = release.install(old, release.FIRST), {}, {}
         # Table 1 goes first, so that its row holds the fits that others reuse.

@@ -1,8 +1,8 @@
 """Programs and runs of every release keep working.
 
 The folder of a release's name holds what it wrote, and is never made again. A run's shown.txt has
-the text of its tables and figures, and its answers.csv is from `mcl predict`. Where a wrong result has
-since been corrected, corrected/ holds the right file of the same name, and why.txt the reason.
+the text of its tables and figures, and its answers.csv is from `mcl predict`. Where a wrong
+result has since been corrected, corrected/ holds the right file, and why.txt the reason.
 """
 
 import re

@@ -81,11 +81,10 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         copy = new.with_name("sources")
         sources.copy_book(copy)
         sha256 = runs.checksums([p for job in jobs.values() for p in job.settings.data_files()])
-        with execute.sharing_fits():
-            for name, values in changed.items():
-                print(f"Running {name}", file=sys.stderr)
-                set_defaults(copy / f"notebooks/{name}.py", values)
-                execute.refresh(copy / f"notebooks/{name}.py")
+        for name, values in changed.items():
+            print(f"Running {name}", file=sys.stderr)
+            set_defaults(copy / f"notebooks/{name}.py", values)
+            execute.refresh(copy / f"notebooks/{name}.py")
         if changed:
             _announce(copy / "_config.yml", changed)
         sphinx = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]

@@ -2,11 +2,7 @@
 
 import base64
 import logging
-import os
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -101,14 +97,3 @@ def refresh(source: Path) -> None:
         (new.parent / "notebook").replace(source.with_suffix(".ipynb"))
     if png := headline(source.parent):
         (book / "headline.png").write_bytes(png)
-
-
-@contextmanager
-def sharing_fits() -> Iterator[None]:
-    """Let the notebooks that run meanwhile reuse each other's identical fits."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["MCL_SHARED_FITS"] = folder
-        try:
-            yield
-        finally:
-            del os.environ["MCL_SHARED_FITS"]

@@ -1,14 +1,10 @@
 """Paper A's unit of work: draw samples from two sources, tune some methods, and test them."""
 
-import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -17,8 +13,6 @@ from mcl.datasets import Paired, Source, pair_sources, split_subjects
 from mcl_lab.parallel import run_tasks, task_rng
 from mcl_lab.studies.shared.method import Method, SvmGrid
 from mcl_lab.studies.shared.tuning import inner_folds, tune
-
-Records = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,7 @@ def overlap(protocol: str, train_share: float) -> float:
 
 
 class Repeat(NamedTuple):
-    design: Sampling
+    sampling: Sampling
     methods: Sequence[Method]
     number: int
     seed: int
@@ -56,19 +50,19 @@ def _stretched(source: Source, n_grades: int) -> Source:
 
 
 def draw(
-    sources: Sequence[Source], design: Sampling, rng: np.random.RandomState
+    sources: Sequence[Source], sampling: Sampling, rng: np.random.RandomState
 ) -> tuple[Paired, Paired]:
     """Draw the training and the test samples."""
-    if design.stretch:
+    if sampling.stretch:
         sources = [_stretched(s, max(source.n_grades for source in sources)) for s in sources]
-    n_samples = round(design.sample_factor * max(200, *(len(source.X) for source in sources)))
-    n_train = int(np.clip(round(design.train_share * n_samples), 2, n_samples - 2))
+    n_samples = round(sampling.sample_factor * max(200, *(len(source.X) for source in sources)))
+    n_train = int(np.clip(round(sampling.train_share * n_samples), 2, n_samples - 2))
     # Samples are drawn independently, so drawing both sides from all rows is "pair, then split".
     sides: Sequence[Sequence[Source]] = sources, sources
-    if design.protocol == "subject_first":
-        sides = split_subjects(sources, design.train_share, random_state=rng)
+    if sampling.protocol == "subject_first":
+        sides = split_subjects(sources, sampling.train_share, random_state=rng)
     train, test = (
-        pair_sources(side, size, single_share=design.single_share, random_state=rng)
+        pair_sources(side, size, single_share=sampling.single_share, random_state=rng)
         for side, size in zip(sides, (n_train, n_samples - n_train), strict=True)
     )
     return train, test
@@ -81,52 +75,23 @@ def subset_errors(predicted: Array, test: Paired) -> Iterator[tuple[str, float]]
             yield subset, errors[rows].mean()
 
 
-def _measure(sources: Sequence[Source], repeat: Repeat) -> dict[str, Records]:
-    design = repeat.design
-    rng = task_rng(repeat.seed, design.pair, repeat.number)
-    train, test = draw(sources, design, rng)
-    folds = inner_folds(train, design.protocol == "subject_first", rng)
+def _measure(sources: Sequence[Source], repeat: Repeat) -> pd.DataFrame:
+    sampling = repeat.sampling
+    rng = task_rng(repeat.seed, sampling.pair, repeat.number)
+    train, test = draw(sources, sampling, rng)
+    folds = inner_folds(train, sampling.protocol == "subject_first", rng)
     fits = tune(train, repeat.methods, folds, repeat.grid, rng.randint(2**31 - 1))
-    common = asdict(design) | {"repeat": repeat.number, "n_grades": train.n_grades}
-    return {
-        method: [
-            common | {"method": method, "subset": subset, "mae": mae, "seconds": fit.seconds}
-            for subset, mae in subset_errors(fit.model.predict(test.X), test)
-        ]
+    common = asdict(sampling) | {"repeat": repeat.number, "n_grades": train.n_grades}
+    return pd.DataFrame(
+        common | {"method": method, "subset": subset, "mae": mae, "seconds": fit.seconds}
         for method, fit in fits.items()
-    }
-
-
-def _shared_file(repeat: Repeat, method: Method) -> Path | None:
-    """Where notebooks that are recomputed together leave a fit's errors for each other."""
-    if not (folder := os.environ.get("MCL_SHARED_FITS")):
-        return None
-    grid = [list(map(float, values)) for values in repeat.grid]
-    identity = repr((repeat.design, method.name, repeat.number, repeat.seed, grid))
-    return Path(folder, joblib.hash(identity))
+        for subset, mae in subset_errors(fit.model.predict(test.X), test)
+    )
 
 
 def run_repeats(
     repeats: Sequence[Repeat], sources: Mapping[str, Sequence[Source]], n_jobs: int, scheduler: str
 ) -> list[pd.DataFrame]:
-    """Return each repeat's design, method, subset, mae, n_grades and seconds."""
-    files = [{m.name: _shared_file(repeat, m) for m in repeat.methods} for repeat in repeats]
-    known = [
-        {name: json.loads(file.read_text()) for name, file in own.items() if file and file.exists()}
-        for own in files
-    ]
-    tasks = [
-        partial(
-            _measure,
-            sources[repeat.design.pair],
-            repeat._replace(methods=[m for m in repeat.methods if m.name not in done]),
-        )
-        for repeat, done in zip(repeats, known, strict=True)
-    ]
-    tables = []
-    for own, done, fresh in zip(files, known, run_tasks(tasks, n_jobs, scheduler), strict=True):
-        for name, records in fresh.items():
-            if file := own[name]:
-                file.write_text(json.dumps(records, default=np.generic.item))
-        tables.append(pd.DataFrame([row for name in own for row in (done | fresh)[name]]))
-    return tables
+    """Return each repeat's sampling, method, subset, mae, n_grades and seconds."""
+    tasks = [partial(_measure, sources[repeat.sampling.pair], repeat) for repeat in repeats]
+    return run_tasks(tasks, n_jobs, scheduler)
