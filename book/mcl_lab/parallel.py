@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import cache
@@ -61,8 +61,11 @@ def forked_workers(count: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _follow_parent)
 
 
-def _collect(results: Iterable[Result], total: int) -> list[Result]:
-    return list(tqdm(results, total=total, desc="runs", leave=False))
+def progress(items: Iterable[Result], title: str, total: int) -> Iterator[Result]:
+    """Show a bar in a terminal or a notebook, and none in a log."""
+    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    quiet = not watched or bool(os.environ.get("TQDM_DISABLE"))
+    return iter(tqdm(items, title, total, leave=False, delay=1, disable=quiet))
 
 
 def run_tasks(
@@ -75,7 +78,7 @@ def run_tasks(
     """
     if fork and can_fork() and not scheduler and (count := effective_n_jobs(n_jobs)) > 1:
         with forked_workers(min(count, len(tasks))) as workers:
-            return _collect(workers.map(on_one_thread, tasks), len(tasks))
+            return list(progress(workers.map(on_one_thread, tasks), "runs", len(tasks)))
     with ExitStack() as stack:
         if scheduler:
             try:
@@ -87,4 +90,5 @@ def run_tasks(
         parallel = Parallel(
             -1 if scheduler else n_jobs, return_as="generator", batch_size=1, max_nbytes=None
         )
-        return _collect(parallel(delayed(on_one_thread)(task) for task in tasks), len(tasks))
+        results = parallel(delayed(on_one_thread)(task) for task in tasks)
+        return list(progress(results, "runs", len(tasks)))

@@ -171,3 +171,11 @@ def test_init_copies_the_book_and_never_overwrites(tmp_path):
     assert main(["init", str(tmp_path)]) == 0
     assert sources.is_current(tmp_path / "notebooks/table1.py")
     assert main(["init", str(tmp_path)]) == 1
+
+
+def test_a_successful_run_writes_nothing_to_a_log(tmp_path):
+    slow = "import functools, time\nfrom mcl_lab.parallel import run_tasks\n"
+    slow += "run_tasks([functools.partial(time.sleep, 0.7)] * 4, 2)"
+    notebook = write_notebook(tmp_path / "slow.py", "output_dir = ''", slow)
+    result = subprocess.run([BIN / "mcl", *arguments(notebook, tmp_path)], capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")

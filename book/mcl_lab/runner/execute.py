@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -30,10 +31,19 @@ class _ThisPython(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+        """Jupyter interrupts a kernel first, at which even an idle one may print a traceback."""
+        if sys.exception():
+            return await super().shutdown_kernel(now, restart)
+        await self.request_shutdown()
+        await self.finish_shutdown()
+
 
 def execute(source: Path, parameters: dict[str, Any] | None = None) -> NotebookNode:
     """Run `source` and return it without timings or progress bars, which go to the terminal."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    if not sys.stderr.isatty():
+        os.environ["TQDM_DISABLE"] = "1"  # for the kernel, which cannot see where its output goes
     try:
         notebook = papermill.execute_notebook(
             read_source(source),
