@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mcl_lab.runner.finished import load_run as load_run
     from mcl_lab.study import start as start
 
 # Names are imported on first use, so that the command starts without scikit-learn.

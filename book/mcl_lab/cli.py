@@ -69,10 +69,11 @@ def _build(arguments: argparse.Namespace) -> None:
 
 
 def _predict(arguments: argparse.Namespace) -> None:
-    from mcl_lab.runner import runs
+    from mcl_lab.runner.finished import predict
 
     options = dict(arguments.parameter) | ({"method": arguments.method} if arguments.method else {})
-    rows = runs.predict(arguments.run, arguments.new, arguments.output, options)
+    new = arguments.new if len(arguments.new) > 1 else arguments.new[0]
+    rows = predict(arguments.run, new, arguments.output, options)
     print(f"Wrote {rows} predictions to {arguments.output}")
 
 
@@ -135,7 +136,7 @@ def _parser() -> argparse.ArgumentParser:
 
     option = command("predict", _predict, "apply a finished run to a new table or folder of images")
     option("run", type=_path, metavar="DIR", help="a run of own_data or own_images")
-    option("new", type=_path, metavar="NEW", help="a table or a folder, as that run took")
+    option("new", type=_path, nargs="+", metavar="NEW", help="tables or a folder, as that run took")
     add_output(option, "FILE", "a .csv or .csv.gz file")
     option("--method", metavar="FILE.py:function", help="your own method, if the run used one")
     add_parameters(option, "say how to read NEW, such as its sheet or encoding")

@@ -92,7 +92,7 @@ MOVED = {
     "runner.execute": ["runner.execute"],
     "runner.folders": ["runner.folders"],
     "runner.parameters": ["runner.parameters"],
-    "runner.runs": ["runner.runs"],
+    "runner.runs": ["runner.runs", "runner.finished"],
     "runner.sources": ["runner.sources"],
     "runner.standalone": ["runner.standalone"],
 }

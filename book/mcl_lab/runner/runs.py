@@ -4,7 +4,6 @@ import hashlib
 import platform
 import shlex
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,22 +13,17 @@ import yaml
 
 from mcl_lab.runner import folders, sources, standalone
 from mcl_lab.runner.execute import execute, figures
+from mcl_lab.runner.folders import RECORD
 from mcl_lab.runner.parameters import Plan, as_typed, plan, read_parameters
 
 if TYPE_CHECKING:
     from mcl_lab.settings import Settings
 
 FORMAT = 1  # of parameters.yml and results.csv
-RECORD = "provenance.yml"
-WITH_MODEL = ("own_data", "own_images")
 
 
 def settings_for(name: str, changes: Mapping[str, Any]) -> "Settings":
     return plan(name, changes).settings
-
-
-def _listed_files(folder: Path, record: Mapping[str, Any]) -> list[str]:
-    return folders.present(folder, dict.fromkeys([RECORD, *map(str, record.get("files", []))]))
 
 
 def earlier_files(name: str, folder: Path) -> list[str]:
@@ -41,7 +35,7 @@ def earlier_files(name: str, folder: Path) -> list[str]:
         raise FileExistsError(
             f"{folder} holds a run of {record.get('notebook')}. Choose another folder."
         )
-    return _listed_files(folder, record)
+    return folders.listed_files(folder, record)
 
 
 def checksums(paths: Sequence[Path]) -> dict[str, str]:
@@ -115,29 +109,3 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         write_records(new, job.values, notebook=stem, protocol=job.protocol, sha256=sha256)
         folders.publish(new, earlier)
     return folder / f"{stem}.html"
-
-
-def predict(folder: Path, new: Path, output: Path, options: Mapping[str, str]) -> int:
-    """Apply the run in `folder` to `new`. Its files are only read, as data. Return the rows."""
-    from mcl_lab.csv_output import check_writable, write_csv
-    from mcl_lab.settings import package_of
-
-    if not (folder / RECORD).is_file():
-        raise FileNotFoundError(f"{folder} is no finished run of `mcl run`: it has no {RECORD}.")
-    record = read_parameters(folder / RECORD)
-    protocol = record.get("protocol") or record.get("notebook")
-    if protocol not in WITH_MODEL:
-        raise ValueError(
-            f"{folder} holds a run of {record.get('notebook')}, which keeps no model. Make one "
-            "with `mcl run own_data` for a table, or `mcl run own_images` for images."
-        )
-    if not new.exists():
-        raise FileNotFoundError(f"There is no file or folder {new}.")
-    inputs = [new, *(folder / file for file in _listed_files(folder, record))]
-    inputs += [Path(file) for file in record.get("sha256", [])]
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise FileExistsError(f"{output} is an input, or part of the run. Choose another file.")
-    check_writable(output)
-    table = import_module(f"{package_of(protocol)}.run").predict(folder, new, options)
-    write_csv(table, output)
-    return len(table)
