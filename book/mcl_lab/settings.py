@@ -25,9 +25,10 @@ from mcl._names import unknown
 from mcl.datasets.downloads import Download, fetch
 
 OWN_FILES = {"own_data": "tables", "own_images": "images"}  # the pages that are no studies
+WHERE_IT_RUNS = {"n_jobs", "scheduler", "output_dir"}  # settings that change no result
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     """Read a list that arrives as text, as it does from a command line."""
     if isinstance(value, str):
         # BaseLoader leaves the items as typed, so a grade called "no" or "01" stays itself.
@@ -51,7 +52,7 @@ def _path(text: str) -> str:
 
 
 Item = TypeVar("Item")
-Items = Annotated[list[Item], BeforeValidator(_as_list), AfterValidator(_distinct)]
+Items = Annotated[list[Item], BeforeValidator(as_list), AfterValidator(_distinct)]
 Some = Annotated[Items[Item], Field(min_length=1)]
 Count = Annotated[int, Field(ge=1)]
 Natural = Annotated[int, Field(ge=0)]
@@ -91,6 +92,11 @@ class Settings(BaseModel):
             reason = error["msg"].removeprefix("Value error, ").rstrip(".")
             where = f"{error['loc'][0]} = {error['input']!r}: " if error["loc"] else ""
             raise ValueError(f"{where}{reason}.") from None
+
+    def are_the_books(self) -> bool:
+        """Whether these give the book's own results, which its findings describe."""
+        defaults = type(self)().model_dump(exclude=WHERE_IT_RUNS)
+        return self.model_dump(exclude=WHERE_IT_RUNS) == defaults
 
     def downloads(self) -> list[Download]:
         """The files of this run that the package does not ship."""

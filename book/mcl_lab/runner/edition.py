@@ -14,6 +14,7 @@ import yaml
 from mcl._names import unknown
 from mcl_lab.runner import execute, folders, runs, sources
 from mcl_lab.runner.parameters import Plan, as_text, plan
+from mcl_lab.settings import WHERE_IT_RUNS
 
 NAME = "the book"  # in provenance.yml, where a run has its notebook's name
 
@@ -33,12 +34,12 @@ def plans(changes: Mapping[str, Any]) -> dict[str, Plan]:
         own = {key: value for key, value in shared.items() if key in keys} | sections.get(name, {})
         try:
             jobs[name] = job = plan(name, own)
-            if job.changed:
+            if job.changed.keys() - WHERE_IT_RUNS:
                 job.settings.data_files()
                 job.settings.check()
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
-    return {name: job for name, job in jobs.items() if job.changed}
+    return {name: job for name, job in jobs.items() if job.changed.keys() - WHERE_IT_RUNS}
 
 
 def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
@@ -54,15 +55,15 @@ def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
 
 
 def _announce(config: Path, changed: Mapping[str, Mapping[str, Any]]) -> None:
-    """Put a banner on every page, since the prose was written for the book's own parameters."""
+    """Put a banner on every page that lists what was changed."""
     listing = "; ".join(
         f"{name} ({', '.join(f'{key}: {as_text(value)}' for key, value in values.items())})"
         for name, values in changed.items()
     )
     settings = yaml.safe_load(config.read_text(encoding="utf-8"))
     settings.setdefault("html", {})["announcement"] = (
-        "<details><summary>Rebuilt with other parameters. Computed results follow them; "
-        f"fixed prose does not.</summary>{escape(listing)}</details>"
+        "<details><summary>Rebuilt with other parameters. Tables and figures follow them, and "
+        f"the written findings are left out.</summary>{escape(listing)}</details>"
     )
     config.write_text(yaml.safe_dump(settings), encoding="utf-8")
 
@@ -72,7 +73,10 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
     import jupyter_book  # noqa: F401 (if it is missing, say so before the notebooks run)
 
     jobs = plans(changes)
-    changed = {name: job.changed for name, job in jobs.items()}
+    changed = {
+        name: {key: value for key, value in job.changed.items() if key not in WHERE_IT_RUNS}
+        for name, job in jobs.items()
+    }
     with folders.drafting(folder) as new:
         earlier = runs.earlier_files(NAME, folder)
         if not earlier and any(not path.name.startswith(".") for path in folder.iterdir()):
@@ -84,7 +88,8 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         for name, values in changed.items():
             print(f"Running {name}", file=sys.stderr)
             set_defaults(copy / f"notebooks/{name}.py", values)
-            execute.refresh(copy / f"notebooks/{name}.py")
+            workers = {key: value for key, value in jobs[name].changed.items() if key not in values}
+            execute.refresh(copy / f"notebooks/{name}.py", **workers)
         if changed:
             _announce(copy / "_config.yml", changed)
         sphinx = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]

@@ -4,6 +4,7 @@ import base64
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from mcl_lab.runner import folders
-from mcl_lab.runner.sources import INJECTED, read_source
+from mcl_lab.runner.parameters import plan
+from mcl_lab.runner.sources import FINDINGS, INJECTED, read_source, without
 
 HEADLINE = "table1-methods"  # the README's figure in a book that names none "headline"
 ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns
@@ -39,14 +41,14 @@ class _ThisPython(AsyncKernelManager):
         await self.finish_shutdown()
 
 
-def execute(source: Path, parameters: dict[str, Any] | None = None) -> NotebookNode:
-    """Run `source` and return it without timings or progress bars, which go to the terminal."""
+def execute(source: Path, parameters: dict[str, Any], left_out: Sequence[str] = ()) -> NotebookNode:
+    """Run `source`, less the cells with a tag in `left_out`. Keep no timing or progress bar."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     if not sys.stderr.isatty():
         os.environ["TQDM_DISABLE"] = "1"  # for the kernel, which cannot see where its output goes
     try:
         notebook = papermill.execute_notebook(
-            read_source(source),
+            without(read_source(source), *left_out),
             None,
             parameters,
             progress_bar=False,
@@ -89,13 +91,14 @@ def headline(notebooks: Path) -> bytes | None:
     return next(named, stored.get(HEADLINE))
 
 
-def refresh(source: Path) -> None:
+def refresh(source: Path, **where_it_runs: Any) -> None:
     """Replace the stored notebook beside `source` and its CSV files, once its run has succeeded."""
     book = source.parents[1] / "book"
     results = book / "results" / source.stem
+    left_out = [] if plan(str(source), {}).settings.are_the_books() else [FINDINGS]
     with folders.drafting(results) as new:
-        notebook = execute(source, {"output_dir": str(new)})
-        notebook.cells = [cell for cell in notebook.cells if INJECTED not in cell.metadata.tags]
+        notebook = execute(source, where_it_runs | {"output_dir": str(new)}, left_out)
+        notebook = without(notebook, INJECTED)
         for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
             for counted in [cell, *(o for o in cell.outputs if "execution_count" in o)]:
                 counted.execution_count = count

@@ -64,15 +64,14 @@ def _command(name: str, job: Plan, folder: Path) -> str:
     return " \\\n  ".join([*lines, shlex.join(["-o", str(folder)])])
 
 
-def _execute(job: Plan, new: Path) -> nbformat.NotebookNode:
+def _execute(job: Plan, new: Path, left_out: Sequence[str]) -> nbformat.NotebookNode:
     # Our settings are all shown. A reader's own parameter keeps its type unless it was changed.
     shown = set(type(job.settings).model_fields if job.protocol else ()) | set(job.changed)
     for cell in job.notebook.cells:
         if sources.has_tag(cell, sources.INJECTED):  # papermill replaces that cell
             shown |= set(sources.declared(cell.source))
     given = {key: value for key, value in job.values.items() if key in shown}
-    notebook = execute(job.source, given | {"output_dir": str(new)})
-    notebook.cells = [cell for cell in notebook.cells if not _is_book_prose(cell)]
+    notebook = execute(job.source, given | {"output_dir": str(new)}, left_out)
     for cell in notebook.cells:
         if sources.has_tag(cell, sources.INJECTED):
             # Without the draft's path, and with letters where papermill writes escapes.
@@ -80,10 +79,6 @@ def _execute(job: Plan, new: Path) -> nbformat.NotebookNode:
         if cell.cell_type == "code":  # glue serves only the book's own pages
             cell.outputs = [o for o in cell.outputs if "scrapbook" not in o.get("metadata", {})]
     return notebook
-
-
-def _is_book_prose(cell: nbformat.NotebookNode) -> bool:
-    return cell.cell_type == "markdown" and sources.has_tag(cell, "book-only")
 
 
 def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
@@ -98,7 +93,8 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         sha256 = checksums([*own, *job.settings.data_files()])
         job.settings.check()
 
-        notebook = _execute(job, new)
+        findings = [sources.FINDINGS] if own or not job.settings.are_the_books() else []
+        notebook = _execute(job, new, [sources.BOOK_ONLY, *findings])
         nbformat.write(notebook, new / f"{stem}.ipynb")
         for title, png in figures(stem, notebook).items():
             (new / f"{title}.png").write_bytes(png)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:  # importing it, or Jupytext, would be most of the time of `mc
 PACKAGE = Path(__file__).parents[1]
 PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
 INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
+FINDINGS = "findings"  # prose on the book's own run, which other parameters leave out
+BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
 LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
 # The book's own sources are in Jupytext's percent format.
 TITLE = re.compile(r"^# # (.+)", re.MULTILINE)
@@ -80,6 +82,11 @@ def has_tag(cell: NotebookNode, *tags: str) -> bool:
     return any(tag in cell.metadata.get("tags", []) for tag in tags)
 
 
+def without(notebook: NotebookNode, *tags: str) -> NotebookNode:
+    cells = [cell for cell in notebook.cells if not has_tag(cell, *tags)]
+    return type(notebook)(notebook, cells=cells)
+
+
 def title(notebook: NotebookNode) -> str:
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
@@ -93,8 +100,9 @@ def is_current(source: Path) -> bool:
     def content(notebook: NotebookNode) -> list[tuple]:
         return [(c.cell_type, c.source, c.metadata.get("tags", [])) for c in notebook.cells]
 
-    stored = source.with_suffix(".ipynb")
-    return stored.is_file() and content(nbformat.read(stored, 4)) == content(read_source(source))
+    stored, notebook = source.with_suffix(".ipynb"), read_source(source)
+    current = content(notebook), content(without(notebook, FINDINGS))
+    return stored.is_file() and content(nbformat.read(stored, 4)) in current
 
 
 def statements(code: str) -> list[ast.stmt]:

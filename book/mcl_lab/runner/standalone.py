@@ -106,10 +106,8 @@ def about(command: str, values: Mapping[str, Any], files: Sequence[str]) -> str:
 
 
 def as_html(notebook: NotebookNode, source: Path, about: str) -> str:
-    left_out = ("book-only", "remove-cell", "parameters", sources.INJECTED)
-    cells = [cell for cell in notebook.cells if not sources.has_tag(cell, *left_out)]
-    parts = [_cell(cell, source.parent) for cell in cells]
-    parts.insert(1 if cells and cells[0].cell_type == "markdown" else 0, about)
+    left_out = (sources.BOOK_ONLY, "remove-cell", "parameters", sources.INJECTED)
+    parts = [_cell(cell, source.parent) for cell in sources.without(notebook, *left_out).cells]
     return "\n".join(
         [
             '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
@@ -117,6 +115,7 @@ def as_html(notebook: NotebookNode, source: Path, about: str) -> str:
             f"<title>{escape(sources.title(notebook) or source.stem)}</title>",
             f"<style>{STYLE.read_text(encoding='utf-8')}</style></head><body><main>",
             *parts,
+            about,
             "</main></body></html>\n",
         ]
     )
