@@ -61,6 +61,15 @@ class _WithSortedClasses(ClassifierMixin, BaseEstimator):
         return self.model.predict_proba(X)[:, np.argsort(self.model.classes_)]
 
 
+def score_in_order(scorer: Callable[..., float], estimator: Any, X: ArrayLike, y: Array) -> float:
+    """Call `scorer`, with the probabilities sorted by label if it is one of scikit-learn's."""
+    # Other callables, such as neg_grade_error, may rely on the grades' own order.
+    from_metric = isinstance(scorer, type(get_scorer("accuracy")))
+    if from_metric and not _is_sorted(np.asarray(getattr(estimator, "classes_", []))):
+        estimator = _WithSortedClasses(estimator)
+    return scorer(estimator, X, y)
+
+
 def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
     labels = read_labels(y, n_samples, masked_as=unlabeled)
     rows = np.flatnonzero(is_labeled(labels, unlabeled))
@@ -76,11 +85,7 @@ class _LabeledScorer:
 
     def __call__(self, estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
         rows, labels = _labeled_rows(y, self.unlabeled, np.shape(X)[0])
-        # Other callables, such as neg_grade_error, may rely on the grades' own order.
-        from_metric = isinstance(self.scorer, type(get_scorer("accuracy")))
-        if from_metric and not _is_sorted(np.asarray(getattr(estimator, "classes_", []))):
-            estimator = _WithSortedClasses(estimator)
-        return self.scorer(estimator, _safe_indexing(X, rows), labels)
+        return score_in_order(self.scorer, estimator, _safe_indexing(X, rows), labels)
 
 
 def labeled_scorer(

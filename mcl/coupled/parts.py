@@ -15,6 +15,7 @@ from mcl._base import Array
 from mcl.coupled.cases import Cases
 from mcl.coupled.logit_base import LogitOfMaximum
 from mcl.labels import NO_LABEL, read_labels
+from mcl.scoring import score_in_order
 from mcl.views import Views
 
 
@@ -186,7 +187,7 @@ class _CaseScorer:
             )
         grouped = Cases(cases, np.shape(X)[0])
         labels = grouped.one_each(read_labels(y, len(grouped.of_row)))
-        return self.scorer(_OnePerCase(model, cases, grouped.first_row), X, labels)
+        return score_in_order(self.scorer, _OnePerCase(model, cases, grouped.first_row), X, labels)
 
     def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner="case_scorer")

@@ -214,3 +214,22 @@ def test_cases_reach_fit_and_scoring_in_a_search(piped):
         scorer(alone, X, y)
     with pytest.warns(UserWarning, match="score got no cases"):
         cross_val_score(mcl.MaxOfPartsLogit(), X, y, cv=2, params={"cases": cases})
+
+
+@pytest.mark.parametrize(
+    ("order", "scoring"),
+    [
+        (["low", "mid", "high"], "neg_log_loss"),
+        ([9, 6, 3], "neg_log_loss"),
+        (["low", "mid", "high"], "roc_auc_ovr"),
+        (["low", "high"], "roc_auc"),
+        (["low", "mid", "high"], mcl.neg_grade_error),
+    ],
+)
+def test_a_case_score_does_not_depend_on_the_names_of_the_grades(order, scoring):
+    X, y, cases, _ = graded_parts(60)
+    y = y.clip(max=len(order) - 1)
+    named, scorer = np.array(order)[y], mcl.case_scorer(scoring)
+    expected = scorer(mcl.MaxOfPartsLogit().fit(X, y, cases), X, y, cases)
+    model = mcl.MaxOfPartsLogit(classes=order).fit(X, named, cases)
+    assert scorer(model, X, named, cases) == pytest.approx(expected)
