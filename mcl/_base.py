@@ -25,6 +25,10 @@ Seed = int | np.random.RandomState | None
 _fitting_a_part = ContextVar("fitting_a_part", default=False)
 
 
+class TickColumnsWarning(UserWarning):
+    """Some columns hold one value or NaN, and so become constant once NaN is filled in."""
+
+
 class Classifier(ClassifierMixin, BaseEstimator):
     """A classifier of numeric rows in which NaN means missing."""
 
@@ -63,7 +67,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 f"The columns {columns} hold one value or NaN. NaN means unknown, and filling it "
                 'in leaves them constant. If it means "no", write 0 instead.'
             )
-            warnings.warn(message, UserWarning, stacklevel=4)
+            warnings.warn(message, TickColumnsWarning, stacklevel=4)
 
     def _gaps(self, X: Array, constant: Array) -> Array:
         return np.isnan(X)
@@ -105,18 +109,19 @@ class Moments:
     `StandardScaler.partial_fit` does the same, but its input checks cost as much as a small fit.
     """
 
-    def __init__(self, X: Array) -> None:
+    def __init__(self, X: Array, weights: Array | None = None) -> None:
         self.count, self.mean, self.squares = np.zeros((3, X.shape[1]))
-        self.update(X)
+        self.update(X, weights)
 
-    def update(self, X: Array) -> None:
+    def update(self, X: Array, weights: Array | None = None) -> None:
         known = ~np.isnan(X)
         where = True if known.all() else known  # sums without a mask are far quicker
-        before, self.count = self.count, self.count + known.sum(axis=0)
-        seen = np.maximum(self.count, 1)
-        shift = (X - self.mean).sum(axis=0, where=where) / seen
+        times = 1 if weights is None else weights[:, None]
+        before, self.count = self.count, self.count + (times * known).sum(axis=0)
+        seen = np.where(self.count > 0, self.count, 1)
+        shift = (times * (X - self.mean)).sum(axis=0, where=where) / seen
         self.mean = self.mean + shift
-        added = np.square(X - self.mean).sum(axis=0, where=where)
+        added = (times * np.square(X - self.mean)).sum(axis=0, where=where)
         self.squares = self.squares + added + before * shift**2
         spread = np.sqrt(self.squares / seen)
         # Rounding leaves a constant column a spread near zero, which must not be magnified.

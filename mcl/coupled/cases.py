@@ -49,6 +49,19 @@ class Cases:
             )
         return own
 
+    def weights(self, sample_weight: ArrayLike | None) -> Array:
+        """Each case's weight, from one for each row."""
+        if sample_weight is None:
+            return np.ones(len(self))
+        weights = np.asarray(sample_weight, dtype=float)
+        if weights.shape != self.of_row.shape:
+            raise ValueError(
+                f"sample_weight must have shape {self.of_row.shape}; got {weights.shape}."
+            )
+        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+            raise ValueError("sample_weight must be finite, not negative, and not all zero.")
+        return self.one_each(weights, "sample_weight")
+
 
 def _is_known(values: Any) -> Array:
     """Mark, flattened, what is neither NaN, None, pandas' NA nor masked."""

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from mcl._base import Array
 from mcl.coupled.cases import Cases
 from mcl.coupled.logit_base import LogitOfMaximum
+from mcl.coupled.parts_base import list_parts
 from mcl.views import Views
 
 
@@ -99,11 +100,28 @@ class MaxCoupledLogit(LogitOfMaximum):
         self.max_iter = max_iter
         self.tol = tol
 
-    def fit(self, X: ArrayLike, y: ArrayLike, view_grades: ArrayLike | None = None) -> Self:
-        """Fit on `X` of shape (n_samples, n_features) and the overall grades `y`.
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        view_grades: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Fit by maximum likelihood.
 
-        `view_grades`, of shape (n_samples, n_views), holds the views' own grades where they are
-        known, and NaN or None elsewhere.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            The overall grades.
+        view_grades : array-like of shape (n_samples, n_views), default=None
+            The views' own grades where they are known, and NaN or None elsewhere.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How many times each row counts. A `transformer` is fitted without weights.
+
+        Returns
+        -------
+        self
         """
         self._check_parameters()
         X, present = self._read_parts(X, reset=True)
@@ -112,19 +130,16 @@ class MaxCoupledLogit(LogitOfMaximum):
             warnings.warn(message, UserWarning, stacklevel=2)
         n_views = len(self.views_)
         labels, grades = self._read_grades(y, view_grades, "view_grades", present.shape, n_views)
-        return self._fit_parts(X, present, Cases(None, len(X)), labels, grades)
-
-    def _row_cdfs(self, X: ArrayLike) -> Array:
-        margins = self._margins(X)
-        return self._cdfs(margins, margins.rows, len(margins.present))
+        return self._fit_cases(X, present, Cases(None, len(X)), labels, grades, sample_weight)
 
     def _view_cdfs(self, X: ArrayLike) -> tuple[Array, Array]:
         """P(view's grade <= k) in shape (n_samples, n_views, n_classes), and the views present."""
-        margins = self._margins(X)
+        X, present = self._read_parts(X)
         self._warn_if_no_part_grade_was_seen()
-        present = margins.present
-        cells = margins.rows * present.shape[1] + margins.views
-        return self._cdfs(margins, cells, present.size).reshape(*present.shape, -1), present
+        parts = list_parts(X, present, Cases(None, len(X)))
+        cells = parts.rows * present.shape[1] + parts.views
+        cdfs = self._case_cdfs(parts._replace(cases=cells, n_cases=present.size))
+        return cdfs.reshape(*present.shape, -1), present
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the overall grade, by `decision`."""
@@ -150,5 +165,5 @@ class MaxCoupledLogit(LogitOfMaximum):
         The shape is (n_samples, n_views). Views can tie at the maximum, so a row sums to 1 or
         more. An absent view gets 0.
         """
-        margins = self._margins(X)
-        return self._causes(margins, y, Cases(None, len(margins.present)))
+        _, causes = self._explain(X, y, None)
+        return causes

@@ -138,7 +138,10 @@ class _ChainRule:
 class _Chunk:
     """Some cases' share of the loss. Arrays run over (node, lower or upper, part or group)."""
 
-    def __init__(self, views: list[Parts], labels: Array, n_grades: int, correlated: bool) -> None:
+    def __init__(
+        self, views: list[Parts], labels: Array, weights: Array, n_grades: int, correlated: bool
+    ) -> None:
+        self.weights = weights
         self.features = [view.features for view in views]
         self.n_cases, self.correlated = len(labels), correlated
         self.nodes, self.prior = effect_nodes(correlated)
@@ -170,11 +173,12 @@ class _Chunk:
         inside = np.maximum(-np.expm1(log_below - log_upto), 1e-100)  # (upto - below) / upto
         losses, odds = -log_upto - np.log(inside), 1 / inside - 1
         if not self.correlated:
-            return Evaluation(losses.sum(), log_cdfs, odds, np.ones((1, self.n_cases)))
+            loss = (self.weights[self.group_cases] * losses).sum()
+            return Evaluation(loss, log_cdfs, odds, np.ones((1, self.n_cases)))
         log_joint = np.log(self.prior)[:, None] - sum_by(self.group_cases, self.n_cases, losses)
         posterior = softmax(log_joint, axis=0)
         # At any node, likelihood = joint / posterior. The likeliest node is the safest to ask.
-        loss = (np.log(posterior.max(axis=0)) - log_joint.max(axis=0)).sum()
+        loss = (self.weights * (np.log(posterior.max(axis=0)) - log_joint.max(axis=0))).sum()
         return Evaluation(loss, log_cdfs, odds, posterior)
 
     def add_derivatives(
@@ -183,9 +187,10 @@ class _Chunk:
         """Add to `totals`, in which `blocks[v]` are the parameters of view v."""
         gradient, convex, concave = totals
         _, log_cdfs, odds, posterior = at
+        mass = posterior * self.weights
         signed_survival = np.expm1(log_cdfs) * [[-1], [1]]
         slopes = (odds.take(self.groups, axis=1)[:, None] + [[0], [1]]) * signed_survival
-        weighted_slopes = posterior.take(self.cases, axis=1)[:, None] * slopes
+        weighted_slopes = mass.take(self.cases, axis=1)[:, None] * slopes
         curvatures = np.abs(weighted_slopes) * np.exp(log_cdfs)
 
         mean_slopes, mean_curvatures = weighted_slopes.sum(axis=0), curvatures.sum(axis=0)
@@ -193,7 +198,7 @@ class _Chunk:
             for end, hessian in ((LOWER, concave), (UPPER, convex)):
                 gradient[block] += mean_slopes[end, span] @ jacobian[end]
                 hessian[block, block] += _gram(jacobian[end], mean_curvatures[end, span])
-        contrast_weights = posterior.take(self.group_cases, axis=1) * odds * (1 + odds)
+        contrast_weights = mass.take(self.group_cases, axis=1) * odds * (1 + odds)
         for q, node in enumerate(self.nodes if self.correlated else [None]):
             contrasts = self.by_group(-signed_survival[q], jacobians, node)
             convex += _gram(contrasts, contrast_weights[q])
@@ -236,8 +241,8 @@ class _Chunk:
         for q, node in enumerate(self.nodes):
             gradients = self.by_case(slopes[q], jacobians, node)
             means = means + posterior[q, :, None] * gradients
-            squares = squares + _gram(gradients, posterior[q])
-        return squares - means.T @ means
+            squares = squares + _gram(gradients, posterior[q] * self.weights)
+        return squares - _gram(means, self.weights)
 
 
 class PenalizedLikelihood:
@@ -248,13 +253,19 @@ class PenalizedLikelihood:
     the thresholds in order. If `correlated`, the effect's scale comes last.
     """
 
-    def __init__(self, views: list[Parts], labels: Array, C: float, correlated: bool) -> None:
+    def __init__(
+        self, views: list[Parts], labels: Array, weights: Array, C: float, correlated: bool
+    ) -> None:
         known = np.concatenate([labels, *(view.grades[view.grades != NO_LABEL] for view in views)])
         gaps = np.diff(logit(np.bincount(known).cumsum()[:-1] / len(known)), prepend=0)
         self.correlated, self.n_gaps = correlated, len(gaps)
         self.chunks = [
             _Chunk(
-                [_within(view, cases) for view in views], labels[cases], len(gaps) + 1, correlated
+                [_within(view, cases) for view in views],
+                labels[cases],
+                weights[cases],
+                len(gaps) + 1,
+                correlated,
             )
             for cases in _case_ranges(views)
         ]

@@ -1,25 +1,25 @@
 """Max-coupled learning by maximum likelihood, for cases with any number of parts."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score, get_scorer
+from sklearn.metrics import get_scorer
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from mcl._base import Array
 from mcl.coupled.cases import Cases
 from mcl.coupled.logit_base import LogitOfMaximum
-from mcl.labels import NO_LABEL, read_labels
+from mcl.coupled.parts_base import MaxOfParts
+from mcl.labels import read_labels
 from mcl.scoring import score_in_order
 from mcl.views import Views
 
 
-class MaxOfPartsLogit(LogitOfMaximum):
+class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
     r"""One ordinal regression for all the parts of a case, whose grade is that of its worst part.
 
     A row is a part, such as a finding, and `cases` says whose. A part has
@@ -56,12 +56,6 @@ class MaxOfPartsLogit(LogitOfMaximum):
     [0.0, 1.0]
     """
 
-    # With metadata routing on, these arrive without a call to set_fit_request and its kin.
-    __metadata_request__fit: ClassVar = {"cases": True, "part_grades": True}
-    __metadata_request__predict: ClassVar = {"cases": True}
-    __metadata_request__predict_proba: ClassVar = {"cases": True}
-    __metadata_request__score: ClassVar = {"cases": True}
-
     def __init__(
         self,
         *,
@@ -84,82 +78,6 @@ class MaxOfPartsLogit(LogitOfMaximum):
         self.decision = decision
         self.max_iter = max_iter
         self.tol = tol
-
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        cases: ArrayLike | None = None,
-        part_grades: ArrayLike | None = None,
-    ) -> Self:
-        """Fit on one row per part, where `y` repeats the grade of the row's case.
-
-        `cases` holds each row's case id; without it each row is a case. `part_grades` holds
-        each row's own grade where it is known, and NaN or None elsewhere.
-        """
-        self._check_parameters()
-        X, present = self._read_parts(X, reset=True)
-        grouped = Cases(cases, len(X))
-        most = np.bincount(grouped.of_row).max()
-        self._had_several_parts = bool(most > 1)
-        codes, own = self._read_grades(y, part_grades, "part_grades", (len(X),), most)
-        # The grade of a row without a part stays in, to be refused.
-        grades = np.where(present | ~present.any(axis=1, keepdims=True), own[:, None], NO_LABEL)
-        return self._fit_parts(X, present, grouped, grouped.one_each(codes), grades)
-
-    def _read_parts(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
-        features, present = super()._read_parts(X, reset=reset)
-        if len(mixed := np.flatnonzero(present.sum(axis=1) > 1)):
-            raise ValueError(
-                f"Row {mixed[0]} of X has values in several views, but a row is one part. "
-                "Put NaN in the columns of the other kinds, and list common columns in shared."
-            )
-        return features, present
-
-    def _row_cdfs(self, X: ArrayLike, cases: ArrayLike | None) -> Array:
-        margins = self._margins(X)
-        if cases is None:
-            self._warn_if_no_part_grade_was_seen()
-        grouped = Cases(cases, len(margins.present))
-        return self._cdfs(margins, grouped.of_row[margins.rows], len(grouped))[grouped.of_row]
-
-    def predict(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
-        """Return on each row its case's grade, or without `cases` the part's own grade."""
-        return self._decide(self._row_cdfs(X, cases))
-
-    def predict_proba(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
-        """Return the distribution behind `predict`, in shape (n_rows, n_classes)."""
-        return np.diff(self._row_cdfs(X, cases), prepend=0)
-
-    def predict_cause(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike) -> Array:
-        """Return the probability that each part's grade is its case's label `y`, given that label.
-
-        Parts can tie at the maximum, so the rows of a case sum to 1 or more.
-        """
-        margins = self._margins(X)
-        return self._causes(margins, y, Cases(cases, len(margins.present))).sum(axis=1)
-
-    def score(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        cases: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> float:
-        """Return the share of cases graded rightly. A case counts once, whatever its size."""
-        predicted = self.predict(X, cases)
-        if cases is None and self._had_several_parts:
-            message = (
-                "score got no cases, so it takes y for the parts' own grades. In a search, turn on "
-                "scikit-learn's metadata routing and pass scoring=mcl.case_scorer(...)."
-            )
-            warnings.warn(message, UserWarning, stacklevel=2)
-        grouped = Cases(cases, len(predicted))
-        labels = grouped.one_each(read_labels(y, len(predicted)))
-        if sample_weight is not None:
-            sample_weight = grouped.one_each(np.asarray(sample_weight), "sample_weight")
-        predicted = predicted[grouped.first_row]
-        return float(accuracy_score(labels, predicted, sample_weight=sample_weight))
 
 
 class _OnePerCase(ClassifierMixin, BaseEstimator):

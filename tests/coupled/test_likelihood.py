@@ -13,6 +13,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
 from mcl.coupled.objective import Parts, PenalizedLikelihood
+from mcl.coupled.parts_base import UncheckedPartsWarning
 from tests.coupled.part_samples import graded_parts
 from tests.samples import max_coupled
 
@@ -26,7 +27,8 @@ def test_gradient_is_the_numerical_one(n_views, correlated, monkeypatch):
     kinds = np.arange(len(X)) % n_views
     views = [Parts(X[kinds == v], cases[kinds == v], known[kinds == v]) for v in range(n_views)]
     labels = y[np.unique(cases, return_index=True)[1]]
-    objective = PenalizedLikelihood(views, labels, C=0.5, correlated=correlated)
+    weights = np.linspace(0.5, 2, len(labels))
+    objective = PenalizedLikelihood(views, labels, weights, C=0.5, correlated=correlated)
     assert len(objective.chunks) == 2
     point = objective.start + np.random.default_rng(0).uniform(0, 0.5, len(objective.start))
     gradient, convex, concave = objective.derivatives(point)
@@ -41,7 +43,7 @@ def test_loss_by_enumeration_and_integration(scale):
     X, y, cases, grades = graded_parts(12)
     known = np.where(np.arange(len(X)) % 3 == 0, grades, -1)
     labels = y[np.unique(cases, return_index=True)[1]]
-    objective = PenalizedLikelihood([Parts(X, cases, known)], labels, 1, correlated=scale > 0)
+    objective = PenalizedLikelihood([Parts(X, cases, known)], labels, np.ones(12), 1, scale > 0)
     point = np.array([1.5, -0.5, 0.2, 2, scale])[: len(objective.start)]
     effects = norm.ppf((np.arange(4000) + 0.5) / 4000)
     scores = (X @ point[:2])[:, None, None] + scale * effects
@@ -192,7 +194,7 @@ def test_view_grades_warn_unless_one_was_seen():
     model = mcl.MaxCoupledLogit(views=views).fit(X[both], y[both])
     model.predict_proba(X[both])
     for ask in (model.predict_views, model.predict_view_proba, partial(model.predict_cause, y=y)):
-        with pytest.warns(UserWarning, match="independence assumption alone") as caught:
+        with pytest.warns(UncheckedPartsWarning) as caught:
             ask(X)
         assert caught[0].filename == __file__
     model.fit(X, y).predict_views(X)

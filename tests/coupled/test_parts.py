@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
+from mcl.coupled.parts_base import UncheckedPartsWarning
 from tests.coupled.part_samples import graded_parts
 from tests.samples import max_coupled
 
@@ -186,7 +187,7 @@ def test_part_grades_warn_unless_one_was_seen():
     model = mcl.MaxOfPartsLogit().fit(X, y, cases)
     model.predict(X, cases)
     for ask in (model.predict, model.predict_proba, lambda X: model.predict_cause(X, y, cases)):
-        with pytest.warns(UserWarning, match="independence assumption alone"):
+        with pytest.warns(UncheckedPartsWarning):
             ask(X)
     model.fit(X, y, cases, some(grades)).predict(X)
 

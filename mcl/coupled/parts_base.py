@@ -1,0 +1,315 @@
+"""What every model of a maximum shares. Each view that a row has is one part of the row's case."""
+
+import warnings
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import accuracy_score
+
+from mcl._base import Array, check_choice
+from mcl._ties import first_highest, lower_median
+from mcl.coupled.base import GradeClassifier
+from mcl.coupled.cases import Cases, check_grades, part_codes, with_part_grades
+from mcl.labels import (
+    NO_LABEL,
+    encode_grades,
+    grade_codes,
+    read_labels,
+    stated_order,
+    warn_if_renumbering_would_hide,
+)
+from mcl.views import _columns, present_views, resolve_views
+
+
+class UncheckedPartsWarning(UserWarning):
+    """The parts' own grades were asked of a model that never saw one."""
+
+
+class PartList(NamedTuple):
+    """The parts of some cases, view by view. A case may have none."""
+
+    X: Array
+    rows: Array  # each part's row of X
+    views: Array  # its view, or kind
+    cases: Array  # its case, from 0 to n_cases - 1
+    n_cases: int
+
+
+def list_parts(X: Array, present: Array, cases: Cases) -> PartList:
+    views, rows = np.nonzero(present.T)
+    return PartList(X, rows, views, cases.of_row[rows], len(cases))
+
+
+class ModelOfMaximum(GradeClassifier):
+    """Reads parts and grades. A model adds the first three methods, which work on codes."""
+
+    classes: ArrayLike | None
+    shared: Any
+    empty: str
+    decision: str
+
+    def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
+        """Learn from each case's label and weight, and from each part's grade or NO_LABEL.
+
+        Every case has a part and a positive weight. Some of `classes_` may not occur.
+        """
+        raise NotImplementedError
+
+    def _case_cdfs(self, parts: PartList) -> Array:
+        """P(the highest grade <= k) in shape (n_cases, n_classes); 1 for a case without parts."""
+        raise NotImplementedError
+
+    def _given_labels(self, parts: PartList, labels: Array) -> Array:
+        """P(a part's grade = k, given its case's label), in shape (n_parts, n_classes)."""
+        raise NotImplementedError
+
+    def _check_parameters(self) -> None:
+        check_choice("decision", self.decision, ("mode", "median"))
+        check_choice("empty", self.empty, ("error", "lowest"))
+
+    def _read_parts(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
+        """The features, and which views each row has. Shared columns make no view present."""
+        features = self._read_features(X, reset=reset)
+        if reset:
+            self._resolve_columns()
+        present = present_views(features, self.views_)
+        if self.empty == "error" and len(empty := np.flatnonzero(~present.any(axis=1))):
+            raise ValueError(
+                f"Row {empty[0]} of X has no view: all its view columns are NaN. "
+                'If that means "nothing found", and so the lowest grade, pass empty="lowest".'
+            )
+        return features, present
+
+    def _resolve_columns(self) -> None:
+        layout = self.n_features_in_, getattr(self, "feature_names_in_", None)
+        self.views_, self.shared_ = resolve_views(self.views, *layout), np.array([], dtype=int)
+        if self.shared is None or (isinstance(self.shared, list | tuple) and not self.shared):
+            return
+        self.shared_ = _columns(self.shared, "shared", *layout)
+        if self.views is None:
+            self.views_ = [np.setdiff1d(self.views_[0], self.shared_)]
+        uses = np.bincount(np.concatenate([*self.views_, self.shared_]))
+        if uses.max() > 1:
+            column = uses.argmax() if layout[1] is None else repr(layout[1][uses.argmax()])
+            raise ValueError(f"Column {column} is listed twice in views and shared. List it once.")
+
+    def _read_grades(
+        self, y: ArrayLike, grades: ArrayLike | None, name: str, shape: tuple[int, ...], most: int
+    ) -> tuple[Array, Array]:
+        """Set `classes_`, and code `y` and the parts' `grades`. No case has over `most` parts."""
+        classes, codes = encode_grades(y, self.classes, shape[0], most)
+        warn_if_renumbering_would_hide(classes)
+        if grades is None:
+            self.classes_ = classes
+            return codes, np.full(shape, NO_LABEL)
+        stated = stated_order(y, self.classes) is not None
+        self.classes_ = classes if stated else with_part_grades(classes, grades)
+        codes = grade_codes(classes, self.classes_)[codes]
+        return codes, part_codes(grades, name, shape, self.classes_)
+
+    def _fit_cases(
+        self, X: Array, present: Array, cases: Cases, y: Array, grades: Array, sample_weight: Any
+    ) -> Self:
+        """Fit on the rows' codes `y`, and on the parts' `grades`, which are shaped as `present`."""
+        labels = cases.one_each(y)
+        weights = cases.weights(sample_weight)
+        check_grades(cases, labels, present, grades, self.classes_)
+        present = present & (weights > 0)[cases.of_row, None]
+        self._require_every_view(present)
+        parts = list_parts(X, present, cases)
+        grades = grades[parts.rows, parts.views]
+        sizes = np.bincount(parts.cases, minlength=len(cases))
+        self._saw_part_grade = bool((sizes == 1).any() or (grades != NO_LABEL).any())
+
+        kept = sizes > 0  # a case without parts has probability 1
+        parts = parts._replace(cases=(kept.cumsum() - 1)[parts.cases], n_cases=int(kept.sum()))
+        self._fit_parts(parts, labels[kept], grades, weights[kept])
+        return self
+
+    def _view_columns(self, X: Array, rows: Array, v: int) -> Array:
+        """The columns that the parts of view `v` use: its own, then the shared ones."""
+        return X[rows[:, None], np.concatenate([self.views_[v], self.shared_])]
+
+    def _row_cdfs(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
+        """On each row, P(its case's grade <= k). Without `cases`, each row is a case."""
+        X, present = self._read_parts(X)
+        grouped = Cases(cases, len(X))
+        return self._case_cdfs(list_parts(X, present, grouped))[grouped.of_row]
+
+    def _decide(self, cdfs: Array) -> Array:
+        if self.decision == "median":
+            return self.classes_[lower_median(cdfs)]
+        return self.classes_[first_highest(np.diff(cdfs, prepend=0))]
+
+    def _explain(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike | None) -> tuple[Array, Array]:
+        """Given the labels, each row's and view's distribution, and its chance of the label."""
+        X, present = self._read_parts(X)
+        self._warn_if_no_part_grade_was_seen()
+        grouped = Cases(cases, len(X))
+        labels = grouped.one_each(grade_codes(read_labels(y, len(X)), self.classes_))
+        parts = list_parts(X, present, grouped)
+        given = np.full((*present.shape, len(self.classes_)), np.nan)
+        given[parts.rows, parts.views] = self._given_labels(parts, labels)
+        causes = given[np.arange(len(X)), :, labels[grouped.of_row]]
+        return given, np.where(present, causes, 0)
+
+    def _warn_if_no_part_grade_was_seen(self) -> None:
+        if not self._saw_part_grade:
+            message = (
+                "The training data had neither single-part cases nor graded parts, so the parts' "
+                "grades and causes rest on the independence assumption alone, or on an assumed "
+                "dependence, and can be far off. Grade the parts of some cases."
+            )
+            warnings.warn(message, UncheckedPartsWarning, stacklevel=4)
+
+
+class MaxOfParts(ModelOfMaximum):
+    """The methods of a model whose rows are parts."""
+
+    # With metadata routing on, these arrive without a call to set_fit_request and its kin.
+    __metadata_request__fit: ClassVar = {"cases": True, "part_grades": True}
+    __metadata_request__predict: ClassVar = {"cases": True}
+    __metadata_request__predict_proba: ClassVar = {"cases": True}
+    __metadata_request__score: ClassVar = {"cases": True}
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        cases: ArrayLike | None = None,
+        part_grades: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Fit on one row per part.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+        y : array-like of shape (n_rows,)
+            The grade of each row's case.
+        cases : array-like of shape (n_rows,), default=None
+            Each row's case id. Without it, each row is a case.
+        part_grades : array-like of shape (n_rows,), default=None
+            Each row's own grade where it is known, and NaN or None elsewhere.
+        sample_weight : array-like of shape (n_rows,), default=None
+            How many times each case counts, repeated on its rows.
+
+        Returns
+        -------
+        self
+        """
+        self._check_parameters()
+        X, present = self._read_parts(X, reset=True)
+        grouped = Cases(cases, len(X))
+        most = np.bincount(grouped.of_row).max()
+        self._had_several_parts = bool(most > 1)
+        codes, own = self._read_grades(y, part_grades, "part_grades", (len(X),), most)
+        # The grade of a row without a part stays in, to be refused.
+        grades = np.where(present | ~present.any(axis=1, keepdims=True), own[:, None], NO_LABEL)
+        return self._fit_cases(X, present, grouped, codes, grades, sample_weight)
+
+    def _read_parts(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
+        features, present = super()._read_parts(X, reset=reset)
+        if len(mixed := np.flatnonzero(present.sum(axis=1) > 1)):
+            raise ValueError(
+                f"Row {mixed[0]} of X has values in several views, but a row is one part. "
+                "Put NaN in the columns of the other kinds, and list common columns in shared."
+            )
+        return features, present
+
+    def _row_cdfs(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
+        cdfs = super()._row_cdfs(X, cases)
+        if cases is None:
+            self._warn_if_no_part_grade_was_seen()
+        return cdfs
+
+    def predict(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
+        """Grade each row's case, or without `cases` the part itself, by `decision`.
+
+        Parameters
+        ----------
+        X, cases
+            As in :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        return self._decide(self._row_cdfs(X, cases))
+
+    def predict_proba(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
+        """Give the distribution behind :meth:`predict`.
+
+        Parameters
+        ----------
+        X, cases
+            As in :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
+        return np.diff(self._row_cdfs(X, cases), prepend=0)
+
+    def predict_given_label(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike) -> Array:
+        """Give the distribution of each part's grade, once its case's label is known.
+
+        Parameters
+        ----------
+        X, y, cases
+            As in :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            Zero above the label. A row without a part has NaN.
+        """
+        given, _ = self._explain(X, y, cases)
+        return np.fmax.reduce(given, axis=1)  # all views but the row's own are NaN
+
+    def predict_cause(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike) -> Array:
+        """Give the probability that each part's grade is its case's label, given that label.
+
+        Parameters
+        ----------
+        X, y, cases
+            As in :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Parts can tie at the maximum, so the rows of a case sum to 1 or more.
+        """
+        _, causes = self._explain(X, y, cases)
+        return causes.sum(axis=1)
+
+    def score(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        cases: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        """Give the accuracy. A case counts once, whatever its size.
+
+        Parameters
+        ----------
+        X, y, cases, sample_weight
+            As in :meth:`fit`.
+
+        Returns
+        -------
+        float
+        """
+        predicted = self.predict(X, cases)
+        if cases is None and self._had_several_parts:
+            message = (
+                "score got no cases, so it takes y for the parts' own grades. In a search or "
+                "cross-validation, use mcl.CaseClassifier."
+            )
+            warnings.warn(message, UserWarning, stacklevel=2)
+        grouped = Cases(cases, len(predicted))
+        labels = grouped.one_each(read_labels(y, len(predicted)))
+        weights = grouped.weights(sample_weight)
+        return float(accuracy_score(labels, predicted[grouped.first_row], sample_weight=weights))
