@@ -4,7 +4,10 @@ A notebook NAME has its own `Settings` in studies/NAME/run.py, if it needs more 
 Every setting has its default there, so a copy of a notebook that lacks a newer one still runs.
 """
 
+import json
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
@@ -16,6 +19,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -62,6 +66,36 @@ TrainShare = Annotated[float, Field(ge=0.05, le=0.95)]
 Location = Annotated[str, AfterValidator(_path)]
 
 
+def _in_one_line(errors: ValidationError, name: str = "") -> ValueError:
+    error = errors.errors()[0]
+    name = name or (str(error["loc"][0]) if error["loc"] else "")
+    reason = error["msg"].removeprefix("Value error, ").rstrip(".")
+    return ValueError(f"{name} = {error['input']!r}: {reason}." if name else f"{reason}.")
+
+
+def typed_like(default: Any, value: Any, name: str) -> Any:
+    """The value of a parameter that only a reader's notebook knows, with the type of `default`."""
+    if isinstance(default, list) or (default in (None, ...) and str(value).startswith("[")):
+        kinds = {type(item) for item in default} if isinstance(default, list) else set()
+        model = default[0] if len(kinds) == 1 else None
+        return [typed_like(model, item, name) for item in as_list(value)]
+    if isinstance(default, dict) and isinstance(value, str):
+        value = as_list(value)[0]
+    if isinstance(value, dict):
+        known = default if isinstance(default, dict) else {}
+        return {key: typed_like(known.get(key), item, name) for key, item in value.items()}
+    number = float | int
+    kind: Any = {bool: bool, int: number, float: number, str: str}.get(type(default))
+    with suppress(
+        ValueError, TypeError
+    ):  # as JSON reads it, so that 4 is whole and 007 is no number
+        value = value if kind is str else json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", value).lower())
+    try:
+        return TypeAdapter(kind or Any).validate_python(value)
+    except ValidationError as errors:
+        raise _in_one_line(errors, name) from None
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, coerce_numbers_to_str=True, defer_build=True, validate_default=True
@@ -88,10 +122,7 @@ class Settings(BaseModel):
         try:
             return cls(**values)
         except ValidationError as errors:
-            error = errors.errors()[0]
-            reason = error["msg"].removeprefix("Value error, ").rstrip(".")
-            where = f"{error['loc'][0]} = {error['input']!r}: " if error["loc"] else ""
-            raise ValueError(f"{where}{reason}.") from None
+            raise _in_one_line(errors) from None
 
     def are_the_books(self) -> bool:
         """Whether these give the book's own results, which its findings describe."""

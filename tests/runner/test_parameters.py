@@ -5,6 +5,7 @@ import jupytext
 import pytest
 import yaml
 
+import mcl_lab
 from mcl_lab.cli import main
 from mcl_lab.runner import edition, runs, sources
 from mcl_lab.runner.parameters import as_typed, plan, read_parameters
@@ -37,7 +38,6 @@ def test_list_explains_every_parameter(capsys):
     assert "ruff" not in listing and "fmt:" not in listing
     for name in sources.notebooks():
         parameters = sources.describe(name)[1]
-        assert sources.describe(name) == sources.describe(str(sources.locate(name)))
         assert set(parameters) == set(settings_class(name).model_fields)
         del parameters["output_dir"]
         for parameter in parameters.values():
@@ -167,9 +167,9 @@ def test_a_readers_parameters_take_their_defaults_type_and_replay(mine, tmp_path
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"n": "many"}, "n = 'many': expected a number"),
-        ({"sizes": "[1, b]"}, "expected a number"),
-        ({"on": "1"}, "true or false"),
+        ({"n": "many"}, "n = 'many': .* number"),
+        ({"sizes": "[1, b]"}, "sizes = 'b': .* number"),
+        ({"on": "maybe"}, "on = 'maybe': .* boolean"),
         ({"size": "1"}, "Did you mean 'sizes'"),
     ],
 )
@@ -228,3 +228,18 @@ def test_a_pages_command_has_only_the_quotes_that_it_needs_and_gives_the_same_va
     assert plan("own_data", {"grades": as_typed(grades)}).values["grades"] == grades
     values = {"labels_per_class": [5, 10], "C": 1e-5, "joint_view": True, "selection": "per_view"}
     assert plan("pollen", {key: as_typed(v) for key, v in values.items()}).changed == values
+
+
+def test_a_parameters_cell_may_be_edited_and_run_again_but_papermill_may_not_add_a_name():
+    cell = "# Parameters\nseed = 0  # fixes every draw"
+    namespace = {"seed": 0, "mine": 1}
+    for edited in (f"{cell}\nmine = 1", f"{cell}\nmine = 1  # my own"):
+        assert mcl_lab.start("co_training", namespace | {"In": [cell, edited]}).settings.seed == 0
+    with pytest.raises(ValueError, match="Unknown parameter 'mine'"):
+        mcl_lab.start("co_training", namespace | {"In": [cell, "# Parameters\nmine = 1"]})
+
+
+def test_the_number_of_workers_changes_no_page():
+    assert edition.plans({"n_jobs": "1"}) == {}
+    assert runs.settings_for("pollen", {"n_jobs": "1"}).are_the_books()
+    assert not runs.settings_for("pollen", {"seed": "1"}).are_the_books()

@@ -47,5 +47,5 @@ def test_a_readers_cells_and_text(tmp_path):
     assert [a["href"] for a in page.select("a")] == ["https://a.b", "a%20b.csv", "parameters.yml"]
     assert [image["src"][22:] for image in page.select("img")] == ["cG5n", "AA"]
     shown = [pre.text for pre in page.select("pre")]
-    assert shown == ["mcl run <x>", "label: Säure", "1 < 2", "<b>Säure"]
+    assert shown == ["1 < 2", "<b>Säure", "mcl run <x>", "label: Säure"]
     assert "book's command" not in page.text

@@ -3,6 +3,7 @@
 import base64
 import logging
 import os
+import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,12 +34,9 @@ class _ThisPython(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
-    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
-        """Jupyter interrupts a kernel first, at which even an idle one may print a traceback."""
-        if sys.exception():
-            return await super().shutdown_kernel(now, restart)
-        await self.request_shutdown()
-        await self.finish_shutdown()
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        # A cell's output arrives as messages. This stream has only the noise of shutting down.
+        await super().start_kernel(**options, stderr=subprocess.DEVNULL)
 
 
 def execute(source: Path, parameters: dict[str, Any], left_out: Sequence[str] = ()) -> NotebookNode:

@@ -1,8 +1,6 @@
 """From the text that a reader types to the checked values that a notebook is given."""
 
 import ast
-import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -90,36 +88,20 @@ def _plain(value: Any) -> Any:
         return ...
 
 
-def _converted(value: Any, default: Any) -> Any:
-    """Read text as the kind of value that `default` is."""
-    if isinstance(value, str) and isinstance(default, list | dict):
-        bare = isinstance(default, list) and not value.lstrip().startswith("[")
-        value = yaml.load(f"[{value}]" if bare else value, _TextLoader)
-    elif isinstance(value, str) and default in (None, ...) and value.startswith("["):
-        value = yaml.load(value, _TextLoader)
-    if isinstance(value, list):
-        alike = isinstance(default, list) and len({type(item) for item in default}) == 1
-        value = [_converted(item, default[0] if alike else None) for item in value]
-    elif isinstance(value, dict):
-        known = default if isinstance(default, dict) else {}
-        value = {key: _converted(item, known.get(key)) for key, item in value.items()}
-    elif isinstance(value, str) and not isinstance(default, str):
-        with suppress(ValueError):
-            value = json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", value).lower())
-    kinds = {bool: "true or false", int: "a number", float: "a number", list: "a list", str: "text"}
-    if type(default) in kinds and kinds.get(type(value)) != kinds[type(default)]:
-        raise ValueError(f"expected {kinds[type(default)]}")
-    return value
+def _protocol(notebook: "NotebookNode") -> str:
+    """The page that a notebook names in its call to `start`, if it has one."""
+    for cell in notebook.cells:
+        with suppress(SyntaxError):
+            lines = sources.statements(cell.source) if cell.cell_type == "code" else []
+            for node in (node for line in lines for node in ast.walk(line)):
+                match node:
+                    case ast.Call(args=[ast.Constant(str(name)), _]) if _is_start(node.func):
+                        return name
+    return ""
 
 
-def _own(key: str, value: Any, default: Any) -> Any:
-    """The value of a parameter that only a reader's notebook knows."""
-    if default is not ... and value == yaml.load(as_text(default), _TextLoader):
-        return default
-    try:
-        return _converted(value, default)
-    except (ValueError, yaml.YAMLError) as error:
-        raise ValueError(f"{key} = {value!r}: {str(error).splitlines()[0]}.") from None
+def _is_start(function: ast.expr) -> bool:
+    return ast.unparse(function).endswith(("mcl_lab.start", "page.start"))
 
 
 class Plan(NamedTuple):
@@ -127,7 +109,7 @@ class Plan(NamedTuple):
 
     source: Path
     notebook: "NotebookNode"
-    protocol: str  # the name that it gives `page.start`, if it calls that
+    protocol: str  # the name that it gives `start`, if it calls that
     settings: "Settings"
     values: dict[str, Any]  # for parameters.yml
     changed: dict[str, Any]  # those that differ from the notebook's own
@@ -143,9 +125,7 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     defaults.pop("output_dir", None)
     if "output_dir" in changes:
         raise ValueError("Give the output folder with -o, not as output_dir.")
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    start = re.search(r"^[^#\n]*\bpage\.start\(\s*['\"](\w+)", code, re.MULTILINE)
-    protocol = start[1] if start else ""
+    protocol = _protocol(notebook)
     if changes.keys() - defaults and protocol in sources.notebooks():
         # A copy of one of our notebooks also takes the parameters that came after it was made.
         newer = sources.describe(protocol)[1].keys() & changes.keys()
@@ -156,13 +136,16 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
         raise unknown("parameter", strangers[0], defaults)
 
     # Only now, since this loads scikit-learn and a mistyped name should not wait for it.
-    from mcl_lab.settings import Settings, settings_class
+    from mcl_lab.settings import Settings, settings_class, typed_like
 
     kind = settings_class(protocol) if protocol else Settings
     fields = set(kind.model_fields) if protocol else set()
     values = {key: value for key, value in (defaults | dict(changes)).items() if value is not ...}
     settings = kind.parse({key: value for key, value in values.items() if key in fields})
     values |= settings.model_dump(include=fields & set(values))
-    values |= {key: _own(key, changes[key], defaults[key]) for key in set(changes) - fields}
+    for key in changes.keys() - fields:
+        default = defaults[key]
+        replayed = default is not ... and changes[key] == yaml.load(as_text(default), _TextLoader)
+        values[key] = default if replayed else typed_like(default, changes[key], key)
     changed = {key: value for key, value in values.items() if value != defaults[key]}
     return Plan(source, notebook, protocol, settings, values, changed)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mcl._names import unknown
 
-if TYPE_CHECKING:  # importing it, or Jupytext, would be most of the time of `mcl list`
+if TYPE_CHECKING:  # `mcl init` and `mcl --help` need not wait for it
     from nbformat import NotebookNode
 
 PACKAGE = Path(__file__).parents[1]
@@ -20,9 +20,6 @@ INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
 FINDINGS = "findings"  # prose on the book's own run, which other parameters leave out
 BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
 LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
-# The book's own sources are in Jupytext's percent format.
-TITLE = re.compile(r"^# # (.+)", re.MULTILINE)
-PARAMETERS_CELL = re.compile(r'^# %%.*"parameters".*\n((?:(?!# %%).*\n)*)', re.MULTILINE)
 
 
 class Parameter(NamedTuple):
@@ -130,10 +127,6 @@ def declared(code: str) -> dict[str, Parameter]:
 
 def describe(name: str) -> tuple[str, dict[str, Parameter]]:
     """Return a notebook's title and parameters, without running any of it."""
-    if name in notebooks():
-        text = locate(name).read_text(encoding="utf-8-sig")
-        if (heading := TITLE.search(text)) and (cell := PARAMETERS_CELL.search(text)):
-            return heading[1], declared(LINTER_LINES.sub("", cell[1]))
     notebook = read_source(locate(name))
     code = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
     return title(notebook), declared(code)
