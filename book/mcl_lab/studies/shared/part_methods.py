@@ -1,7 +1,7 @@
 """Ways to learn from cases of several parts. All but the pooled ones share one base learner."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 import mcl
 from mcl._base import Array
+from mcl.coupled.parts_base import UncheckedPartsWarning
 from mcl.datasets.graded_parts import GradedParts
 
 PENALTIES = (0.03, 0.3, 3.0)  # the values of C to choose from
@@ -24,7 +25,7 @@ LEAST_PROBABILITY = 1e-6  # or one grade that training lacked would make a log l
 def assuming_independence() -> Iterator[None]:
     """Ask for parts' grades without the warning, where a page measures or states that doubt."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*independence assumption alone")
+        warnings.simplefilter("ignore", UncheckedPartsWarning)
         yield
 
 
@@ -39,10 +40,14 @@ def log_losses(probabilities: Array, truth: Array) -> Array:
     return -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], LEAST_PROBABILITY))
 
 
+def pooled(X: Array, cases: Array, statistics: Sequence[str] = ("max", "mean")) -> Array:
+    """A row for each case: these statistics of every column, and its number of parts."""
+    by_case = pd.DataFrame(X).groupby(cases)
+    return np.column_stack([*map(by_case.agg, statistics), by_case.size()])
+
+
 def pooled_features(data: GradedParts) -> Array:
-    """One row per case: each column's mean and maximum over the parts, and their number."""
-    by_case = pd.DataFrame(data.X).fillna(0).groupby(data.cases)
-    return np.column_stack([by_case.mean(), by_case.max(), data.sizes])
+    return pooled(np.nan_to_num(data.X), data.cases, ("mean", "max"))
 
 
 def first_rows(cases: Array) -> Array:
