@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -73,6 +74,20 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return np.isnan(X)
 
 
+def is_missing(value: Any) -> bool:
+    """None, or a value that does not plainly equal itself: NaN, NaT, pandas' NA or masked."""
+    same = value == value
+    return value is None or not (same is True or same is np.True_)
+
+
+def check_dense(X: Any) -> None:
+    if issparse(X):
+        raise TypeError(
+            "Sparse input is not supported. Pass X.toarray(), or sparse_output=False to an "
+            "encoder. What a sparse matrix leaves out is 0, but an absent view must be NaN."
+        )
+
+
 def masked_as_nan(values: Any) -> Any:
     """numpy and scikit-learn would otherwise read whatever lies under a mask."""
     if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
@@ -84,21 +99,21 @@ def masked_as_nan(values: Any) -> Any:
 
 @contextmanager
 def naming_text_columns(X: Any) -> Iterator[None]:
-    """Turn a failure to read `X` as numbers into an error that says where its text is."""
+    """Turn a failure to read `X` as numbers into an error that says which column is at fault."""
+    check_dense(X)
     try:
         yield
-    except ValueError as error:
-        if "could not convert string" not in str(error):
+    except (TypeError, ValueError):
+        if (cells := np.asarray(X)).ndim != 2 or cells.dtype.kind not in "OSU":
             raise
-        cells = np.asarray(X, dtype=object)
-        cells = cells.reshape(len(cells), -1)
         for name, column in zip(getattr(X, "columns", count()), cells.T, strict=False):
             try:
-                [float(cell) for cell in column if isinstance(cell, str)]
-            except ValueError as cause:
-                raise ValueError(
-                    f"Column {name!r} holds text ({cause}), and only numbers are supported. Drop "
-                    "it, or encode it first, leaving NaN where a view is absent."
+                [float(cell) for cell in column.tolist() if not is_missing(cell)]
+            except (TypeError, ValueError) as cause:
+                raise type(cause)(
+                    f"Column {name!r} holds text or other values that are no numbers ({cause}). "
+                    "Drop it, or encode it first, as pandas.get_dummies does, leaving NaN where "
+                    "a view is absent."
                 ) from None
         raise
 

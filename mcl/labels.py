@@ -8,15 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from mcl._base import Array
+from mcl._base import Array, is_missing
 
 NO_LABEL = -1
-
-
-def is_missing(value: Any) -> bool:
-    """None, or a value that does not plainly equal itself: NaN, NaT, pandas' NA or masked."""
-    same = value == value
-    return value is None or not (same is True or same is np.True_)
 
 
 def read_labels(y: ArrayLike | None, n_samples: int, masked_as: Any = None) -> Array:

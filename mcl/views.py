@@ -13,7 +13,7 @@ from mcl._base import Array, Classifier, masked_as_nan, naming_text_columns
 Views = Sequence[slice | Sequence[int] | Sequence[str] | Array] | None
 
 
-def stack_views(blocks: Sequence[ArrayLike]) -> tuple[Array, list[slice]]:
+def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
     """Join one array per view into the `X` and `views` that the estimators take.
 
     Parameters
@@ -35,6 +35,8 @@ def stack_views(blocks: Sequence[ArrayLike]) -> tuple[Array, list[slice]]:
     arrays = []
     for block in blocks:
         with naming_text_columns(block):
+            if hasattr(block, "iloc"):  # unlike numpy, pandas can turn its own NA into NaN
+                block = block.astype(float)
             arrays.append(np.asarray(masked_as_nan(block), dtype=float))
     if any(array.ndim != 2 for array in arrays) or len({len(array) for array in arrays}) != 1:
         shapes = [array.shape for array in arrays]

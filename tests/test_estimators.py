@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score
@@ -69,7 +70,9 @@ def plain_predictions(name, seed=0):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "name", [name for name in mcl.__all__ if hasattr(getattr(mcl, name), "fit")]
+    "name",
+    # The checks pass tables of numbers, and a CaseClassifier takes bags.
+    [n for n in mcl.__all__ if hasattr(getattr(mcl, n), "fit") and n != "CaseClassifier"],
 )
 def test_check_estimator(name):
     results = check_estimator(getattr(mcl, name)(), on_fail=None)
@@ -296,11 +299,18 @@ def test_a_constant_column_of_a_view_that_is_absent_is_no_tick():
 def test_a_text_column_is_named(name):
     model, X, y = case(name)
     frame = pd.DataFrame(X).rename(columns=str).assign(surface="tar")
-    for table in (frame, frame.astype({"surface": "category"})):
+    category = frame.astype({"surface": "category"})
+    nullable = category.astype({"0": "Float64"}).assign(paved=True)
+    for table in (frame, category, nullable):
         with pytest.raises(ValueError, match=r"Column 'surface' holds text .*'tar'"):
             model.fit(table, y)
     with pytest.raises(ValueError, match=f"Column {X.shape[1]} holds text"):
         model.fit(frame.to_numpy().tolist(), y)
+    for values in (pd.cut(np.arange(len(X)), 3), pd.Timestamp("2020-01-01")):
+        with pytest.raises(TypeError, match="Column 'surface'"):
+            model.fit(frame.assign(surface=values), y)
+    with pytest.raises(TypeError, match="toarray"):
+        model.fit(csr_array(X), y)
 
 
 @coupled
@@ -394,5 +404,9 @@ def test_forgotten_views_warn():
 def test_stack_views_refuses_unequal_rows_and_text():
     with pytest.raises(ValueError, match="Column 1 holds text"):
         mcl.stack_views([[[1, "tar"]]])
+    with pytest.raises(TypeError, match="toarray"):
+        mcl.stack_views([csr_array(np.eye(2))])
+    nullable = pd.DataFrame({"a": pd.array([1, None]), "b": pd.Categorical([2, 3])})
+    np.testing.assert_array_equal(mcl.stack_views([nullable])[0], [[1, 2], [np.nan, 3]])
     with pytest.raises(ValueError, match="equally many rows"):
         mcl.stack_views([np.ones((3, 2)), np.ones((4, 2))])
