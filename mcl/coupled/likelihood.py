@@ -37,7 +37,7 @@ class MaxCoupledLogit(LogitOfMaximum):
         Inverse strength of the L2 penalty on the weights of the scaled features.
     correlated : bool, default=False
         Add one normal effect per row to the scores of all its views, for grades that move
-        together. Labels alone barely fix its size, so give some `view_grades` too.
+        together. Labels alone can fix its size at a wrong value, so give some `view_grades` too.
     empty : {"error", "lowest"}, default="error"
         What a row without any view means: a mistake, or that nothing was found, so that it has
         the lowest grade, as a normal mammogram does.
@@ -63,6 +63,8 @@ class MaxCoupledLogit(LogitOfMaximum):
     thresholds_ : ndarray of shape (n_views, n_classes - 1)
     effect_scale_ : float
         The standard deviation of the row's effect; 0 unless `correlated`.
+    log_likelihood_ : float
+        Of the training labels and known grades, weighted, and without the penalty.
     n_iter_ : int
 
     Examples
@@ -158,6 +160,22 @@ class MaxCoupledLogit(LogitOfMaximum):
         """Return each view's grade distribution: (n_samples, n_views, n_classes), NaN if absent."""
         cdfs, present = self._view_cdfs(X)
         return np.where(present[:, :, None], np.diff(cdfs, prepend=0), np.nan)
+
+    def predict_given_label(self, X: ArrayLike, y: ArrayLike) -> Array:
+        """Give the distribution of each view's grade, once the row's label is known.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_views, n_classes)
+            Zero above the label, and NaN for an absent view.
+        """
+        given, _ = self._explain(X, y, None)
+        return given
 
     def predict_cause(self, X: ArrayLike, y: ArrayLike) -> Array:
         """Return the probability that each view's grade is the label `y`, given that label.

@@ -1,12 +1,16 @@
 """The ordinal regression that both logits fit to each view, or kind of part."""
 
 import warnings
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+from scipy.linalg import block_diag
+from scipy.special import ndtri, softmax
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
 
 from mcl._base import Array, Moments, check_range
 from mcl.coupled.newton import minimize
@@ -60,16 +64,19 @@ class LogitOfMaximum(ModelOfMaximum):
 
         labels = seen.searchsorted(labels)
         objective = PenalizedLikelihood(views, labels, weights, self.C, correlated=False)
-        optimum, self.n_iter_, converged = minimize(objective, self.max_iter, self.tol)
+        optimum = minimize(objective, self.max_iter, self.tol)
         if self.correlated:
             # The independent fit costs less than one step of this one, and saves several.
             objective = PenalizedLikelihood(views, labels, weights, self.C, correlated=True)
-            objective.start[:-1] = optimum * WIDENING
-            optimum, self.n_iter_, converged = minimize(objective, self.max_iter, self.tol)
-        if not converged:
+            objective.start[:-1] = optimum.point * WIDENING
+            optimum = minimize(objective, self.max_iter, self.tol)
+        if not optimum.converged:
             message = f"{type(self).__name__} did not converge. Raise max_iter or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
-        self._store_in_units_of_x(objective.unpack(optimum), seen)
+        self.n_iter_ = optimum.n_iter
+        self.log_likelihood_ = float(objective.penalty_at(optimum.point) - optimum.loss)
+        self._optimum, self._seen = optimum, seen
+        self._store_in_units_of_x(objective.unpack(optimum.point), seen)
 
     def _scale_views(self, parts: PartList, grades: Array, weights: Array) -> list[Parts]:
         """Fit each view's scaling and transformer, and return its parts."""
@@ -93,6 +100,75 @@ class LogitOfMaximum(ModelOfMaximum):
             if self.transformers_[v] is None:
                 self.coef_[v] = self.coef_[v] / moments.scale
                 self.thresholds_[v] += self.coef_[v] @ moments.mean
+
+    def summary(self, level: float = 0.95) -> dict[str, Array]:
+        """List the weights and thresholds with their standard errors, in the units of `X`.
+
+        The errors come from the curvature of the penalised likelihood, and take `sample_weight`
+        for counts. The penalty shrinks estimates and errors alike, so use a large `C`. **They do
+        not cover a wrong model**: if parts depend on each other in another way than it assumes,
+        an interval can be narrow and far from the truth.
+
+        Parameters
+        ----------
+        level : float, default=0.95
+            The confidence of the intervals.
+
+        Returns
+        -------
+        dict of ndarray
+            Columns for `pandas.DataFrame`: `term`, `estimate`, `std_error`, the estimate's
+            interval from `low` to `high`, and `odds_ratio`, by which one more unit multiplies a
+            part's odds of a higher grade. Each view has its columns, then thresholds such as
+            "1|2". With `correlated`, "effect_scale" comes last, and odds are within a case.
+        """
+        check_is_fitted(self, "classes_")
+        check_range("level", level, 0, 1)
+        if self.transformer is not None:
+            raise ValueError("With a transformer, the weights belong to no column of X.")
+        self._warn_if_no_part_grade_was_seen()
+        terms, is_weight = zip(*self._terms(), strict=True)
+        to_units = self._to_units_of_x()
+        estimate = to_units @ self._optimum.point
+        std_error = self._optimum.standard_errors(to_units)
+        margin = ndtri((1 + level) / 2) * std_error
+        low = estimate - margin
+        if self.correlated:
+            low[-1] = max(low[-1], 0)
+        with np.errstate(over="ignore"):
+            odds_ratio = np.where(is_weight, np.exp(estimate), np.nan)
+        return {
+            "term": np.array(terms),
+            "estimate": estimate,
+            "std_error": std_error,
+            "low": low,
+            "high": estimate + margin,
+            "odds_ratio": odds_ratio,
+        }
+
+    def _terms(self) -> Iterator[tuple[str, bool]]:
+        """Each parameter's name, and whether it is a weight."""
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        for v, columns in enumerate(self.views_):
+            whose = f" (view {v + 1})" if len(self.views_) > 1 else ""
+            yield from ((names[column], True) for column in columns)
+            yield from ((names[column] + whose, True) for column in self.shared_)
+            yield from ((f"{a}|{b}{whose}", False) for a, b in pairwise(self.classes_[self._seen]))
+        if self.correlated:
+            yield "effect_scale", False
+
+    def _to_units_of_x(self) -> Array:
+        """The matrix that turns scaled weights and gaps into `coef_` and `thresholds_`."""
+        summing = np.tri(len(self._seen) - 1)
+        blocks = []
+        for moments in self._moments:
+            width = len(moments.scale)
+            block = block_diag(np.diag(1 / moments.scale), summing)
+            block[width:, :width] = moments.mean / moments.scale
+            blocks.append(block)
+        if self.correlated:
+            blocks.append(np.copysign(1, self._optimum.point[-1]))
+        return block_diag(*blocks)
 
     def _margins(self, parts: PartList) -> Array:
         """Each part's margin at every grade, in shape (n_classes, n_parts)."""

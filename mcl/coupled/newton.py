@@ -1,5 +1,7 @@
 """Newton's method for a loss that is not convex everywhere, with lower bounds."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg.lapack import dposv
 
@@ -7,14 +9,32 @@ from mcl._base import Array
 from mcl.coupled.objective import Derivatives, PenalizedLikelihood
 
 
-def minimize(objective: PenalizedLikelihood, max_iter: int, tol: float) -> tuple[Array, int, bool]:
-    """Take projected Newton steps. Return the parameters, the steps taken, and if they sufficed.
+class Optimum(NamedTuple):
+    point: Array
+    loss: float
+    # These two are from before the last step, which is too short to change them.
+    hessian: Array
+    free: Array  # the parameters that are not pressed against their bound
+    n_iter: int
+    converged: bool
+
+    def standard_errors(self, combinations: Array) -> Array:
+        """Of each row's combination of the parameters. Huge for one that the data do not fix."""
+        curvatures, axes = np.linalg.eigh(self.hessian[np.ix_(self.free, self.free)])
+        variances = 1 / np.maximum(curvatures, 1e-12)
+        return np.sqrt((combinations[:, self.free] @ axes) ** 2 @ variances)
+
+
+def minimize(objective: PenalizedLikelihood, max_iter: int, tol: float) -> Optimum:
+    """Take projected Newton steps.
 
     Newton's method lands on the optimum itself, so predictions do not hang on a machine's
     rounding, as they do where a quasi-Newton method stops nearby.
     """
     point, loss = objective.start, objective.loss(objective.start)
-    for n_iter in range(1, max_iter + 1):
+    n_iter, converged = 0, False
+    while n_iter < max_iter and not converged:
+        n_iter += 1
         derivatives = objective.derivatives(point)
         free = (point - objective.lowest > 1e-4) | (derivatives.gradient < 0)
         step = _newton_step(derivatives, free)
@@ -24,9 +44,8 @@ def minimize(objective: PenalizedLikelihood, max_iter: int, tol: float) -> tuple
             if gain >= 0 and trial_loss <= loss * (1 + 1e-12) - 1e-4 * gain:
                 break
         point, loss = trial, trial_loss
-        if halvings == 0 and gain <= tol * (1 + loss):
-            return point, n_iter, True
-    return point, max_iter, False
+        converged = halvings == 0 and gain <= tol * (1 + loss)
+    return Optimum(point, loss, derivatives.convex - derivatives.concave, free, n_iter, converged)
 
 
 def _newton_step(derivatives: Derivatives, free: Array) -> Array:

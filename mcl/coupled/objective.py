@@ -1,34 +1,9 @@
 """The exact likelihood of a label that is the highest grade among a case's parts.
 
 Fixed views and repeated parts are one problem: a view is a kind of part, which a case may have
-any number of times. The manual's page on parts sets this derivation in type.
-
-Model. A part of view v with features x has P(grade <= k) = F(a), where F is the logistic
-function and a = threshold[v, k] - weights[v] @ x - effect_scale * u is its *margin* at k. The
-case effect u is standard normal, and given u the parts are independent.
-
-Groups. All that is known of a case is that the highest grade in each *group* of its parts lies
-in an interval. A graded part is a group of its own. The other parts form one group, whose
-highest grade is the label, or at most the label if a graded part reaches that. With a margin at
-the lower and at the upper end of the interval for each part, a group's loss is
-
-    loss = -log(upto - below),   upto = prod F(upper margin),   below = prod F(lower margin).
-
-Derivatives. A margin is linear in the parameters, with gradient z, its row of the *jacobian*.
-So log F has gradient survival * z and Hessian -F * survival * z z', where survival = 1 - F.
-With odds = below / (upto - below), and sums over the group's parts,
-
-    slope     = odds * survival at a lower margin, and -(1 + odds) * survival at an upper one
-    gradient  = sum slope * z
-    contrast  = sum_upper survival * z - sum_lower survival * z, the gradient of log(upto / below)
-    Hessian   = odds * (1 + odds) * contrast contrast' - sum slope * F * z z'.
-
-The lower margins' terms are the Hessian's *concave* part, and the rest is *convex*.
-
-Case effect. A case's loss is -log sum_u prior(u) * exp(-its groups' losses at u), over a grid
-of *nodes* u. Its gradient is the mean of the gradients at the nodes under the *posterior* of u.
-Its Hessian is the mean of their Hessians less the covariance of their gradients, which is
-concave too. Without a case effect there is the one node u = 0.
+any number of times. The book's page "Cases of several parts" derives the loss, its gradient and
+its Hessian, and defines the names used here: margin, group, jacobian, odds, slope, contrast,
+node, prior and posterior. Without a case effect there is the one node u = 0.
 """
 
 from itertools import pairwise
@@ -44,7 +19,7 @@ from mcl.labels import NO_LABEL
 
 # A view that never reaches a grade would push that threshold to infinity.
 THRESHOLD_PENALTY = 1e-4
-EFFECT_PENALTY = 0.25  # a normal prior of deviation 2, as labels alone barely fix the scale
+EFFECT_PENALTY = 0.25  # a normal prior of deviation 2, which keeps the scale finite
 # An effect of scale 1 adds to the logistic's variance, and larger weights make up for that.
 WIDENING = np.sqrt(1 + 3 / np.pi**2)
 SMALLEST_GAP = 1e-6
@@ -302,9 +277,12 @@ class PenalizedLikelihood:
             self._latest = parameters.tobytes(), model, self.chunks[0].evaluate(model)
         return self._latest[1:]
 
+    def penalty_at(self, parameters: Array) -> float:
+        return float(parameters @ self.penalty @ parameters) / 2
+
     def loss(self, parameters: Array) -> float:
         model, first = self._evaluate_first(parameters)
-        penalty = float(parameters @ self.penalty @ parameters) / 2
+        penalty = self.penalty_at(parameters)
         return penalty + first.loss + sum(chunk.evaluate(model).loss for chunk in self.chunks[1:])
 
     def derivatives(self, parameters: Array) -> Derivatives:

@@ -41,7 +41,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
 
     Attributes
     ----------
-    classes_, coef_, thresholds_, effect_scale_, n_iter_
+    classes_, coef_, thresholds_, effect_scale_, log_likelihood_, n_iter_
         As in :class:`MaxCoupledLogit`, with one entry of `coef_` and `thresholds_` for each kind.
 
     Examples
@@ -100,8 +100,8 @@ class _CaseScorer:
     def __call__(self, model: Any, X: ArrayLike, y: ArrayLike, cases: Any = None) -> float:
         if cases is None:
             raise ValueError(
-                "case_scorer needs cases. In a search or cross-validation, pass them after "
-                "sklearn.set_config(enable_metadata_routing=True)."
+                "case_scorer needs cases. In a search, use mcl.CaseClassifier with a plain scorer, "
+                "or pass them after sklearn.set_config(enable_metadata_routing=True)."
             )
         grouped = Cases(cases, np.shape(X)[0])
         labels = grouped.one_each(read_labels(y, len(grouped.of_row)))

@@ -63,6 +63,10 @@ def test_kinds_of_part_are_the_views_of_the_fixed_model(correlated):
     np.testing.assert_allclose(
         model.predict_cause(rows, y[cases], cases), fixed.predict_cause(X, y)[cases, kinds]
     )
+    np.testing.assert_allclose(
+        model.predict_given_label(rows, y[cases], cases),
+        fixed.predict_given_label(X, y)[cases, kinds],
+    )
     with pytest.raises(ValueError, match="values in several views, but a row is one part"):
         model.predict(X)
 
@@ -107,6 +111,9 @@ def test_probabilities_and_causes_by_simulation(correlated):
             (drawn[worst == k] == k).mean(0),
         ]
         np.testing.assert_allclose(ours, counted, atol=0.01)
+        shares = np.eye(3)[drawn[worst == k]].mean(axis=0)
+        given = model.predict_given_label(rows, [k] * 3, [7] * 3)
+        np.testing.assert_allclose(given, shares, atol=0.01)
 
 
 @pytest.mark.filterwarnings("error")
@@ -121,6 +128,9 @@ def test_far_rows_give_proper_answers(correlated):
         causes = model.predict_cause(1e6 * X, np.full(len(X), grade), cases)
         assert causes.max() < 1 + 1e-9
         assert np.bincount(cases, causes).min() > 1 - 1e-9
+        given = model.predict_given_label(1e6 * X, np.full(len(X), grade), cases)
+        assert given.min() >= 0
+        np.testing.assert_allclose(given[:, : grade + 2].sum(axis=1), 1)
 
 
 def test_part_grades_in_any_container():
