@@ -9,7 +9,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.impute import SimpleImputer
@@ -32,6 +32,25 @@ class TickColumnsWarning(UserWarning):
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """A classifier of numeric rows in which NaN means missing."""
+
+    classes_: Array
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Predict each row's label.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
+        codes = self._predict_codes(X)
+        return self.classes_[codes]
+
+    def _predict_codes(self, X: ArrayLike) -> Array:
+        raise NotImplementedError
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

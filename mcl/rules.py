@@ -1,7 +1,6 @@
 """Paper B's rules for combining the classifiers of several views (section II.A).
 
-Each takes `probabilities` of shape (n_views, n_samples, n_classes), NaN where a row lacks a view,
-and returns beliefs of shape (n_samples, n_classes).
+Each turns the views' `probabilities`, which are NaN where a row lacks a view, into beliefs.
 """
 
 import numpy as np
@@ -21,7 +20,16 @@ def _normalized(scores: Array) -> Array:
 def product_rule(probabilities: ArrayLike, priors: ArrayLike | None = None) -> Array:
     """Multiply the views' probabilities, counting the class priors once (Eq. 5).
 
-    `priors` defaults to equal ones. Zeros count as 1e-300, so total conflict gives no NaN.
+    Parameters
+    ----------
+    probabilities : array-like of shape (n_views, n_samples, n_classes)
+        Zeros count as 1e-300, so total conflict gives no NaN.
+    priors : array-like of shape (n_classes,), default=None
+        None means equal ones.
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_classes)
 
     Examples
     --------
@@ -36,6 +44,14 @@ def product_rule(probabilities: ArrayLike, priors: ArrayLike | None = None) -> A
 def max_rule(probabilities: ArrayLike) -> Array:
     """Take each class's highest probability in any view (Eq. 6), scaled to sum to 1.
 
+    Parameters
+    ----------
+    probabilities : array-like of shape (n_views, n_samples, n_classes)
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_classes)
+
     Examples
     --------
     >>> mcl.rules.max_rule([[[0.8, 0.2]], [[0.4, 0.6]]]).round(3).tolist()
@@ -49,8 +65,16 @@ def max_rule(probabilities: ArrayLike) -> Array:
 def bayes_rule(probabilities: ArrayLike, confusions: ArrayLike) -> Array:
     """Weigh each view's decision by what such decisions have turned out to be (Eqs. 7 to 9).
 
-    `confusions[v, i, j]` counts rows of class i that view v called j. A row of zeros in the
-    result means that the rule abstains: every class was vetoed by a zero count.
+    Parameters
+    ----------
+    probabilities : array-like of shape (n_views, n_samples, n_classes)
+    confusions : array-like of shape (n_views, n_classes, n_classes)
+        `confusions[v, i, j]` counts rows of class i that view v called j.
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_classes)
+        A row of zeros means that the rule abstains: every class was vetoed by a zero count.
 
     Examples
     --------
@@ -70,6 +94,15 @@ def bayes_rule(probabilities: ArrayLike, confusions: ArrayLike) -> Array:
 
 def adaptive_bayes_rule(bayes: ArrayLike, product: ArrayLike, threshold: float = 0.5) -> Array:
     """Take the `bayes` beliefs, or the `product` ones where the best is zero or under `threshold`.
+
+    Parameters
+    ----------
+    bayes, product : array-like of shape (n_samples, n_classes)
+    threshold : float, default=0.5
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_classes)
 
     Examples
     --------

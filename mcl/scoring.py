@@ -20,6 +20,16 @@ def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     Each step along the estimator's `classes`, or an ordered Categorical `y`, costs 1. Without
     either, numeric grades cost their difference. Neither depends on which grades a fold has.
 
+    Parameters
+    ----------
+    estimator : fitted classifier
+    X : array-like of shape (n_samples, n_features)
+    y : array-like of shape (n_samples,)
+
+    Returns
+    -------
+    float
+
     Examples
     --------
     >>> model = mcl.MaxCoupledClassifier(views=[[0]], classes=["low", "mid", "high"])
@@ -97,6 +107,17 @@ def labeled_scorer(
     as AUC, log loss and the Brier score assume. Without it they are wrong, and do not say so,
     whenever `classes` is not in sorted order, as with ["low", "mid", "high"] or [3, 2, 1].
 
+    Parameters
+    ----------
+    scoring : str or callable
+    unlabeled : label, default=None
+        As in :class:`CoTrainingClassifier`.
+
+    Returns
+    -------
+    callable
+        For the `scoring` of a search or a cross-validation.
+
     Examples
     --------
     >>> X, y = [[0], [1], [2], [8], [9], [10]], [0, 0, -1, -1, 1, 1]
@@ -114,7 +135,18 @@ class LabeledScoreMixin:
     predict: Callable[..., Array]
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return the accuracy on the labelled rows."""
+        """Return the accuracy on the labelled rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+
+        Returns
+        -------
+        float
+        """
         predicted = self.predict(X)
         rows, labels = _labeled_rows(y, self.unlabeled, len(predicted))
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]

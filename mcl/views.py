@@ -124,3 +124,28 @@ class MultiViewClassifier(Classifier):
         if len(estimator) != len(self.views_):
             raise ValueError(f"Got {len(estimator)} estimators for {len(self.views_)} views.")
         return list(estimator)
+
+
+class PredictViewsMixin:
+    """Gives `predict_views` to a classifier whose views each have an answer of their own."""
+
+    classes_: Array
+
+    def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
+        """Predict each view's own label.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        masked array of shape (n_samples, n_views)
+            Masked where the view is absent.
+        """
+        codes, present = self._view_codes(X)
+        return np.ma.MaskedArray(self.classes_[codes], mask=~present)
+
+    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
+        """Each view's code, and which views are present."""
+        raise NotImplementedError

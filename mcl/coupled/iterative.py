@@ -86,7 +86,17 @@ class MaxCoupledClassifier(MaximumOfViews):
         self.max_iter = max_iter
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on `X` of shape (n_samples, n_features) and the overall grades `y`."""
+        """Fit the views' classifiers to the overall grades `y`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         check_choice("method", self.method, METHODS)
         check_range("max_iter", self.max_iter, 0, whole=True)
         X, present = self._read_views(X, reset=True)

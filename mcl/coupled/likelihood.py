@@ -11,10 +11,10 @@ from mcl._base import Array
 from mcl.coupled.cases import Cases
 from mcl.coupled.logit_base import LogitOfMaximum
 from mcl.coupled.parts_base import list_parts
-from mcl.views import Views
+from mcl.views import PredictViewsMixin, Views
 
 
-class MaxCoupledLogit(LogitOfMaximum):
+class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     r"""Ordinal regression per view, coupled by the exact likelihood of the maximum.
 
     View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row has
@@ -137,28 +137,46 @@ class MaxCoupledLogit(LogitOfMaximum):
     def _view_cdfs(self, X: ArrayLike) -> tuple[Array, Array]:
         """P(view's grade <= k) in shape (n_samples, n_views, n_classes), and the views present."""
         X, present = self._read_parts(X)
-        self._warn_if_no_part_grade_was_seen()
         parts = list_parts(X, present, Cases(None, len(X)))
         cells = parts.rows * present.shape[1] + parts.views
         cdfs = self._case_cdfs(parts._replace(cases=cells, n_cases=present.size))
         return cdfs.reshape(*present.shape, -1), present
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Return the overall grade, by `decision`."""
+    def _predict_codes(self, X: ArrayLike) -> Array:
         return self._decide(self._row_cdfs(X))
 
+    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
+        cdfs, present = self._view_cdfs(X)
+        self._warn_if_no_part_grade_was_seen()
+        return self._decide(cdfs), present
+
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the distribution of the overall grade, in shape (n_samples, n_classes)."""
+        """Give the distribution of the overall grade.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         return np.diff(self._row_cdfs(X), prepend=0)
 
-    def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
-        """Return each view's grade, in shape (n_samples, n_views), masked if absent."""
-        cdfs, present = self._view_cdfs(X)
-        return np.ma.MaskedArray(self._decide(cdfs), mask=~present)
-
     def predict_view_proba(self, X: ArrayLike) -> Array:
-        """Return each view's grade distribution: (n_samples, n_views, n_classes), NaN if absent."""
+        """Give the distribution of each view's grade.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_views, n_classes)
+            NaN for an absent view.
+        """
         cdfs, present = self._view_cdfs(X)
+        self._warn_if_no_part_grade_was_seen(stacklevel=3)
         return np.where(present[:, :, None], np.diff(cdfs, prepend=0), np.nan)
 
     def predict_given_label(self, X: ArrayLike, y: ArrayLike) -> Array:
@@ -178,10 +196,17 @@ class MaxCoupledLogit(LogitOfMaximum):
         return given
 
     def predict_cause(self, X: ArrayLike, y: ArrayLike) -> Array:
-        """Return the probability that each view's grade is the label `y`, given that label.
+        """Give the probability that each view's grade is the label `y`, given that label.
 
-        The shape is (n_samples, n_views). Views can tie at the maximum, so a row sums to 1 or
-        more. An absent view gets 0.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_views)
+            Views can tie at the maximum, so a row sums to 1 or more. An absent view gets 0.
         """
         _, causes = self._explain(X, y, None)
         return causes

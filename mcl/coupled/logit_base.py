@@ -126,7 +126,7 @@ class LogitOfMaximum(ModelOfMaximum):
         check_range("level", level, 0, 1)
         if self.transformer is not None:
             raise ValueError("With a transformer, the weights belong to no column of X.")
-        self._warn_if_no_part_grade_was_seen()
+        self._warn_if_no_part_grade_was_seen(stacklevel=3)
         terms, is_weight = zip(*self._terms(), strict=True)
         to_units = self._to_units_of_x()
         estimate = to_units @ self._optimum.point

@@ -74,7 +74,17 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Start afresh and make `max_iter` shuffled passes over the rows."""
+        """Start afresh and make `max_iter` shuffled passes over the rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         check_range("max_iter", self.max_iter, 0, whole=True)
         scaled, present, codes = self._read_and_scale(X, y, self.classes, reset=True)
         self._require_every_view(present)
@@ -88,8 +98,17 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Make one pass over the rows in their order.
 
-        The first call must know all grades, lowest first: from the constructor, from `classes`
-        or from an ordered Categorical `y`.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        classes : list, default=None
+            All grades, lowest first. The first call needs them, unless the constructor or an
+            ordered Categorical `y` states them.
+
+        Returns
+        -------
+        self
         """
         first = not hasattr(self, "classes_")
         order = stated_order(y, classes if self.classes is None else self.classes)

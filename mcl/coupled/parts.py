@@ -116,8 +116,17 @@ class _CaseScorer:
 def case_scorer(scoring: str | Callable[..., float]) -> Callable[..., float]:
     """Wrap a scikit-learn scorer, or its name, so that it scores each case once.
 
-    A plain scorer calls `predict` without `cases`, and so would hold each part's own grade
-    against the label of its case.
+    A plain scorer would hold each part's own grade against the label of its case. In a search
+    this one needs metadata routing, which :class:`CaseClassifier` does without.
+
+    Parameters
+    ----------
+    scoring : str or callable
+
+    Returns
+    -------
+    callable
+        A scorer that also takes `cases`.
 
     Examples
     --------

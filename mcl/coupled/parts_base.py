@@ -139,8 +139,8 @@ class ModelOfMaximum(GradeClassifier):
 
     def _decide(self, cdfs: Array) -> Array:
         if self.decision == "median":
-            return self.classes_[lower_median(cdfs)]
-        return self.classes_[first_highest(np.diff(cdfs, prepend=0))]
+            return lower_median(cdfs)
+        return first_highest(np.diff(cdfs, prepend=0))
 
     def _explain(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike | None) -> tuple[Array, Array]:
         """Given the labels, each row's and view's distribution, and its chance of the label."""
@@ -154,14 +154,14 @@ class ModelOfMaximum(GradeClassifier):
         causes = given[np.arange(len(X)), :, labels[grouped.of_row]]
         return given, np.where(present, causes, 0)
 
-    def _warn_if_no_part_grade_was_seen(self) -> None:
+    def _warn_if_no_part_grade_was_seen(self, stacklevel: int = 4) -> None:
         if not self._saw_part_grade:
             message = (
                 "The training data had neither single-part cases nor graded parts, so the parts' "
                 "grades and causes rest on the independence assumption alone, or on an assumed "
                 "dependence, and can be far off. Grade the parts of some cases."
             )
-            warnings.warn(message, UncheckedPartsWarning, stacklevel=4)
+            warnings.warn(message, UncheckedPartsWarning, stacklevel=stacklevel)
 
 
 class MaxOfParts(ModelOfMaximum):
@@ -236,7 +236,8 @@ class MaxOfParts(ModelOfMaximum):
         -------
         ndarray of shape (n_rows,)
         """
-        return self._decide(self._row_cdfs(X, cases))
+        codes = self._decide(self._row_cdfs(X, cases))
+        return self.classes_[codes]
 
     def predict_proba(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
         """Give the distribution behind :meth:`predict`.

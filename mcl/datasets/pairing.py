@@ -92,7 +92,19 @@ def pair_sources(
     single_share: float = 0.4,
     random_state: Seed = None,
 ) -> Paired:
-    """Draw samples of one random row per source. `single_share` of them keep just one view.
+    """Draw samples of one random row per source.
+
+    Parameters
+    ----------
+    sources : list of Source
+    n_samples : int
+    single_share : float, default=0.4
+        The share of samples that keep just one view.
+    random_state : int, RandomState or None, default=None
+
+    Returns
+    -------
+    Paired
 
     Examples
     --------
@@ -115,6 +127,17 @@ def split_subjects(
     sources: Sequence[Source], train_share: float, *, random_state: Seed = None
 ) -> tuple[list[Source], list[Source]]:
     """Split the sources into training and test sources that have no subject in common.
+
+    Parameters
+    ----------
+    sources : list of Source
+    train_share : float
+        Of each population's subjects.
+    random_state : int, RandomState or None, default=None
+
+    Returns
+    -------
+    train, test : list of Source
 
     Examples
     --------

@@ -14,6 +14,11 @@ ESL, POLEN23E = FOLDER / "esl.csv", FOLDER / "polen23e.csv.gz"
 def load_pollen() -> pd.DataFrame:
     """Load :func:`image_features` of 15 taxa x 200 micrographs, a stand-in for paper B's pollen.
 
+    Returns
+    -------
+    DataFrame
+        A row for each micrograph.
+
     Examples
     --------
     >>> mcl.datasets.load_pollen().shape
@@ -30,9 +35,14 @@ def load_polen23e() -> tuple[pd.DataFrame, Array]:
 
 
 def load_digit_views() -> tuple[Array, Array, list[slice]]:
-    """Load `X, y, views` for 2,000 handwritten digits: 76 Fourier and 47 Zernike features.
+    """Load two views of the handwritten digits in Robert Duin's UCI Multiple Features.
 
-    They are two views of Robert Duin's UCI Multiple Features.
+    Returns
+    -------
+    X : ndarray of shape (2000, 123)
+    y : ndarray of shape (2000,)
+    views : list of slice
+        The 76 Fourier and the 47 Zernike features.
     """
     table = pd.read_csv(DIGITS)
     digits = table.pop("digit").to_numpy()

@@ -21,6 +21,11 @@ COLOUR_NAMES = [
 def colour_moments(image: Any, *, white: float | None = None) -> Array:
     """Compute 18 values of colour, from a grid of 64 x 64 pixels.
 
+    Parameters
+    ----------
+    image : image
+    white : float, default=None
+
     Returns
     -------
     ndarray of shape (18,)

@@ -24,6 +24,11 @@ def _rings(per_circle: Array, n_rings: int) -> Array:
 def radial_shape(image: Any, *, white: float | None = None) -> Array:
     """Compute 48 values from circles about the image's centre, out to its nearest edge.
 
+    Parameters
+    ----------
+    image : image
+    white : float, default=None
+
     Returns
     -------
     ndarray of shape (48,)

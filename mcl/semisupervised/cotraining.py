@@ -15,7 +15,7 @@ from mcl.scoring import LabeledScoreMixin
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.selection import SELECTIONS, select_rows
 from mcl.semisupervised.view_models import class_probabilities, held_out_predictions, refit
-from mcl.views import MultiViewClassifier, Views, present_views
+from mcl.views import MultiViewClassifier, PredictViewsMixin, Views, present_views
 
 RULES = ("product", "max", "bayes", "adaptive_bayes")
 
@@ -34,7 +34,7 @@ def _favour_first_seen(codes: Array) -> Array:
     return 1e-12 * np.argsort(np.argsort(-first_rows))
 
 
-class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
+class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassifier):
     """One classifier per view, each labelling rows for all of them.
 
     Co-training can lower accuracy, and :func:`error_correlation` predicts poorly whether it will.
@@ -133,7 +133,17 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on `X` of shape (n_samples, n_features) and `y`, which marks the unlabelled rows."""
+        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         self._check_parameters()
         X, present = self._read_views(X, reset=True)
         self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
@@ -232,36 +242,56 @@ class CoTrainingClassifier(LabeledScoreMixin, MultiViewClassifier):
         return chosen / chosen.sum(axis=1, keepdims=True)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the beliefs under `rule`, in shape (n_samples, n_classes).
+        """Return the beliefs under `rule`.
 
         They are no probabilities. The Bayesian rules count mistakes on the training rows, so with
         few labels many beliefs are exactly 1, right or wrong. To rank rows by confidence, use
         `rule="product"` with a penalised learner, such as `NewtonLogisticRegression(C=1)`. That
         too overstates, so check it on held-out labels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
         """
         X, _ = self._read_views(X)
         return self._under_rule(self._beliefs(self._stages[-1], X))
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Return the class with the highest belief."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+    def _predict_codes(self, X: ArrayLike) -> Array:
+        return self.predict_proba(X).argmax(axis=1)
 
-    def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
-        """Return each view's class, in shape (n_samples, n_views), masked where it is absent."""
+    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
         X, present = self._read_views(X)
-        best = self._probabilities(self.estimators_, X).argmax(axis=2).T
-        return np.ma.MaskedArray(self.classes_[best], mask=~present)
+        return self._probabilities(self.estimators_, X).argmax(axis=2).T, present
 
     def staged_beliefs(self, X: ArrayLike) -> Iterator[dict[str, Array]]:
-        """Yield, for round 0 and each later one, the beliefs of every view and every rule.
+        """Give, for round 0 and each later one, the beliefs of every view and every rule.
 
-        The keys are "view_1", "view_2", ... and the rule names. A row of zeros under "bayes"
-        is an abstention.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        iterator of dict
+            From "view_1", "view_2", ... and the rules' names to arrays of shape
+            (n_samples, n_classes). A row of zeros under "bayes" is an abstention.
         """
         X, _ = self._read_views(X)
         return (self._beliefs(stage, X) for stage in self._stages)
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Array]:
-        """Yield the predictions under `rule` for round 0 and each later one."""
+        """Predict under `rule` for round 0 and each later one.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        iterator of ndarray of shape (n_samples,)
+        """
         return (self.classes_[self._under_rule(b).argmax(axis=1)] for b in self.staged_beliefs(X))

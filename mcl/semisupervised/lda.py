@@ -137,7 +137,17 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
         self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on `X` of shape (n_samples, n_features) and `y`, which marks the unlabelled rows."""
+        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         check_range("unlabeled_weight", self.unlabeled_weight, 0, 1)
         check_range("shrinkage", self.shrinkage, 0, 1)
         check_choice("balance", self.balance, (True, False, "estimate"))
@@ -234,17 +244,30 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
         return self._model.scores(self._model.moments.standardize(X), self.priors_)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the class probabilities, in shape (n_samples, n_classes).
+        """Give the class probabilities. With many features they are far too sure of themselves.
 
-        With many features they are far too sure of themselves.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
         """
         return softmax(self._scores(X), axis=1)
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
-        """Return their logarithms, which still differ where the probabilities round to 0."""
+        """Give the probabilities' logarithms, which still differ where those round to 0.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         return log_softmax(self._scores(X), axis=1)
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Return the most probable class."""
-        best = first_highest(self.predict_proba(X))
-        return self.classes_[best]
+    def _predict_codes(self, X: ArrayLike) -> Array:
+        return first_highest(self.predict_proba(X))

@@ -57,7 +57,17 @@ class NewtonLogisticRegression(Classifier):
         self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on `X` of shape (n_samples, n_features) and the classes `y`."""
+        """Fit one logistic regression for each class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         check_range("C", self.C, 1e-12, 1e12)
         check_range("max_iter", self.max_iter, 1, whole=True)
         check_range("tol", self.tol, 0)
@@ -92,10 +102,17 @@ class NewtonLogisticRegression(Classifier):
         return np.where(np.isnan(X), self._mean, X) @ self.coef_.T + self.intercept_
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the one-against-all probabilities, scaled to sum to 1."""
+        """Return the one-against-all probabilities, scaled to sum to 1.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         return softmax(log_expit(self._scores(X)), axis=1)
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Return the class with the highest score."""
-        best = first_highest(self._scores(X))
-        return self.classes_[best]
+    def _predict_codes(self, X: ArrayLike) -> Array:
+        return first_highest(self._scores(X))

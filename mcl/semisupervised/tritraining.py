@@ -77,7 +77,17 @@ class TriTrainingClassifier(LabeledScoreMixin, Classifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on `X` of shape (n_samples, n_features) and `y`, which marks the unlabelled rows."""
+        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         X = self._read_features(X, reset=True)
         self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
         rng = check_random_state(self.random_state)
@@ -114,7 +124,6 @@ class TriTrainingClassifier(LabeledScoreMixin, Classifier):
     def _votes(self, X: Array) -> Array:
         return np.array([model.predict(X) for model in self.estimators_])
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Return the majority's class."""
+    def _predict_codes(self, X: ArrayLike) -> Array:
         first, second, third = self._votes(self._read_features(X))
-        return self.classes_[np.where(second == third, second, first)]
+        return np.where(second == third, second, first)
