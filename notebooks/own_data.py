@@ -4,28 +4,20 @@
 # ---
 
 # %% [markdown]
-# # Try it on your table
+# # Grade your own table
 #
-# Does any of this help on your data? This page compares the methods on one table, answers for
-# every row, and keeps a model for later tables.
+# This page compares the methods on one table, answers for every row, and keeps a model for later
+# tables.
 
 # %% [markdown] tags=["book-only"]
-# Give it a CSV file or a workbook with one row per sample. Leave a view's cells blank where it is
-# absent, and the label blank where it is unknown.
-#
-# ```bash
-# uv run mcl run own_data -p data mcl/datasets/data/bridges.csv \
-#   -p label condition -p grades "[good, fair, poor]" -p subject bridge \
-#   -p views "[[crack width, rut depth, surface], [scour, tilt]]" -o runs/mine
-# ```
-#
-# You get this page for your file, and `predictions.csv`. Leave out `grades` if your classes have no
-# order. [Your tables](../book/files.md) has a recipe for one row per finding, and the formats.
+# It first shows what you would get, on a synthetic example. [The guide](#run-it-on-your-table) that
+# follows has the commands, the formats and the limits, and the [glossary](../book/glossary.md) has
+# the terms.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
 # fmt: off
-data = ""  # your CSV, TSV, xlsx, xls or ods file; empty is a synthetic example
+data = ""  # your CSV, TSV, xlsx, xls or ods file, or a list of them; empty is a synthetic example
 label = ""  # the label's column
 views = []  # each view's columns, like [[a, b], [c, d]]; "a:f" is a range
 grades = []  # the labels from lowest to highest, if they are ordered
@@ -40,6 +32,7 @@ id_column = ""  # a column to copy into predictions.csv; empty takes the first, 
 nominal = []  # columns of categories that look like numbers, dates or ids
 verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
 missing = []  # more texts that mean missing, such as ND
+skip = []  # rows to leave out, such as a total, by their numbers: [7, 20:22]
 sheet = ""  # the workbook's sheet, if several fit
 encoding = "utf-8-sig"  # of a text file, such as cp1252 or utf-16
 decimal = ""  # "." or ",", if the file leaves it open
@@ -52,46 +45,48 @@ output_dir = ""  # folder for results.csv, predictions.csv and the model; empty 
 # fmt: on
 
 # %% [markdown]
+# ## The answer
+
+# %% tags=["hide-input"]
+# ruff: noqa: E501
+import mcl_lab
+
+study = mcl_lab.start("own_data", globals())
+study.run()
+study.show("answer")
+
+# %% [markdown]
+# ### What to check
+
+# %% tags=["hide-input"]
+study.show("to_check")
+
+# %% [markdown]
 # ## What was read
 #
-# Check this first: everything below depends on it.
+# A view is a group of columns that describes one part of a sample, such as a bridge's deck.
 
 # %% tags=["hide-input"]
-from mcl.experiments import own_data
-from mcl.report import own_data as report
-from mcl.report import page
-
-settings = page.start("own_data", globals())
-table = own_data.load(settings)
-page.say(*report.what_was_read(table, settings))
-page.table(table.columns.set_index("column"), "The views' columns.")
+study.show("read")
+study.show("columns", "The views' columns.")
 
 # %% [markdown]
-# ## Which method to use
+# ## How the methods compare
 #
-# One step of the comparison fits a method on some subjects and tests it on the others. Here is that
-# step for logistic regression on all columns, with each row taken alone.
-
-# %%
-import mcl
-
-train, test = own_data.make_folds(table, settings.folds, settings.seed)[0]
-train = train[table.codes[train] >= 0]  # the labelled rows
-model = mcl.NewtonLogisticRegression(C=1).fit(table.X[train], table.codes[train])
-right = model.predict(table.X[test]) == table.codes[test]
-page.say(f"{right.sum()} of {len(test)} held-out rows get their label.")
-
-# %% [markdown]
-# Every method runs at settings fixed in advance, on the same folds, with no subject on both sides.
-# The baselines use all columns at once. We recommend a method only if it beats the best baseline by
-# more than its 95% interval, which is widened for the folds' overlap and for the number of methods.
+# Every method runs at settings fixed in advance, and is tested on subjects that it has not seen. The
+# baselines are ordinary classifiers of all columns at once. Where a case has several rows, they see
+# each column's highest and mean value, and the number of rows.
 
 # %% tags=["hide-input"]
-comparison = own_data.compare(table, settings)
-page.save(settings, results=comparison.errors, predictions=comparison.predictions)
-comparison.model.save(settings.output_dir)
-page.say(*report.recommendation(table, settings, comparison))
-report.show_errors(table, settings, comparison)
+study.show("errors", "The held-out error of each baseline and method, with 95% intervals.")
+study.show("error_table")
+
+# %% [markdown]
+# A difference is clear if its interval leaves out zero. The intervals are widened because the folds
+# overlap, and because the best of several methods was picked.
+
+# %% tags=["hide-input"]
+study.show("comparisons")
 
 # %% [markdown]
 # ## What drives each view
@@ -99,16 +94,18 @@ report.show_errors(table, settings, comparison)
 # These are associations in the whole table, not causes. Columns that move together share a weight.
 
 # %% tags=["hide-input"]
-report.show_drivers(table, comparison)
+study.show("drivers")
 
 # %% [markdown]
-# ## Can the part grades be trusted?
+# ## Can the parts' grades be trusted?
 #
 # A part is a view, or one row of a case. A method can get the case's grade right and still blame
 # the wrong part. We can check a part's grade where it is the only part, or where you have given it.
+# The grades count as useful if, on 20 or more parts that share their case with others, they clearly
+# beat copying the case's grade and have no clear bias of more than a quarter of a grade.
 
 # %% tags=["hide-input"]
-report.show_trust(table, comparison)
+study.show("parts")
 
 # %% [markdown]
 # ## Predictions
@@ -118,10 +115,182 @@ report.show_trust(table, comparison)
 # the chance that a prediction is right, learnt from the held-out ones.
 
 # %% tags=["hide-input"]
-caption = "The first rows of predictions.csv, numbered as in your file."
-page.table(report.first_predictions(comparison), caption)
+study.show("predictions", "The first rows of predictions.csv, numbered as in your file.")
 
 # %% [markdown]
 # For a later table, run `mcl predict FOLDER later.csv -o later-predictions.csv` on this run's
 # folder. **The folder holds your training rows**, in `model.npz`, and their ids and labels in
 # `predictions.csv`. Share it only with those who may see the table.
+
+# %% [markdown] tags=["book-only"]
+# ## Run it on your table
+#
+# Give it a table with one row per sample. Leave a view's cells blank where it is absent, and the
+# label blank where it is unknown. Leave out `grades` if your classes have no order.
+#
+# ```bash
+# uv run mcl run own_data -p data mcl/datasets/data/bridges.csv \
+#   -p label condition -p grades "[good, fair, poor]" -p subject bridge \
+#   -p views "[[crack width, rut depth, surface], [scour, tilt]]" -o runs/mine
+# ```
+#
+# Open `runs/mine/own_data.html`, which is this page for your file. List the grades from best to worst,
+# even if your scale counts down, as in `"[9, 8, 7]"`: a case takes the last grade that a part reaches.
+#
+# ### One row per finding
+#
+# In this synthetic table, a patient's grade is that of her worst finding. Next month, give
+# `mcl predict` the later file.
+#
+# ```bash
+# uv run mcl run own_data -p data mcl/datasets/data/findings.csv -p case patient \
+#   -p label "patient grade" -p grades "[1, 2, 3, 4]" -p part_grades "finding grade" \
+#   -p views "[[size, margin, calcified]]" -p shared age -p empty lowest -o runs/findings
+# uv run mcl predict runs/findings mcl/datasets/data/findings.csv -o graded.csv
+# ```
+#
+# | Parameter | Use |
+# |---|---|
+# | `case` | The column that says whose finding a row is. The label may stand on all of a case's rows or on one. If every row fills just one of several views, each view is a kind of finding. The parts model, `MaxOfPartsLogit`, answers unless another method clearly beats it |
+# | `part_grades` | The parts' own grades, blank where unknown: one column with `case`, or else one for each view. The likelihood models learn from them. With `case` it may be the `label` column: a case's label is then its highest grade |
+# | `shared` | Columns that every view uses, such as age. They do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases |
+# | `empty` | `lowest` gives the lowest grade to a case with nothing in any view, or with no tick in a view of ticks. By default such a row is refused |
+# | `correlated` | Lets the parts of a case move together in the likelihood models. Give some `part_grades` too |
+# | `method` | Predict with this method: `constant`, `logistic`, `svm`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines and `likelihood` |
+#
+# Your own method is `-p method mine.py:make`, where `make(views, classes)` returns an estimator. It sees
+# classes as 0, 1, … and gaps as NaN. With `case` it gets the rows and `cases` if its `fit` takes that
+# argument, and otherwise what the baselines get.
+#
+# ### One file for each kind of finding
+#
+# CBIS-DDSM keeps masses and calcifications in separate files, which `mcl fetch` downloads. Columns are
+# matched by name, and a file that has none of a view's columns has no finding of that kind. Run this
+# in the files' folder.
+#
+# ```bash
+# mcl run own_data -p data "[mass_case_description_train_set.csv, mass_case_description_test_set.csv,
+#   calc_case_description_train_set.csv, calc_case_description_test_set.csv]" \
+#   -p case patient_id -p label assessment -p part_grades assessment -p grades "[1, 2, 3, 4, 5]" \
+#   -p views "[[mass shape, mass margins], [calc type, calc distribution]]" \
+#   -p shared "[breast density, subtlety]" -p missing 0 -p verbatim "mass shape" -o runs/cbis
+# mcl predict runs/cbis mass_case_description_test_set.csv -o masses.csv
+# ```
+#
+# A 0 is off the scale in all three columns of numbers. `verbatim` makes `N/A` a shape, since two
+# masses are described by nothing else.
+#
+# ### In Python
+#
+# `grade_table` takes the same parameters, and a path, a list of paths or a DataFrame.
+#
+# ```python
+# import mcl_lab
+#
+# result = mcl_lab.grade_table(
+#     "mcl/datasets/data/bridges.csv",
+#     label="condition",
+#     grades=["good", "fair", "poor"],
+#     views=[["crack width:surface"], ["scour", "tilt"]],
+#     subject="bridge",
+#     output_dir="runs/bridges",
+# )
+# print(result.method, result.errors, result.predictions)
+# later = mcl_lab.load_run("runs/bridges").predict("mcl/datasets/data/bridges.csv")
+# ```
+#
+# To fit an estimator yourself, `read_table` gives you the arrays, and reads a later file alike.
+
+# %% tags=["book-only"]
+import mcl
+from mcl.datasets import read_table, shipped
+
+columns = [["crack width:surface"], ["scour", "tilt"]]
+table = read_table(shipped.EXAMPLE, "condition", columns, grades=["good", "fair", "poor"])
+known = table.codes >= 0
+model = mcl.MaxCoupledLogit(views=table.views, classes=table.classes)
+model.fit(table.X[known], table.y[known])
+model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
+
+# %% [markdown] tags=["book-only"]
+# ## The answers
+#
+# | Column of `predictions.csv` | Meaning |
+# |---|---|
+# | `row`, `file`, `subject`, `label`; your id and case columns | From your table. Rows are numbered as a spreadsheet shows them, so a DataFrame's first is row 2. The id is `id_column`, or else the first column if it has no other use and no repeats |
+# | `prediction`, `held_out_prediction` | The label, or with `case` the case's grade |
+# | `confidence` | A logistic model of the method's own score and the class, fitted to the held-out answers. It is 1 where `empty` decides, and blank under `review` |
+# | `view_1_grade`, … or `part_grade` | Each view's or finding's own grade, if the method has one |
+# | `cause` | The columns of the view that most likely gives the predicted grade, or with `case` whether this row does. Ties all count. The lowest grade has no cause |
+# | `cause_probability` | The likelihood models' chance that this view or row has the predicted grade, if the case has |
+# | `label_cause` | As `cause`, for the recorded label |
+# | `review`, `reason` | Whether a person should look at this row's case, and why |
+#
+# The file is UTF-8. Text that a spreadsheet would run as a formula starts with an apostrophe.
+#
+# ## A later table
+#
+# `mcl predict DIR NEW -o FILE` takes one file or several, and needs no label. It tells what it merged,
+# skipped or took as missing. Then it compares the table with the training rows, and names each
+# difference with its column and rows.
+#
+# | Difference | What happens |
+# |---|---|
+# | A number, or a case's count of parts, lies far outside its training range | The case is marked for `review`. How far is far follows from how quickly the training values thin out |
+# | A column's values have shifted as a whole | It is named. If many have left the range, as in other units, all its rows are marked |
+# | A gap that training never had, or clearly more gaps; a column that has lost all its ticks | Those rows are marked |
+# | A view is absent, or nothing was found, clearly more often | It is named. Rows are marked if training always had the view, or if nothing was found in any case |
+# | Error cells, such as `#N/A`, leave a view empty | The case is marked, and gets no prediction if nothing else is known of it |
+# | A column is not there, or a category is new | The table is refused, unless a whole kind of finding is absent. `-p unseen ignore` takes a new category as none of the known ones, and marks it |
+#
+# Each column is compared alone, so a wrong value within its usual range goes unnoticed, and so does a
+# change in what the grades mean. `-p` also takes `sheet`, `missing`, `skip`, `verbatim` (for the case
+# column), `encoding` and `decimal`. The last two default to the run's.
+#
+# The model is plain data, `model.json` and `model.npz`, from which the method is fitted again. That
+# takes as long as one fit, needs no original file, and warns if other library versions change any of
+# the run's answers. Nothing in the folder is executed: for your own method, add
+# `--method mine.py:make`. A run without a model gets one from
+# `mcl run own_data -f DIR/parameters.yml -o DIR`.
+#
+# ## How a table is read
+#
+# A doubtful cell is refused, with its row, its column and the parameter that settles it. All such cells
+# are reported at once, before anything runs.
+#
+# | In your file | How it is read |
+# |---|---|
+# | commas, semicolons, tabs or `\|` | whichever gives a header with your column names |
+# | text that is not UTF-8 | set `encoding`, such as `cp1252` or `utf-16` |
+# | several sheets | the one with your columns, or set `sheet` |
+# | a title above the header, empty rows, a repeated header, R's row names | passed over |
+# | a total or mean row; notes under the data | refused. List the rows in `skip`, or for one file of several as `"[a.csv=7]"` |
+# | a merged cell | fills its range |
+# | stray spaces or another letter case; in a header, `_` for a space | ignored, unless the column is in `verbatim`, where case counts |
+# | `2` and `2.0`; in labels also `2.5` and `2.50` | one category or class |
+# | blank, `NA`, `N/A`, `NaN`, `null`, `?`, `.`, `-` | missing, unless it is one of your `grades` or the column is in `verbatim`. Beside `+`, a `-` is a value |
+# | a label `Null` or `Nan`, without `grades` | refused, since it may be a class. Set `missing` or `verbatim` |
+# | an error such as `#VALUE!` | missing, but never "nothing found". An xls file shows errors as blanks, so save it as xlsx if you set `empty` |
+# | `ND`, `-999` or another mark of your own | list it in `missing`. `"[age=0]"` holds for one column |
+# | `None` | a category. If the file has it among numbers, it is missing in those rows; in other rows, or as a label without `grades`, set `missing` or `verbatim` |
+# | one text or `1`, and otherwise blank or `-` | ticks: yes or no |
+# | all of a view's cells missing | that view is absent. A view of ticks alone is present, unless `empty` is `lowest` |
+# | `1,5` or `1.200,5` | numbers. If a file without commas as separators has only values such as `1.200`, you are asked to set `decimal` |
+# | text in a view | one column per category. List numeric codes in `nominal` |
+# | text beside numbers; units, dates or times | refused. Correct them, or set `missing` or `nominal` |
+# | ids or notes in a view: over 10 different texts that mostly stand once, or over 20 with digits | refused, unless the column is in `nominal` |
+# | a case or subject such as `2.04561E+11`, which a spreadsheet has rounded | refused, unless the column is in `verbatim` |
+# | quotes that swallow rows; an xlsx formula without a saved value | refused |
+#
+# ## Limits
+#
+# Input past a limit is refused before any model is fitted.
+#
+# | What | Limit |
+# |---|---|
+# | a table's file | 50 MB, or 500 MB unpacked for xlsx and ods |
+# | blank cells up to a sheet's last filled one | 5 million, and 20 more for each filled cell |
+# | rows, in all files together | 100,000. Above 3,000, logistic regression replaces the SVMs |
+# | columns | 2,000 in the file; 1,000 in the views, counting each category |
+# | rows before the header | 49 |
+# | classes; categories in a column | 200; 100 |

@@ -167,7 +167,7 @@ def test_limits_are_checked_before_any_number_is_read(read, monkeypatch):
     with pytest.raises(ValueError, match="limit of 1,000 numbers"):
         read(wide, views=[["c0:c511"], ["c512:c1023"]])
     with pytest.raises(ValueError, match="different labels"):
-        read(table_of(y=[f"class {i}" for i in range(user_table.MAX_CLASSES + 1)]))
+        read(table_of(y=[f"class {i}" for i in range(cells.MAX_CLASSES + 1)]))
 
 
 @pytest.mark.parametrize(("header_end", "note"), [("," * 1990, "x"), ("", '"' + "," * 300 + '"')])

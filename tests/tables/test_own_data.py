@@ -4,6 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import jupytext
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,9 +13,11 @@ from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.cli import main
 from mcl_lab.runner.sources import root
 from mcl_lab.studies.shared.methods import CATALOGUE
+from mcl_lab.tables import contest
 from mcl_lab.tables import part_checks as own_data_parts
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables import show as report
+from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.datasets.make_findings import findings
 from tests.pages import run_page
 
@@ -199,15 +202,15 @@ def bridges():
 def test_every_method_is_kept_and_repeats_its_answers(tmp_path, monkeypatch, method):
     # Two rivals are enough here, and far quicker than all.
     rivals = {name: CATALOGUE[name] for name in ("constant", "likelihood", method)}
-    monkeypatch.setattr(own_data, "CATALOGUE", rivals)
-    table, comparison = run(tmp_path, bridges(), **own_data.EXAMPLE, method=method, shared="age")
+    monkeypatch.setattr(contest, "CATALOGUE", rivals)
+    table, comparison = run(tmp_path, bridges(), **BRIDGES, method=method, shared="age")
     assert comparison.chosen == method
     answers = predict(tmp_path, bridges())
     assert_repeats(answers, comparison)
     if method in ("batch", "likelihood"):
         assert answers.view_1_grade.isna().tolist() == np.isnan(table.X[:, 0]).tolist()
         deck_only = (answers.view_1_grade == "poor") & (answers.view_2_grade == "good")
-        assert set(answers.cause[deck_only]) == {"view 1"}
+        assert set(answers.cause[deck_only]) == {"crack width, rut depth, surface"}
 
 
 @pytest.mark.slow
@@ -254,7 +257,7 @@ def test_a_folder_without_a_usable_model_says_why(tmp_path):
         np.savez(folder / "model.npz", **{**arrays, "X": arrays["X"].astype(object)})  # a pickle
     with pytest.raises(ValueError, match="damaged"):
         own_data.predict(folder, later, {})
-    (folder / "model.json").write_text('{"format": 2}')
+    (folder / "model.json").write_text('{"format": 3}')
     with pytest.raises(ValueError, match="later release"):
         own_data.predict(folder, later, {})
     (folder / "model.json").unlink()
@@ -268,13 +271,23 @@ def test_the_page_for_classes_without_an_order():
     assert "favours" in text and "the views have no grades of their own" in text
 
 
+def in_the_book(language, word):
+    cells = jupytext.read(root() / "notebooks/own_data.py").cells
+    blocks = re.findall(rf"```{language}\n(.*?)```", "".join(c.source for c in cells), re.DOTALL)
+    return next(block for block in blocks if word in block)
+
+
+def commands_in_the_book(word):
+    lines = re.split(r"^(?:uv run )?mcl ", in_the_book("bash", word), flags=re.MULTILINE)[1:]
+    return [shlex.split(line.replace("\\\n", "")) for line in lines]
+
+
 @pytest.mark.slow
 def test_the_books_recipe_runs_as_written(tmp_path, monkeypatch):
-    page = (root() / "book/files.md").read_text(encoding="utf-8")
-    commands = re.findall(r"```bash\n(.*?)```", page, re.DOTALL)[0].replace("\\\n", "").splitlines()
+    commands = commands_in_the_book("runs/findings")
     shutil.copytree(EXAMPLE.parent, tmp_path / "mcl/datasets/data")
     monkeypatch.chdir(tmp_path)
-    assert [main(shlex.split(line.removeprefix("uv run mcl"))) for line in commands] == [0, 0]
+    assert [main(command) for command in commands] == [0, 0]
     ours, again = pd.read_csv("runs/findings/predictions.csv"), pd.read_csv("graded.csv")
     pd.testing.assert_frame_equal(again, ours[again.columns])
     assert "holds your training rows" in Path("runs/findings/own_data.html").read_text("utf-8")

@@ -1,8 +1,8 @@
 """What a column's cells mean. Doubt is a problem, never a category or a gap."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from mcl._base import Array
-from mcl_lab.tables.spreadsheet import PLAIN, Grid, key, listed, tidy
+from mcl.labels import NO_LABEL
+from mcl_lab.tables.spreadsheet import PLAIN, Grid, key, limit, listed, tidy
 
 DASHES = {"-", "--", "–", "—"}
 MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
@@ -19,8 +20,8 @@ ERROR = re.compile(r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+")  # a spreadsheet's, in a
 MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
 WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
 PLUS = re.compile(r"\(?[+±＋][+/\-−)]*|\d\+")
-UNSEEN = "is not among the known values"
-MAX_CATEGORIES = 100
+IN_DOUBT = "may be a gap or a value. List it in missing, or this column in verbatim."
+MAX_CATEGORIES, MAX_CLASSES = 100, 200
 
 
 def _number_pattern(decimal: str) -> re.Pattern[str]:
@@ -72,6 +73,10 @@ class Column(BaseModel):
     def description(self) -> str:
         return f"{len(self.values)} categories" if self.kind == "categories" else self.kind
 
+    @property
+    def width(self) -> int:
+        return len(self.values) or 1
+
     def text(self, cell: Any) -> str:
         """What the cell is known by: "" if it is missing, and 2.0 is 2, as spreadsheets differ."""
         text = key(cell)
@@ -85,6 +90,14 @@ class Column(BaseModel):
             return ".".join(filter(None, parts.groups()))
         return WHOLE.sub(r"\1", text)
 
+    def spellings(self, cells: pd.Series) -> dict[str, str]:
+        """Each text's commonest spelling, in the texts' order."""
+        spellings: dict[str, str] = {}
+        for cell, _ in Counter(cells.tolist()).most_common():
+            text = self.text(cell)
+            spellings.setdefault(text, tidy(cell) if len(text) == len(key(cell)) else text)
+        return {text: spellings[text] for text in sorted(spellings) if text}
+
     def texts(self, cells: pd.Series, grid: Grid) -> Array:
         """Each cell's `text`, with a note of what that merged or took as missing."""
         texts, spellings = each(cells, self.text), defaultdict(list)
@@ -94,6 +107,8 @@ class Column(BaseModel):
             spellings[text].append(repr(spelling))
         if gaps := [gap for gap in spellings.pop("", []) if gap != "''"]:
             grid.notes.append(f"In {self.name!r}, taken as missing: {', '.join(gaps)}.")
+        if errors := [cell for text, cell in pairs if not text and ERROR.fullmatch(key(cell))]:
+            grid.errors[self.name] = cells.isin(errors).to_numpy()
         merged = [" = ".join(same) for same in spellings.values() if len(same) > 1]
         if merged:
             grid.notes.append(f"In {self.name!r}, merged: {'; '.join(merged)}.")
@@ -114,14 +129,18 @@ class Column(BaseModel):
         if self.kind == "yes/no":
             known |= each(cells, key) == ""
             seen |= np.isin(texts, [*MISSING])
-        grid.refuse(cells[known & ~seen], f"{UNSEEN} {listed(self.values, 3)}.")
+        if grid.unseen is None:
+            problem = f"is not among the known values {listed(self.values, 3)}."
+            grid.refuse(cells[known & ~seen], f"{problem} Correct it, or set unseen to ignore.")
+        else:
+            grid.unseen.append(cells[known & ~seen])
         return np.where(known[:, None], is_value, np.nan)
 
 
 def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float]:
     def values(cell: Any) -> set[float]:
         if not isinstance(cell, str):
-            return {cell}
+            return {cell} if abs(cell) < 1e100 else set()
         if marks == {"."} and PLAIN.fullmatch(cell) and len(cell) < 100:
             return {float(cell)}
         options = readings(key(cell))
@@ -142,9 +161,7 @@ def default_gaps(cells: pd.Series) -> set[str]:
     return MISSING - DASHES if has_plus else MISSING
 
 
-def infer(
-    cells: pd.Series, grid: Grid, nominal: bool, verbatim: bool, missing: Collection[str]
-) -> Column:
+def infer(cells: pd.Series, grid: Grid, nominal: bool, missing: set[str], verbatim: bool) -> Column:
     """Decide what a view's column holds."""
     gaps = {*missing, *([] if verbatim else default_gaps(cells))}
     column = Column(name=cells.name, missing=sorted(gaps), verbatim=verbatim)
@@ -180,3 +197,49 @@ def infer(
     else:
         return column
     return Column(name=column.name, kind="refused")
+
+
+def settle_none(grid: Grid, cells: Sequence[pd.Series], columns: Sequence[Column]) -> bool:
+    """None is a category, unless the file has it among numbers. Return whether it has."""
+    pairs = [(each(x, key) == "none", x, column) for x, column in zip(cells, columns, strict=True)]
+    in_numbers = np.any([rows for rows, _, column in pairs if column.kind == "numbers"], axis=0)
+    for rows, one, column in pairs if in_numbers.any() else []:
+        if "none" in column.values and not column.verbatim:
+            grid.refuse(one[rows & ~in_numbers], IN_DOUBT)
+            column.values.remove("none")
+            column.missing.append("none")
+    return bool(in_numbers.any())
+
+
+def read_labels(
+    cells: pd.Series,
+    grid: Grid,
+    grades: Sequence[str],
+    missing: set[str],
+    verbatim: bool,
+    none_is_gap: bool = False,
+) -> tuple[Array, list[str]]:
+    """Each cell's position among the classes or NO_LABEL, and the classes."""
+    assumed = set() if verbatim else default_gaps(cells) | ({"none"} if none_is_gap else set())
+    gaps = (missing | assumed) - {key(grade) for grade in grades}
+    column = Column(name=cells.name, kind="labels", missing=sorted(gaps), verbatim=verbatim)
+    classes = {column.text(grade): str(grade) for grade in grades} or column.spellings(cells)
+    if len(classes) < len(grades) or "" in classes:
+        raise ValueError(f"grades lists a blank, or one grade twice: {list(grades)}.")
+    limit(f"Column {cells.name!r}", len(classes), MAX_CLASSES, "different labels")
+    if not len(grades):  # a gap's word may be a class, if it is written as a name or as the classes
+        styles = [
+            str.title,
+            *(
+                s
+                for s in (str.lower, str.upper)
+                if all(s(c) == c and c.isalpha() for c in classes.values())
+            ),
+        ]
+        words = {style(word) for word in {"null", "nan"} & assumed - missing for style in styles}
+        is_none = (each(cells, key) == "none") & ("none" in assumed - missing)
+        grid.refuse(cells[np.isin(each(cells, tidy), [*words]) | is_none], IN_DOUBT)
+    texts = column.texts(cells, grid)
+    codes = pd.Index(list(classes)).get_indexer(texts)
+    grid.refuse(cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}.")
+    return np.where(codes < 0, NO_LABEL, codes), list(classes.values())

@@ -5,14 +5,14 @@ No estimator is stored, so a folder holds nothing to execute and no private stat
 
 import json
 import warnings
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator
+from itertools import chain, compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from mcl._base import Array
 from mcl.coupled.base import ABSENT
@@ -20,13 +20,24 @@ from mcl.views import present_views
 from mcl_lab.studies.shared.method import Method
 from mcl_lab.studies.shared.methods import CATALOGUE
 from mcl_lab.studies.shared.own_methods import resolve
-from mcl_lab.tables.cases import as_typed, number_cases
-from mcl_lab.tables.cells import UNSEEN
+from mcl_lab.tables.cases import fill_cases, number_cases
+from mcl_lab.tables.cells import each
 from mcl_lab.tables.fit import Confidence, Fit, Layout, Rows
-from mcl_lab.tables.spreadsheet import key, read_grid
-from mcl_lab.tables.user_table import Encoding, gaps_in, refuse_empty_rows
+from mcl_lab.tables.settings import LaterOptions
+from mcl_lab.tables.spreadsheet import (
+    Grid,
+    Source,
+    key,
+    listed,
+    own_items,
+    read_grid,
+    tidy,
+    title_key,
+)
+from mcl_lab.tables.unlike import Doubt, differences
+from mcl_lab.tables.user_table import EMPTY, Encoding, refuse_strays
 
-FORMAT = 1
+FORMAT = 2
 RECORD, ARRAYS = "model.json", "model.npz"
 
 
@@ -50,6 +61,16 @@ class Record(BaseModel):
     confidence: Confidence
     reading: TableReading
 
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        columns, edges = self.reading.columns, self.design.edges
+        columns.has_shared = len(columns.views) == len(edges)  # format 1 does not say
+        ends = [0, *(view[-1][1].stop for view in columns.places)]
+        counts = {len(self.classes), len(self.confidence.offsets), self.design.n_classes}
+        if len(counts) > 1 or ends[: len(ends) - columns.has_shared] != edges:
+            raise ValueError("the lists differ in length")
+        return self
+
 
 class TableModel(NamedTuple):
     record: Record
@@ -64,18 +85,60 @@ class TableModel(NamedTuple):
             answers = self.fit.answer(self.rows.X, self.rows.cases, in_full=False).codes
             np.savez_compressed(Path(folder, ARRAYS), answers=answers, **self.rows._asdict())
 
-    def columns(self, X: Array, cases: Array, labels: Array | None = None) -> pd.DataFrame:
-        """The answers for each row. A case without any part has the lowest grade, by rule."""
+    def answers(
+        self, grid: Grid, X: Array, cases: Array, labels: Array | None = None
+    ) -> tuple[pd.DataFrame, list[str]]:
+        """The answers for each row, with those in doubt marked, and a sentence for each doubt."""
+        table, sentences = self._grades(X, cases, labels), []
+        present = present_views(X, self.record.design.views)
+        lost = list(self._lost_views(grid, present))
+        unseen = [
+            Doubt(
+                f"{x.name!r} has an unknown value: {listed(x.unique())}",
+                grid.cells.index.isin(x.index),
+            )
+            for x in grid.unseen or []
+        ]
+        unlike = differences(X, cases, self.rows, self.record.reading.columns, self.record.design)
+        reasons = np.full(len(X), "", dtype=object)
+        for text, rows, review in chain(lost, unseen, unlike):
+            if rows.any():
+                where = "To review" if review else "Rows"
+                sentences.append(
+                    f"{text[0].upper()}{text[1:]}. {where}: {listed(grid.cells.index[rows])}."
+                )
+                reasons[rows & review] += f"{text}; "
+        own = reasons != ""
+        marked = np.isin(cases, cases[own])
+        reasons[marked & ~own] = "see the other rows of its case"
+        table.loc[marked, table.columns.intersection(["confidence", "cause_probability"])] = np.nan
+        for doubt in lost:  # an error cell never counts as "nothing found"
+            unknown = np.isin(cases, np.setdiff1d(cases[doubt.rows], cases[present.any(axis=1)]))
+            table.loc[unknown, "prediction"] = None
+        return table.assign(
+            review=marked, reason=[r.removesuffix("; ") for r in reasons]
+        ), sentences
+
+    def _lost_views(self, grid: Grid, present: Array) -> Iterator[Doubt]:
+        """The rows in which error cells have left a view absent."""
+        design = self.record.design
+        for view, here in zip(self.record.reading.columns.views, present.T, strict=False):
+            absent = ~present.any(axis=1) if design.by_case and design.kinds else ~here
+            for name in (column.name for column in view if column.name in grid.errors):
+                yield Doubt(f"{name!r} holds a spreadsheet's error", grid.errors[name] & absent)
+
+    def _grades(self, X: Array, cases: Array, labels: Array | None) -> pd.DataFrame:
+        """A case without any part has the lowest grade, by rule."""
         rows = np.flatnonzero(present_views(X, self.record.design.views).any(axis=1))
         # If no row has a part, the columns come from a training row that is then left out.
         given = (X[rows], cases[rows]) if len(rows) else (self.rows.X[:1], self.rows.cases[:1])
-        found = self._answers(*given, None if labels is None else labels[rows])
+        found = self._of_parts(*given, None if labels is None else labels[rows])
         table = found.head(len(rows)).set_axis(rows).reindex(range(len(X)))
         of_case = ["prediction", "confidence"]
         table[of_case] = table[of_case].groupby(cases).transform("first")
         return table.fillna({"prediction": self.record.classes[0], "confidence": 1.0})
 
-    def _answers(self, X: Array, cases: Array, labels: Array | None) -> pd.DataFrame:
+    def _of_parts(self, X: Array, cases: Array, labels: Array | None) -> pd.DataFrame:
         answers, names = self.fit.answer(X, cases), np.array([*self.record.classes, None])
         table = {
             "prediction": names[answers.codes],
@@ -95,8 +158,11 @@ class TableModel(NamedTuple):
             likeliest = (causes == highest[:, None]) & (parts != ABSENT)
             if by_case:
                 words = np.where(likeliest[:, 0], "yes", "no").tolist()
-            else:
+            elif self.record.format == 1:
                 words = [", ".join(f"view {v + 1}" for v in np.flatnonzero(r)) for r in likeliest]
+            else:
+                views = self.record.reading.columns.view_names
+                words = ["; ".join(compress(views, row)) for row in likeliest.tolist()]
             named = [word if code > 0 else None for word, code in zip(words, codes, strict=True)]
             return np.array(named), np.where(codes > 0, chance.round(3), np.nan)
 
@@ -108,10 +174,15 @@ class TableModel(NamedTuple):
         return pd.DataFrame(table)
 
 
-def with_names(table: pd.DataFrame, names: pd.DataFrame, position: int) -> pd.DataFrame:
-    """Insert the reader's own columns, under their own names unless we use those."""
-    names = names.rename(columns=lambda name: f"your_{name}" if key(name) in table else name)
-    return pd.concat([table.iloc[:, :position], names, table.iloc[:, position:]], axis=1)
+def with_names(table: pd.DataFrame, grid: Grid, names: list[str], position: int) -> pd.DataFrame:
+    """Insert each row's place, and the reader's columns: under their names, unless we use those."""
+    table.insert(0, "row", grid.places.row)
+    own = {"file": grid.places.file} if grid.places.file.nunique() > 1 else {}
+    for cells in grid.find(names, ranges=False):
+        is_ours = key(cells.name) in table or (key(cells.name) == "file" and "file" in own)
+        own[f"your_{cells.name}" if is_ours else cells.name] = each(cells, tidy)
+    inserted = pd.DataFrame(own, table.index)
+    return pd.concat([table.iloc[:, :position], inserted, table.iloc[:, position:]], axis=1)
 
 
 def _open(folder: Path) -> tuple[Record, Rows, Array]:
@@ -125,8 +196,12 @@ def _open(folder: Path) -> tuple[Record, Rows, Array]:
         if content["format"] <= FORMAT:
             with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
                 rows = Rows(*(arrays[name] for name in Rows._fields))
-                return Record(**content), rows, arrays["answers"]
-    except (ValueError, LookupError, TypeError, OSError, EOFError, zipfile.BadZipFile):
+                record, answers = Record(**content), arrays["answers"]
+            width = record.reading.columns.places[-1][-1][1].stop
+            if {(len(values), width) for values in (*rows, answers)} != {rows.X.shape}:
+                raise ValueError("the arrays differ in length")
+            return record, rows, answers
+    except Exception:  # a damaged archive fails in zipfile, zlib or numpy, with no common base
         raise ValueError(f"{RECORD} or {ARRAYS} in {folder} is missing or damaged.") from None
     raise ValueError(f"The model in {folder} is from a later release. Upgrade mcl to use it.")
 
@@ -157,29 +232,51 @@ def load_model(folder: Path, own_method: str = "") -> TableModel:
     return TableModel(record, fit, rows)
 
 
-def apply_model(model: TableModel, path: Path, options: Mapping[str, Any]) -> pd.DataFrame:
-    """Answer for a later table. `options` has sheet, encoding, decimal, missing or unseen."""
-    reading = model.record.reading
+def _read_later(
+    model: TableModel, source: Source, options: LaterOptions
+) -> tuple[Grid, Array, Array]:
+    """Read a later table as the first was read. Return its grid, X and cases."""
+    reading, design = model.record.reading, model.record.design
     columns = reading.columns.model_copy(deep=True)
-    for view in columns.views:
-        for column in view:
-            column.missing += gaps_in(column.name, options.get("missing", []))
-    encoding = options.get("encoding", reading.encoding)
-    grid = read_grid(path, columns.names, options.get("sheet", ""), encoding)
+    for column in chain(*columns.views):
+        column.missing += own_items(column.name, options.missing)
+    encoding = options.encoding or reading.encoding
+    grid = read_grid(source, columns.names, options.sheet, encoding, options.skip)
+    grid.unseen = [] if options.unseen == "ignore" else None
+    header = set(map(title_key, grid.cells))
+    for view in columns.views[: len(design.views)] if design.kinds else []:
+        if header.isdisjoint(title_key(column.name) for column in view):  # an absent kind
+            grid.notes.append(f"There is no column {listed(c.name for c in view)}: none is found.")
+            for column in view:
+                grid.cells[column.name], grid.lacks[column.name] = (
+                    "",
+                    np.ones(len(grid.cells), bool),
+                )
     case = grid.find(filter(None, [reading.case]), ranges=False)
-    header = {key(title) for title in grid.cells.columns}
-    names = grid.find([name for name in reading.names if key(name) in header], ranges=False)
-    X, _ = columns.encode(grid, options.get("decimal", reading.decimal))
-    cases = number_cases(grid, case, reading.verbatim_case)
+    X, views = columns.encode(grid, options.decimal or reading.decimal)
+    verbatim = reading.verbatim_case or title_key(reading.case) in map(title_key, options.verbatim)
+    cases = number_cases(grid, case, verbatim)
+
+    learnt = pd.DataFrame(model.rows.X).groupby(model.rows.cases)
+    varies = (learnt.min() < learnt.max()).mean().to_numpy() > 0.01  # so it is no case's own value
+    of_cases = [one for one in chain(*columns.places[len(views) :]) if not varies[one[1]].any()]
+    is_blank = ~present_views(X, views).any(axis=1) & ~fill_cases(grid, X, cases, of_cases)
     if not reading.allow_empty:
-        refuse_empty_rows(grid, X, model.record.design.views, "Fill it or remove it.")
-    unseen = [problem for problem in grid.problems if UNSEEN in problem]
-    if unseen and options.get("unseen") == "ignore":
-        grid.problems = [problem for problem in grid.problems if problem not in unseen]
-        warnings.warn("\n".join(["Taken as none of the known categories:", *unseen]), stacklevel=2)
-    elif unseen:
-        grid.problems.append("Correct such a value, or give -p unseen ignore to answer anyway.")
+        grid.refuse_rows(grid.cells.index[is_blank], EMPTY)
+    words = {*map(key, model.record.classes), *(v for c in chain(*columns.views) for v in c.values)}
+    refuse_strays(grid, X, np.zeros(len(X), bool), words)
     grid.raise_problems()
-    table = model.columns(X, cases)
-    table.insert(0, "row", grid.cells.index)
-    return with_names(table, as_typed(grid, names), 1)
+    return grid, X, cases
+
+
+def apply_model(model: TableModel, source: Source, options: LaterOptions) -> pd.DataFrame:
+    """Answer for a later table. One warning tells how it was read, and how it differs."""
+    grid, X, cases = _read_later(model, source, options)
+    table, doubts = model.answers(grid, X, cases)
+    if marked := table.review.sum():
+        doubts.append(f"Marked for review, with no confidence: {marked:,} of {len(X):,} rows.")
+    if told := [*dict.fromkeys(grid.notes), *doubts]:
+        warnings.warn("\n".join(told), stacklevel=2)
+    header = set(map(title_key, grid.cells))
+    names = [name for name in model.record.reading.names if title_key(name) in header]
+    return with_names(table, grid, names, 1)

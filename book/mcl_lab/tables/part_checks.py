@@ -1,4 +1,4 @@
-"""What drives each view of a reader's table, and how good the grades of its parts are."""
+"""What drives each view of a reader's table, and whether its order and its parts' grades hold."""
 
 from functools import partial
 
@@ -13,20 +13,21 @@ from mcl_lab.intervals import estimate
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.studies.shared.estimators import logistic
 from mcl_lab.studies.shared.methods import CATALOGUE
-from mcl_lab.tables.cases import CaseTable
+from mcl_lab.tables.contest import Contest
 from mcl_lab.tables.fit import LIKELIHOOD, Fit
-from mcl_lab.tables.run import Contest
+from mcl_lab.tables.user_table import Table
 
 ENOUGH = 20  # graded parts, for a verdict
 SMALL_BIAS = 0.25  # grades
+SMALL_GAIN = 0.01  # in log likelihood, for each case
 
 
-def drivers(table: CaseTable, comparison: Contest) -> pd.DataFrame:
+def drivers(table: Table, contest: Contest) -> pd.DataFrame:
     """Each column's weight per standard deviation in its view, and the class that it favours.
 
     Ordered grades use the likelihood model, and other classes a logistic regression per view.
     """
-    record, fit, rows = comparison.model
+    record, fit, rows = contest.model
     if table.ordered and not fit.is_likelihood:
         fit = on_one_thread(partial(Fit, CATALOGUE[LIKELIHOOD], record.design, rows))
     rows = rows.take(rows.codes != NO_LABEL)
@@ -49,20 +50,36 @@ def drivers(table: CaseTable, comparison: Contest) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
-def part_method(comparison: Contest) -> str:
+def reverse_fits_better(table: Table, contest: Contest) -> bool:
+    """Vuong's test: whether the likelihood model explains the labels clearly better backwards."""
+    record, _, rows = contest.model
+    if not table.ordered or (rows.part_codes != NO_LABEL).any():  # graded parts prove the order
+        return False
+    rows, fits = rows.take(rows.codes != NO_LABEL), []
+    for codes in (rows.codes, len(table.classes) - 1 - rows.codes):
+        fit = Fit(CATALOGUE[LIKELIHOOD], record.design, rows._replace(codes=codes))
+        chances = fit.model.predict_proba(rows.X, **({"cases": rows.cases} if table.case else {}))
+        fits.append(np.log(chances[np.arange(len(codes)), codes].clip(1e-6)))
+    groups = table.cases if table.subjects is None else table.subjects
+    labelled = table.has_part & (table.codes != NO_LABEL)
+    gain = estimate(pd.Series(fits[1] - fits[0]).groupby(groups[labelled]).mean().round(6))
+    return gain.sign > 0 and gain.mean > SMALL_GAIN
+
+
+def part_method(contest: Contest) -> str:
     """The method whose part grades are checked: the chosen one, if it has any."""
-    return LIKELIHOOD if comparison.held_out[comparison.chosen].parts is None else comparison.chosen
+    return LIKELIHOOD if contest.held_out[contest.chosen].parts is None else contest.chosen
 
 
-def held_out_parts(table: CaseTable, comparison: Contest) -> pd.DataFrame:
+def held_out_parts(table: Table, contest: Contest) -> pd.DataFrame:
     """Each held-out part whose grade is known, from part_grades or since it is its case's only one.
 
     `miss` is its predicted grade minus that one. `copy_miss` is the same for the plain rival, which
     gives every part its case's grade, as predicted by the method that does that best.
     """
-    answers, tested = comparison.held_out[part_method(comparison)], comparison.tested
+    answers, tested = contest.held_out[part_method(contest)], contest.tested
     assert answers.parts is not None
-    best = comparison.errors.groupby("method", sort=False).error.mean().round(12).idxmin()
+    best = contest.errors.groupby("method", sort=False).error.mean().round(12).idxmin()
     present, cases = answers.parts != ABSENT, table.cases[tested]
     alone = np.bincount(cases, present.sum(axis=1))[cases] == 1
     truth = np.where(alone[:, None], table.codes[tested, None], table.part_codes[tested])
@@ -73,7 +90,7 @@ def held_out_parts(table: CaseTable, comparison: Contest) -> pd.DataFrame:
             "case": cases[row],
             "alone": alone[row],
             "miss": answers.parts[row, part] - truth[row, part],
-            "copy_miss": comparison.held_out[best].codes[row] - truth[row, part],
+            "copy_miss": contest.held_out[best].codes[row] - truth[row, part],
         }
     )
 

@@ -1,40 +1,22 @@
-"""Which method, if any, beats simple baselines on a reader's table, and that method's answers."""
+"""The way in: grade a reader's table, and apply a kept model to a later one."""
 
-import warnings
+import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from mcl._base import Array, check_choice
-from mcl._names import unknown
-from mcl.labels import NO_LABEL
-from mcl.views import present_views
-from mcl_lab.intervals import Estimate, estimate
-from mcl_lab.parallel import on_one_thread, run_tasks
-from mcl_lab.studies.shared.method import Method
-from mcl_lab.studies.shared.methods import CATALOGUE
-from mcl_lab.studies.shared.own_methods import resolve
-from mcl_lab.studies.shared.part_methods import first_rows
-from mcl_lab.tables.cases import CaseTable, read_study
-from mcl_lab.tables.fit import LIKELIHOOD, Answers, Confidence, Fit, Layout, Rows
-from mcl_lab.tables.model import (
-    Record,
-    TableModel,
-    TableReading,
-    apply_model,
-    load_model,
-    with_names,
-)
-from mcl_lab.tables.settings import TableSettings
-from mcl_lab.tables.spreadsheet import key
-
-BASELINES = [name for name, method in CATALOGUE.items() if method.baseline]
-PREDICT_OPTIONS = ("method", "sheet", "encoding", "decimal", "missing", "unseen")
+from mcl_lab.comparisons import as_records
+from mcl_lab.csv_output import write_csv
+from mcl_lab.parallel import on_one_thread
+from mcl_lab.tables.contest import BASELINES as BASELINES
+from mcl_lab.tables.contest import Contest, compare, make_folds, methods_for
+from mcl_lab.tables.model import apply_model, load_model
+from mcl_lab.tables.settings import LaterOptions, TableSettings, as_paths
+from mcl_lab.tables.spreadsheet import Source
+from mcl_lab.tables.user_table import Table, read_study
 
 
 class Settings(TableSettings):
@@ -45,207 +27,106 @@ class Settings(TableSettings):
             make_folds(table, self.folds, self.seed + repeat)
 
 
-class Contest(NamedTuple):
-    errors: pd.DataFrame  # method, repeat, fold, error
-    baseline: str
-    challenger: str
-    advantage: Estimate  # the baseline's error minus the challenger's
-    chosen: str
-    predictions: pd.DataFrame
-    model: TableModel  # the chosen method, fitted to the whole table
-    held_out: dict[str, Answers]  # of each method in the first repeat, for the rows `tested`
-    tested: Array
+def load(settings: TableSettings) -> Table:
+    return read_study(settings.tables(), settings.layout())
 
 
-def load(settings: Settings) -> CaseTable:
-    return read_study(settings.data_files()[0], settings.layout())
+class GradedTable:
+    """What :func:`grade_table` found.
 
-
-def rows_of(table: CaseTable) -> Rows:
-    return Rows(table.X, table.cases, table.codes, table.part_codes)
-
-
-def design_of(table: CaseTable, settings: Settings) -> Layout:
-    return Layout(
-        edges=[0, *(view.stop for view in table.views)],
-        n_classes=len(table.classes),
-        n_cases=len(set(table.cases)),
-        seed=settings.seed,
-        by_case=bool(table.case),
-        kinds=bool(present_views(table.X, table.views).sum(axis=1).max() == 1),
-        correlated=settings.correlated,
-    )
-
-
-def _obstacle(method: Method, table: CaseTable) -> str:
-    """Why the method does not apply to this table, if it does not."""
-    obstacles = {
-        "is only for Table 1": not method.preset,
-        f"takes up to {method.max_rows:,} rows": table.cases.max() >= method.max_rows,
-        "needs grades, lowest first": method.needs_order and not table.ordered,
-        "needs unlabelled rows": method.needs_unlabelled and NO_LABEL not in table.codes,
-        "does not take cases": table.case and not (method.baseline or method.name == LIKELIHOOD),
-    }
-    return next((reason for reason, holds in obstacles.items() if holds), "")
-
-
-def methods_for(table: CaseTable, settings: Settings) -> dict[str, Method]:
-    """The methods that apply, and the reader's own."""
-    methods = {name: method for name, method in CATALOGUE.items() if not _obstacle(method, table)}
-    if settings.method in CATALOGUE and settings.method not in methods:
-        reason = _obstacle(CATALOGUE[settings.method], table)
-        raise ValueError(
-            f"The method {settings.method} {reason}. Choose from: {', '.join(methods)}."
-        )
-    if settings.method:
-        method = resolve(settings.method)
-        methods[method.name] = method
-    return methods
-
-
-def make_folds(table: CaseTable, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
-    """Split the labelled rows. Training also gets the unlabelled rows of its own subjects.
-
-    Rows without any view are on neither side, since no method has a say in their grade.
+    Attributes
+    ----------
+    predictions : DataFrame
+        The answers for each row, as in predictions.csv. They keep a DataFrame's index.
+    errors : DataFrame
+        The held-out `error` of each `method`, in each `repeat` and `fold`.
+    method : str
+        The method that answered, as `errors` names it.
+    notes : list of str
+        Everything that was merged, skipped or taken as missing.
     """
-    has_part = table.has_part
-    labeled = np.flatnonzero((table.codes != NO_LABEL) & has_part)
-    groups = table.cases if table.subjects is None else pd.factorize(table.subjects)[0]
-    commonest = np.bincount(table.codes[labeled]).max(initial=0)
-    if min(len(set(groups[labeled])), commonest) < n_folds:
-        raise ValueError(f"There are too few labelled rows or subjects for {n_folds} folds.")
-    grouped = table.subjects is not None or table.case
-    kind, by = (StratifiedGroupKFold, (groups[labeled],)) if grouped else (StratifiedKFold, ())
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # the page shows the counts
-        splits = list(
-            kind(n_folds, shuffle=True, random_state=seed).split(labeled, table.codes[labeled], *by)
+
+    def __init__(self, table: Table, contest: Contest, source: Source) -> None:
+        self._table, self._contest = table, contest
+        self.predictions = _indexed(contest.predictions, source)
+        self.errors = contest.errors
+        self.method = contest.chosen
+        self.notes = table.notes
+
+    def predict(self, new: Source, **options: Any) -> pd.DataFrame:
+        """Answer for a later table, and warn of how it differs from the first.
+
+        Parameters
+        ----------
+        new : path, list of paths or DataFrame
+            Its columns are matched by name, and it needs no label.
+        **options
+            `sheet`, `encoding`, `decimal`, `missing`, `skip`, `verbatim` or `unseen`.
+
+        Returns
+        -------
+        DataFrame
+            The answers for each row. `review` marks those not to trust, and `reason` says why.
+        """
+        task = partial(
+            apply_model, self._contest.model, _existing(new), LaterOptions.given(options)
         )
-    tests = [labeled[test] for _, test in splits if len(test)]
-    folds = [(np.flatnonzero(~np.isin(groups, groups[test]) & has_part), test) for test in tests]
-    for train, _ in folds:
-        seen = present_views(table.X[np.intersect1d(train, labeled)], table.views).any(axis=0)
-        if not seen.all():
-            raise ValueError(
-                f"View {seen.argmin() + 1} is in too few labelled rows to cross-validate."
-            )
-    return folds
+        return _indexed(on_one_thread(task), new)
 
 
-def _answer_fold(
-    methods: Mapping[str, Method], design: Layout, rows: Rows, train: Array, test: Array, full: bool
-) -> dict[str, Answers]:
-    training, X, cases = rows.take(train), rows.X[test], rows.cases[test]
-    return {
-        name: Fit(method, design, training).answer(X, cases, in_full=full)
-        for name, method in methods.items()
+def _existing(source: Source) -> Source:
+    return source if isinstance(source, pd.DataFrame) else as_paths(source)
+
+
+def _indexed(answers: pd.DataFrame, source: Any) -> pd.DataFrame:
+    """A DataFrame's rows are numbered as in a file, where the first is row 2."""
+    if isinstance(source, pd.DataFrame):
+        return answers.set_axis(source.index[answers.row - 2])
+    return answers
+
+
+def _save(contest: Contest, settings: Settings, inputs: list[Path]) -> None:
+    tables = {
+        "results": contest.errors,
+        "predictions": contest.predictions,
+        "comparisons": as_records({"methods": contest.comparisons}),
     }
+    files = {Path(settings.output_dir, f"{name}.csv"): table for name, table in tables.items()}
+    if taken := [file for file in files if file.exists() and any(map(file.samefile, inputs))]:
+        raise FileExistsError(f"{taken[0]} is an input. Choose another output_dir.")
+    for file, table in files.items():
+        write_csv(table, file)
+    contest.model.save(settings.output_dir)
 
 
-def _joined(folds: list[Answers]) -> Answers:
-    codes, scores, parts = zip(*folds, strict=True)
-    has_parts = all(grades is not None for grades in parts)
-    return Answers(np.hstack(codes), np.hstack(scores), np.vstack(parts) if has_parts else None)
+def grade_table(table: Source, **parameters: Any) -> GradedTable:
+    """Compare the methods on a table, answer for every row, and keep a model for later tables.
+
+    Parameters
+    ----------
+    table : path, list of paths or DataFrame
+        CSV, TSV, xlsx, xls or ods files. The columns of several are matched by name.
+    **parameters
+        Those of the page `own_data`, which `mcl list own_data` explains. `label` and `views` are
+        needed. `output_dir` gets the page's CSV files, and the model that :func:`load_run` opens.
+
+    Returns
+    -------
+    GradedTable
+    """
+    source = _existing(table)
+    paths = source if isinstance(source, list) else []
+    given = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in parameters.items()}
+    settings = Settings.parse(given | {"data": [*map(str, paths)] or "a DataFrame"})
+    read = read_study(source, settings)
+    contest = compare(read, settings)
+    if settings.output_dir:
+        _save(contest, settings, paths)
+    return GradedTable(read, contest, table)
 
 
-def _cross_validate(
-    table: CaseTable, methods: Mapping[str, Method], settings: Settings
-) -> tuple[pd.DataFrame, dict[str, Answers], Array]:
-    """Each fold's errors, and the first repeat's answers with the rows that they are for."""
-    answer = partial(_answer_fold, methods, design_of(table, settings), rows_of(table))
-    folds = [
-        (repeat, number, train, test)
-        for repeat in range(settings.repeats)
-        for number, (train, test) in enumerate(
-            make_folds(table, settings.folds, settings.seed + repeat)
-        )
-    ]
-    tasks = [partial(answer, train, test, repeat == 0) for repeat, _, train, test in folds]
-    results, records = run_tasks(tasks, settings.n_jobs, settings.scheduler), []
-    for (repeat, number, _, test), answers in zip(folds, results, strict=True):
-        once = first_rows(table.cases[test])
-        for name in methods:
-            misses = np.abs(answers[name].codes - table.codes[test])[once]
-            records.append((name, repeat, number, (misses if table.ordered else misses > 0).mean()))
-    tests = [test for repeat, *_, test in folds if repeat == 0]
-    held_out = {name: _joined([fold[name] for fold in results[: len(tests)]]) for name in methods}
-    errors = pd.DataFrame(records, columns=["method", "repeat", "fold", "error"])
-    return errors, held_out, np.concatenate(tests)
-
-
-def _final_model(
-    table: CaseTable, settings: Settings, method: Method, held_out: Answers, tested: Array
-) -> TableModel:
-    design, rows = design_of(table, settings), rows_of(table).take(table.has_part)
-    once = first_rows(table.cases[tested])
-    answers = Answers(held_out.codes[once], held_out.scores[once])
-    record = Record(
-        method=method.name,
-        classes=table.classes,
-        design=design,
-        confidence=Confidence.learn(answers, table.codes[tested][once], design.n_classes),
-        reading=TableReading(
-            columns=table.encoding,
-            names=[*table.names, *filter(None, [settings.layout().subject])],
-            case=table.case,
-            verbatim_case=key(table.case) in map(key, settings.verbatim),
-            allow_empty=settings.empty == "lowest",
-            encoding=settings.encoding,
-            decimal=settings.decimal,
-        ),
-    )
-    return TableModel(record, Fit(method, design, rows), rows)
-
-
-def _predictions(
-    table: CaseTable, model: TableModel, held_out: Answers, tested: Array
-) -> pd.DataFrame:
-    names = np.array([*table.classes, ""])  # NO_LABEL is last
-    codes = np.full(len(table.X), NO_LABEL)
-    codes[tested] = held_out.codes
-    answers = model.columns(table.X, table.cases, table.codes)
-    released = {
-        "row": table.rows,
-        "subject": "" if table.subjects is None else table.subjects,
-        "label": names[table.codes],
-        "prediction": answers.pop("prediction"),
-        "held_out_prediction": names[codes],
-    }
-    return with_names(pd.DataFrame(released).join(answers), table.names, len(released))
-
-
-def compare(table: CaseTable, settings: Settings) -> Contest:
-    """Cross-validate every method, choose one, and fit it to the whole table."""
-    methods = methods_for(table, settings)
-    errors, held_out, tested = _cross_validate(table, methods, settings)
-
-    wide = errors.pivot_table("error", ["repeat", "fold"], "method", sort=False)
-    means, simple = wide.mean().round(12), wide.columns.isin(BASELINES)
-    baseline, challenger = means[simple].idxmin(), means[~simple].idxmin()
-    advantage = estimate(
-        wide[baseline] - wide[challenger], overlap=1 / (settings.folds - 1), tries=(~simple).sum()
-    )
-    if settings.method or table.case:
-        chosen = resolve(settings.method or LIKELIHOOD).name
-    else:
-        chosen = challenger if advantage.sign > 0 else baseline
-
-    own = held_out[chosen], tested
-    model = on_one_thread(partial(_final_model, table, settings, methods[chosen], *own))
-    predictions = on_one_thread(partial(_predictions, table, model, *own))
-    return Contest(
-        errors, baseline, challenger, advantage, chosen, predictions, model, held_out, tested
-    )
-
-
-def predict(folder: Path, new: Path, options: Mapping[str, str]) -> pd.DataFrame:
+def predict(folder: Path, new: Source, options: Mapping[str, Any]) -> pd.DataFrame:
     """Apply the run in `folder` to a later table."""
-    given = {name: value for name, value in options.items() if value}
-    if strangers := [name for name in given if name not in PREDICT_OPTIONS]:
-        raise unknown("option", strangers[0], PREDICT_OPTIONS)
-    check_choice("unseen", unseen := given.pop("unseen", "error"), ("error", "ignore"))
-    checked = Settings.parse(given).model_dump(include=set(given)) | {"unseen": unseen}
-    if not new.is_file():
-        raise ValueError(f"This run takes a table, and there is no file {new}.")
-    model = on_one_thread(partial(load_model, folder, checked.get("method", "")))
-    return on_one_thread(partial(apply_model, model, new, checked))
+    checked, source = LaterOptions.given(options), _existing(new)
+    model = on_one_thread(partial(load_model, folder, checked.method))
+    return _indexed(on_one_thread(partial(apply_model, model, source, checked)), new)

@@ -1,12 +1,16 @@
 """How a reader describes a table: the parameters of own_data."""
 
+import re
+from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, Field, TypeAdapter, field_validator, model_validator
 
+from mcl._names import unknown
 from mcl.datasets import shipped
-from mcl_lab.settings import Count, Items, Location, RepeatedSettings, Some
+from mcl_lab.settings import Count, Items, Location, RepeatedSettings, Settings, Some
 from mcl_lab.studies.shared.own_methods import MethodName, method_files
 from mcl_lab.tables.spreadsheet import key
 
@@ -22,13 +26,54 @@ def _method_name(name: str) -> str:
     return name and TypeAdapter(MethodName).validate_python(name)
 
 
-class TableSettings(RepeatedSettings):
-    data: Location = ""
+def _row_span(text: str) -> str:
+    if not re.fullmatch(r"(.+=)?\d+(:\d+)?", text, re.ASCII):
+        raise ValueError("give rows' numbers, such as [7, 20:22], or for one file [a.csv=7]")
+    return text
+
+
+def as_paths(files: Any) -> list[Path]:
+    """One file or several, all of which must exist."""
+    paths = [
+        Path(f).expanduser() for f in ([files] if isinstance(files, str | PathLike) else files)
+    ]
+    if not paths:
+        raise ValueError("The list of files is empty.")
+    if absent := [path for path in paths if not path.is_file()]:
+        raise FileNotFoundError(f"There is no file {absent[0]}.")
+    return paths
+
+
+class FileSettings(Settings):
+    """How to read a table, whether it is the first or a later one."""
+
+    method: Annotated[str, AfterValidator(_method_name)] = ""
+    verbatim: Items[str] = []
+    missing: Items[str] = []
+    skip: Items[Annotated[str, AfterValidator(_row_span)]] = []
+    sheet: str = ""
+    encoding: str = "utf-8-sig"
+    decimal: Literal["", ".", ","] = ""
+
+
+class LaterOptions(FileSettings):
+    encoding: str = ""  # that of the run
+    unseen: Literal["error", "ignore"] = "error"
+
+    @classmethod
+    def given(cls, options: Mapping[str, Any]) -> Self:
+        known = [name for name in cls.model_fields if name not in Settings.model_fields]
+        if strangers := [name for name in options if name not in known]:
+            raise unknown("option", strangers[0], known)
+        return cls.parse({name: value for name, value in options.items() if value})
+
+
+class TableSettings(FileSettings, RepeatedSettings):
+    data: Location | Items[Location] = ""
     label: str = ""
     views: Items[Some[str]] = []
     grades: Items[str] = []
     subject: str = ""
-    method: Annotated[str, AfterValidator(_method_name)] = ""
     case: str = ""
     part_grades: Items[str] = []
     shared: Items[str] = []
@@ -36,13 +81,14 @@ class TableSettings(RepeatedSettings):
     correlated: bool = False
     id_column: str = ""
     nominal: Items[str] = []
-    verbatim: Items[str] = []
-    missing: Items[str] = []
-    sheet: str = ""
-    encoding: str = "utf-8-sig"
-    decimal: Literal["", ".", ","] = ""
     folds: Annotated[int, Field(ge=2)] = 5
     repeats: Count = 3
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _several_files(cls, data: Any) -> Any:
+        is_list = isinstance(data, str) and data.startswith("[") and data.endswith("]")
+        return TypeAdapter(Items[str]).validate_python(data) if is_list else data
 
     @model_validator(mode="after")
     def _layout_is_given(self) -> Self:
@@ -74,7 +120,8 @@ class TableSettings(RepeatedSettings):
         }
         return self.model_copy(update=example)
 
+    def tables(self) -> list[Path]:
+        return as_paths(self.data or shipped.EXAMPLE)
+
     def data_files(self) -> list[Path]:
-        if self.data and not Path(self.data).is_file():
-            raise FileNotFoundError(f"There is no file {self.data}.")
-        return [Path(self.data) if self.data else shipped.EXAMPLE, *method_files([self.method])]
+        return [*self.tables(), *method_files([self.method])]

@@ -1,42 +1,49 @@
 """The sentences, tables and figures of the page for a reader's table."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import compress
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab import page
+from mcl_lab.comparisons import as_table
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK, GREY
+from mcl_lab.parallel import on_one_thread
 from mcl_lab.studies.shared.part_methods import first_rows
-from mcl_lab.studies.shared.style import COLOURS, NAMES
+from mcl_lab.studies.shared.style import COLOURS
+from mcl_lab.study import Contents
 from mcl_lab.tables import part_checks as parts
-from mcl_lab.tables.cases import CaseTable
-from mcl_lab.tables.fit import LIKELIHOOD
-from mcl_lab.tables.run import BASELINES, Contest, Settings
+from mcl_lab.tables.contest import BASELINES, Contest, name_of, unused_columns
+from mcl_lab.tables.run import Settings, grade_table
+from mcl_lab.tables.spreadsheet import listed
+from mcl_lab.tables.user_table import Table
 
+Captioned = tuple[pd.DataFrame, str]
 TOP = 6  # columns shown for each view
 VERDICTS = {
-    "useful": "they beat giving each part its case's grade, and show no large bias",
-    "no clear gain": "they are not clearly better than giving each part its case's grade",
-    "worse than copying": "do not trust them: giving each part its case's grade does better",
-    "too high": "do not trust them: they run too high",
-    "too low": "do not trust them: they run too low",
-    "checked only alone": "they are checked where a part stands alone, but not among others",
-    "unchecked": "too few are known to check them, so do not trust them: they can be far off",
+    "useful": "are useful: they beat giving each part its case's grade, and show no large bias",
+    "no clear gain": "are not clearly better than giving each part its case's grade",
+    "worse than copying": "cannot be trusted: giving each part its case's grade does better",
+    "too high": "cannot be trusted: they run too high",
+    "too low": "cannot be trusted: they run too low",
+    "checked only alone": "are checked where a part stands alone, but not among others",
+    "unchecked": "cannot be trusted, since too few are known to check them",
 }
 
 
-def _name(method: str, table: CaseTable) -> str:
-    return "the parts model" if table.case and method == LIKELIHOOD else NAMES.get(method, method)
-
-
-def _measure(table: CaseTable) -> str:
+def _measure(table: Table) -> str:
     return "mean absolute error in grades" if table.ordered else "share of wrong labels"
 
 
-def what_was_read(table: CaseTable, settings: Settings) -> list[str]:
+def what_was_read(table: Table, settings: Settings) -> list[str]:
     codes = table.codes[first_rows(table.cases)]
     counts = ", ".join(f"{name} ({(codes == k).sum():,})" for k, name in enumerate(table.classes))
     unlabelled = f"{(codes == NO_LABEL).sum():,} are unlabelled"
@@ -58,13 +65,7 @@ def what_was_read(table: CaseTable, settings: Settings) -> list[str]:
     present = present_views(table.X, table.views)
     views = ", view ".join(f"{v} is in {n:,} rows" for v, n in enumerate(present.sum(axis=0), 1))
     without_part = len(codes) - len(set(table.cases[table.has_part]))
-    sentences = []
-    if not settings.data:
-        sentences.append(
-            "This is the synthetic example: invented inspections of bridges, graded by the worse "
-            "of deck and piers."
-        )
-    sentences += [f"{size} {subjects}", classes]
+    sentences = [f"{size} {subjects}", classes]
     if len(table.views) > 1:
         sentences.append(f"View {views}, and {present.all(axis=1).sum():,} rows have every view.")
     if without_part:
@@ -72,57 +73,84 @@ def what_was_read(table: CaseTable, settings: Settings) -> list[str]:
             f"Cases with nothing in any view: {without_part:,}. They get the lowest grade by rule, "
             "and count in no error below."
         )
+    if unused := unused_columns(table, settings):
+        sentences.append(f"No method sees these columns: {listed(unused, 50)}.")
     nothing = "Nothing was merged, skipped or taken as missing, blank cells aside."
     return sentences + (table.notes or [nothing])
 
 
-def recommendation(table: CaseTable, settings: Settings, comparison: Contest) -> list[str]:
-    baseline, challenger, chosen = (
-        _name(method, table)
-        for method in (comparison.baseline, comparison.challenger, comparison.chosen)
-    )
-    means, advantage = comparison.errors.groupby("method").error.mean(), comparison.advantage
-    advice = f"Use {challenger}. It beats the best baseline, {baseline}."
-    if advantage.sign <= 0:
-        advice = "No method clearly beats the baseline"
-        advice += f", {baseline}." if table.case or settings.method else f": use {baseline}."
-        advice += f" The best of the others is {challenger}."
-    figures = (
-        f"The {_measure(table)} is {means[comparison.challenger]:.3f} for {challenger} and "
-        f"{means[comparison.baseline]:.3f} for the baseline, an advantage of {advantage:+.3f}."
-    )
-    if advantage.mean > 0 and not advantage.sign:
-        figures += " More labelled rows could settle it."
-    sentences = [advice, figures]
+def _why_chosen(table: Table, settings: Settings, contest: Contest) -> str:
+    baseline, challenger = name_of(contest.baseline, table), name_of(contest.challenger, table)
+    if settings.method:
+        return "as you asked"
+    if contest.advantage.sign > 0:
+        return f"which clearly beats the best baseline, {baseline}"
+    if contest.advantage.sign < 0:
+        return f"a baseline that clearly beats {challenger}"
     if table.case:
+        return f"which grades each part. It neither clearly beats nor clearly loses to {baseline}"
+    return "a baseline that no other method clearly beats"
+
+
+def _how_good(table: Table, contest: Contest, method: str) -> str:
+    once = first_rows(table.cases[contest.tested])
+    right = (contest.held_out[method].codes == table.codes[contest.tested])[once].mean()
+    error = round(contest.errors.error[contest.errors.method == method].mean(), 9)
+    if not table.ordered:
+        return f"is right {1 - error:.0%} of the time"
+    return f"is right {right:.0%} of the time, and is off by {error:.2f} grades on average"
+
+
+def answer(table: Table, settings: Settings, contest: Contest) -> list[str]:
+    """Which method answered and why, how good it is, and whether its parts' grades hold."""
+    why, unit = _why_chosen(table, settings, contest), "cases" if table.case else "rows"
+    return [
+        "" if settings.data else "This is the synthetic example: invented inspections of bridges.",
+        f"The predictions come from {name_of(contest.chosen, table)}, {why}.",
+        f"On {unit} that it has not seen, it {_how_good(table, contest, contest.chosen)}. "
+        f"Always giving the commonest label {_how_good(table, contest, 'constant')}.",
+        *trust(table, contest),
+    ]
+
+
+def to_check(table: Table, contest: Contest) -> list[str]:
+    chosen, baseline = name_of(contest.chosen, table), name_of(contest.baseline, table)
+    verdicts = {row.against: row.verdict for row in contest.comparisons if row.what == chosen}
+    sentences = []
+    if on_one_thread(partial(parts.reverse_fits_better, table, contest)):
         sentences.append(
-            "Each case counts once. The baselines see one row for it: the highest and the mean of "
-            "each column, and the number of parts."
+            "The reverse order of the grades fits clearly better. The methods take a case to be "
+            "as bad as its worst part, so grades must list the best first."
         )
-        if advantage.mean < 0 and not settings.correlated:
-            sentences.append("If the parts of a case tend to be alike, try setting correlated.")
-    if settings.method or table.case:
-        reason = "as you asked" if settings.method else "since case is set"
-        error = f"{means[comparison.chosen]:.3f}"
-        sentences.append(f"The predictions come from {chosen}, {reason}. Its error is {error}.")
-    return sentences
+    if verdicts.get(baseline) == "worse":
+        sentences.append(f"The method that you asked for clearly loses to {baseline}.")
+    if verdicts.get(name_of("constant", table)) != "better":
+        sentences.append("The predictions do not clearly beat always giving the commonest label.")
+    if contest.advantage.mean > 0 and not contest.advantage.sign:
+        sentences.append(
+            f"The lowest error is that of {name_of(contest.challenger, table)}, but its lead over "
+            "the baselines is not clear. More labelled rows could settle it."
+        )
+    if table.notes:
+        sentences.append("Some cells were not taken as they stand. The next section lists them.")
+    return sentences + contest.doubts or ["Nothing stands out, if the table was read as you meant."]
 
 
-def error_intervals(table: CaseTable, settings: Settings, comparison: Contest) -> pd.DataFrame:
+def error_intervals(table: Table, settings: Settings, contest: Contest) -> pd.DataFrame:
     """Each method's mean error and its 95% interval, cut to the errors that can occur."""
     worst, rows = len(table.classes) - 1 if table.ordered else 1, {}
-    for method, errors in comparison.errors.groupby("method", sort=False).error:
+    for method, errors in contest.errors.groupby("method", sort=False).error:
         error = estimate(errors, overlap=1 / (settings.folds - 1))
         low, high = np.clip([error.mean - error.margin, error.mean + error.margin], 0, worst)
-        name, colour = _name(method, table), COLOURS.get(method, BLACK)
+        name, colour = name_of(method, table), COLOURS.get(method, BLACK)
         if method in BASELINES:
             name, colour = f"baseline: {name}", GREY
         rows[name] = {"error": error.mean, "from": low, "to": high, "colour": colour}
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def show_errors(table: CaseTable, settings: Settings, comparison: Contest) -> None:
-    intervals = error_intervals(table, settings, comparison)
+def error_figure(table: Table, settings: Settings, contest: Contest) -> Figure:
+    intervals = error_intervals(table, settings, contest)
     fig, ax = plt.subplots(figsize=(5.6, 1 + 0.27 * len(intervals)))
     colours = intervals.pop("colour")
     ax.hlines(intervals.index, intervals["from"], intervals["to"], colours)
@@ -130,10 +158,13 @@ def show_errors(table: CaseTable, settings: Settings, comparison: Contest) -> No
     ax.set(xlabel=_measure(table), xlim=(0, None), ylim=(len(intervals) - 0.5, -0.5))
     ax.set_title("Your table" if settings.data else "The synthetic example")
     ax.grid(axis="y", alpha=0.25)
-    alt = "Cross-validated error of each baseline and method, with 95% intervals."
-    page.figure(fig, "errors", alt)
-    caption = f"Cross-validated {_measure(table)}, with its 95% interval."
-    page.table(intervals.round(9).map("{:.3f}".format), caption)
+    return fig
+
+
+def error_table(table: Table, settings: Settings, contest: Contest) -> Captioned:
+    intervals = error_intervals(table, settings, contest).drop(columns="colour")
+    caption = f"Each method's {_measure(table)}, with its 95% interval."
+    return intervals.round(9).map("{:.3f}".format), caption
 
 
 def strongest(drivers: pd.DataFrame) -> pd.DataFrame:
@@ -141,14 +172,14 @@ def strongest(drivers: pd.DataFrame) -> pd.DataFrame:
     return ranked.sort_values(["view", "size", "column"]).groupby("view").head(TOP)
 
 
-def show_drivers(table: CaseTable, comparison: Contest) -> None:
-    top = strongest(parts.drivers(table, comparison))
+def drivers(table: Table, contest: Contest) -> Captioned:
+    top = strongest(parts.drivers(table, contest))
     if table.ordered:
         model = "parts" if table.case else "likelihood"
         source = f"the {model} model. A positive weight raises the grade"
     else:
         source = "a logistic regression on that view alone, for the class that it favours most"
-    page.table(
+    return (
         top.assign(view="view " + top.view.astype(str), weight=top.weight.map("{:+z.2f}".format))
         .set_index(["view", "column"])
         .loc[:, ["weight"] if table.ordered else ["weight", "favours"]],
@@ -156,13 +187,13 @@ def show_drivers(table: CaseTable, comparison: Contest) -> None:
     )
 
 
-def part_checks(table: CaseTable, comparison: Contest) -> pd.DataFrame:
+def part_checks(table: Table, contest: Contest) -> pd.DataFrame:
     """For each view, or for the parts of cases: the grades that could be checked, and how."""
 
     def mean(values: pd.Series, spec: str = ".2f") -> str:
         return format(round(values.mean(), 9), spec) if len(values) else "–"
 
-    known, checks = parts.held_out_parts(table, comparison), {}
+    known, checks = parts.held_out_parts(table, contest), {}
     for v in range(table.part_codes.shape[1]):
         own = known[known.part == v]
         alone, among = own[own.alone], own[~own.alone]
@@ -178,44 +209,58 @@ def part_checks(table: CaseTable, comparison: Contest) -> pd.DataFrame:
     return pd.DataFrame(checks)
 
 
-def trust(table: CaseTable, comparison: Contest, checks: pd.DataFrame) -> list[str]:
-    verdicts = checks.loc["verdict"]
+def trust(table: Table, contest: Contest) -> list[str]:
+    if not table.ordered:
+        return ["The classes have no order, so the views have no grades of their own."]
+    if parts.part_method(contest) != contest.chosen:
+        return ["That method grades no parts. For their grades, set method to likelihood."]
+    verdicts = part_checks(table, contest).loc["verdict"]
+    names = ["the parts"] if table.case else [f"the view of {n}" for n in table.encoding.view_names]
     sentences = [
-        f"The grades of {'the parts' if table.case else part}: {VERDICTS[verdict]}."
-        for part, verdict in verdicts.items()
+        f"The grades of {page.listed(compress(names, verdicts == verdict))} {VERDICTS[verdict]}."
+        for verdict in verdicts.unique()
     ]
     if verdicts.isin(["unchecked", "checked only alone"]).any():
-        sentences.append(
-            f"To check them, grade the parts of {parts.ENOUGH} or more cases that have several, "
+        sentences[-1] += (
+            f" To check them, grade the parts of {parts.ENOUGH} or more cases that have several, "
             "and set part_grades. Until then, take each cause as a guess."
         )
-    correlated = comparison.model.record.design.correlated
+    correlated = contest.model.record.design.correlated
     if verdicts.isin(["too low", "worse than copying"]).any() and not correlated:
-        sentences.append("Parts that move together can cause this: try setting correlated.")
-    if parts.part_method(comparison) != comparison.chosen:
-        sentences.append(
-            f"These are the grades of {_name(LIKELIHOOD, table)}, since the predictions come from "
-            f"{_name(comparison.chosen, table)}, which has none. Set method to likelihood for them."
-        )
+        sentences[-1] += " Parts that move together can cause this: try setting correlated."
     return sentences
 
 
-def show_trust(table: CaseTable, comparison: Contest) -> None:
+def checked_parts(table: Table, contest: Contest) -> Captioned | str:
     if not table.ordered:
-        page.say("The classes have no order, so the views have no grades of their own.")
-        return
-    checks = part_checks(table, comparison)
-    page.say(*trust(table, comparison, checks))
-    name = _name(parts.part_method(comparison), table)
-    caption = (
-        f"Held-out parts of known grade, alone in their case or among others, as graded by {name}. "
-        "Copying gives each part the best prediction for its case. Errors are in grades."
+        return "The classes have no order, so there is nothing to check."
+    return part_checks(table, contest), (
+        "Held-out parts of known grade, alone in their case or among others, as graded by "
+        f"{name_of(parts.part_method(contest), table)}. Copying gives each part the best "
+        "prediction for its case. Errors are in grades."
     )
-    page.table(checks, caption)
 
 
-def first_predictions(comparison: Contest) -> pd.DataFrame:
+def first_predictions(contest: Contest) -> pd.DataFrame:
     """With two decimals, and without the columns that these rows leave blank."""
-    first = comparison.predictions.head(8).set_index("row").fillna("")
+    first = contest.predictions.head(8).set_index("row").astype(object).fillna("")
     first = first.map(lambda cell: f"{cell:.2f}" if isinstance(cell, float) else cell)
-    return first.loc[:, (first != "").any()]
+    return first.loc[:, ~first.isin(["", False]).all()]
+
+
+def contents(settings: Settings) -> Contents:
+    result = grade_table(settings.tables(), **settings.layout().model_dump(exclude={"data"}))
+    table, contest = result._table, result._contest
+    items: dict[str, Callable[[], Any]] = {
+        "answer": partial(answer, table, settings, contest),
+        "to_check": partial(to_check, table, contest),
+        "read": partial(what_was_read, table, settings),
+        "columns": lambda: table.columns.set_index("column"),
+        "errors": partial(error_figure, table, settings, contest),
+        "error_table": partial(error_table, table, settings, contest),
+        "comparisons": partial(as_table, contest.comparisons),
+        "drivers": partial(drivers, table, contest),
+        "parts": partial(checked_parts, table, contest),
+        "predictions": partial(first_predictions, contest),
+    }
+    return Contents({}, items)  # grade_table has written the files

@@ -1,4 +1,4 @@
-"""A reader's text table or workbook as a grid of cells under its header."""
+"""A reader's text tables, workbooks or DataFrame as one grid of cells under its header."""
 
 import csv
 import io
@@ -8,18 +8,21 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from mcl._names import unknown
-from mcl_lab.tables.workbook import UNSAVED, sheet_rows
+from mcl_lab.tables.workbook import UNSAVED, sheet_rows, survey
 
 MAX_MEGABYTES, MAX_ROWS, MAX_COLUMNS = 50, 100_000, 2_000
 HEADER_WITHIN = 50  # rows
 PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most cells of a large table, which need no tidying
+Source: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame
 
 
 def tidy(cell: Any) -> str:
@@ -36,13 +39,18 @@ def key(cell: Any) -> str:
     return unicodedata.normalize("NFKC", tidy(cell)).casefold()
 
 
+def title_key(name: Any) -> str:
+    return key(name).replace("_", " ")
+
+
+def own_items(name: str, items: Iterable[str]) -> set[str]:
+    """The items of a parameter that hold for a column or a file: "age=0" holds only for age."""
+    return {key(item).removeprefix(f"{key(name)}=") for item in items}
+
+
 def listed(items: Iterable[Any], most: int = 8) -> str:
     texts = [repr(item) for item in items]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if texts[most:] else "")
-
-
-def also(rows: Sequence[int]) -> str:
-    return f" Likewise in rows: {listed(rows[1:])}." if len(rows) > 1 else ""
 
 
 def limit(name: str, count: float, most: int, unit: str) -> None:
@@ -52,33 +60,55 @@ def limit(name: str, count: float, most: int, unit: str) -> None:
 
 @dataclass
 class Grid:
-    """Cells under their header, by a spreadsheet's row numbers, and what reading them found."""
+    """Cells under their header, and what reading them found.
+
+    Rows are known by a spreadsheet's numbers, or with several files as "2 of a.csv".
+    """
 
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    places: pd.DataFrame = field(default_factory=pd.DataFrame)  # each row's number and file
     separator: str = ""
+    lacks: dict[str, Any] = field(default_factory=dict)  # by column, the rows of files without it
+    errors: dict[str, Any] = field(default_factory=dict)  # by column, the rows with such as #N/A
+    unseen: list[pd.Series] | None = None  # a list takes unknown categories, in place of problems
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    refused: set[Any] = field(default_factory=set)  # the rows that have a problem
 
     def refuse(self, cells: pd.Series, problem: str) -> None:
         """Record a problem that these cells of one column have, if there are any."""
         if len(cells):
             first, *others = dict.fromkeys(map(tidy, cells))
-            where = f"Row {cells.index[0]}, column {cells.name!r}: {first!r}"
             texts = f" These also have {listed(others)}." if others else ""
-            self.problems.append(f"{where} {problem}{also(cells.index.tolist())}{texts}")
+            self.refuse_rows(cells.index, f", column {cells.name!r}: {first!r} {problem}", texts)
+
+    def refuse_rows(self, rows: Iterable[Any], problem: str, more: str = "") -> None:
+        """Record a problem, worded to follow the first row's number."""
+        if rows := list(rows):
+            others = f" Likewise in rows: {listed(rows[1:])}." if rows[1:] else ""
+            self.problems.append(f"Row {rows[0]}{problem}{others}{more}")
+            self.refused.update(rows)
 
     def raise_problems(self) -> None:
         if self.problems:
             raise ValueError("\n".join(dict.fromkeys(self.problems)))
 
+    def lacking(self, columns: Sequence[pd.Series], may_lack: bool) -> Any:
+        """Mark the rows of files that have none of these columns. Refuse those that have some."""
+        lacks = [self.lacks.get(cells.name, np.zeros(len(cells), bool)) for cells in columns]
+        absent = np.all(lacks, axis=0) & may_lack
+        for cells, rows in zip(columns, lacks, strict=True):
+            self.refuse_rows(cells.index[rows & ~absent][:1], f": its file lacks {cells.name!r}.")
+        return absent
+
     def find(self, names: Iterable[str], ranges: bool = True) -> list[pd.Series]:
         """The columns of these names. "first:last" stands for all from one to the other."""
         header = self.cells.columns.tolist()
-        keys, columns = [key(title) for title in header], []
+        keys, columns = [title_key(title) for title in header], []
         for name in names:
-            is_range, ends = ranges and name.count(":") == 1 and key(name) not in keys, []
+            is_range, ends = ranges and name.count(":") == 1 and title_key(name) not in keys, []
             for end in name.split(":") if is_range else [name]:
-                titles, wanted = (header, end) if end in header else (keys, key(end))
+                titles, wanted = (header, end) if end in header else (keys, title_key(end))
                 if wanted not in titles:
                     self.problems.append(str(unknown("column", end, [*filter(None, header)])))
                 elif titles.count(wanted) > 1:
@@ -97,8 +127,8 @@ class Grid:
 
 def _find_header(rows: Iterable[list[Any]], names: Sequence[str]) -> tuple[int, int, int]:
     """The best row's (count of `names`, count of filled cells, minus its position)."""
-    wanted = {key(part) for name in names for part in (name, *name.split(":"))}
-    top = [{key(cell) for cell in row} - {""} for row in islice(rows, HEADER_WITHIN)]
+    wanted = {title_key(part) for name in names for part in (name, *name.split(":"))}
+    top = [{title_key(cell) for cell in row} - {""} for row in islice(rows, HEADER_WITHIN)]
     return max(((len(row & wanted), len(row), -i) for i, row in enumerate(top)), default=(0, 0, 0))
 
 
@@ -134,7 +164,8 @@ def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> 
             limit(path.name, unpacked / 1e6, 10 * MAX_MEGABYTES, "MB unpacked")
         with CalamineWorkbook.from_path(path) as book:
             titles = book.sheet_names
-            sheets = [book.get_sheet_by_name(t) for t in titles if key(sheet) in ("", key(t))]
+            missed = {t: survey(path, t) for t in titles if key(sheet) in ("", key(t))}
+            sheets = [book.get_sheet_by_name(title) for title in missed]
         fits = [_find_header(one.to_python(nrows=HEADER_WITHIN), names)[0] for one in sheets]
         best = [one for one, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
         if len(best) != 1:
@@ -142,26 +173,35 @@ def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> 
         if others := [title for title in titles if title != best[0].name]:
             grid.notes.append(f"Read the sheet {best[0].name!r}, and skipped {listed(others)}.")
         limit(path.name, best[0].width, MAX_COLUMNS, "columns")
-        rows = sheet_rows(path, best[0], grid.notes)
+        return sheet_rows(best[0], missed[best[0].name], grid.notes)
     except (CalamineError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
         kind = path.suffix[1:]
         raise ValueError(f"{path.name} is damaged, locked or no {kind} workbook: {error}") from None
-    # Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text.
-    return [[cell if type(cell) in (int, float) else str(cell) for cell in row] for row in rows]
 
 
-def read_grid(path: Path, names: Sequence[str], sheet: str = "", encoding: str = "") -> Grid:
-    """Read the filled rows below the row that best matches `names`."""
-    limit(path.name, path.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
-    grid = Grid()
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
-        rows = iter(_workbook_rows(path, names, sheet, grid))
+def _rows(
+    source: Path | pd.DataFrame, names: Sequence[str], sheet: str, encoding: str, grid: Grid
+) -> Iterator[list[Any]]:
+    if isinstance(source, pd.DataFrame):
+        frame = (source.reset_index() if any(source.index.names) else source).astype(object)
+        rows = [list(frame), *frame.mask(frame.isna(), "").to_numpy().tolist()]
     else:
-        rows = _text_rows(path, names, encoding or "utf-8-sig", grid)
+        limit(source.name, source.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
+        if source.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods"):
+            return _text_rows(source, names, encoding or "utf-8-sig", grid)
+        rows = _workbook_rows(source, names, sheet, grid)
+    # Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text.
+    return ([cell if type(cell) in (int, float) else str(cell) for cell in row] for row in rows)
+
+
+def _under_header(
+    rows: Iterator[list[Any]], file: str, names: Sequence[str], skip: Sequence[str], grid: Grid
+) -> pd.DataFrame:
+    """The filled rows below the row that best matches `names`."""
     top = list(islice(rows, HEADER_WITHIN))
     matches, _, minus_position = _find_header(top, names)
     if not matches:
-        raise ValueError(f"No row near the top of {path.name} names {names[0]!r}.")
+        raise ValueError(f"No row near the top of {file} names {names[0]!r}.")
     header_row = 1 - minus_position
     header, below = [tidy(cell) for cell in top[header_row - 1]], top[header_row:]
     longer = [row for row in below if len(row) == len(header) + 1]
@@ -170,26 +210,66 @@ def read_grid(path: Path, names: Sequence[str], sheet: str = "", encoding: str =
         header.insert(0, "")
         grid.notes.append("The first cell of each row is its name, as R writes tables.")
     width = max(i for i, name in enumerate(header) if name) + 1
-    limit(path.name, width, MAX_COLUMNS, "columns")
+    limit(file, width, MAX_COLUMNS, "columns")
 
+    spans = [[*map(int, item.split(":"))] for item in own_items(file, skip) if "=" not in item]
     body, skipped, ragged = {}, list(range(1, header_row)), []
     for number, row in enumerate(chain(below, rows), header_row + 1):
-        if not "".join(map(str, row)).strip() or row == top[header_row - 1]:
+        unwanted = spans and any(min(span) <= number <= max(span) for span in spans)
+        if unwanted or not "".join(map(str, row)).strip() or row == top[header_row - 1]:
             skipped.append(number)
         elif grid.separator and (len(row) < width or "".join(row[width:]).strip()):
             ragged.append(number)
         else:
             body[number] = row[:width] + [""] * (width - len(row))
-            limit(path.name, len(body), MAX_ROWS, "rows")
-    if ragged:
-        grid.problems.append(
-            f"Row {ragged[0]} does not have the header's {width} cells. Remove it if it is a "
-            f"note, or look for a lost or unquoted {grid.separator!r}.{also(ragged)}"
-        )
+            limit(file, len(body), MAX_ROWS, "rows")
+    cure = f"List it in skip if it is a note, or look for a lost or unquoted {grid.separator!r}."
+    grid.refuse_rows(ragged, f" does not have the header's {width} cells. {cure}")
     if not body:
         grid.raise_problems()
-        raise ValueError(f"{path.name} has no rows below its header.")
+        raise ValueError(f"{file} has no rows below its header.")
     if skipped:
-        grid.notes.append(f"Skipped rows, as titles, empty or repeated headers: {listed(skipped)}.")
-    grid.cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
-    return grid
+        why = "titles, empty or repeated headers" + (", or as you asked" if spans else "")
+        grid.notes.append(f"Skipped rows, as {why}: {listed(skipped)}.")
+    return pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
+
+
+def _joined(grids: dict[str, Grid]) -> Grid:
+    """Several files as one. Columns are matched by name, and are blank where a file lacks them."""
+    joined, titles, frames = Grid(), {}, []  # type: ignore[var-annotated]
+    for file, grid in grids.items():
+        cells = grid.cells.rename(lambda name: titles.setdefault(title_key(name), name), axis=1)
+        frames.append(
+            cells.loc[:, ~cells.columns.duplicated(keep=False)].add_suffix(f" of {file}", 0)
+        )
+        joined.notes += [f"{file}: {note}" for note in grid.notes]
+        joined.problems += [f"{file}: {problem}" for problem in grid.problems]
+    cells = pd.concat(frames)
+    limit("The files' sum", len(cells), MAX_ROWS, "rows")
+    joined.cells = cells.mask(cells.isna(), "")
+    joined.lacks = {name: cells[name].isna().to_numpy() for name in cells}
+    joined.places = pd.concat([grid.places for grid in grids.values()], ignore_index=True)
+    joined.separator = "," if all(grid.separator == "," for grid in grids.values()) else ""
+    return joined
+
+
+def read_grid(
+    source: Source,
+    names: Sequence[str],
+    sheet: str = "",
+    encoding: str = "",
+    skip: Sequence[str] = (),
+) -> Grid:
+    """Read a file, several or a DataFrame. `skip` has rows' numbers, such as "7" or "a.csv=7:9"."""
+    files = {"the DataFrame": source}
+    if not isinstance(source, pd.DataFrame):
+        paths = [Path(source)] if isinstance(source, str | PathLike) else [*map(Path, source)]
+        files = {path.name: path for path in paths}
+        if len(files) < len(paths):
+            files = {str(path): path for path in paths}
+    grids = {file: Grid() for file in files}
+    for file, grid in grids.items():
+        rows = _rows(files[file], names, sheet, encoding, grid)
+        grid.cells = _under_header(rows, file, names, skip, grid)
+        grid.places = pd.DataFrame({"row": grid.cells.index, "file": file})
+    return _joined(grids) if len(grids) > 1 else grid

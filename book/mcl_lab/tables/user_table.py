@@ -1,12 +1,10 @@
-"""A reader's table as views, labels and subjects."""
+"""A reader's table as views, labels, subjects and cases."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,18 +13,31 @@ from pydantic import BaseModel
 from mcl._base import Array, check_choice
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
-from mcl_lab.tables.cells import MISSING, Column, decimal_marks, default_gaps, each, infer, readings
-from mcl_lab.tables.spreadsheet import Grid, also, key, limit, read_grid, tidy
+from mcl_lab.tables.cases import check_grades, fill_cases, label_cases, number_cases, read_names
+from mcl_lab.tables.cells import (
+    Column,
+    decimal_marks,
+    each,
+    infer,
+    read_labels,
+    readings,
+    settle_none,
+)
+from mcl_lab.tables.settings import TableSettings
+from mcl_lab.tables.spreadsheet import Grid, Source, key, limit, own_items, read_grid, tidy
 
-MAX_CLASSES, MAX_FEATURES = 200, 1_000
-NONE_IN_DOUBT = "is a gap among the numbers too. List it in missing, or this column in verbatim."
-SUMMARY = re.compile(r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?")
+MAX_FEATURES = 1_000
+EMPTY = " has no value in any view. Fill it, list it in skip, or set empty to lowest for a new run."
+SUMMARY = re.compile(r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?", re.I)
 
 
 class Encoding(BaseModel):
     """How each view's columns become numbers. `model_dump` gives it as plain data."""
 
     views: list[list[Column]]
+    has_shared: bool = False  # then the last of `views` holds the shared columns
+    ticks_are_findings: bool = False  # then a view of ticks alone is absent where it has none
+    decimal: str = ""  # the mark that the first table proved
 
     @property
     def names(self) -> list[str]:
@@ -41,12 +52,23 @@ class Encoding(BaseModel):
             for value in column.values or [""]
         ]
 
+    @property
+    def view_names(self) -> list[str]:
+        names = [[column.name for column in view] for view in self.views]
+        return [", ".join(view if len(view) < 5 else [view[0], "…", view[-1]]) for view in names]
+
+    @property
+    def places(self) -> list[list[tuple[Column, slice]]]:
+        """Each view's columns, with where they stand in X."""
+        ends = iter(np.cumsum([column.width for column in chain(*self.views)]))
+        return [[(c, slice((end := next(ends)) - c.width, end)) for c in v] for v in self.views]
+
     def apply(
-        self, path: str | PathLike[str], *, sheet: str = "", encoding: str = "", decimal: str = ""
+        self, path: Source, *, sheet: str = "", encoding: str = "", decimal: str = ""
     ) -> Array:
         """Read a later file into the same columns of X. It needs no label."""
-        grid = read_grid(Path(path), self.names, sheet, encoding)
-        X, _ = self.encode(grid, decimal)
+        grid = read_grid(path, self.names, sheet, encoding)
+        X, _ = self.model_copy().encode(grid, decimal)
         grid.raise_problems()
         return X
 
@@ -58,24 +80,23 @@ class Encoding(BaseModel):
         columns = columns or grid.find(self.names, ranges=False)
         if len(columns) < len(self.names):
             grid.raise_problems()
-        kinds = [column.kind for view in self.views for column in view]
-        proven = [
-            decimal_marks(cells) if kind == "numbers" else set()
-            for cells, kind in zip(columns, kinds, strict=True)
-        ]
-        in_file = set().union(*proven) or ({"."} if grid.separator == "," else set())
+        pairs = zip(chain(*self.views), columns, strict=True)
+        proven = [decimal_marks(cells) if c.kind == "numbers" else set() for c, cells in pairs]
+        if len(in_file := set().union(*proven)) == 1:
+            self.decimal = min(in_file)
+        in_file = in_file or set(self.decimal) or ({"."} if grid.separator == "," else set())
         waiting, blocks = zip(columns, proven, strict=True), []
         for view in self.views:
-            parts = [
-                column.encode(cells, grid, set(decimal) or marks or in_file)
-                for column, (cells, marks) in zip(view, waiting, strict=False)
-            ]
-            block = np.hstack(parts)
-            is_tick = np.repeat([c.kind == "yes/no" for c in view], [p.shape[1] for p in parts])
-            if not is_tick.all():  # a view is absent where it has nothing but empty tick boxes
+            own = [(column, *next(waiting)) for column in view]
+            block = np.hstack([c.encode(x, grid, set(decimal) or m or in_file) for c, x, m in own])
+            is_shared = self.has_shared and view is self.views[-1]
+            is_tick = np.repeat([c.kind == "yes/no" for c in view], [c.width for c in view])
+            if not is_tick.all() or (self.ticks_are_findings and not is_shared):
                 block[(np.isnan(block) | is_tick & (block == 0)).all(axis=1)] = np.nan
+            block[grid.lacking([cells for _, cells, _ in own], may_lack=not is_shared)] = np.nan
             blocks.append(block)
-        return stack_views(blocks)
+        X, slices = stack_views(blocks)
+        return X, slices[: len(slices) - self.has_shared]
 
 
 @dataclass(frozen=True)
@@ -86,15 +107,12 @@ class Table:
     ----------
     X : ndarray of shape (n_rows, n_features)
     views : list of slice
-    y : ndarray of shape (n_rows,)
-        Each row's class, or None if it is unlabelled.
-    codes : ndarray of shape (n_rows,)
-        The same as positions in `classes`, or -1. Give these to scikit-learn's wrappers.
+    y, codes : ndarray of shape (n_rows,)
+        Each row's class or None, and its position in `classes` or -1 for scikit-learn's wrappers.
     classes : list of str
         Lowest first if `ordered`, which they are when `grades` was given.
-    subjects : ndarray of shape (n_rows,) or None
-    rows : ndarray of shape (n_rows,)
-        The rows' numbers, as a spreadsheet shows them.
+    subjects, rows : ndarray of shape (n_rows,)
+        Each row's subject, if that was given, and its number as a spreadsheet shows it.
     columns : DataFrame
         How each column was read.
     notes : list of str
@@ -103,159 +121,143 @@ class Table:
         Its `apply(path)` returns the `X` of a later file, whose columns are matched by name.
     """
 
-    X: Array
+    X: Array  # shared columns follow those of the last view
     views: list[slice]
-    codes: Array
+    codes: Array  # each row has that of its case
     classes: list[str]
     ordered: bool
     subjects: Array | None
     rows: Array
-    columns: pd.DataFrame
     notes: list[str]
     encoding: Encoding
+    case: str  # the case column's name, if any
+    cases: Array  # numbered from 0; without a case column, each row is its own
+    part_codes: Array  # (n_rows, n_views), or with a case column (n_rows, 1)
+    grid: Grid
 
     @property
     def y(self) -> Array:
         return np.array([*self.classes, None], dtype=object)[self.codes]
 
+    @property
+    def has_part(self) -> Array:
+        return np.asarray(present_views(self.X, self.views).any(axis=1))
 
-def gaps_in(column: str, missing: Sequence[str]) -> set[str]:
-    """The texts of `missing` that hold for a column: "age=0" holds only for age."""
-    return {key(text).removeprefix(f"{key(column)}=") for text in missing}
-
-
-def _spelled(column: Column, cells: pd.Series) -> dict[str, str]:
-    """Each text's commonest spelling, in the texts' order."""
-    spellings: dict[str, str] = {}
-    for cell, _ in Counter(cells).most_common():
-        text = column.text(cell)
-        spellings.setdefault(text, tidy(cell) if len(text) == len(key(cell)) else text)
-    return {text: spellings[text] for text in sorted(spellings) if text}
-
-
-def read_labels(
-    cells: pd.Series, grid: Grid, grades: Sequence[str], gaps: Collection[str], verbatim: bool
-) -> tuple[Array, list[str]]:
-    """Each cell's position among the classes, or NO_LABEL, and the classes."""
-    gaps = set(gaps) - {key(grade) for grade in grades}
-    column = Column(name=cells.name, kind="labels", missing=sorted(gaps), verbatim=verbatim)
-    classes = {column.text(grade): str(grade) for grade in grades} or _spelled(column, cells)
-    if len(classes) < len(grades) or "" in classes:
-        raise ValueError(f"grades lists a blank, or one grade twice: {list(grades)}.")
-    limit(f"Column {cells.name!r}", len(classes), MAX_CLASSES, "different labels")
-    texts = column.texts(cells, grid)
-    codes = pd.Index(list(classes)).get_indexer(texts)
-    grid.refuse(cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}.")
-    return np.where(codes < 0, NO_LABEL, codes), list(classes.values())
+    @property
+    def columns(self) -> pd.DataFrame:
+        filled = (~np.isnan(self.X)).sum(axis=0)
+        rows = [
+            (v if v <= len(self.views) else "shared", c.name, c.description, filled[place.start])
+            for v, view in enumerate(self.encoding.places, 1)
+            for c, place in view
+        ]
+        return pd.DataFrame(rows, columns=["view", "column", "read as", "filled"])
 
 
-def read_names(cells: pd.Series, grid: Grid, role: str, verbatim: bool) -> Array:
-    """The subject or case of each row, in its commonest spelling."""
-    column = Column(name=cells.name, missing=[] if verbatim else sorted(MISSING), verbatim=verbatim)
-    texts, spellings = column.texts(cells, grid), _spelled(column, cells)
-    grid.refuse(cells[texts == ""], f"leaves the {role} blank.")
-    return np.array([spellings.get(text, "") for text in texts], dtype=object)
-
-
-def _refuse_summaries(grid: Grid, table: Table) -> None:
-    """A summary has no label that other rows have, and says what it is or adds the others up."""
-    counts = np.bincount(table.codes + 1)[1:]
-    real = np.flatnonzero(counts > (0 if table.ordered or counts.max(initial=0) < 2 else 1))
-    is_sample = np.isin(table.codes, real)
-    first = pd.Series([key(next(filter(tidy, row), "")) for row in grid.cells.to_numpy()])
-    says_so = each(first, SUMMARY.fullmatch).astype(bool)
-    is_summary = says_so & ~first.isin(first[is_sample]).to_numpy()
-    last, sums = np.nan_to_num(table.X[-1]), np.nansum(table.X[:-1], axis=0)
+def refuse_strays(grid: Grid, X: Array, is_sample: Array, words: Collection[str] = ()) -> None:
+    """Name totals and notes before all else. `words`, such as a grade "average", are no total."""
+    rows = grid.cells.to_numpy()
+    first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
+    is_stray = each(first, SUMMARY.fullmatch).astype(bool)
+    is_stray[is_stray] = [key(w) not in words for w in first[is_stray]]
+    is_stray &= ~first.isin(first[is_sample]).to_numpy()
+    last, sums = np.nan_to_num(X[-1]), np.nansum(X[:-1], axis=0)
     adds_up = (last > 1).any() and np.allclose(last[last != 0], sums[last != 0])
-    if adds_up and len(first) > 2 and not readings(key(grid.cells.iloc[-1, 0])):
-        is_summary[-1] |= says_so[-1] or not is_sample[-1]
-    for row in table.rows[is_summary]:
-        grid.problems.append(f"Row {row} looks like a summary, not a sample. Remove it.")
+    if adds_up and len(rows) > 2 and not readings(key(rows[-1, 0])):
+        is_stray[-1] |= bool(SUMMARY.fullmatch(first.iloc[-1])) or not is_sample[-1]
+    for i in grid.places.groupby("file").tail(10).index:  # a note fills few cells, near the foot
+        filled = sum(map(bool, map(tidy, rows[i])))
+        is_odd = grid.cells.index[i] in grid.refused or (filled == 1 and first[i].count(" ") > 2)
+        is_stray[i] |= is_odd and filled <= len(rows[i]) / 2 and not is_sample[i]
+    if is_stray.any():
+        cure = "If it is no sample, list its number in skip."
+        grid.refuse_rows(grid.cells.index[is_stray], f" looks like a summary or a note. {cure}")
+        grid.problems.insert(0, grid.problems.pop())
 
 
-def _settle_none(grid: Grid, cells: Sequence[pd.Series], columns: Sequence[Column]) -> bool:
-    """None is a category, unless the file has it among numbers. Return whether it has."""
-    pairs = [
-        (each(one, key) == "none", one, column) for one, column in zip(cells, columns, strict=True)
-    ]
-    in_numbers = np.any([rows for rows, _, column in pairs if column.kind == "numbers"], axis=0)
-    for rows, one, column in pairs if in_numbers.any() else []:
-        if "none" in column.values and not column.verbatim:
-            grid.refuse(one[rows & ~in_numbers], NONE_IN_DOUBT)
-            column.values.remove("none")
-            column.missing.append("none")
-    return bool(in_numbers.any())
-
-
-def table_from(
-    grid: Grid,
-    label: str,
-    views: Sequence[Sequence[str]],
-    *,
-    grades: Sequence[str] = (),
-    subject: str = "",
-    nominal: Sequence[str] = (),
-    verbatim: Sequence[str] = (),
-    missing: Sequence[str] = (),
-    decimal: str = "",
-) -> Table:
-    """Read what can be read, and leave the problems in `grid`."""
-    found = [grid.find(names) for names in ([label], [subject] if subject else [], *views)]
-    as_categories, as_typed = ({c.name for c in grid.find(names)} for names in (nominal, verbatim))
-    labels, subjects, *view_cells = found
-    if not labels or not all(view_cells):
+def read_study(source: Source, settings: TableSettings) -> Table:
+    """Read a table, or raise one error that names every problem in it."""
+    views = [*settings.views, *filter(None, [settings.shared])]
+    names = [settings.label, *chain(*views)]
+    grid = read_grid(source, names, settings.sheet, settings.encoding, settings.skip)
+    roles = settings.label, settings.subject, settings.case, settings.id_column
+    label, subject, case, _ = (grid.find(filter(None, [name])) for name in roles)
+    graded, *found = (grid.find(names) for names in (settings.part_grades, *views))
+    nominal, verbatim = (
+        {c.name for c in grid.find(n)} for n in (settings.nominal, settings.verbatim)
+    )
+    if not label or not all(found):
         grid.raise_problems()
-    limit("The views' width", sum(map(len, view_cells)), MAX_FEATURES, "numbers and categories")
-    for name, uses in Counter(cells.name for group in found for cells in group).items():
-        if name and uses > 1:
-            grid.problems.append(f"Column {name!r} is used twice among label, subject and views.")
-
-    def plan(cells: pd.Series) -> Column:
-        name = cells.name
-        return infer(cells, grid, name in as_categories, name in as_typed, gaps_in(name, missing))
-
-    encoding = Encoding(views=[[plan(cells) for cells in view] for view in view_cells])
-    cells, columns = [*chain(*view_cells)], [*chain(*encoding.views)]
-    none_is_gap = _settle_none(grid, cells, columns)
-    widths = [len(column.values) or 1 for column in columns]
-    limit("The views' width", sum(widths), MAX_FEATURES, "numbers and categories")
-    gaps = gaps_in(labels[0].name, missing)
-    if labels[0].name not in as_typed:
-        if none_is_gap and not grades and "none" not in gaps:
-            grid.refuse(labels[0][each(labels[0], key) == "none"], NONE_IN_DOUBT)
-        gaps |= default_gaps(labels[0]) | ({"none"} if none_is_gap else set())
-    codes, classes = read_labels(labels[0], grid, grades, gaps, labels[0].name in as_typed)
-    if len(set(codes) - {NO_LABEL}) < 2 and not grid.problems:
-        grid.problems.append(f"Column {label!r} needs two or more different labels.")
-
-    X, slices = encoding.encode(grid, decimal, cells)
-    summary = pd.DataFrame(
-        {
-            "view": [v + 1 for v, view in enumerate(view_cells) for _ in view],
-            "column": encoding.names,
-            "read as": [column.description for column in columns],
-            "filled": (~np.isnan(X[:, np.cumsum(widths) - 1])).sum(axis=0),
-        }
+    features = [*chain(*found)]
+    limit("The views' width", len(features), MAX_FEATURES, "numbers and categories")
+    uses = Counter(cells.name for cells in features)
+    uses.update(
+        [*{cells.name for cells in (*label, *graded)}, *{c.name for c in (*subject, *case)}]
     )
-    names = None
-    if subjects:
-        names = read_names(subjects[0], grid, "subject", subjects[0].name in as_typed)
-    rows = grid.cells.index.to_numpy()
-    table = Table(
-        X, slices, codes, classes, len(grades) > 0, names, rows, summary, grid.notes, encoding
+    grid.problems += [f"Column {name!r} is used twice." for name in uses if name and uses[name] > 1]
+
+    def how(cells: pd.Series) -> tuple[set[str], bool]:
+        return own_items(cells.name, settings.missing), cells.name in verbatim
+
+    plans = [[infer(c, grid, c.name in nominal, *how(c)) for c in view] for view in found]
+    empty = settings.empty == "lowest"
+    encoding = Encoding(views=plans, has_shared=bool(settings.shared), ticks_are_findings=empty)
+    none_is_gap = settle_none(grid, features, [*chain(*plans)])
+    limit(
+        "The views' width", encoding.places[-1][-1][1].stop, MAX_FEATURES, "numbers and categories"
     )
-    _refuse_summaries(grid, table)
-    return table
+    own, classes = read_labels(label[0], grid, settings.grades, *how(label[0]), none_is_gap)
+    if len(set(own) - {NO_LABEL}) < 2 and not grid.problems:
+        grid.problems.append(f"Column {settings.label!r} needs two or more different labels.")
+    X, slices = encoding.encode(grid, settings.decimal, features)
 
-
-def refuse_empty_rows(grid: Grid, X: Array, views: Sequence[slice], cure: str) -> None:
-    empty = grid.cells.index[~present_views(X, views).any(axis=1)].tolist()
-    if empty:
-        grid.problems.append(f"Row {empty[0]} has no value in any view. {cure}{also(empty)}")
+    cases = number_cases(grid, case, any(cells.name in verbatim for cells in case))
+    is_heading = fill_cases(grid, X, cases, chain(*encoding.places[len(slices) :]))
+    of_parts = bool(case and graded and graded[0].name == label[0].name)
+    codes = label_cases(grid, label[0], own, cases, of_parts)
+    part_codes = np.full((len(X), 1 if case else len(slices)), NO_LABEL)
+    for v, cells in enumerate(graded):
+        part_codes[:, v] = read_labels(cells, grid, classes, *how(cells))[0]
+    present = present_views(X, [slice(slices[-1].stop)] if case else slices)
+    if not empty:
+        grid.refuse_rows(grid.cells.index[~present.any(axis=1) & ~is_heading], EMPTY)
+    if graded or empty:
+        check_grades(grid, [*label, *graded], np.column_stack([codes, part_codes]), present, cases)
+    for name, is_error in grid.errors.items() if empty else []:
+        if name in encoding.names[: sum(map(len, found[: len(slices)]))]:
+            cells = grid.cells[name][is_error & ~present.any(axis=1)]
+            grid.refuse(cells, "is an error, which does not say that nothing was found.")
+    subjects = None
+    if subject:
+        subjects = read_names(subject[0], grid, "subject", subject[0].name in verbatim)
+        first = pd.Series(subjects).groupby(cases).transform("first").to_numpy()
+        grid.refuse(subject[0][first != subjects], "differs from its case's first subject.")
+    # A label that stands only once may be a total's word, unless it is one of the grades.
+    counts = np.bincount(own + 1)[1:]
+    least = 1 if len(settings.grades) or counts.max(initial=0) < 2 else 2
+    refuse_strays(grid, X, np.isin(own, np.flatnonzero(counts >= least)))
+    grid.raise_problems()
+    rows, notes = grid.places.row.to_numpy(), list(dict.fromkeys(grid.notes))
+    ordered, title = len(settings.grades) > 0, case[0].name if case else ""
+    return Table(
+        X,
+        slices,
+        codes,
+        classes,
+        ordered,
+        subjects,
+        rows,
+        notes,
+        encoding,
+        title,
+        cases,
+        part_codes,
+        grid,
+    )
 
 
 def read_table(
-    path: str | PathLike[str],
+    path: Source,
     label: str,
     views: Sequence[Sequence[str]],
     *,
@@ -264,6 +266,7 @@ def read_table(
     nominal: Sequence[str] = (),
     verbatim: Sequence[str] = (),
     missing: Sequence[str] = (),
+    skip: Sequence[str] = (),
     sheet: str = "",
     encoding: str = "",
     decimal: str = "",
@@ -272,7 +275,7 @@ def read_table(
 
     Parameters
     ----------
-    path : str or path
+    path : path, list of paths or DataFrame
     label : str
         The label's column, which is blank where a row is unlabelled.
     views : list of lists of str
@@ -284,8 +287,8 @@ def read_table(
     nominal, verbatim : list of str, default=()
         Columns of categories, whatever they look like. In `verbatim` ones, letter case counts
         and no text means missing by default.
-    missing : list of str, default=()
-        More texts that mean missing, such as "ND", or for one column "age=0".
+    missing, skip : list of str, default=()
+        More texts that mean missing, such as "ND" or "age=0", and rows to leave out, such as "7:9".
     sheet, encoding, decimal : str, default=""
         The workbook's sheet, a text file's encoding if it is not UTF-8, and "." or ",".
 
@@ -293,22 +296,7 @@ def read_table(
     -------
     Table
     """
+    settings = TableSettings.model_construct(**locals())
     if any(isinstance(names, str) for names in (views, *views, grades, nominal, verbatim, missing)):
         raise ValueError("views must be a list of lists, and grades and the like must be lists.")
-    grid = read_grid(
-        Path(path), [label, *(name for view in views for name in view)], sheet, encoding
-    )
-    table = table_from(
-        grid,
-        label,
-        views,
-        grades=grades,
-        subject=subject,
-        nominal=nominal,
-        verbatim=verbatim,
-        missing=missing,
-        decimal=decimal,
-    )
-    refuse_empty_rows(grid, table.X, table.views, "Fill it or remove it.")
-    grid.raise_problems()
-    return table
+    return read_study(path, settings)

@@ -10,35 +10,35 @@ from python_calamine import CalamineSheet
 
 UNSAVED = "=…"  # stands in for a formula that has no saved value
 ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-Place = tuple[int, int]
+CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+# A filled cell's row and column, from 0, and what calamine misses: a text, or a merge's far corner.
+Cell = tuple[int, int, str | tuple[int, int] | None]
 
 
-def _errors_and_formulas(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[Place, str]]:
-    """The cells of an xlsx sheet that calamine gives as blank, though they are not."""
+def _xlsx_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
     from openpyxl.utils import coordinate_to_tuple  # slow to import, and few runs need it
 
     book = xml.fromstring(archive.read("xl/workbook.xml"))
     entry = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == name)
     links = xml.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(
-        link.attrib["Target"] for link in links if link.get("Id") in entry.attrib.values()
-    )
+    target = next(one.attrib["Target"] for one in links if one.get("Id") in entry.attrib.values())
     # A program that cannot calculate saves 0 for a formula, and asks for a full calculation.
     no_value = ("", "0") if book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None else ("",)
+    top = 0
     for _, row in xml.iterparse(archive.open(Path("/xl", target).as_posix().lstrip("/"))):
         if row.tag.endswith("}row"):
+            top, left, space = int(row.get("r", top + 1)), 0, row.tag.removesuffix("row")
             for cell in row:
-                kind, value = cell.get("t"), cell.findtext("{*}v", "")
-                unsaved = kind != "str" and value in no_value and cell.find("{*}f") is not None
-                if unsaved or kind == "e":
-                    number, column = coordinate_to_tuple(cell.attrib["r"])
-                    yield (number - 1, column - 1), UNSAVED if unsaved else value
+                top, left = coordinate_to_tuple(at) if (at := cell.get("r")) else (top, left + 1)
+                kind, value = cell.get("t"), cell.findtext(f"{space}v", "")
+                if kind != "str" and value in no_value and cell.find(f"{space}f") is not None:
+                    yield top - 1, left - 1, UNSAVED
+                elif len(cell):
+                    yield top - 1, left - 1, value if kind == "e" else None
             row.clear()
 
 
-def _merged_in_ods(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[Place, Place]]:
-    """The merged ranges of an ods sheet, which calamine does not give."""
-
+def _ods_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
     def count(element: xml.Element, what: str) -> int:
         return int(element.get(f"{ODS}number-{what}", 1))
 
@@ -49,24 +49,44 @@ def _merged_in_ods(archive: zipfile.ZipFile, name: str) -> Iterator[tuple[Place,
         for cell in row:
             height, width = count(cell, "rows-spanned"), count(cell, "columns-spanned")
             if height * width > 1:
-                yield (top, left), (top + height - 1, left + width - 1)
+                yield top, left, (top + height - 1, left + width - 1)
+            if len(cell):
+                yield (
+                    top,
+                    left,
+                    "".join(cell.itertext()) if cell.get(CALC_TYPE) == "error" else None,
+                )
             left += count(cell, "columns-repeated")
         top += count(row, "rows-repeated")
 
 
-def sheet_rows(path: Path, sheet: CalamineSheet, notes: list[str]) -> list[list[Any]]:
+def survey(path: Path, sheet: str) -> list[Cell]:
+    """What calamine will miss. Call this first: calamine takes memory for every blank cell too."""
+    if not zipfile.is_zipfile(path):
+        return []
+    with zipfile.ZipFile(path) as archive:
+        cells = list((_ods_cells if path.suffix.lower() == ".ods" else _xlsx_cells)(archive, sheet))
+    height = max((row + 1 for row, _, _ in cells), default=0)
+    width = max((column + 1 for _, column, _ in cells), default=0)
+    if height * width > 5e6 + 20 * len(cells):
+        raise ValueError(
+            f"The sheet {sheet!r} is nearly blank, yet reaches row {height:,} and column {width:,}."
+            " Delete the stray cell there, which may hold only a space, or set sheet to another."
+        )
+    return [cell for cell in cells if cell[2]]
+
+
+def sheet_rows(sheet: CalamineSheet, missed: list[Cell], notes: list[str]) -> list[list[Any]]:
     """Every row from the first, with a merged cell's value throughout its range."""
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     merged = sheet.merged_cell_ranges or []
-    if path.suffix.lower() == ".ods":
-        with zipfile.ZipFile(path) as archive:
-            merged = list(_merged_in_ods(archive, sheet.name))
-    elif zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            for (row, column), text in _errors_and_formulas(archive, sheet.name):
-                rows += [[] for _ in range(row + 1 - len(rows))]
-                rows[row] += [""] * (column + 1 - len(rows[row]))
-                rows[row][column] = text
+    for row, column, content in missed:
+        if isinstance(content, tuple):
+            merged.append(((row, column), content))
+        else:
+            rows += [[] for _ in range(row + 1 - len(rows))]
+            rows[row] += [""] * (column + 1 - len(rows[row]))
+            rows[row][column] = content
     for (top, left), (bottom, right) in merged:
         for cells in rows[top : bottom + 1]:
             cells[left : right + 1] = rows[top][left : left + 1] * len(cells[left : right + 1])

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from mcl.datasets.pairing import Source
+from mcl_lab.tables.cells import MAX_CLASSES
 from mcl_lab.tables.spreadsheet import key, read_grid
-from mcl_lab.tables.user_table import MAX_CLASSES, read_table
+from mcl_lab.tables.user_table import read_table
 
 
 def load_own_source(path: Path) -> Source:
