@@ -19,3 +19,12 @@ def test_every_public_name_is_there_and_no_other():
     assert set(names) - {"__builtins__"} == set(mcl.__all__) <= set(dir(mcl))
     with pytest.raises(AttributeError, match="no attribute 'MaxCoupledLogti'"):
         _ = mcl.MaxCoupledLogti
+
+
+@pytest.mark.slow
+def test_the_data_sets_come_with_a_bare_import_and_without_the_lab():
+    code = "import sys, mcl; print(len(mcl.datasets.load_esl().X), 'mcl_lab' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
+        "488",
+        "False",
+    ]
