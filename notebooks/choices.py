@@ -6,9 +6,18 @@
 # %% [markdown]
 # # Which choices matter
 #
-# Both papers leave things unsaid, and [we had to decide](../book/decisions.md). Here each decision
-# changes, one at a time, to show whether a verdict hangs on it. A ± is a
-# [95% interval](../book/decisions.md#intervals) over splits.
+# Both papers leave things unsaid, such as how the data were split and which images get a label. We
+# had to decide. Here we change each decision, one at a time, to see whether a conclusion hangs on
+# it.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
+#
+# For paper A, two choices matter. Its batch method clearly pays when test subjects may also appear
+# in training, and when few samples have a single view. It never clearly loses.
+#
+# For paper B, no choice rescues co-training on our stand-in pollen. It clearly lowers accuracy
+# under every choice but one, and under that one it makes no clear difference.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -27,13 +36,60 @@ output_dir = ""  # folder for results.csv; empty writes nothing
 # ruff: enable[E501]
 # fmt: on
 
-# %% [markdown]
-# ## The experiment
-#
-# Each row below changes one argument and keeps the splits. Here is one such change on one small
-# split of the stand-in pollen: the probability above which co-training may label a row.
+# %% tags=["hide-input"]
+import mcl_lab
 
-# %%
+study = mcl_lab.start("choices", globals())
+study.run()
+
+# %% [markdown]
+# ## Paper A: max-coupled learning
+#
+# The book's choices are to test on new subjects, to train on half of them, and to give 40% of the
+# samples a single view. *Batch* is the paper's method, and *two classifiers* leaves the two-view
+# samples out. The error is the mean distance from the true grade. This page makes fewer splits than
+# Table 1 by default, so its figures differ a little from those.
+#
+# Stretching both views' grades over one scale changes what a grade is worth, so compare that row's
+# methods only with each other. Our likelihood model differs from batch in its learner too.
+
+# %% tags=["hide-input"]
+study.show("paper-a")
+study.show("errors", "Error in grades, averaged over the pairs of data sets.")
+
+# %% [markdown]
+# ## Paper B: co-training
+#
+# These runs use the stand-in pollen. The first row has the choices behind the book's pollen curves.
+# *Start* is the product rule before co-training, and the other rules are scored after the last
+# round.
+#
+# | Choice | What it changes |
+# |---|---|
+# | a row from each view; only where views agree | which images get a label in a round |
+# | label above | how sure a view must be to give a label |
+# | trust beliefs | when adaptive Bayes turns to the product rule |
+# | penalty C | how closely the classifier may fit its few labels; a smaller C is stricter |
+# | confusions | which record of mistakes the Bayesian rules consult |
+
+# %% tags=["hide-input"]
+study.show("paper-b")
+study.show("accuracies", "Accuracy in % on stand-in pollen.")
+
+# %% [markdown] tags=["findings"]
+# Labelling only the images of which a view is almost certain does the least harm. The adaptive rule
+# is clearly ahead of the product only under the strictest penalty, and then barely.
+
+# %% [markdown] tags=["book-only"]
+# [The decisions](../book/decisions.md) lists every choice, and [the glossary](../book/glossary.md)
+# has the terms.
+#
+# ## One change, in code
+#
+# Each row changes one argument and keeps the splits. Here that is the probability above which
+# co-training may label an image, on one small split of the stand-in.
+
+# %% tags=["book-only"]
 import mcl
 from mcl.datasets import load_pollen
 
@@ -48,36 +104,8 @@ for threshold in (0.5, 0.75, 0.99):
     accuracy[threshold] = f"{model.score(test[columns], test.taxon):.0%}"
 accuracy
 
-# %% tags=["hide-input"]
-from mcl.experiments import choices
-from mcl.report import choices as report
-from mcl.report import page, plots
-
-settings = page.start("choices", globals())
-results, curves = choices.run_with_curves(settings)
-page.save(settings, results=results, curves=plots.mean_curves(curves))
-
-# %% [markdown]
-# ## Max-coupled learning
+# %% [markdown] tags=["findings"]
+# ## What to do
 #
-# The first row splits by subject and trains on half, with 40% single-view samples. Where subjects
-# are split, the intervals are widened for the splits' overlap. Stretching changes what a grade is
-# worth, so compare that row's methods with each other only. The likelihood model differs from
-# batch in its learner as well as its coupling; [the two are separated here](coupling.ipynb).
-
-# %% tags=["hide-input"]
-sentences, table = report.paper_a(results)
-page.say(*sentences)
-pairs_used = page.count(len(settings.pairs), "pair")
-page.table(table, f"MAE in grades × 100, averaged over {pairs_used}. {page.CLEAR}")
-
-# %% [markdown]
-# ## Co-training
-#
-# The first row has the defaults of [the pollen curves](pollen.ipynb), on the **stand-in** images.
-# *Start* is the product rule before co-training; the other columns are after the last round.
-
-# %% tags=["hide-input"]
-sentences, table = report.paper_b(results)
-page.say(*sentences)
-page.table(table, f"Accuracy in % on stand-in pollen. {page.CLEAR}")
+# When you report a max-coupled result, say how you split the subjects and what share of the samples
+# had a single view. When co-training hurts, do not expect its settings to turn that into a gain.

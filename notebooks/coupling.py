@@ -6,19 +6,19 @@
 # %% [markdown]
 # # What max-coupling adds
 #
-# [Table 1](table1.ipynb) compares whole methods, so a gap there can come from the **base learner**
-# as well as from the **coupling**: what is done with a sample that has two views. Here we cross the
-# two. The learners are the paper's SVM, tuned as in Table 1, and a linear ordinal logit with its
-# penalty fixed in advance at C = 1.
+# When a sample's label is the higher of its two views' grades, a *coupling* decides what each view
+# learns from it. Paper A compares whole methods, so its gains could come from the coupling or from
+# the learner beneath it. Here we vary the two separately, and test on new subjects.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
 #
-# | Coupling | A two-view sample |
-# |---|---|
-# | none | is left out; this is *two classifiers* |
-# | joined columns | trains one model on both views' columns, which knows of no maximum |
-# | self-training | joins the view that already predicts its label |
-# | batch | goes to the view that predicts higher |
-# | exact (ours) | counts by the likelihood of the maximum, which an SVM does not have |
-# | oracle | gives each view its true grade, which no real method has |
+# It pays to model the maximum. A model that simply joins both views' columns misses by about a
+# tenth of a grade more than the paper's batch method does, whatever the mix of samples.
+#
+# Learning from the two-view samples pays only when few samples have a single view. If most do, you
+# can train one model for each view on those, predict the higher grade, and lose nothing. Our exact
+# likelihood is not clearly more accurate than batch.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -36,13 +36,89 @@ output_dir = ""  # folder for results.csv; empty writes nothing
 # ruff: enable[E501]
 # fmt: on
 
-# %% [markdown]
-# ## The experiment
-#
-# One split, with the same learner under three couplings. With a single view, `MaxCoupledLogit` is
-# plain ordinal regression, so it can serve as the base learner.
+# %% tags=["hide-input"]
+import mcl_lab
 
-# %%
+study = mcl_lab.start("coupling", globals())
+study.run()
+
+# %% [markdown]
+# ## The couplings
+#
+# | Coupling | What becomes of a two-view sample |
+# |---|---|
+# | no coupling | It is left out. This is the paper's *two classifiers*. |
+# | joined columns | It trains one model on both views' columns, which knows of no maximum. |
+# | self-training | It joins the view that already predicts its label. |
+# | batch | It goes to the view that predicts the higher grade. |
+# | exact (ours) | Both views learn from it, by the probability of its label. |
+# | oracle | Each view is told its true grade, which no real method is. |
+#
+# There are two learners. One is the paper's support vector machine (SVM), tuned as in its Table 1.
+# The other is an *ordinal logit*, a linear model for ordered grades, whose penalty is fixed in
+# advance. Only the logit gives the probabilities that the exact coupling needs. The error is the
+# mean distance from the true grade.
+
+# %% tags=["hide-input"]
+study.show(
+    "headline",
+    "Error of each coupling with the SVM and the ordinal logit as single-view samples become rare. "
+    "Below, what batch saves over no coupling, and what the exact likelihood saves over batch.",
+)
+
+# %% [markdown]
+# Thin bars are 95% intervals for new subjects, and thick bars hold for these data sets alone. The
+# test samples have the same share of single views as the training samples.
+
+# %% tags=["hide-input"]
+study.show("couplings")
+study.show("errors", "Error in grades, by the share of samples with a single view.")
+
+# %% [markdown] tags=["findings"]
+# At 2% of single-view samples, batch saves 0.420 of a grade over no coupling. That follows from the
+# design, since each view of that rival learns from one to five samples. The fair comparison is with
+# joined columns, where batch saves 0.097 ± 0.065.
+
+# %% [markdown]
+# ## The learner
+#
+# The SVMs are slower, so they run on the first few splits only, and each comparison here uses the
+# splits that both learners ran. The rows for single pairs of data sets have the share of single
+# views that is nearest to the paper's 40%.
+
+# %% tags=["hide-input"]
+study.show("learners")
+study.show("bcct", "On unseen patients, with the features chosen on the training patients.")
+
+# %% [markdown] tags=["findings"]
+# The logit's error is the lower one at every share, though clearly so only at one. The gap is
+# widest where bcct is paired with itself. A linear model on six of that data set's features gets
+# 96% of its grades right, so they may have been computed from those features. That would favour any
+# linear learner, and says little about other data.
+
+# %% [markdown]
+# ## For these data sets alone
+#
+# The intervals above allow for drawing other subjects. Plain intervals over the splits are
+# narrower, and say only what would happen on these same rows. A * marks an interval that leaves out
+# zero.
+
+# %% tags=["hide-input"]
+study.show("plain-intervals", "Error saved, in grades, by the share of single-view samples.")
+study.show("by-pair", "What exact saves over batch on each pair, with intervals for new subjects.")
+
+# %% [markdown] tags=["findings"]
+# On these rows the exact likelihood does beat batch once two-view samples are common, by up to
+# 0.018 of a grade. That is too little to choose a method by.
+
+# %% [markdown] tags=["book-only"]
+# [Table 1](table1.ipynb) describes the data, and [the glossary](../book/glossary.md) has the terms.
+#
+# ## One split, in code
+#
+# With a single view, `MaxCoupledLogit` is a plain ordinal logit, so it can serve as the learner.
+
+# %% tags=["book-only"]
 import mcl
 from mcl.datasets import load_esl, pair_sources, split_subjects
 
@@ -52,71 +128,18 @@ train, test = (pair_sources(side, 244, single_share=0.1, random_state=0) for sid
 layout = {"views": train.views, "classes": range(9)}
 logit = mcl.MaxCoupledLogit(views=[slice(None)], classes=range(9), decision="median")
 models = {
-    "none": mcl.MaxCoupledClassifier(logit, method="independent", **layout),
+    "no coupling": mcl.MaxCoupledClassifier(logit, method="independent", **layout),
     "batch": mcl.MaxCoupledClassifier(logit, method="batch", **layout),
     "exact": mcl.MaxCoupledLogit(decision="median", **layout),
 }
 {
-    name: round(-100 * mcl.neg_grade_error(model.fit(train.X, train.y), test.X, test.y))
+    name: round(-mcl.neg_grade_error(model.fit(train.X, train.y), test.X, test.y), 2)
     for name, model in models.items()
 }
 
-# %% [markdown]
-# ## What we found
+# %% [markdown] tags=["findings"]
+# ## What to do
 #
-# Errors are mean absolute errors (MAE) in grades × 100, and no test subject is seen in training.
-# A ± is a 95% interval that is
-# [widened for the splits' overlap](../book/decisions.md#intervals), and a difference is *clear* if
-# that interval leaves out zero.
-
-# %% tags=["hide-input"]
-from mcl.experiments import coupling
-from mcl.report import page
-from mcl.report.coupling import Report
-
-settings = page.start("coupling", globals())
-results = coupling.run(settings)
-page.save(settings, results=results)
-
-report = Report(settings, results)
-findings = {
-    "when_it_pays": report.when_it_pays(),
-    "exact": report.what_exact_adds(),
-    "learner": report.what_the_learner_adds(),
-}
-page.say(*findings.values())
-page.share(**findings)
-
-# %% tags=["hide-input"]
-page.figure(
-    report.figure(),
-    "headline",
-    "Error of each coupling with the SVM and the ordinal logit as single-view samples become rare. "
-    "Below, what batch saves over no coupling, and what the exact likelihood saves over batch.",
-)
-
-# %% [markdown]
-# Thin bars are the widened intervals. Thick bars are plain ones, which hold for these data sets
-# alone. The test samples have the same share of single views as the training samples.
-#
-# ## The numbers
-#
-# Each column is a share of single-view samples. A saving is paired by split, so one that involves
-# an SVM uses the SVMs' splits only.
-
-# %% tags=["hide-input"]
-pairs_used = page.count(len(settings.pairs), "pair")
-page.table(report.error_table(), f"MAE in grades × 100, averaged over {pairs_used}.")
-page.table(report.saving_table(widen=True), f"Error saved, with widened intervals. {page.CLEAR}")
-page.table(report.saving_table(widen=False), "The same with plain intervals, for these data alone.")
-
-# %% [markdown]
-# ## Where our model ties or loses
-
-# %% tags=["hide-input"]
-page.say(report.ties_and_losses())
-page.table(report.pair_table(), f"What the exact likelihood saves over batch. {page.CLEAR}")
-
-# %% [markdown]
-# Error is not the only reason to choose a method. The exact likelihood also gives probabilities and
-# the likely cause of a label; batch takes any classifier.
+# Give each view a model of its own, and predict the higher grade. If single-view samples are
+# scarce, add a coupling. Choose the exact likelihood if you want probabilities or the likely cause
+# of a label, and batch if you want to bring your own classifier.

@@ -6,17 +6,19 @@
 # %% [markdown]
 # # When co-training helps or hurts
 #
-# Co-training adds rows that it chooses, with labels that it guesses. Either can go wrong. Here we
-# map where it gains and where it loses, and then take its effect apart, on three kinds of data.
+# Co-training adds rows that it chooses itself, with labels that it guesses, called *pseudo-labels*.
+# Either step can go wrong. Here we map where it gains and where it loses, and then look for the
+# causes.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
 #
-# | Data | What it is |
-# |---|---|
-# | stand-in pollen | Those of [the pollen curves](pollen.ipynb). Both views describe texture. |
-# | digits | Fourier and Zernike features of real handwritten digits. |
-# | synthetic views | Gaussian classes, seen twice. In the map their noises are independent. |
+# On handwritten digits and on synthetic data, co-training helped most when labels were very few and
+# the classifier was kept from fitting them too closely. With 2 labels for each digit, it added 8.9
+# points of accuracy.
 #
-# The learner is logistic regression, and a larger C is a weaker penalty. Accuracy is the product
-# rule's. A ± is a [95% interval](../book/decisions.md#intervals) over random splits of these data.
+# On our stand-in pollen it never helped. A loosely penalised classifier gave too many wrong labels
+# there. A strict one gave right labels, but to rows that did more harm than good.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -36,13 +38,137 @@ scheduler = ""  # address of a Dask scheduler to run on instead
 output_dir = ""  # folder for results.csv; empty writes nothing
 # fmt: on
 
-# %% [markdown]
-# ## The experiment
-#
-# One split of the digits, with three labels a class. We score the given labels alone, co-training,
-# and the rows that co-training chose if they had been given their true labels.
+# %% tags=["hide-input"]
+import mcl_lab
 
-# %%
+study = mcl_lab.start("dependence", globals())
+study.run()
+
+# %% [markdown]
+# ## Where it helps
+#
+# | Data | Its two views |
+# |---|---|
+# | stand-in pollen | Two descriptions of texture, on images that stand in for paper B's. |
+# | digits | Fourier and Zernike features of real handwritten digits. |
+# | synthetic views | Gaussian classes, seen twice through independent noise. |
+#
+# The classifier is a logistic regression. Its *penalty* keeps it from fitting a few labels too
+# closely, and a smaller C is a stricter penalty. The two views' probabilities are multiplied. A *
+# marks a clear change: its 95% interval over random splits leaves out zero. In the map, the
+# intervals are widened for the number of cells.
+
+# %% tags=["hide-input"]
+study.show(
+    "map",
+    "A grid of co-training's change in accuracy by data, penalty and labels per class. Gains are "
+    "blue and losses red.",
+)
+study.show("gains", "The same changes with their intervals, by labels per class.")
+
+# %% [markdown]
+# ## Wrong labels, or the wrong rows?
+#
+# We know the true labels, so we can start from the ideal and change one thing at a time. Each step
+# refits on the given labels and on as many further rows as co-training added. The four steps add up
+# to its gain.
+#
+# | Step | The added rows | Their labels |
+# |---|---|---|
+# | random rows, true labels | are random | are true |
+# | choice of classes | are random, but as many of each class as co-training chose | are true |
+# | choice of rows | are those that co-training chose | are true |
+# | wrong labels | are those that co-training chose | are its own |
+
+# %% tags=["hide-input"]
+study.show("causes", f"Points of accuracy, {study.settings.labels_per_class} labels per class.")
+
+# %% [markdown] tags=["findings"]
+# With the loose penalty, random pollen images with true labels would add 8.0 points, and wrong
+# labels take away 11.7. With the strict penalty the labels cost nothing, and the choice of rows
+# takes away 3.7. The table does not show why those rows teach less than random ones.
+
+# %% [markdown]
+# ## Views that make the same mistakes
+#
+# The theory of co-training assumes that the views are independent within a class. We can make the
+# pollen's views so by shuffling view 2 within each taxon, which leaves each view as good as before.
+# We call that *decoupled*. The *error correlation* measures how far the two views get the same test
+# images wrong.
+
+# %% tags=["hide-input"]
+study.show("decoupled")
+study.show("summary", "Accuracy and error correlation are measured before co-training.")
+
+# %% [markdown] tags=["findings"]
+# Decoupling removes much of the loss, but does not turn it into a gain. So dependent views are one
+# cause, and not the only one.
+
+# %% [markdown]
+# A wrong pseudo-label goes to both views, so it can teach them the same mistake. The lower panels
+# show whether their errors grow more alike over the rounds.
+
+# %% tags=["hide-input"]
+study.show(
+    "rounds",
+    "Accuracy of each round's pseudo-labels, and correlation of the views' errors, for three data "
+    "sets.",
+)
+
+# %% [markdown]
+# On synthetic data we can set how alike the views are, and hold all else still. When the
+# correlation of their noise is 1, the two views are the same.
+
+# %% tags=["hide-input"]
+study.show("dial", "Gain from co-training against the correlation of the synthetic views' noise.")
+study.show("dial-gains", "Change in accuracy, by the correlation of the synthetic noise.")
+study.show("dial-ends")
+
+# %% [markdown] tags=["findings"]
+# Dependence matters less here than the theory suggests. With the loose penalty, the gain holds
+# until the views are identical, and only then vanishes. With the strict one it does not fall at
+# all.
+
+# %% [markdown]
+# ## Is it only these taxa?
+#
+# The book's seven taxa were chosen in a trial without co-training. So we repeat the experiment on
+# random sets of the stand-in's taxa.
+
+# %% tags=["hide-input"]
+study.show("other-taxa", "Change in accuracy, in points.")
+
+# %% [markdown] tags=["findings"]
+# It is not. With the loose penalty, accuracy fell in 20 of 20 sets.
+
+# %% [markdown]
+# ## Can a check foresee the gain?
+#
+# `mcl.error_correlation` estimates the error correlation from the labelled rows alone, and warns
+# above the dotted line. Each point is one run. A check that foresaw the gain perfectly would have a
+# rank correlation of −1 with it, and a useless one 0.
+
+# %% tags=["hide-input"]
+study.show(
+    "diagnostic",
+    "Gain from co-training against the error correlation measured on the labelled rows.",
+)
+study.show("check", "How well the check predicts the gain.")
+
+# %% [markdown] tags=["findings"]
+# It cannot. The check tells the kinds of data apart a little, and among sets of pollen taxa it
+# foresees nothing.
+
+# %% [markdown] tags=["book-only"]
+# The stand-in is that of [the pollen curves](pollen.ipynb), and [the glossary](../book/glossary.md)
+# has the terms.
+#
+# ## One split, in code
+#
+# With three labels for each digit, we score the given labels alone, co-training, and the rows that
+# co-training chose if they had been given their true labels.
+
+# %% tags=["book-only"]
 import numpy as np
 
 import mcl
@@ -65,120 +191,9 @@ co_trained = fit(y, rounds=10)
 corrected = np.where(co_trained.labeled_iter_ >= 0, truth[train], -1)
 [f"{model.score(X[test], truth[test]):.0%}" for model in (fit(y), co_trained, fit(corrected))]
 
-# %% [markdown]
-# ## Where it helps
-
-# %% tags=["hide-input"]
-from mcl.experiments import dependence, gain_map
-from mcl.report import gain_map as gains
-from mcl.report import page
-from mcl.report.dependence import Report
-
-settings = page.start("dependence", globals())
-results, additions = dependence.run(settings), gain_map.run(settings)
-page.save(settings, results=results, map=additions)
-
-steps, report = gains.steps(additions), Report(results)
-page.say(*gains.where_it_helps(steps))
-page.share(headline=gains.headline(steps))
-
-# %% tags=["hide-input"]
-page.figure(
-    gains.figure(steps),
-    "map",
-    "A grid of co-training's change in accuracy by data, penalty and labels per class. Gains are "
-    "blue and losses red.",
-)
-page.table(gains.gain_table(steps), f"Change in accuracy, by labels per class. {page.CLEAR}")
-
-# %% [markdown]
-# ## Wrong labels, or the wrong rows?
+# %% [markdown] tags=["findings"]
+# ## What to do
 #
-# We know the true labels, so we can start from the ideal and change one thing at a time. Each step
-# refits on the given labels and as many added rows as co-training added. The steps sum to its gain.
-#
-# | Step | The added rows | Their labels |
-# |---|---|---|
-# | random rows, true labels | are random | are true |
-# | choice of classes | are random, but as many of each class as co-training chose | are true |
-# | choice of rows | are those that co-training chose | are true |
-# | wrong labels | are those that co-training chose | are its own |
-
-# %% tags=["hide-input"]
-page.say(*gains.causes(steps, settings.labels_per_class))
-page.table(
-    gains.cause_table(steps, settings.labels_per_class),
-    f"Points of accuracy with {page.count(settings.labels_per_class, 'label')} per class. "
-    f"{page.CLEAR}",
-)
-
-# %% [markdown]
-# This shows which steps cost accuracy. It does not show why the chosen rows teach more or less than
-# random ones, and the rows stay those that a learner fed its own labels chose.
-#
-# ## Views that err together
-#
-# The theory of co-training assumes that the views are independent given the class. *Pollen,
-# decoupled* is constructed to be so: view 2 is shuffled within each taxon, which leaves each view
-# as good as before.
-
-# %% tags=["hide-input"]
-page.say(*report.decoupling())
-page.table(
-    report.summary(),
-    "The error correlation is between the two views' mistakes on the test rows, before "
-    f"co-training. {page.CLEAR}",
-)
-
-# %% [markdown]
-# A wrong pseudo-label goes to both views, so it can teach them the same mistake. The lower panels
-# show whether their errors grow more alike.
-
-# %% tags=["hide-input"]
-page.figure(
-    report.rounds_figure(),
-    "rounds",
-    "Accuracy of each round's pseudo-labels, and correlation of the views' errors, for three data "
-    "sets.",
-)
-
-# %% [markdown]
-# On synthetic data, dependence is a dial and everything else can be held still. At a noise
-# correlation of 1 the two views are the same, and co-training is self-training.
-
-# %% tags=["hide-input"]
-page.figure(
-    report.dial_figure(),
-    "dial",
-    "Gain from co-training against the correlation of the synthetic views' noise.",
-)
-page.say(*report.dial_trends())
-page.table(report.dial_table(), f"The same on synthetic views, by noise correlation. {page.CLEAR}")
-
-# %% [markdown]
-# ## Is it only these taxa?
-#
-# The book's taxa were chosen in a supervised trial. So we repeat the experiment on random sets.
-
-# %% tags=["hide-input"]
-page.say(*report.other_taxa())
-
-# %% [markdown]
-# ## Can a check foresee the gain?
-#
-# `mcl.error_correlation(X, y, views=views)` cross-validates each view on the labelled rows alone
-# and warns if their mistakes go together. Its warning level was fixed before these runs. Each point
-# below is one run: what the check said beforehand, and what co-training then did.
-
-# %% tags=["hide-input"]
-page.figure(
-    report.check_figure(),
-    "diagnostic",
-    "Gain from co-training against the error correlation measured on the labelled rows.",
-)
-page.table(report.check_table(), "How well the check predicts the gain.")
-
-# %% [markdown]
-# A perfect predictor would have a rank correlation of −1, and a useless one 0. The check measures
-# one of co-training's assumptions, and neither its warning nor its silence tells you the gain.
-# Where you have enough labels, [compare the methods directly](own_data.ipynb).
+# Try co-training if you have only a handful of labels per class, and give its classifier a strict
+# penalty. No check can promise you a gain, so compare it with the labels alone on rows that you
+# have held back.

@@ -4,12 +4,22 @@
 # ---
 
 # %% [markdown]
-# # Co-training: the pollen curves, rebuilt
+# # Paper B's pollen curves, rebuilt
 #
-# Paper B reports that co-training improves a pollen classifier, and that its adaptive Bayesian rule
-# combines the two views best. We rebuild its Figures 3 and 4: accuracy against rounds of
-# co-training, for each view alone and for four rules. [The second chapter](co_training.ipynb)
-# explains the method.
+# Paper B classifies pollen from a few labelled images by *co-training*: two classifiers, each with
+# its own view of an image's texture, label further images for each other. It reports that this
+# raises accuracy, and that its *adaptive* rule is the best way to combine their two answers. We
+# rebuild its Figures 3 and 4.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
+#
+# Co-training made the classifier worse. With 15 labels per class, accuracy fell from 61.1% to
+# 57.2%, and with 25 labels it fell too. The adaptive rule never clearly beat the simple product of
+# the two classifiers' probabilities.
+#
+# The paper's own images could not be found, so we use other pollen images as a stand-in. These
+# results are evidence about the method, and do not show that the paper's numbers were wrong.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -36,19 +46,94 @@ scheduler = ""  # address of a Dask scheduler to run on instead
 output_dir = ""  # folder for results.csv; empty writes nothing
 # fmt: on
 
-# %% [markdown]
-# ## The experiment
-#
-# One small split of the stand-in pollen takes these lines: the accuracy before co-training and
-# after each of five rounds. The full run repeats them, and keeps every view's and rule's curve.
+# %% tags=["hide-input"]
+import mcl_lab
 
-# %%
+study = mcl_lab.start("pollen", globals())
+study.run()
+
+# %% [markdown]
+# ## The curves
+#
+# View 1 describes pairs of neighbouring pixels, and view 2 the image's response to nine small
+# masks. Four rules combine them. The *product* multiplies their probabilities, and the *maximum*
+# follows the surer view. *Bayes* weighs each view's answer by its record of mistakes, and gives no
+# answer if those records rule out every class, which counts as an error. *Adaptive Bayes* turns to
+# the product when Bayes is unsure. A band is a 95% interval over random splits.
+
+# %% tags=["hide-input"]
+study.show("images")
+study.show(
+    "curves",
+    "Test accuracy against rounds of co-training for two views and four rules, one panel per "
+    "number of labels.",
+)
+study.show("B1", "What co-training did to the adaptive rule.")
+
+# %% [markdown] tags=["book-only"]
+# [The second chapter](co_training.ipynb) works through the views and the rules, and [the
+# glossary](../book/glossary.md) has the terms.
+#
+# ## Question the results
+#
+# Isolate a curve, read off any round, or switch to one of [the other choices](choices.ipynb).
+#
+# <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
+
+# %% [markdown]
+# ## Which rule is best?
+#
+# A view's record of mistakes is its *confusion matrix*. The paper computes one for each view and a
+# third for both views joined, and does not say how it uses the third. So we judge its rule with two
+# matrices and with three, where a classifier on the joined views has a third vote.
+
+# %% tags=["hide-input"]
+study.show("B2", "After the last round.")
+study.show("ends")
+
+# %% [markdown] tags=["findings"]
+# The adaptive rule does beat the Bayesian rule that it repairs. Against the product it is slightly
+# behind with two matrices and slightly ahead with three. One of those gaps is just clear, but among
+# twelve comparisons that can happen by chance. With a second seed the same gap is clear even
+# allowing for that. The two seeds disagree, so we leave the claim open.
+
+# %% [markdown]
+# ## The paper's claims
+#
+# A claim is supported if every comparison that it implies is clear, which means that its 95%
+# interval leaves out zero. The table shows the comparison that fits the claim least.
+
+# %% tags=["hide-input"]
+study.show("claims")
+
+# %% [markdown]
+# ## Without co-training
+#
+# The paper also trains one classifier on both views' features, first with the starting labels and
+# then with every training image labelled. The gap between the two is what co-training could hope to
+# close.
+
+# %% tags=["hide-input"]
+study.show("supervised", "Accuracy in % without co-training.")
+
+# %% [markdown] tags=["findings"]
+# The stand-in is harder than the paper's images: with every label it reaches 77.4%, where the paper
+# reports 90.58%. The paper's view 2 also seems to have been its stronger view, and ours is the
+# weaker. The cause may be the images, or our reading of those features.
+
+# %% [markdown] tags=["book-only"]
+# ## One split, in code
+#
+# These lines give the accuracy on three taxa of the stand-in, before co-training and after each of
+# five rounds.
+
+# %% tags=["book-only"]
 import mcl
 from mcl.datasets import load_pollen
 
 grains = load_pollen().query("taxon in ['alnus', 'carpinus', 'quercus']")
 train, test = grains[::2], grains[1::2]
-columns = grains.columns[2:31]  # 20 Haralick features, then 9 local linear ones
+columns = grains.columns[2:31]  # the 20 features of view 1, then the 9 of view 2
 y = train.taxon.where(train.groupby("taxon").cumcount() < 15, "?")
 
 model = mcl.CoTrainingClassifier(
@@ -57,77 +142,13 @@ model = mcl.CoTrainingClassifier(
 model.fit(train[columns], y)
 [f"{(guess == test.taxon).mean():.0%}" for guess in model.staged_predict(test[columns])]
 
-# %% [markdown]
-# ## What we found
+# %% [markdown] tags=["findings"]
+# ## What to do
 #
-# A ± or a band is a [95% interval](../book/decisions.md#intervals) over random splits, and holds
-# for these images.
-
-# %% tags=["hide-input"]
-from mcl.experiments import pollen, verdicts
-from mcl.report import page
-from mcl.report import pollen as report
-
-settings = page.start("pollen", globals())
-results, next_seed = pollen.run_with_next_seed(settings)
-page.save(
-    settings,
-    results=results.curves[pollen.COLUMNS],
-    readings=results.readings,
-    supervised=results.supervised,
-)
-
-changes, findings = report.changes(results), verdicts.paper_b(results, next_seed)
-page.say(*report.images_used(results))
-page.say(*changes)
-page.share(change=changes[0], best_rule=report.best_rule(findings))
-
-# %% tags=["hide-input"]
-page.figure(
-    report.figure(results),
-    "curves",
-    "Test accuracy against rounds of co-training for two views and four rules, one panel per "
-    "number of labels.",
-)
-
-# %% [markdown]
-# View 1 is the 20 Haralick features and view 2 the 9 local linear features. When the Bayesian rule
-# abstains, that counts as an error.
+# Do not assume that co-training helps. Hold back some labelled images, and compare it with training
+# on the labels alone. To combine two views, start with the product rule, which is the simplest and
+# did as well as any.
 
 # %% [markdown] tags=["book-only"]
-# ## Question the results
-#
-# Isolate a curve, read off any round, or switch to one of [the other choices](choices.ipynb).
-#
-# <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
-
-# %% [markdown]
-# ## The paper's claims
-#
-# The paper computes three confusion matrices: one for each view, and one for both views joined. It
-# does not say how it uses the third. So we judge its rule under both readings: with *2 matrices*,
-# and with *3 matrices*, where a classifier on the joined views has a third vote.
-# [One rule](../book/decisions.md#verdicts) gives every verdict.
-
-# %% tags=["hide-input"]
-matrices = 2 + settings.joint_view
-page.claims(findings, f"Paper B's claims. Where no reading is named, it is {matrices} matrices.")
-
-# %% tags=["hide-input"]
-page.table(report.ends_table(results), f"Accuracy in %, on {results.source}.")
-
-# %% [markdown]
-# The paper's rankings suggest that its view 2 was the stronger view. If ours is the weaker one,
-# the cause may be the images, or [our reading](../book/decisions.md#paper-b) of those features.
-#
-# ## Without co-training
-#
-# The paper also trains one classifier on all 29 features, with the starting labels and with every
-# training row labelled. The gap between the two is what co-training could hope to close.
-
-# %% tags=["hide-input"]
-page.table(report.supervised_table(results), "Supervised accuracy in %.")
-
-# %% [markdown] tags=["book-only"]
-# [When co-training helps or hurts](dependence.ipynb) looks for the causes, and
-# [Which choices matter](choices.ipynb) varies what the paper leaves open.
+# [A later study](dependence.ipynb) finds out why co-training hurts here, and
+# [another](unlabelled.ipynb) shows what does work on pollen.

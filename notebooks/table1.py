@@ -4,18 +4,22 @@
 # ---
 
 # %% [markdown]
-# # Max-coupled learning: Table 1, rebuilt
+# # Paper A's Table 1, rebuilt
 #
-# Paper A reports that its batch learner beats four other ways of learning from max-coupled labels.
-# We rebuild its table, and can add the on-line learner that it defines but never measures, our
-# likelihood model, an oracle that is told each view's grade, and
-# [your own methods and data](../book/extend.md). [The first chapter](max_coupling.ipynb) explains
-# the methods. Our *self-training* is the paper's "proposed semi-supervised".
+# Paper A learns to grade samples that have one or two *views*, or groups of features, when the
+# label is only the higher of the two views' grades. It reports that its *batch* method beats four
+# others. We rebuild its table from the same three data sets.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
 #
-# The paper's views come from ESL (job applicants, 9 grades), bcct (results of breast surgery, 4
-# grades) and Pasture (paddocks, 3 grades). A sample pairs a random row of one with a random row of
-# another. The paper does not say whether it paired rows before or after splitting them, so each
-# way is a *protocol* here.
+# The paper's claim holds if the people and paddocks in the test set may also appear in training.
+# Batch then has the lowest error of the paper's five methods: it misses by 18.1 hundredths of a
+# grade on average, against 24.8 if the two-view samples are left out. On new subjects these data
+# are too few to tell the two apart.
+#
+# The published errors themselves cannot be matched. The paper does not define their unit, and under
+# the natural reading some are lower than any predictor can expect.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -41,13 +45,135 @@ output_dir = ""  # folder for results.csv; empty writes nothing
 # ruff: enable[E501]
 # fmt: on
 
-# %% [markdown]
-# ## The experiment
-#
-# One split of one pair takes these lines. The full run repeats them for every pair, protocol and
-# method, and tunes each method by cross-validation within the training samples.
+# %% tags=["hide-input"]
+import mcl_lab
 
-# %%
+study = mcl_lab.start("table1", globals())
+study.run()
+
+# %% [markdown]
+# ## The methods side by side
+#
+# The *error* is the mean distance between the predicted and the true grade. This page multiplies it
+# by 100, to match the size of the paper's figures.
+#
+# | Method | What it does with a two-view sample |
+# |---|---|
+# | two classifiers | leaves it out, and trains one classifier for each view |
+# | one classifier | trains a single classifier on both views' columns |
+# | tri-training | treats it as unlabelled, and lets two classifiers that agree teach a third |
+# | self-training | gives it to a view that already predicts its label |
+# | batch | gives it to the view that predicts the higher grade |
+# | on-line | does so one step at a time; the paper defines this but never tests it |
+# | likelihood (ours) | weighs each view by the probability that it caused the label |
+# | oracle | is told each view's true grade, which no real method is |
+#
+# The views come from ESL (job applicants, in 9 grades), bcct (results of breast surgery, in 4) and
+# Pasture (paddocks, in 3). A sample pairs a random row of one with a random row of another. The
+# paper does not say whether it paired the rows before or after splitting them. Pairing first tests
+# on *recurring subjects*, and splitting first tests on *new subjects*.
+
+# %% tags=["hide-input"]
+study.show(
+    "methods",
+    "Mean error of each method with 95% intervals. Any published values are hollow, and for ESL "
+    "a grey band covers the errors that no predictor can expect.",
+)
+study.show("savings", "Each method against leaving the two-view samples out.")
+
+# %% [markdown] tags=["findings"]
+# On new subjects even the oracle is not clearly better than two classifiers. So these few subjects
+# cannot settle the claim, and the unclear result does not show that batch fails. Our likelihood
+# model is clearly better there, but it also has another learner.
+
+# %% [markdown] tags=["book-only"]
+# A difference is *clear* if [its 95% interval](../book/decisions.md#intervals) leaves out zero.
+# [The first chapter](max_coupling.ipynb) explains the methods, and [the
+# glossary](../book/glossary.md) the terms.
+#
+# ## Question the results
+#
+# Does the picture hold for one pair of data sets, with less training, or in the other unit?
+#
+# <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
+
+# %% [markdown]
+# ## The paper's claims
+#
+# A claim is supported if every comparison that it implies is clear. The table shows the comparison
+# that fits it least.
+
+# %% tags=["hide-input"]
+study.show("claims")
+
+# %% [markdown]
+# ## The table
+#
+# Each cell gives the error on the whole test set, and in brackets on the samples with one view and
+# with two, as in the paper. The file `table1.tex` has the same tables as LaTeX.
+
+# %% tags=["hide-input"]
+study.show("tables")
+study.show("intervals", "The whole test set, with 95% intervals.")
+
+# %% [markdown]
+# ## Why the published errors cannot be matched
+#
+# The paper gives its errors in "%" without defining that. Here are ours under two readings.
+
+# %% tags=["hide-input"]
+study.show("readings", "The whole test set.")
+
+# %% [markdown]
+# ESL lets us test a reading, because many of its applicants have the same four scores and different
+# grades. Given a sample's scores, no answer has a smaller expected error than the median label of
+# such samples. That sets a *floor* for every predictor, even one that has memorised all the rows.
+
+# %% tags=["hide-input"]
+study.show("floor", "The least error that can be expected on ESL paired with ESL.")
+study.show("ratios", "The error of two classifiers divided by that of batch, in any unit.")
+
+# %% [markdown] tags=["findings"]
+# If the "%" is the error × 100, the paper's 8% for batch lies 4.0 standard errors below the floor.
+# Luck cannot explain that. The share of wrong grades has nearly the same floor. If the "%" is a
+# share of the scale, the floor rules nothing out, but two classifiers would then miss by 3.8
+# grades, where always answering the median misses by 1.0.
+#
+# No unit changes a ratio, and the paper's ratios are larger than ours on every pair. Its cells also
+# do not fit one mix of samples: a whole-set error is a weighted mean of its two parts, and the
+# weights that they imply run from 0.0% to 45.5% of two-view samples.
+
+# %% [markdown]
+# The floor assumes these 488 rows with their nine grades, paired at random, and test samples that
+# are drawn independently of the predictor. Merged grades or further features would move it. We do
+# not know what the authors did. The floor says only that the table cannot be rebuilt from what the
+# paper states.
+#
+# ## Each pair of data sets
+#
+# The paper's methods use support vector machines, which treat grades as unrelated classes. The
+# on-line and likelihood models know that grades have an order. So a gap to batch here comes from
+# the learner as well as from the way it uses two-view samples.
+
+# %% tags=["hide-input"]
+study.show("gaps")
+
+# %% [markdown]
+# ## Time
+#
+# Times depend on the machine, so these are the only results that the tests do not compare. Ours are
+# for one fit at the tuned setting, and the paper does not say what it timed.
+
+# %% tags=["hide-input", "nbval-ignore-output"]
+study.show("times", "Time elapsed.")
+
+# %% [markdown] tags=["book-only"]
+# ## One split, in code
+#
+# The full run repeats these lines for every pair and method, and tunes each method within the
+# training samples.
+
+# %% tags=["book-only"]
 import mcl
 from mcl.datasets import load_esl, pair_sources
 
@@ -61,102 +187,13 @@ for method in ("independent", "self_training", "batch"):  # "independent" is two
     errors[method] = round(-100 * mcl.neg_grade_error(model, test.X, test.y))
 errors
 
-# %% [markdown]
-# ## What we found
+# %% [markdown] tags=["findings"]
+# ## What to do
 #
-# Errors are mean absolute errors (MAE): lower is better. A ± is a
-# [95% interval](../book/decisions.md#intervals), and a difference is *clear* if its interval leaves
-# out zero.
-
-# %% tags=["hide-input"]
-from mcl.experiments import table1, verdicts
-from mcl.report import esl_floor, page
-from mcl.report.table1 import Report
-
-settings = page.start("table1", globals())
-results = table1.run(settings)
-next_seed = table1.run_with_next_seed(settings, results)
-
-report = Report(settings, results)
-page.save(settings, results=results[table1.COLUMNS], scales=table1.scales(results))
-page.save_text(settings, "table1.tex", report.as_latex())
-page.say(*report.design())
-page.say(*report.findings())
-page.share(headline=report.headline(), floor=esl_floor.headline())
-
-# %% tags=["hide-input"]
-page.figure(
-    report.figure(),
-    "methods",
-    "Mean error of each method with 95% intervals. Any published values are hollow, and for ESL "
-    "a grey band covers the errors that no predictor can expect.",
-)
-
-# %% tags=["hide-input"]
-page.claims(
-    verdicts.paper_a(results, next_seed),
-    "Paper A's claims, on means over this run's pairs. Ours is MAE in grades × 100 unless stated.",
-)
-
-# %% [markdown]
-# [One rule](../book/decisions.md#verdicts) gives every verdict.
+# If you choose among the paper's methods, choose batch. Split your data by subject when you test
+# it, since recurring subjects halved its error here. Cite the paper for its method, and not for the
+# size of its errors.
 
 # %% [markdown] tags=["book-only"]
-# ## Question the results
-#
-# Does the picture hold for one pair, with less training, or in the other unit?
-#
-# <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
-
-# %% [markdown]
-# ## The table
-#
-# Each cell reads *whole test set (single view / two views)*, as in the paper. A run also writes
-# these tables as LaTeX, in `table1.tex`.
-
-# %% tags=["hide-input"]
-for table, caption in report.tables():
-    page.table(table, caption)
-page.table(report.intervals(), f"The whole test set, training on {report.share:.0%}.")
-
-# %% [markdown]
-# ## Why the published errors cannot be matched
-#
-# The paper gives its errors in "%", and does not define that. Here are two readings.
-
-# %% tags=["hide-input"]
-page.table(report.readings(), "The whole test set, as a mean over this run's pairs.")
-
-# %% [markdown]
-# ESL lets us test such readings, because many of its applicants have the same four scores and
-# different grades. Given a sample's scores, no answer has a smaller expected error than the median
-# of the labels that such samples have. That sets a **floor** for every predictor, even one that has
-# memorised all the rows.
-
-# %% tags=["hide-input"]
-page.say(*esl_floor.argument(), report.ratios(), esl_floor.mixed_designs())
-
-# %% [markdown]
-# The floor assumes these 488 rows with their nine grades, rows paired at random, and test samples
-# that are drawn independently of the predictor. Merged grades, further features or another measure
-# would move it. We do not know what the authors did, and a short paper has no room for every
-# detail. The floor says only that the table cannot be rebuilt from what the paper states.
-#
-# ## Method against method
-#
-# The likelihood model and the on-line learner are ordinal, while the paper's SVMs treat grades as
-# unrelated classes. So a gap between them mixes two things, the learner and the coupling.
-# [What max-coupling adds](coupling.ipynb) separates the two.
-
-# %% tags=["hide-input"]
-if len(report.methods) > 1:
-    page.table(*report.gaps())
-
-# %% [markdown]
-# ## Time
-#
-# Times depend on the machine, so these are the only results that the tests do not compare. Ours are
-# for one fit at the tuned setting; the paper does not say what it timed.
-
-# %% tags=["hide-input", "nbval-ignore-output"]
-page.table(report.times(), "Time elapsed.")
+# [The next study](coupling.ipynb) separates the learner from the method. You can also [add your own
+# method or data](../book/extend.md) to this table.

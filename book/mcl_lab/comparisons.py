@@ -12,11 +12,16 @@ class Measure(NamedTuple):
     name: str
     digits: int
     higher_is_better: bool = False
+    scale: int = 1  # by which a page multiplies what results.csv holds
+
+    def text(self, value: float) -> str:
+        return f"{round(value, 9):z.{self.digits}f}"
 
 
 ERROR = Measure("error in grades", 3)
 LOG_LOSS = Measure("log loss", 3)
-ACCURACY = Measure("accuracy in %", 1, higher_is_better=True)
+ACCURACY = Measure("accuracy in %", 1, higher_is_better=True, scale=100)
+HUNDREDTHS = Measure("error in grades × 100", 1, scale=100)  # Table 1 keeps the paper's size
 
 
 class Comparison(NamedTuple):
@@ -29,9 +34,13 @@ class Comparison(NamedTuple):
     difference: Estimate
 
     @property
+    def lead(self) -> Estimate:
+        """By how much the first is the better."""
+        return self.difference.times(1 if self.measure.higher_is_better else -1)
+
+    @property
     def verdict(self) -> str:
-        above, below = ("better", "worse") if self.measure.higher_is_better else ("worse", "better")
-        return self.difference.word(above, below, "not clear")
+        return self.lead.word("better", "worse", "not clear")
 
 
 def compare(
@@ -55,16 +64,17 @@ def as_table(comparisons: Sequence[Comparison]) -> tuple[pd.DataFrame, str]:
     measures = list(dict.fromkeys(row.measure.name for row in comparisons))
     rows = {}
     for row in comparisons:
-        digits = row.measure.digits
         where = [row.setting, row.measure.name if len(measures) > 1 else ""]
         rows[f"{row.what} against {row.against}", ", ".join(filter(None, where))] = {
-            "first": f"{round(row.first, 9):z.{digits}f}",
-            "second": f"{round(row.second, 9):z.{digits}f}",
-            "difference": f"{row.difference:+.{digits}f}",
-            "the first is": row.verdict,
+            "first": row.measure.text(row.first),
+            "second": row.measure.text(row.second),
+            "difference": f"{row.difference:+.{row.measure.digits}f}",
+            "verdict": row.verdict,
         }
-    caption = f"Each side's mean {' or '.join(measures)}, and the difference with its 95% interval."
-    return pd.DataFrame(rows).T, caption
+    caption = f"Mean {' or '.join(measures)}, with a 95% interval. The verdict is on the first."
+    order = list(dict.fromkeys(sides for sides, _ in rows))
+    together = sorted(rows, key=lambda row: order.index(row[0]))
+    return pd.DataFrame({row: rows[row] for row in together}).T, caption
 
 
 def as_records(groups: Mapping[str, Sequence[Comparison]]) -> pd.DataFrame:

@@ -11,11 +11,20 @@ from scipy.stats import t
 class Estimate:
     mean: float
     margin: float  # NaN from a single repeat
+    repeats: int = 0
 
     @property
     def sign(self) -> int:
         """1 or -1 if the whole interval lies on that side of zero, else 0."""
         return int(np.sign(self.mean)) if abs(self.mean) > self.margin + 1e-12 else 0
+
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(factor * self.mean, abs(factor) * self.margin, self.repeats)
+
+    def widened(self, tries: int) -> "Estimate":
+        """Allow for this being one of several tries (Bonferroni's correction)."""
+        plain, strict = t.ppf([0.975, 1 - 0.025 / tries], self.repeats - 1)
+        return Estimate(self.mean, float(self.margin * strict / plain), self.repeats)
 
     def word(self, above: str, below: str, unclear: str) -> str:
         """Choose the words that the interval supports."""
@@ -36,11 +45,13 @@ def estimate(values: ArrayLike, *, overlap: float = 0.0, tries: int = 1) -> Esti
     """Student's interval for the mean, passing over NaN.
 
     `overlap`, the ratio of test to training rows, widens it for splits that share rows (Nadeau
-    and Bengio's correction). `tries` widens it for having picked the best of several (Bonferroni).
+    and Bengio's correction). `tries` widens it for having picked the best of several.
     """
     sample = np.asarray(values, dtype=float)
     sample = sample[~np.isnan(sample)]
     if len(sample) < 2:
         return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan)
     error = sample.std(ddof=1) * np.sqrt(1 / len(sample) + overlap)
-    return Estimate(float(sample.mean()), float(t.ppf(1 - 0.025 / tries, len(sample) - 1) * error))
+    margin = float(t.ppf(0.975, len(sample) - 1) * error)
+    plain = Estimate(float(sample.mean()), margin, len(sample))
+    return plain.widened(tries) if tries > 1 else plain

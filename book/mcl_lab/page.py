@@ -4,9 +4,11 @@ Every result is shown as text beside its HTML, so that nbval compares it.
 """
 
 import io
+import re
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -63,13 +65,36 @@ def say(*paragraphs: str) -> None:
     show_html("\n".join(kept), "".join(f"<p>{escape(text)}</p>" for text in kept), "finding")
 
 
+def _row(heading: Any, cells: Iterable[Any], tag: str = "td") -> str:
+    texts = (f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    filled = "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+    return f"<tr><th>{escape(str(heading))}</th>{filled}</tr>"
+
+
+def _table_html(frame: pd.DataFrame) -> str:
+    """The name of a group of rows gets a line of its own, which a narrow screen keeps in view."""
+    levels = range(frame.columns.nlevels)
+    head = "".join(_row("", frame.columns.get_level_values(level), "th") for level in levels)
+    lines, before = [], ""
+    for names, *cells in frame.itertuples(name=None):
+        *outer, name = names if frame.index.nlevels > 1 else [names]
+        if (group := ", ".join(map(str, outer))) not in ("", before):
+            anchor = f' id="{group[:2]}"' if re.match(r"[AB]\d\. ", group) else ""  # a claim
+            title = f'<th colspan="{len(cells) + 1}"><span>{escape(group)}</span></th>'
+            lines.append(f'<tr class="group"{anchor}>{title}</tr>')
+        lines.append(_row(name, cells))
+        before = group
+    return f"<table><thead>{head}</thead><tbody>{''.join(lines)}</tbody></table>"
+
+
 def table(frame: pd.DataFrame, caption: str, kind: str = "result") -> None:
     frame = frame.rename_axis(
         index=[None] * frame.index.nlevels, columns=[None] * frame.columns.nlevels
     )
     with pd.option_context("display.max_colwidth", None):
-        text, html = frame.to_string(na_rep="–"), frame.to_html(border=0, na_rep="–")
-    html = f'<p>{escape(caption)}</p><div class="scrolls" tabindex="0">{html}</div>'
+        text = frame.to_string(na_rep="–")
+    shown = _table_html(frame.astype(object).fillna("–"))
+    html = f'<p>{escape(caption)}</p><div class="scrolls" tabindex="0">{shown}</div>'
     show_html(f"{caption}\n{text}", html, kind)
 
 

@@ -24,7 +24,7 @@ class Contents(NamedTuple):
     """
 
     tables: Mapping[str, pd.DataFrame]  # saved as NAME.csv
-    items: Mapping[str, Callable[[], Any]]
+    items: Mapping[str, Any]  # functions of no argument
     comparisons: Mapping[str, Sequence[Comparison]] = {}
 
 

@@ -74,7 +74,7 @@ MOVED = {
     "report.choices": ["studies.choices.show"],
     "report.coupling": ["studies.coupling.show"],
     "report.dependence": ["studies.dependence.show"],
-    "report.esl_floor": ["studies.table1.show_floor"],
+    "report.esl_floor": [],
     "report.explorers": ["runner.explorers"],
     "report.gain_map": ["studies.dependence.show_map"],
     "report.latex": ["studies.table1.latex"],

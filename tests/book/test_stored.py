@@ -1,4 +1,3 @@
-import ast
 import os
 import re
 import subprocess
@@ -13,6 +12,7 @@ from mcl_lab.settings import settings_class
 
 ROOT = sources.root()
 NOTEBOOKS = sources.notebooks()
+NOT_PUBLIC = r"mcl_lab\.|mcl\.(_|evaluation|experiments|readers|report|runner)"
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -36,7 +36,7 @@ def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
             output.output_type in ("display_data", "execute_result") for output in cell.outputs
         )
         if any(tag.startswith("nbval") for tag in cell.metadata.tags):
-            assert cell.source == 'page.table(report.times(), "Time elapsed.")', (
+            assert cell.source == 'study.show("times", "Time elapsed.")', (
                 "only timings may escape nbval"
             )
 
@@ -61,27 +61,27 @@ def test_nbval_fails_when_an_algorithm_changes(tmp_path):
     assert "Cell outputs differ" in result.stdout
 
 
-def test_each_finding_in_the_readme_is_a_stored_sentence():
-    assert (ROOT / "book/headline.png").read_bytes() == execute.headline(ROOT / "notebooks")
-    stored = [
-        ast.literal_eval(text)
-        for name in NOTEBOOKS
-        for cell in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
-        for output in cell.get("outputs", [])
-        if "scrapbook" in output.metadata
-        for text in output.data.values()
-    ]
-    section = (ROOT / "README.md").read_text(encoding="utf-8").split("## Findings")[1]
-    findings = section.split("\n## ")[0].split("\n- ")[1:]
-    assert len(findings) > 3
-    for finding in findings:
-        assert " ".join(finding.partition(":** ")[2].split()) in stored
+def test_the_figures_of_the_prose_pages_are_the_stored_ones():
+    for figure in (ROOT / "book").glob("*.png"):
+        name = figure.name.partition("-")[0]
+        stored = execute.figures(name, nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4))
+        assert figure.read_bytes() == stored[figure.stem]
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_asks_little_of_the_lab_and_links_only_where_links_work(name):
+    for cell in sources.read_source(sources.locate(name)).cells:
+        if cell.cell_type == "code":
+            imported = re.findall(r"^(?:from|import) (mcl\S*)", cell.source, re.M)
+            assert not [module for module in imported if re.match(NOT_PUBLIC, module)]
+        elif not sources.has_tag(cell, sources.BOOK_ONLY):
+            assert not re.search(r"\]\((?!http|#)", cell.source), "a run's page has no neighbours"
 
 
 @pytest.mark.slow
-def test_the_front_pages_example_prints_what_it_shows(tmp_path):
-    front = (ROOT / "book/index.md").read_text(encoding="utf-8")
-    code, shown = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", front, re.S).groups()
+def test_the_readmes_example_prints_what_it_shows(tmp_path):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    code, shown = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", readme, re.S).groups()
     (tmp_path / "example.py").write_text(code)
     result = subprocess.run(
         [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True

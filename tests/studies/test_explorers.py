@@ -23,15 +23,15 @@ def intervals(series):
 def test_table1_explorer_agrees_with_the_page_and_the_paper():
     views = explorers.table1(RESULTS)["views"]
     assert len(views) == 7 * 2 * 3 * 2
-    pair_first, subject_first, paper = views["esl-bcct|50%|whole test set|MAE in grades × 100"][
+    pair_first, subject_first, paper = views["esl-bcct|50%|whole test set|error in grades × 100"][
         "series"
     ]
     for series in (pair_first, subject_first):
         assert " ".join([series["name"], *intervals(series)]) in shown("table1")
     assert paper["mean"] == [39, 21, 15, 9, 7, None, None, None]
-    scaled = views["esl-bcct|50%|whole test set|MAE as % of the scale"]["series"][0]
+    scaled = views["esl-bcct|50%|whole test set|error as % of the scale"]["series"][0]
     assert scaled["mean"] == pytest.approx([m / 8 for m in pair_first["mean"]], abs=0.06)
-    assert len(views["esl-bcct|10%|two views|MAE in grades × 100"]["series"]) == 2  # unpublished
+    assert len(views["esl-bcct|10%|two views|error in grades × 100"]["series"]) == 2  # unpublished
 
 
 @pytest.mark.slow

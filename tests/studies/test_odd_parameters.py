@@ -30,3 +30,11 @@ def test_odd_parameters_give_a_page(name, parameters):
     words = run_page(name, **{"repeats": 1, "n_jobs": 1} | parameters).lower().split()
     assert "figure:" in words or name == "choices"
     assert not {"nan", "nan%", "+nan", "inf"} & {word.strip(".,()") for word in words}
+
+
+@pytest.mark.slow
+def test_pollen_says_when_no_image_was_left_to_label():
+    sizes = {"images_per_class": 20, "labels_per_class": "[3, 10]", "rounds": 2}
+    text = run_page("pollen", **TAXA, **sizes, repeats=2, n_jobs=1)
+    assert text.count("no co-training took place") == 1
+    assert "With 10 labels per class, no co-training" in text

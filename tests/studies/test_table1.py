@@ -4,7 +4,7 @@ import pytest
 
 from mcl_lab.runner.runs import settings_for
 from mcl_lab.studies.table1 import latex
-from mcl_lab.studies.table1 import show_floor as esl_floor
+from mcl_lab.studies.table1.floor import esl_table
 from tests.pages import run_page
 
 QUICK = {"repeats": 2, "n_jobs": 1, "sample_factor": 0.2, "svm_c": 10, "svm_gamma": 0.2}
@@ -13,12 +13,15 @@ import mcl
 
 def make(views, classes):
     return mcl.MaxCoupledLogit(views=views, classes=classes, decision="median")
+
+make.title = "my_logit"
 """
 
 
 def test_three_published_cells_lie_below_the_floor():
-    assert "under 18.1 on it" in esl_floor.headline()
-    assert "published 14%, 10% and 8% lie below" in esl_floor.headline()
+    values = esl_table().value
+    assert values.iloc[2] == "18.1"
+    assert values["Standard errors below that floor"].tolist() == ["1.6", "3.2", "4.0"]
 
 
 def test_a_readers_text_stays_text_in_latex():
@@ -51,7 +54,8 @@ def test_a_student_extends_the_table(own, tmp_path):
     errors = results.groupby("method").mae.apply(list)
     assert errors["mine.py:make"] == errors["logit_exact"] != errors["batch"]  # the same model
     assert text.count("not testable") == 5 and "published, %" not in text
-    assert r"red-wine\_1-esl & pair first" in (tmp_path / "out/table1.tex").read_text()
+    latex = (tmp_path / "out/table1.tex").read_text()
+    assert r"red-wine\_1-esl & recurring subjects" in latex and r"batch & my\_logit &" in latex
 
 
 @pytest.mark.parametrize(

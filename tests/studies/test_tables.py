@@ -1,17 +1,40 @@
-"""Sentences built from invented results, whose right wording is known."""
+"""Tables built from invented results, whose right values are known."""
 
 from itertools import product
 
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 
-from mcl_lab.studies.choices import run as choices
-from mcl_lab.studies.choices import show as choices_report
+from mcl_lab import page
+from mcl_lab.comparisons import ACCURACY, ERROR, as_records, as_table, compare
 from mcl_lab.studies.coupling import run as coupling
 from mcl_lab.studies.coupling.show import Report
 from mcl_lab.studies.dependence import show_map as gain_map
 from mcl_lab.studies.shared import plots
+
+
+def test_a_comparison_is_paired_and_knows_which_way_is_better():
+    ours = pd.Series([0.3, 0.5, 0.71, 9.0], name="ours")
+    rival = pd.Series([0.4, 0.6, 0.8, None], name="rival")
+    rows = [compare(ours, rival, ERROR, "toys"), compare(ours, rival, ERROR, "few", tries=1000)]
+    assert as_table(rows)[0].loc["ours against rival", "toys"].tolist() == [
+        *("0.503", "0.600", "-0.097 ± 0.014", "better")
+    ]
+    assert as_records({"all": rows}).verdict.tolist() == ["better", "not clear"]
+    assert compare(ours, rival, ACCURACY).verdict == "worse"
+
+
+def test_every_row_of_a_table_has_its_name_and_every_column(monkeypatch):
+    shown = []
+    monkeypatch.setattr(page, "display", lambda data, **_: shown.append(data["text/html"]))
+    index = pd.MultiIndex.from_tuples([("<a>", "x"), ("<a>", "y"), ("b", "x")])
+    page.table(pd.DataFrame({"n": [1, 2, 3], "share": [0.5, None, 1]}, index), "Toys.")
+    rows = BeautifulSoup(shown[0], "html.parser").select("tbody tr")
+    assert [[cell.text for cell in row] for row in rows] == [
+        *(["<a>"], ["x", "1", "0.5"], ["y", "2", "–"], ["b"], ["x", "3", "1"])
+    ]
 
 
 def coupling_report(error):
@@ -25,35 +48,26 @@ def coupling_report(error):
 def test_coupling_credits_each_gain_to_what_differs():
     def error(share, learner, kind, wobble):
         lacks_rows = kind == "none" and share == 0.1
-        return 30 + 6 * (learner == "svm") + 20 * lacks_rows + (kind == "exact") * (wobble - 1)
+        return 30 + 6 * (learner == "svm") + 20 * lacks_rows + 2 * (kind == "exact")
 
-    report = coupling_report(error)
-    assert "error of 0.0 ± 0.0 when 80% of samples" in report.when_it_pays()
-    assert "20.0 ± 0.0 when 10% of samples" in report.when_it_pays()
-    assert report.when_it_pays().endswith("a clear gain at 10%, and not clear at 80%.")
-    assert "saves a further +1.0 over batch" in report.what_exact_adds()
-    assert report.what_exact_adds().endswith("not clear at any share that we tried.")
-    assert "36.0 on the paper's SVMs" in report.what_the_learner_adds()
-    assert "ordinal logit, gives 30.0" in report.what_the_learner_adds()
+    def leads(name):
+        rows = coupling_report(error).comparisons(name, [0.8, 0.1])
+        return [(round(row.lead.mean, 9), row.verdict) for row in rows]
+
+    assert leads("logit: batch over none") == [(0, "not clear"), (0.2, "better")]
+    assert leads("logit: exact over batch") == [(-0.02, "worse")] * 2
+    assert leads("batch: logit over SVM") == [(0.06, "better")] * 2
 
 
 def test_coupling_compares_learners_on_the_splits_that_both_ran():
     def error(share, learner, kind, wobble):
         return float("nan") if learner == "svm" and wobble < 0 else 30 + wobble
 
-    sentence = coupling_report(error).what_the_learner_adds()
-    assert "on the 2 splits that both learners ran" in sentence
-    assert "ordinal logit, gives 31.0" in sentence
+    [row] = coupling_report(error).comparisons("batch: logit over SVM", [0.8])
+    assert (row.first, row.difference.repeats) == (pytest.approx(0.31), 2)
 
 
-def test_coupling_says_so_when_our_model_loses():
-    report = coupling_report(lambda share, learner, kind, wobble: 30 + 2 * (kind == "exact"))
-    assert "saves a further -2.0 over batch" in report.what_exact_adds()
-    assert "a clear loss at every share" in report.what_exact_adds()
-    assert "clearly beats batch in 0 and clearly loses in 2" in report.ties_and_losses()
-
-
-def test_the_map_names_only_clear_effects_and_its_steps_add_up():
+def test_the_steps_of_the_map_add_up_to_its_gain():
     accuracy = {
         "nothing": {2: 50, 15: 70},
         "random_rows": {2: 80, 15: 80},
@@ -69,24 +83,7 @@ def test_the_map_names_only_clear_effects_and_its_steps_add_up():
     steps = gain_map.steps(results)
     means = steps.map(lambda step: step.mean)
     assert means.iloc[:, 1:].sum(axis=1).tolist() == pytest.approx([10, -5])
-    assert gain_map.where_it_helps(steps) == [
-        "Co-training on stand-in pollen: at C = 1 it clearly helps with 2 and hurts with 15 "
-        "labels per class."
-    ]
-    assert gain_map.causes(steps, 15)[0].endswith(
-        "co-training's choice of rows (-7.0 ± 0.0) and wrong labels (-8.0 ± 0.0)."
-    )
-
-
-def test_the_range_of_errors_leaves_out_the_stretched_scale():
-    errors = dict.fromkeys(choices.PAPER_A, 0.3) | {
-        "grades stretched": 0.9,
-        "half the samples": 0.4,
-    }
-    cells = product(errors, range(2), choices.METHODS)
-    rows = [("A", choice, "esl-esl", r, method, errors[choice]) for choice, r, method in cells]
-    section = choices_report.paper_a(pd.DataFrame(rows, columns=choices.COLUMNS))
-    assert section.sentences[0].endswith("to 40.0 (half the samples).")
+    assert [row.verdict for row in gain_map.comparisons(results)] == ["better", "worse"]
 
 
 def test_a_band_from_two_repeats_stays_within_what_is_possible():

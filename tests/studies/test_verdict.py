@@ -1,8 +1,9 @@
 import pytest
 from scipy import stats
 
+from mcl_lab.comparisons import ACCURACY, Comparison
 from mcl_lab.intervals import Estimate, estimate
-from mcl_lab.studies.shared.verdict import Trial, confirmed, judge, nearness, summary
+from mcl_lab.studies.shared.verdict import Trial, confirmed, judge, nearness, summary, weigh
 
 
 def test_interval_is_students():
@@ -32,4 +33,13 @@ def test_a_verdict_that_flips_with_the_seed_is_inconclusive():
 
     trials = confirmed(findings("supported", "contradicted"), findings("supported", "supported"))
     assert summary(trials["B1"]) == "supported on toys (s0); inconclusive on toys (s1)"
-    assert trials["B1"][1].ours.endswith("says contradicted, and the next supported.")
+
+
+def test_one_barely_clear_loss_among_many_contradicts_nothing():
+    def verdict(*leads):
+        rows = [Comparison("a", "b", "", ACCURACY, 0, 0, Estimate(lead, 1, 10)) for lead in leads]
+        return next(weigh(rows)).verdict
+
+    assert verdict(-1.1) == verdict(*[2] * 11, -2) == "contradicted"
+    assert verdict(*[2] * 11, -1.1) == "inconclusive"
+    assert verdict(*[1.1] * 12) == "supported"

@@ -38,10 +38,11 @@ def outcomes(findings):
 
 def test_paper_a_verdicts_follow_the_results():
     found = outcomes(paper_a(table(lambda share: PAPER)))
-    assert found.pop("A5") == ["supported", "contradicted"] * 2  # in grades, and of the scale
+    assert found.pop("A5") == ["not testable"]
     assert found == {claim: ["supported"] * 2 for claim in ("A1", "A2", "A3", "A4")}
     upset = table(lambda share: PAPER[::-1] + 100 if share == 0.5 else PAPER)
-    assert {v for found in outcomes(paper_a(upset)).values() for v in found} == {"contradicted"}
+    found = outcomes(paper_a(upset))
+    assert [found[claim] for claim in ("A1", "A2", "A3", "A4")] == [["contradicted"] * 2] * 4
 
 
 def test_noise_contradicts_nothing():
@@ -59,7 +60,6 @@ def test_published_figures_are_those_of_the_runs_own_pairs():
     assert paper_a(results)["A1"][0].published == "batch 8.0%, self-training 10.0%"
     own = paper_a(results.assign(pair="wine-esl"))
     assert own["A1"][0].published == "none for these pairs"
-    assert set(outcomes(own)["A5"]) == {"not testable"}
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_published_figures_are_those_of_the_runs_own_pairs():
     [
         ("repeat == 0", "A1", "two repeats"),
         ("method != 'one_classifier'", "A3", "lacks one_classifier"),
-        ("train_share == 0.1", "A5", "training on 50%"),
+        ("train_share == 0.1", "A1", "training on 50%"),
         ("train_share == 0.5", "A4", "training on 10%"),
         ("subset == 'all'", "A2", "no such test samples"),
     ],
@@ -112,3 +112,10 @@ def test_paper_b_is_compared_only_at_its_own_label_counts_and_images():
     ]
     assert findings["B1"][0].published == "stated, no numbers"
     assert [outcomes(findings)[claim] for claim in ("B4", "B6", "B7")] == [["not testable"]] * 3
+
+
+def test_no_verdict_on_co_training_where_it_labelled_nothing():
+    assert [t.setting for t in paper_b(pollen(1)._replace(idle=[25]))["B1"]] == [
+        "15 labels per class"
+    ]
+    assert outcomes(paper_b(pollen(1)._replace(idle=[15, 25])))["B1"] == ["not testable"]

@@ -20,7 +20,7 @@ from mcl_lab.runner import folders
 from mcl_lab.runner.parameters import plan
 from mcl_lab.runner.sources import FINDINGS, INJECTED, read_source, without
 
-HEADLINE = "table1-methods"  # the README's figure in a book that names none "headline"
+TABLES = (".csv", ".tex")
 ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns
 
 
@@ -80,17 +80,8 @@ def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
     }
 
 
-def headline(notebooks: Path) -> bytes | None:
-    """The stored figure that the README shows."""
-    stored: dict[str, bytes] = {}
-    for path in sorted(notebooks.glob("*.ipynb")):
-        stored |= figures(path.stem, nbformat.read(path, 4))
-    named = (png for name, png in stored.items() if name.endswith("-headline"))
-    return next(named, stored.get(HEADLINE))
-
-
 def refresh(source: Path, **where_it_runs: Any) -> None:
-    """Replace the stored notebook beside `source` and its CSV files, once its run has succeeded."""
+    """Replace the stored notebook beside `source` and its tables, once its run has succeeded."""
     book = source.parents[1] / "book"
     results = book / "results" / source.stem
     left_out = [] if plan(str(source), {}).settings.are_the_books() else [FINDINGS]
@@ -101,10 +92,14 @@ def refresh(source: Path, **where_it_runs: Any) -> None:
             for counted in [cell, *(o for o in cell.outputs if "execution_count" in o)]:
                 counted.execution_count = count
         for name in folders.files_in(new):
-            if not name.endswith(".csv"):
+            if not name.endswith(TABLES):
                 (new / name).unlink()
         nbformat.write(notebook, new.parent / "notebook")
-        folders.publish(new, [path.name for path in results.glob("*.csv")])
+        folders.publish(new, [path.name for path in results.iterdir() if path.suffix in TABLES])
         (new.parent / "notebook").replace(source.with_suffix(".ipynb"))
-    if png := headline(source.parent):
-        (book / "headline.png").write_bytes(png)
+    # A figure that prose pages show lies in book/. Earlier books called theirs the headline.
+    headline = "coupling-headline" if (book / "results/coupling").is_dir() else "table1-methods"
+    for name, png in figures(source.stem, notebook).items():
+        for file in [f"{name}.png", *["headline.png"] * (name == headline)]:
+            if (book / file).is_file():
+                (book / file).write_bytes(png)

@@ -14,7 +14,7 @@ from mcl_lab import page
 from mcl_lab.intervals import estimate
 from mcl_lab.studies.shared import published
 from mcl_lab.studies.shared.plots import mean_curves
-from mcl_lab.studies.shared.repeats import overlap
+from mcl_lab.studies.shared.repeats import PROTOCOLS, overlap
 from mcl_lab.studies.shared.style import COLOURS, name_of
 from mcl_lab.studies.table1.run import UNITS, in_unit
 
@@ -30,7 +30,7 @@ def _errors(rows: pd.DataFrame, methods: list[str], protocol: str, share: float)
     errors = 100 * rows.pivot_table("error", "repeat", "method")
     points = [estimate(errors[method], overlap=overlap(protocol, share)) for method in methods]
     return {
-        "name": protocol.replace("_", " "),
+        "name": PROTOCOLS[protocol],
         "mean": _rounded(point.mean for point in points),
         "margin": _rounded(point.margin for point in points),
     }
@@ -70,7 +70,7 @@ def table1(results: Path) -> Explorer:
             "Test samples": list(subsets),
             "Unit": list(UNITS.values()),
         },
-        "isolate": "Protocol",
+        "isolate": "Tested on",
         "views": views,
     }
 

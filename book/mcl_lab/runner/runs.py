@@ -12,7 +12,7 @@ import nbformat
 import yaml
 
 from mcl_lab.runner import folders, sources, standalone
-from mcl_lab.runner.execute import execute, figures
+from mcl_lab.runner.execute import TABLES, execute, figures
 from mcl_lab.runner.folders import RECORD
 from mcl_lab.runner.parameters import Plan, as_typed, plan, read_parameters
 
@@ -98,7 +98,7 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         nbformat.write(notebook, new / f"{stem}.ipynb")
         for title, png in figures(stem, notebook).items():
             (new / f"{title}.png").write_bytes(png)
-        tables = [file for file in folders.files_in(new) if file.endswith(".csv")]
+        tables = [file for file in folders.files_in(new) if file.endswith(TABLES)]
         about = standalone.about(_command(name, job, folder), job.values, tables)
         page = standalone.as_html(notebook, job.source, about)
         (new / f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")

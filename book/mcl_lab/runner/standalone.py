@@ -78,7 +78,7 @@ def _output(output: NotebookNode, cell: NotebookNode, folder: Path) -> str:
         return data["text/html"]
     if kind := next((kind for kind in PICTURES if kind in data), None):
         alt = output.metadata.get(kind, {}).get("alt") or data.get("text/plain", "")
-        return f'<img src="{_data_address(kind, data[kind])}" alt="{escape(alt)}">'
+        return f'<img src="{_data_address(kind, data[kind])}" alt="{escape(alt)}" tabindex="0">'
     if marked_up := data.get("text/markdown") or data.get("text/latex"):
         return _prose(marked_up, cell, folder)
     text = output.get("text") or data.get("text/plain", "")

@@ -1,82 +1,53 @@
-"""The sentences and tables of the page on the choices that the papers leave open."""
+"""The tables of the page on the choices that the papers leave open."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from functools import partial
 
 import pandas as pd
 
-from mcl_lab.intervals import estimate
-from mcl_lab.studies.choices import run as choices
+from mcl_lab.comparisons import ACCURACY, ERROR, Comparison, Measure, compare
+from mcl_lab.studies.choices.run import METHODS, PAPER_A, Settings, run_with_curves
+from mcl_lab.studies.shared import plots
 from mcl_lab.studies.shared.repeats import Sampling, overlap
-from mcl_lab.studies.shared.style import NAMES
+from mcl_lab.studies.shared.style import NAMES, name_of
+from mcl_lab.study import Contents
+
+SHOWN = {"A": METHODS, "B": ["start", "product", "bayes", "adaptive_bayes"]}
+COMPARED = {
+    "A": [("batch", "two_classifiers"), ("likelihood", "batch")],
+    "B": [("product", "start"), ("adaptive_bayes", "product")],
+}
 
 
-class Section(NamedTuple):
-    sentences: list[str]
-    table: pd.DataFrame
+def _scores(results: pd.DataFrame, paper: str, measure: Measure) -> pd.DataFrame:
+    rows = results[results.paper == paper]
+    scores = rows.pivot_table("value", ["choice", "repeat"], "method", sort=False)[SHOWN[paper]]
+    return measure.scale * scores.rename(columns=NAMES)
 
 
-def _compare(
-    rows: pd.DataFrame, gaps: Mapping[str, tuple[str, str]], overlaps: Mapping[str, float]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """By choice: each method's mean x 100, and an Estimate of each gap between two methods."""
-    values = 100 * rows.pivot_table("value", ["choice", "repeat"], "method", sort=False)
-    estimates = {
-        choice: {
-            name: estimate(runs[first] - runs[second], overlap=overlaps.get(choice, 0))
-            for name, (first, second) in gaps.items()
-        }
-        for choice, runs in values.groupby("choice", sort=False)
-    }
-    return values.groupby("choice", sort=False).mean().round(9), pd.DataFrame(estimates).T
+def means(results: pd.DataFrame, paper: str, measure: Measure) -> pd.DataFrame:
+    return _scores(results, paper, measure).groupby("choice", sort=False).mean().map(measure.text)
 
 
-def _table(means: pd.DataFrame, gaps: pd.DataFrame) -> pd.DataFrame:
-    return means.map("{:.1f}".format).rename(columns=NAMES).join(gaps.map("{:+.1f*}".format))
+def gaps(results: pd.DataFrame, paper: str, measure: Measure) -> list[Comparison]:
+    comparisons = []
+    for first, second in COMPARED[paper]:
+        for choice, runs in _scores(results, paper, measure).groupby("choice", sort=False):
+            widening = 0.0
+            if paper == "A":
+                sampling = Sampling("", **PAPER_A[choice])
+                widening = overlap(sampling.protocol, sampling.train_share)
+            sides = runs[name_of(first)], runs[name_of(second)]
+            comparisons.append(compare(*sides, measure, choice, overlap=widening))
+    return comparisons
 
 
-def _tally(gaps: pd.Series, sign: int) -> str:
-    names = [name for name, gap in gaps.items() if gap.sign == sign]
-    listed = f" ({'; '.join(names)})" if 0 < len(names) <= 3 else ""
-    return f"{len(names)} of {len(gaps)} settings{listed}"
-
-
-def paper_a(results: pd.DataFrame) -> Section:
-    designs = {choice: Sampling("", **changes) for choice, changes in choices.PAPER_A.items()}
-    means, gaps = _compare(
-        results[results.paper == "A"],
+def contents(settings: Settings) -> Contents:
+    results, curves = run_with_curves(settings)
+    return Contents(
+        {"results": results, "curves": plots.mean_curves(curves)},
         {
-            "batch − two classifiers": ("batch", "two_classifiers"),
-            "likelihood − batch": ("likelihood", "batch"),
+            "errors": partial(means, results, "A", ERROR),
+            "accuracies": partial(means, results, "B", ACCURACY),
         },
-        {choice: overlap(d.protocol, d.train_share) for choice, d in designs.items()},
+        {"paper-a": gaps(results, "A", ERROR), "paper-b": gaps(results, "B", ACCURACY)},
     )
-    batch = means.batch[[choice for choice, design in designs.items() if not design.stretch]]
-    coupling, model = (gaps[name] for name in gaps)
-    sentences = [
-        f"With the grades as they are, batch's error runs from {batch.min():.1f} "
-        f"({batch.idxmin()}) to {batch.max():.1f} ({batch.idxmax()}).",
-        f"Batch clearly beats two classifiers in {_tally(coupling, -1)}, and clearly loses in "
-        f"{_tally(coupling, 1)}.",
-        f"The likelihood model clearly beats batch in {_tally(model, -1)}, and clearly loses in "
-        f"{_tally(model, 1)}.",
-    ]
-    return Section(sentences, _table(means[choices.METHODS], gaps))
-
-
-def paper_b(results: pd.DataFrame) -> Section:
-    means, gaps = _compare(
-        results[results.paper == "B"],
-        {
-            "product − start": ("product", "start"),
-            "adaptive − product": ("adaptive_bayes", "product"),
-        },
-        {},
-    )
-    gain, lead = (gaps[name] for name in gaps)
-    sentences = [
-        f"Co-training clearly helps in {_tally(gain, 1)}, and clearly hurts in {_tally(gain, -1)}.",
-        f"Adaptive Bayes clearly beats the product rule in {_tally(lead, 1)}, and clearly loses "
-        f"in {_tally(lead, -1)}.",
-    ]
-    return Section(sentences, _table(means[["start", "product", "bayes", "adaptive_bayes"]], gaps))

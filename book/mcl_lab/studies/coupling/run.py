@@ -1,9 +1,15 @@
 """What max-coupling adds, with the base learner held still."""
 
+from functools import partial
 from itertools import product
 
 import pandas as pd
+from sklearn.metrics import log_loss
 
+import mcl
+from mcl._base import Array
+from mcl.datasets import Source, load_bcct
+from mcl_lab.parallel import run_tasks
 from mcl_lab.settings import Count, Share, Some, TrainShare
 from mcl_lab.studies.shared.methods import find
 from mcl_lab.studies.shared.pairs import PairSettings
@@ -23,6 +29,7 @@ CELLS = {
     ("logit", "exact"): "logit_exact",
     ("logit", "oracle"): "logit_oracle",
 }
+FEW_FEATURES = 6
 
 
 class Settings(PairSettings):
@@ -49,3 +56,30 @@ def run(settings: Settings) -> pd.DataFrame:
     results = pd.concat(tables).query("subset == 'all'")
     cells = pd.DataFrame(list(CELLS), list(CELLS.values()), ["learner", "coupling"])
     return results.join(cells, on="method")[COLUMNS].reset_index(drop=True)
+
+
+def _accuracy_of_few_features(source: Source, train: Array, test: Array) -> float:
+    """Add, one at a time, the feature that best fits the training rows."""
+    X, y = source.X[train], source.grades[train]
+    chosen: list[int] = []
+
+    def fitted(columns: list[int]) -> mcl.MaxOfPartsLogit:
+        return mcl.MaxOfPartsLogit(C=100).fit(X[:, columns], y)
+
+    def loss(columns: list[int]) -> float:
+        return round(log_loss(y, fitted(columns).predict_proba(X[:, columns])), 9)
+
+    for _ in range(FEW_FEATURES):
+        candidates = [[*chosen, column] for column in range(X.shape[1]) if column not in chosen]
+        chosen = min(candidates, key=loss)
+    return fitted(chosen).score(source.X[test][:, chosen], source.grades[test])
+
+
+def bcct_from_few_features(settings: Settings) -> list[float]:
+    """The accuracy on unseen patients in each of five folds, if the run uses bcct."""
+    if "bcct" not in settings.source_names():
+        return []
+    bcct = load_bcct()
+    folds = bcct.subjects.astype(int) % 5
+    tasks = [partial(_accuracy_of_few_features, bcct, folds != k, folds == k) for k in range(5)]
+    return run_tasks(tasks, settings.n_jobs, settings.scheduler)

@@ -1,20 +1,24 @@
-"""The sentences, tables and figures on views that err together."""
+"""The page on when co-training helps: views that err together, and the map from show_map."""
+
+from functools import partial
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from mcl.semisupervised.diagnostic import WARNING_LEVEL
-from mcl_lab import page
+from mcl_lab.comparisons import Comparison, Measure, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, PURPLE, SKY
-from mcl_lab.studies.dependence.run import per_run
+from mcl_lab.studies.dependence import gain_map, show_map
+from mcl_lab.studies.dependence.run import Settings, per_run, run
 from mcl_lab.studies.shared import plots
+from mcl_lab.study import Contents
 
 MAIN = {"pollen": "stand-in pollen", "pollen_decoupled": "pollen, decoupled", "digits": "digits"}
 TITLES = MAIN | {"random_taxa": "stand-in pollen, other taxa", "synthetic": "synthetic"}
 COLOURS = dict(zip(TITLES.values(), [PURPLE, SKY, GREEN, BLUE, GREY], strict=True))
+GAIN = Measure("gain from co-training, in points", 1, higher_is_better=True)
 
 
 def _check_record(runs: pd.DataFrame) -> dict[str, str]:
@@ -41,17 +45,14 @@ class Report:
     def _of(self, *datasets: str) -> pd.DataFrame:
         return self.runs[self.runs.dataset.isin(datasets)]
 
-    def decoupling(self) -> list[str]:
+    def decoupled(self) -> list[Comparison]:
         gains = 100 * self._of(*MAIN).pivot_table("gain", "repeat", ["C", "dataset"])
-        sentences = []
-        for C in self.penalties:
-            effect = estimate(gains[C].pollen_decoupled - gains[C].pollen)
-            word = effect.word("raises", "lowers", "does not clearly alter")
-            sentences.append(
-                f"With C = {C:g}, decoupling the pollen views {word} co-training's gain, by "
-                f"{effect:+.1f} points, to {estimate(gains[C].pollen_decoupled):+.1f}."
-            )
-        return sentences
+        named = gains.rename(columns=TITLES)
+        sides = TITLES["pollen_decoupled"], TITLES["pollen"]
+        return [
+            compare(named[C][sides[0]], named[C][sides[1]], GAIN, f"C = {C:g}")
+            for C in self.penalties
+        ]
 
     def summary(self) -> pd.DataFrame:
         rows = {
@@ -68,7 +69,7 @@ class Report:
 
     def rounds_figure(self) -> Figure:
         fig, axes = plt.subplots(
-            2, len(self.penalties), figsize=(6.6, 5.2), sharex=True, sharey="row", squeeze=False
+            2, len(self.penalties), figsize=(5.6, 5.2), sharex=True, sharey="row", squeeze=False
         )
         named = self.results[self.results.dataset.isin(MAIN)].replace({"dataset": TITLES})
         for (top, bottom), C in zip(axes.T, self.penalties, strict=True):
@@ -80,12 +81,12 @@ class Report:
             top.set_title(f"C = {C:g}")
             bottom.set_xlabel("round")
         axes[0, 0].set(ylabel="right pseudo-labels, %", ylim=(0, 103))
-        axes[1, 0].set_ylabel("error correlation × 100")
+        axes[1, 0].set_ylabel("error correlation, %")
         plots.name_ends(bottom, ends)
         return fig
 
     def dial_figure(self) -> Figure:
-        fig, ax = plt.subplots(figsize=(6.6, 3))
+        fig, ax = plt.subplots(figsize=(5.6, 3))
         shades = {name: (BLACK, GREY)[i % 2] for i, name in enumerate(self.dial.learner.unique())}
         ends = plots.curves(ax, self.dial, "noise", "gain", "learner", shades)
         ax.axhline(0, color=GREY, lw=0.6)
@@ -94,33 +95,34 @@ class Report:
         plots.name_ends(ax, ends)
         return fig
 
-    def dial_trends(self) -> list[str]:
-        sentences = []
+    def dial_ends(self) -> list[Comparison]:
+        """The gain with the most alike views, against that with the least."""
+        comparisons = []
         for learner, rows in self.dial.groupby("learner", sort=False):
-            turns = [runs for _, runs in rows.groupby("repeat") if len(runs) > 1]
-            slope = estimate([np.polyfit(runs.noise, 100 * runs.gain, 1)[0] for runs in turns])
-            sentences.append(
-                f"With {learner}, the gain {slope.word('rises', 'falls', 'shows no clear trend')} "
-                f"as the dial turns ({slope:+.1f} points from 0 to 1, by a straight line)."
-            )
-        return sentences
+            gains = 100 * rows.pivot_table("gain", "repeat", "noise")
+            gains = gains.rename(columns="noise correlation {:g}".format)
+            comparisons.append(compare(gains.iloc[:, -1], gains.iloc[:, 0], GAIN, learner))
+        return comparisons if self.dial.noise.nunique() > 1 else []
 
     def dial_table(self) -> pd.DataFrame:
         return plots.estimates(self.dial, "gain", "learner", "case", "+.1f*")
 
-    def other_taxa(self) -> list[str]:
+    def taxa_table(self) -> pd.DataFrame:
         sets = 100 * self._of("random_taxa").groupby(["C", "case"], sort=False).gain.mean().round(9)
-        return [
-            f"With C = {C:g}, accuracy fell in {(change < 0).sum()} and rose in "
-            f"{(change > 0).sum()} of {page.count(len(change), 'random set')} of stand-in taxa. "
-            f"The mean change is {estimate(change):+.1f} points, from {change.min():+.1f} to "
-            f"{change.max():+.1f}."
+        columns = {
+            f"C = {C:g}": {
+                "sets that lost": f"{(change < 0).sum()} of {len(change)}",
+                "sets that gained": f"{(change > 0).sum()} of {len(change)}",
+                "mean change": f"{estimate(change):+.1f*}",
+                "range": f"{change.min():+.1f} to {change.max():+.1f}",
+            }
             for C, change in sets.groupby("C", sort=False)
-        ]
+        }
+        return pd.DataFrame(columns)
 
     def check_figure(self) -> Figure:
         fig, axes = plt.subplots(
-            1, len(self.penalties), figsize=(6.6, 3.9), sharey=True, squeeze=False
+            1, len(self.penalties), figsize=(5.6, 3.9), sharey=True, squeeze=False
         )
         for ax, C in zip(axes.flat, self.penalties, strict=True):
             for dataset, title in TITLES.items():
@@ -129,10 +131,10 @@ class Report:
                 ax.scatter(runs.diagnostic, 100 * runs.gain, s=14, **style)
             ax.axvline(WARNING_LEVEL, color=BLACK, ls=":", lw=1)
             ax.axhline(0, color=GREY, lw=0.6)
-            ax.set(title=f"C = {C:g}", xlabel="the check; it warns right of the line")
+            ax.set(title=f"C = {C:g}", xlabel="the check's value")
         axes[0, 0].set_ylabel("change in accuracy, points")
         handles = ax.get_legend_handles_labels()
-        fig.legend(*handles, loc="outside lower center", ncols=3, handletextpad=0)
+        fig.legend(*handles, loc="outside lower center", ncols=2, handletextpad=0)
         return fig
 
     def check_table(self) -> pd.DataFrame:
@@ -143,3 +145,26 @@ class Report:
             for scope, runs in scopes.items()
         }
         return pd.DataFrame(rows).T
+
+
+def contents(settings: Settings) -> Contents:
+    results, additions = run(settings), gain_map.run(settings)
+    report, steps = Report(results), show_map.steps(additions)
+    items = {
+        "map": partial(show_map.figure, show_map.allowing_for_all(steps)),
+        "gains": partial(show_map.gain_table, show_map.allowing_for_all(steps)),
+        "causes": partial(show_map.cause_table, steps, settings.labels_per_class),
+        "summary": report.summary,
+        "rounds": report.rounds_figure,
+        "dial": report.dial_figure,
+        "dial-gains": report.dial_table,
+        "other-taxa": report.taxa_table,
+        "diagnostic": report.check_figure,
+        "check": report.check_table,
+    }
+    comparisons = {
+        "cells": show_map.comparisons(additions),
+        "decoupled": report.decoupled(),
+        "dial-ends": report.dial_ends(),
+    }
+    return Contents({"results": results, "map": additions}, items, comparisons)

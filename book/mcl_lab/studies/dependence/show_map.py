@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcl_lab import page
-from mcl_lab.intervals import Estimate, estimate
+from mcl_lab.comparisons import ACCURACY, Comparison, compare
+from mcl_lab.intervals import estimate
 
 TITLES = {"pollen": "stand-in pollen", "digits": "digits", "synthetic": "synthetic views"}
 # name: (what is added, what it is compared with). The last four sum to the first.
@@ -28,38 +28,20 @@ def steps(results: pd.DataFrame) -> pd.DataFrame:
     return gaps.groupby(cell, sort=False).agg(estimate)
 
 
-def _where(gains: pd.Series) -> str:
-    """Name the label counts at which one learner's gain is clear, either way."""
-    phrases = [
-        f"{word} with {page.listed(str(labels) for labels in counts)}"
-        for sign, word in ((1, "helps"), (-1, "hurts"))
-        if (counts := [labels for labels, gain in gains.items() if gain.sign == sign])
-    ]
-    return f"clearly {' and '.join(phrases)} labels per class" if phrases else "has no clear effect"
+def comparisons(results: pd.DataFrame) -> list[Comparison]:
+    """Co-training's gain in each cell of the map, allowing for the number of cells."""
+    cells = results.groupby(["dataset", "C", "labels_per_class"], sort=False)
+    gains = []
+    for (dataset, C, labels), rows in cells:
+        accuracy = 100 * rows.pivot_table("accuracy", "repeat", "added")
+        sides = accuracy.pseudo_labels.rename("co-training"), accuracy.nothing.rename("none")
+        setting = f"{TITLES[dataset]}, C = {C:g}, {labels} labels"
+        gains.append(compare(*sides, ACCURACY, setting, tries=len(cells)))
+    return gains
 
 
-def where_it_helps(table: pd.DataFrame) -> list[str]:
-    sentences = []
-    for dataset, rows in table[GAIN].groupby("dataset", sort=False):
-        parts = [
-            f"at C = {C:g} it {_where(gains.droplevel(['dataset', 'C']))}"
-            for C, gains in rows.groupby("C", sort=False)
-        ]
-        sentences.append(f"Co-training on {TITLES[dataset]}: {'; '.join(parts)}.")
-    return sentences
-
-
-def headline(table: pd.DataFrame) -> str:
-    """For the front page: in how many cells of the map each data set gains and loses."""
-    parts = []
-    for dataset, gains in table[GAIN].groupby("dataset", sort=False):
-        signs = [gain.sign for gain in gains]
-        parts.append(
-            f"On {TITLES[dataset]} it clearly helped in {signs.count(1)} and hurt in "
-            f"{signs.count(-1)}."
-        )
-    settings = page.count(len(gains), "setting")
-    return f"We tried co-training in {settings} of labels and penalty. {' '.join(parts)}"
+def allowing_for_all(table: pd.DataFrame) -> pd.DataFrame:
+    return table.map(lambda step: step.widened(len(table)))
 
 
 def figure(table: pd.DataFrame) -> Figure:
@@ -70,7 +52,7 @@ def figure(table: pd.DataFrame) -> Figure:
     )
     means = gains.map(lambda gain: round(gain.mean, 9)).to_numpy(dtype=float)
     reach = 2 * max(np.abs(means).max(), 1)  # keeps every cell light enough for its number
-    fig, ax = plt.subplots(figsize=(6.6, 1.1 + 0.45 * len(gains)))
+    fig, ax = plt.subplots(figsize=(5.2, 1.1 + 0.45 * len(gains)))
     ax.imshow(means, "RdBu", vmin=-reach, vmax=reach, aspect="auto")
     for (row, column), gain in np.ndenumerate(gains.to_numpy()):
         text = f"{means[row, column]:+z.1f}{'*' if gain.sign else ''}"
@@ -95,22 +77,3 @@ def cause_table(table: pd.DataFrame, labels: int) -> pd.DataFrame:
     rows = table.xs(labels, level="labels_per_class")[[IDEAL, *CAUSES, GAIN]]
     named = rows.rename(index=TITLES, level="dataset").rename(index="C = {:g}".format, level="C")
     return named.map("{:+.1f*}".format)
-
-
-def _costs(row: pd.Series) -> str:
-    clear: dict[str, Estimate] = {name: row[name] for name in CAUSES if row[name].sign < 0}
-    if not clear:
-        return "No single cause clearly takes from that."
-    costs = page.listed(f"{name} ({cost:+.1f})" for name, cost in clear.items())
-    return f"What clearly takes from that is co-training's {costs}."
-
-
-def causes(table: pd.DataFrame, labels: int) -> list[str]:
-    """For the stand-in pollen, only the causes whose cost is clear."""
-    rows = table.loc["pollen"].xs(labels, level="labels_per_class")
-    return [
-        f"On stand-in pollen with {page.count(labels, 'label')} per class and C = {C:g}, "
-        f"co-training changes accuracy by {row[GAIN]:+.1f} points. As many random rows with their "
-        f"true labels would change it by {row[IDEAL]:+.1f}. {_costs(row)}"
-        for C, row in rows.iterrows()
-    ]

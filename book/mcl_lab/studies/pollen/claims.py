@@ -5,10 +5,14 @@ from itertools import pairwise
 
 import pandas as pd
 
+from mcl_lab import page
+from mcl_lab.comparisons import ACCURACY, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.studies.pollen.run import Results
 from mcl_lab.studies.shared import published
+from mcl_lab.studies.shared.style import NAMES
 from mcl_lab.studies.shared.verdict import (
+    STATED,
     UNTESTED,
     Findings,
     Trial,
@@ -16,21 +20,24 @@ from mcl_lab.studies.shared.verdict import (
     judge,
     nearness,
     untested,
+    weigh,
 )
 
-RIVALS = {"product": "the product rule", "max": "the maximum rule", "bayes": "plain Bayes"}
-STATED = "stated, no numbers"
+ADAPTIVE, BAYES = NAMES["adaptive_bayes"], NAMES["bayes"]
+RIVALS = [NAMES["product"], NAMES["max"], BAYES]
+VIEWS = [NAMES["view_1"], NAMES["view_2"]]
 
 
-def _setting(labels: int) -> str:
-    return f"{labels} label{'' if labels == 1 else 's'} per class"
+def per_class(labels: int) -> str:
+    return f"{page.count(labels, 'label')} per class"
 
 
-def _accuracies(scores: pd.DataFrame) -> dict[int, pd.DataFrame]:
+def _accuracies(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """For each number of labels, per cent right by (iteration, repeat) and curve."""
+    named = scores.assign(curve=scores.curve.map(NAMES))
     return {
-        labels: 100 * rows.pivot_table("accuracy", ["iteration", "repeat"], "curve")
-        for labels, rows in scores.groupby("labels_per_class")
+        per_class(labels): 100 * rows.pivot_table("accuracy", ["iteration", "repeat"], "curve")
+        for labels, rows in named.groupby("labels_per_class")
     }
 
 
@@ -42,52 +49,49 @@ def published_supervised(results: Results) -> dict[int, float]:
 
 
 def _co_training_helps(results: Results) -> Iterator[Trial]:
-    rounds = results.curves.iteration.max()
-    for labels, accuracy in _accuracies(results.curves).items() if rounds else ():
-        before, after = (accuracy.adaptive_bayes[iteration] for iteration in (0, rounds))
-        gain, total = estimate(after - before), labels * len(results.counts)
-        ours = f"Adaptive Bayes goes from {before.mean():.1f}% to {after.mean():.1f}%: {gain:+.1f}."
-        paper = STATED
-        if total in published.CO_TRAINED and total in published_supervised(results):
-            paper = f"{published.SUPERVISED[total]}% to about {published.CO_TRAINED[total]}%"
-        yield Trial(_setting(labels), judge([gain.sign]), ours, paper)
+    rounds, comparisons = results.curves.iteration.max(), []
+    took_place = results.curves[~results.curves.labels_per_class.isin(results.idle)]
+    for setting, accuracy in _accuracies(took_place).items():
+        after = accuracy[ADAPTIVE][rounds].rename("after co-training")
+        comparisons.append(
+            compare(after, accuracy[ADAPTIVE][0].rename("before"), ACCURACY, setting)
+        )
+    paper = {
+        per_class(
+            total // len(results.counts)
+        ): f"{before}% to about {published.CO_TRAINED[total]}%"
+        for total, before in published_supervised(results).items()
+        if total in published.CO_TRAINED
+    }
+    return weigh(comparisons, lambda row: paper.get(row.setting, STATED))
 
 
 def _adaptive_is_best(results: Results) -> Iterator[Trial]:
-    for matrices, scores in results.readings.groupby("matrices"):
-        for labels, accuracy in _accuracies(scores).items():
-            last = accuracy.loc[scores.iteration.max()]
-            leads = {rule: estimate(last.adaptive_bayes - last[rule]) for rule in RIVALS}
-            rival = min(leads, key=lambda rule: (leads[rule].sign, round(leads[rule].mean, 9)))
-            yield Trial(
-                f"{_setting(labels)}, {matrices} matrices",
-                judge(lead.sign for lead in leads.values()),
-                f"In the end its lead over {RIVALS[rival]} is {leads[rival]:+.1f} points.",
-                "in figures that our copy lacks",
-            )
+    last = results.readings[results.readings.iteration == results.readings.iteration.max()]
+    comparisons = [
+        compare(accuracy[ADAPTIVE], accuracy[rule], ACCURACY, f"{setting}, {matrices} matrices")
+        for matrices, scores in last.groupby("matrices")
+        for setting, accuracy in _accuracies(scores).items()
+        for rule in RIVALS
+    ]
+    return weigh(comparisons, lambda _: "in figures that our copy lacks")
 
 
 def _zero_beliefs_hurt(results: Results) -> Iterator[Trial]:
     bayes = results.curves[results.curves.curve == "bayes"]
     abstained = bayes.groupby("labels_per_class").abstained.mean()
-    for labels, accuracy in _accuracies(results.curves).items():
-        lead = estimate((accuracy.adaptive_bayes - accuracy.bayes).groupby("repeat").mean())
-        ours = (
-            f"Plain Bayes abstains on {abstained[labels]:.1%} of images. Over the rounds, "
-            f"adaptive Bayes leads it by {lead:+.1f} points."
-        )
+    means = {s: table.groupby("repeat").mean() for s, table in _accuracies(results.curves).items()}
+    trials = weigh([compare(m[ADAPTIVE], m[BAYES], ACCURACY, s) for s, m in means.items()])
+    for trial, share in zip(trials, abstained, strict=True):
         # Without an abstention, a lead says nothing of zero beliefs.
-        verdict = judge([lead.sign if abstained[labels] else 0])
-        yield Trial(_setting(labels), verdict, ours, STATED)
+        verdict = trial.verdict if share else "inconclusive"
+        yield trial._replace(verdict=verdict, ours=f"{trial.ours}; Bayes abstains on {share:.1%}")
 
 
 def _more_labels_help(results: Results) -> Iterator[Trial]:
     rounds = results.curves.iteration.max()
-    finals = {n: table.adaptive_bayes[rounds] for n, table in _accuracies(results.curves).items()}
-    for fewer, more in pairwise(finals):
-        gain = estimate(finals[more] - finals[fewer])
-        ours = f"The further labels change adaptive Bayes's final accuracy by {gain:+.1f} points."
-        yield Trial(f"{fewer} to {_setting(more)}", judge([gain.sign]), ours, STATED)
+    finals = [t[ADAPTIVE][rounds].rename(name) for name, t in _accuracies(results.curves).items()]
+    return weigh([compare(b, a, ACCURACY, f"up to {b.name}") for a, b in pairwise(finals)])
 
 
 def _supervised_sizes(results: Results) -> Iterator[Trial]:
@@ -99,41 +103,34 @@ def _supervised_sizes(results: Results) -> Iterator[Trial]:
         yield Trial(
             f"{total} labels in all",
             judge([nearness(estimate(accuracy - paper))]) if same_images else UNTESTED,
-            f"One classifier on both views scores {estimate(accuracy):.1f}%.",
+            f"{estimate(accuracy):.1f}",
             f"{paper}%" if same_images else f"{paper}%, on its own images",
         )
 
 
 def _rules_start_below_view_2(results: Results) -> Iterator[Trial]:
-    labels = published.FIGURE_3_LABELS
-    if (accuracy := _accuracies(results.curves).get(labels)) is not None:
-        start = accuracy.loc[0]
-        signs = [estimate(start.view_2 - start[r]).sign for r in [*RIVALS, "adaptive_bayes"]]
-        ours = (
-            f"View 2 starts at {start.view_2.mean():.1f}%. Of the {len(signs)} rules, "
-            f"{signs.count(1)} start clearly below it and {signs.count(-1)} clearly above."
-        )
-        yield Trial(_setting(labels), judge(signs), ours, STATED)
+    setting = per_class(published.FIGURE_3_LABELS)
+    if (accuracy := _accuracies(results.curves).get(setting)) is not None:
+        start, rules = accuracy.loc[0], [*RIVALS, ADAPTIVE]
+        yield from weigh([compare(start[VIEWS[1]], start[r], ACCURACY, setting) for r in rules])
 
 
 def _bayes_beats_neither_view(results: Results) -> Iterator[Trial]:
-    labels = published.FIGURE_4_LABELS
-    if (accuracy := _accuracies(results.curves).get(labels)) is not None:
+    setting = per_class(published.FIGURE_4_LABELS)
+    if (accuracy := _accuracies(results.curves).get(setting)) is not None:
         means = accuracy.groupby("repeat").mean()
-        first, second = (estimate(means.bayes - means[view]) for view in ("view_1", "view_2"))
-        ours = f"Over the rounds, its lead is {first:+.1f} on view 1 and {second:+.1f} on view 2."
-        yield Trial(_setting(labels), judge([-first.sign, -second.sign]), ours, STATED)
+        yield from weigh([compare(means[view], means[BAYES], ACCURACY, setting) for view in VIEWS])
 
 
 # claim: (its trials, what a run needs in order to have any)
 _CLAIMS = {
-    "B1": (_co_training_helps, "a round of co-training"),
+    "B1": (_co_training_helps, "co-training to label an image"),
     "B2": (_adaptive_is_best, ""),
     "B3": (_zero_beliefs_hurt, ""),
     "B4": (_more_labels_help, "two numbers of labels"),
     "B5": (_supervised_sizes, "the paper's images and numbers of labels"),
-    "B6": (_rules_start_below_view_2, _setting(published.FIGURE_3_LABELS)),
-    "B7": (_bayes_beats_neither_view, _setting(published.FIGURE_4_LABELS)),
+    "B6": (_rules_start_below_view_2, per_class(published.FIGURE_3_LABELS)),
+    "B7": (_bayes_beats_neither_view, per_class(published.FIGURE_4_LABELS)),
 }
 
 

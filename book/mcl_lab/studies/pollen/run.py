@@ -20,6 +20,7 @@ from mcl_lab.studies.pollen import data as pollen_data
 from mcl_lab.studies.shared import few_labels
 
 COLUMNS = ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
+STAND_IN = "stand-in images"
 
 
 def _known_selection(name: str) -> str:
@@ -47,6 +48,7 @@ class Results(NamedTuple):
     counts: dict[str, int]  # images used per class
     source: str  # what the images are, in words
     notes: Sequence[str] = ()  # on what was read
+    idle: Sequence[int] = ()  # the labels per class at which co-training labelled no image
 
 
 def _scores(stages: dict[int, dict[str, Array]], truth: Array, **run: int) -> pd.DataFrame:
@@ -96,12 +98,13 @@ def _both_readings(
     known = {0: rows.labels(labels), settings.rounds: few_labels.labels_after(model)}
     ends = {i: few_labels.decisions(other.fit(rows.X, y), rows.X_test)[0] for i, y in known.items()}
     score = partial(_scores, truth=rows.y_test, labels_per_class=labels, repeat=repeat)
-    return pd.concat(
+    scores = pd.concat(
         [
             score(dict(enumerate(stages)), matrices=2 + model.joint_view),
             score(ends, matrices=2 + other.joint_view),
         ]
     )
+    return scores.assign(added=(model.labeled_iter_ > 0).sum())
 
 
 def _supervised(data: few_labels.Classed, settings: Settings, repeat: int) -> pd.DataFrame:
@@ -128,8 +131,9 @@ def _run(images: pollen_data.Images, settings: Settings) -> Results:
         readings=scores.loc[scores.iteration.isin([0, settings.rounds]), ["matrices", *COLUMNS]],
         supervised=pd.concat(tables[: settings.repeats], ignore_index=True),
         counts=images.counts,
-        source="your images" if settings.images else "stand-in images",
+        source="your images" if settings.images else STAND_IN,
         notes=images.notes,
+        idle=sorted({*settings.labels_per_class} - {*scores.labels_per_class[scores.added > 0]}),
     )
 
 

@@ -1,72 +1,40 @@
-"""The sentences, tables and figure of the page on the pollen curves."""
+"""The tables and figure of the page on the pollen curves."""
+
+from functools import partial
 
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcl_lab import page
 from mcl_lab.intervals import estimate
-from mcl_lab.studies.pollen.claims import published_supervised
-from mcl_lab.studies.pollen.run import Results
+from mcl_lab.studies.pollen.claims import paper_b, per_class, published_supervised
+from mcl_lab.studies.pollen.run import COLUMNS, STAND_IN, Results, Settings, run_with_next_seed
 from mcl_lab.studies.shared import plots
 from mcl_lab.studies.shared.style import NAMES
-from mcl_lab.studies.shared.verdict import Findings
-
-
-def _per_class(labels: int) -> str:
-    return f"{page.count(labels, 'label')} per class"
+from mcl_lab.studies.shared.verdict import comparisons_of, show_claims
+from mcl_lab.study import Contents
 
 
 def images_used(results: Results) -> list[str]:
-    caveat = (
-        "These images are a stand-in: the paper's could not be found. A result here is evidence "
-        "about the method, not about the paper's own data."
-    )
     counts = ", ".join(f"{name} {count}" for name, count in results.counts.items())
+    idle = "no co-training took place: no unlabelled image was given a label."
     return [
-        caveat if "stand-in" in results.source else "",
+        "These images are a stand-in for the paper's." if results.source == STAND_IN else "",
         f"Classes and images used: {counts}.",
         *results.notes,
+        *(f"With {per_class(labels)}, {idle}" for labels in results.idle),
     ]
-
-
-def changes(results: Results) -> list[str]:
-    """What co-training did to the adaptive rule: a sentence for each number of labels."""
-    rounds, sentences = results.curves.iteration.max(), []
-    adaptive = results.curves[results.curves.curve == "adaptive_bayes"]
-    for labels, rows in adaptive.groupby("labels_per_class"):
-        accuracy = 100 * rows.pivot_table("accuracy", "repeat", "iteration")
-        before, after = accuracy[0], accuracy[rounds]
-        gain = estimate(after - before)
-        start = f"On {results.source} with {_per_class(labels)}"
-        sentences.append(
-            f"{start}, co-training {gain.word('raised', 'lowered', 'did not clearly change')} the "
-            f"adaptive rule's accuracy: {before.mean():.1f}% before and {after.mean():.1f}% after "
-            f"{page.count(rounds, 'round')}, a change of {gain:+.1f} points."
-            if rounds
-            else f"{start} and no co-training, the adaptive rule scores {before.mean():.1f}%."
-        )
-    return sentences
-
-
-def best_rule(findings: Findings) -> str:
-    verdicts = [trial.verdict for trial in findings["B2"]]
-    return (
-        f"Of {page.count(len(verdicts), 'setting')}, the paper's adaptive rule was clearly the "
-        f"best way to combine the views in {verdicts.count('supported')}, and clearly behind a "
-        f"plainer rule in {verdicts.count('contradicted')}."
-    )
 
 
 def figure(results: Results) -> Figure:
     groups = list(results.curves.groupby("labels_per_class"))
     fig, axes = plt.subplots(
-        len(groups), figsize=(6.6, 3.1 * len(groups)), sharey=True, squeeze=False
+        len(groups), figsize=(5.2, 3 * len(groups)), sharey=True, squeeze=False
     )
     ends = []
     for ax, (labels, rows) in zip(axes.flat, groups, strict=True):
         ends.append(plots.curves(ax, rows, "iteration", "accuracy", "curve", limits=(0, 100)))
-        title = f"{_per_class(labels)}, {results.source}"
+        title = f"{per_class(labels)}, {results.source}"
         ax.set(title=title, xlabel="round", ylabel="test accuracy, %")
     for ax, heights in zip(axes.flat, ends, strict=True):
         plots.name_ends(ax, heights)
@@ -79,11 +47,11 @@ def ends_table(results: Results) -> pd.DataFrame:
     bayesian = rows.curve.str.contains("bayes")
     third = bayesian & (rows.matrices == 3)
     rows = rows[third | (rows.matrices == 2)].assign(
-        labels=rows.labels_per_class.map(_per_class),
+        labels=rows.labels_per_class.map(per_class),
         round=rows.iteration.map("round {}".format),
         curve=rows.curve.map(NAMES) + rows.matrices.map(", {} matrices".format).where(bayesian, ""),
     )
-    return plots.estimates(rows, "accuracy", "curve", ["labels", "round"])
+    return plots.estimates(rows, "accuracy", ["labels", "curve"], "round")
 
 
 def supervised_table(results: Results) -> pd.DataFrame:
@@ -93,3 +61,22 @@ def supervised_table(results: Results) -> pd.DataFrame:
         table["published"] = pd.Series(paper).map("{:.2f}%".format)
     classes = len(results.counts)
     return table.rename(index=lambda total: f"{total} labels ({total / classes:.3g} per class)")
+
+
+def contents(settings: Settings) -> Contents:
+    results, next_seed = run_with_next_seed(settings)
+    findings = paper_b(results, next_seed)
+    caption = f"Accuracy in %. Where no reading is named, it is {2 + settings.joint_view} matrices."
+    tables = {
+        "results": results.curves[COLUMNS],
+        "readings": results.readings,
+        "supervised": results.supervised,
+    }
+    items = {
+        "images": partial(images_used, results),
+        "curves": partial(figure, results),
+        "claims": partial(show_claims, findings, caption),
+        "ends": lambda: (ends_table(results), f"Accuracy in %, on {results.source}."),
+        "supervised": partial(supervised_table, results),
+    }
+    return Contents(tables, items, comparisons_of(findings))

@@ -1,6 +1,7 @@
 """Methods by name: ours, or a reader's own as `file.py:function`.
 
-The function takes `views` and `classes`, and returns an unfitted estimator.
+The function takes `views` and `classes`, and returns an unfitted estimator. Its attribute
+`title`, if it has one, is the method's name in tables and figures.
 """
 
 import hashlib
@@ -93,6 +94,5 @@ def resolve(name: str) -> Method:
     if not (own := _split(name)):
         return find(name)
     make = _OwnFunction(own[0], method_files([name])[0].read_bytes(), own[1])
-    make.load()
     short = f"{own[0].name}:{own[1]}"
-    return Method(short, short, BLACK, preset=make)
+    return Method(short, str(getattr(make.load(), "title", short)), BLACK, preset=make)

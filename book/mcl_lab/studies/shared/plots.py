@@ -1,7 +1,6 @@
 """The book's two recurring plots, and its table of estimates."""
 
 from collections.abc import Mapping
-from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -89,4 +88,5 @@ def mean_curves(curves: pd.DataFrame) -> pd.DataFrame:
     """Each choice's pollen curves as a mean and its 95% margin, by round."""
     keys = ["choice", "labels_per_class", "iteration", "curve"]
     points = curves.groupby(keys, sort=False).accuracy.agg(estimate)
-    return pd.DataFrame(map(astuple, points), points.index, ["accuracy", "margin"]).reset_index()
+    ends = [(point.mean, point.margin) for point in points]
+    return pd.DataFrame(ends, points.index, ["accuracy", "margin"]).reset_index()

@@ -31,18 +31,18 @@ GENERA = {"plantago", "quercus", "alnus", "polypodium", "rumex", "conopodium", "
 FIGURE_3_LABELS, FIGURE_4_LABELS = 15, 25  # per class
 
 CLAIMS = {
-    "A1": "Batch is best on the whole test set",
-    "A2": "Batch is best on single-view samples",
-    "A3": "Two classifiers is worst",
-    "A4": "The order is the same with less training",
+    "A1": "The batch method has the lowest error",
+    "A2": "Batch is also best on samples with one view",
+    "A3": "Leaving out the two-view samples is worst",
+    "A4": "The methods rank the same with less training",
     "A5": "The errors have the published sizes",
     "B1": "Co-training raises accuracy",
-    "B2": "Adaptive Bayes is the best rule",
-    "B3": "Zero beliefs hurt plain Bayes",
+    "B2": "The adaptive rule combines the views best",
+    "B3": "The Bayesian rule suffers from giving no answer",
     "B4": "More labels per class do better",
-    "B5": "Supervised accuracy has the published size",
-    "B6": "Every rule starts below view 2",
-    "B7": "Plain Bayes beats neither view",
+    "B5": "Without co-training, accuracy is as published",
+    "B6": "At first, the second view alone beats every rule",
+    "B7": "Each view alone beats the Bayesian rule",
 }
 
 

@@ -14,6 +14,8 @@ from mcl_lab.parallel import run_tasks, task_rng
 from mcl_lab.studies.shared.method import Method, SvmGrid
 from mcl_lab.studies.shared.tuning import inner_folds, tune
 
+PROTOCOLS = {"pair_first": "recurring subjects", "subject_first": "new subjects"}
+
 
 @dataclass(frozen=True)
 class Sampling:

@@ -1,11 +1,18 @@
-"""The one rule by which a claim is supported, contradicted or left inconclusive."""
+"""The one rule by which a claim is supported, contradicted or left inconclusive, and its table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+import pandas as pd
+
+from mcl_lab import page
+from mcl_lab.comparisons import Comparison
 from mcl_lab.intervals import Estimate
+from mcl_lab.studies.shared.published import CLAIMS
 
 UNTESTED = "not testable"
+STATED = "stated, no numbers"
 # How near to a published figure, in its own points, counts as having its size.
 TOLERANCE = 5
 
@@ -18,6 +25,7 @@ class Trial(NamedTuple):
     ours: str
     published: str
     scope: str = ""  # the data that the verdict holds for, where that needs saying
+    comparisons: Sequence[Comparison] = ()
 
     @property
     def worded(self) -> str:
@@ -27,13 +35,34 @@ class Trial(NamedTuple):
 Findings = Mapping[str, Sequence[Trial]]
 
 
-def untested(reason: str, published: str = "–") -> Trial:
-    return Trial("", UNTESTED, reason, published)
+def untested(reason: str, setting: str = "") -> Trial:
+    return Trial(setting, UNTESTED, reason, "–")
 
 
 def judge(signs: Iterable[int]) -> str:
     """Judge a claim that some differences are all positive, from their intervals' signs."""
     return {1: "supported", 0: "inconclusive", -1: "contradicted"}[min(signs)]
+
+
+def claim_sign(lead: Estimate, tries: int) -> int:
+    """Support needs every lead, but any one of the `tries` could contradict by chance."""
+    return 1 if lead.sign > 0 else lead.widened(tries).sign
+
+
+def weigh(
+    comparisons: Sequence[Comparison], published: Callable[[Comparison], str] = lambda _: STATED
+) -> Iterator[Trial]:
+    """Try, in each setting, the claim that the first of every comparison is the better."""
+
+    def fit(row: Comparison) -> tuple[int, float]:
+        return claim_sign(row.lead, len(comparisons)), round(row.lead.mean, 9)
+
+    for setting, group in groupby(comparisons, lambda row: row.setting):
+        rows = list(group)
+        worst = min(rows, key=fit)
+        means = f"{worst.what} {round(worst.first, 9):.1f}, {worst.against} "
+        ours = f"{means}{round(worst.second, 9):.1f}: {worst.difference:+.1f}"
+        yield Trial(setting, judge([fit(worst)[0]]), ours, published(worst), comparisons=rows)
 
 
 def nearness(gap: Estimate) -> int:
@@ -44,13 +73,21 @@ def nearness(gap: Estimate) -> int:
 def confirmed(first: Findings, second: Findings) -> Findings:
     """Keep `first`, but make a verdict inconclusive where another seed gave a different one."""
 
-    def settle(trial: Trial, again: Trial) -> Trial:
-        if trial.verdict == again.verdict:
+    def settle(claim: str, trial: Trial) -> Trial:
+        verdicts = {other.setting: other.verdict for other in second[claim]}
+        if (again := verdicts.get(trial.setting, UNTESTED)) == trial.verdict:
             return trial
-        note = f"This seed alone says {trial.verdict}, and the next {again.verdict}."
+        note = f"(this seed: {trial.verdict}; the next: {again})"
         return trial._replace(verdict="inconclusive", ours=f"{trial.ours} {note}")
 
-    return {claim: list(map(settle, trials, second[claim])) for claim, trials in first.items()}
+    return {claim: [settle(claim, trial) for trial in trials] for claim, trials in first.items()}
+
+
+def comparisons_of(findings: Findings) -> dict[str, list[Comparison]]:
+    return {
+        claim: [row for trial in trials for row in trial.comparisons]
+        for claim, trials in findings.items()
+    }
 
 
 def summary(trials: Sequence[Trial]) -> str:
@@ -61,3 +98,21 @@ def summary(trials: Sequence[Trial]) -> str:
     if len(settings) == 1:
         return trials[0].worded
     return "; ".join(f"{verdict} ({'; '.join(names)})" for verdict, names in settings.items())
+
+
+def show_claims(findings: Findings, caption: str) -> None:
+    """Show each claim's verdict in each setting, and offer the verdicts to the front page."""
+    rows = {}
+    for claim, trials in findings.items():
+        # The first release's notebooks pass the paper's row of times as if it were a claim.
+        statement = CLAIMS.get(claim, "Time elapsed")
+        for trial in trials:
+            rows[f"{claim}. {statement}", trial.setting] = trial.worded, trial.ours, trial.published
+        parts = {
+            "claim": statement,
+            "verdict": summary(trials),
+            "ours": "; ".join(f"{trial.setting}: {trial.ours}".strip(": ") for trial in trials),
+            "published": "; ".join(dict.fromkeys(trial.published for trial in trials)),
+        }
+        page.share(**{f"{claim}_{part}": text for part, text in parts.items()})
+    page.table(pd.DataFrame(rows, ["verdict", "ours", "published"]).T, caption, "result claims")

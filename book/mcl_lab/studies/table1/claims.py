@@ -1,105 +1,88 @@
 """Paper A's claims, tried on a run of Table 1. Each protocol is a setting."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
 
-from mcl_lab.intervals import Estimate, estimate
+from mcl_lab.comparisons import HUNDREDTHS, Comparison, compare
 from mcl_lab.studies.shared import published
-from mcl_lab.studies.shared.methods import PAPER_METHODS, find
+from mcl_lab.studies.shared.methods import PAPER_METHODS
 from mcl_lab.studies.shared.published import TABLE1_SMALL_SHARE, TABLE1_TRAIN_SHARE
-from mcl_lab.studies.shared.repeats import overlap
+from mcl_lab.studies.shared.repeats import PROTOCOLS, overlap
+from mcl_lab.studies.shared.style import NAMES, name_of
 from mcl_lab.studies.shared.verdict import (
-    TOLERANCE,
+    STATED,
     Findings,
     Trial,
+    claim_sign,
     confirmed,
     judge,
-    nearness,
     untested,
+    weigh,
 )
-from mcl_lab.studies.table1.run import UNITS, in_unit, obstacle_to_verdicts
+from mcl_lab.studies.table1.run import obstacle_to_verdicts
+
+BATCH_LEADS = [("batch", rival) for rival in PAPER_METHODS if rival != "batch"]
+ALL_LEAD_TWO_CLASSIFIERS = [(rival, "two_classifiers") for rival in PAPER_METHODS[1:]]
 
 
-class _Errors:
-    """The errors of the paper's methods under one protocol, by repeat, averaged over the pairs."""
+def gaps(
+    results: pd.DataFrame, methods: list[tuple[str, str]], share: float, subset: str = "all"
+) -> list[Comparison]:
+    """Compare each two methods under each protocol, on errors averaged over the pairs."""
+    rows = results[(results.train_share == share) & (results.subset == subset)]
+    comparisons = []
+    for (protocol, part), (first, second) in product(rows.groupby("protocol", sort=False), methods):
+        errors = 100 * part.pivot_table("mae", "repeat", "method").rename(columns=NAMES)
+        sides = errors[name_of(first)], errors[name_of(second)]
+        widening = overlap(protocol, share)
+        comparisons.append(compare(*sides, HUNDREDTHS, PROTOCOLS[protocol], overlap=widening))
+    return comparisons
 
-    def __init__(self, rows: pd.DataFrame, share: float, subset: str, unit: str = "grades") -> None:
-        self.protocol = rows.protocol.iloc[0].replace("_", " ")
-        self.overlap = overlap(rows.protocol.iloc[0], share)
-        self.paper = published.table1_means(rows.pair.unique(), subset)
-        rows = in_unit(rows[(rows.train_share == share) & (rows.subset == subset)], unit)
-        self.table = 100 * rows.pivot_table("error", "repeat", "method")
 
-    def gap(self, first: str, second: str) -> Estimate:
-        return estimate(self.table[first] - self.table[second], overlap=self.overlap)
+def _leads(results: pd.DataFrame, methods: list[tuple[str, str]], subset: str) -> list[Trial]:
+    paper = published.table1_means(results.pair.unique(), subset)
 
-    def published(self, *methods: str) -> str:
-        if self.paper is None:
+    def in_the_paper(row: Comparison) -> str:
+        if paper is None:
             return "none for these pairs"
-        return ", ".join(f"{find(name).title} {self.paper[name]:.1f}%" for name in methods)
+        means = paper.rename(NAMES)
+        return ", ".join(f"{name} {means[name]:.1f}%" for name in (row.what, row.against))
+
+    trials = weigh(gaps(results, methods, TABLE1_TRAIN_SHARE, subset), in_the_paper)
+    return list(trials) or [untested("The run has no such test samples.")]
 
 
-def _extreme(errors: _Errors, method: str, side: int) -> Trial:
-    """Is `method` above (side 1) or below (side -1) every rival?"""
-    if errors.table.empty:
-        return untested("The run has no such test samples.")._replace(setting=errors.protocol)
-    gaps = {rival: errors.gap(method, rival) for rival in PAPER_METHODS if rival != method}
-    # The rival that decides the verdict is the one that the claim fits least.
-    rival = min(gaps, key=lambda name: (side * gaps[name].sign, round(side * gaps[name].mean, 9)))
-    means = errors.table.mean().round(9)
-    ours = (
-        f"{find(method).title.capitalize()} has {means[method]:.1f} and {find(rival).title} "
-        f"{means[rival]:.1f}, a gap of {gaps[rival]:+.1f}."
-    )
-    verdict = judge(side * gap.sign for gap in gaps.values())
-    return Trial(errors.protocol, verdict, ours, errors.published(method, rival))
-
-
-def _same_order(large: _Errors, small: _Errors) -> Trial:
+def _same_order(results: pd.DataFrame) -> Iterator[Trial]:
     """Is each method on the same side of each other one with less training?"""
-    if small.table.empty:
-        reason = f"It needs training on {TABLE1_SMALL_SHARE:.0%} too."
-        return untested(reason)._replace(setting=large.protocol)
-    signs = [large.gap(*two).sign * small.gap(*two).sign for two in combinations(PAPER_METHODS, 2)]
-    ours = (
-        f"Of the {len(signs)} gaps between two methods, {signs.count(1)} clearly keep their "
-        f"direction and {signs.count(-1)} clearly reverse it."
-    )
-    return Trial(large.protocol, judge(signs), ours, "stated, no numbers")
-
-
-def _sizes(rows: pd.DataFrame) -> Iterator[Trial]:
-    """Is each method's error near the published one, under either reading of the "%"?"""
-    for unit, reading in UNITS.items():
-        errors = _Errors(rows, TABLE1_TRAIN_SHARE, "all", unit)
-        setting = f"{errors.protocol}, {reading}"
-        if errors.paper is None:
-            yield untested("The paper has no figures for these pairs.")._replace(setting=setting)
+    every_two = list(combinations(PAPER_METHODS, 2))
+    for protocol, rows in results.groupby("protocol", sort=False):
+        large, small = (gaps(rows, every_two, s) for s in (TABLE1_TRAIN_SHARE, TABLE1_SMALL_SHARE))
+        if not small:
+            yield untested(
+                f"It needs training on {TABLE1_SMALL_SHARE:.0%} too.", PROTOCOLS[protocol]
+            )
             continue
-        gaps = errors.table[PAPER_METHODS] - errors.paper
-        signs = [nearness(estimate(gaps[name], overlap=errors.overlap)) for name in PAPER_METHODS]
-        ours = (
-            f"Batch has {errors.table.batch.mean():.1f}. For {signs.count(-1)} of the {len(signs)} "
-            f"methods, our error is clearly more than {TOLERANCE} points from the published one."
-        )
-        yield Trial(setting, judge(signs), ours, errors.published("batch"))
+        tries = len(every_two) * results.protocol.nunique()
+        signs = [
+            claim_sign(less.lead.times(more.lead.sign), tries)
+            for more, less in zip(large, small, strict=True)
+        ]
+        ours = f"of {len(signs)} gaps, {signs.count(1)} clearly hold and {signs.count(-1)} reverse"
+        yield Trial(PROTOCOLS[protocol], judge(signs), ours, STATED)
 
 
 def _findings(results: pd.DataFrame) -> Findings:
-    claims = [claim for claim in published.CLAIMS if claim.startswith("A")]
     if reason := obstacle_to_verdicts(results):
-        return {claim: [untested(reason)] for claim in claims}
-    findings: dict[str, list[Trial]] = {claim: [] for claim in claims}
-    for _, rows in results.groupby("protocol", sort=False):
-        whole = _Errors(rows, TABLE1_TRAIN_SHARE, "all")
-        findings["A1"].append(_extreme(whole, "batch", -1))
-        findings["A2"].append(_extreme(_Errors(rows, TABLE1_TRAIN_SHARE, "single"), "batch", -1))
-        findings["A3"].append(_extreme(whole, "two_classifiers", 1))
-        findings["A4"].append(_same_order(whole, _Errors(rows, TABLE1_SMALL_SHARE, "all")))
-        findings["A5"] += _sizes(rows)
-    return findings
+        return {claim: [untested(reason)] for claim in published.CLAIMS if claim.startswith("A")}
+    return {
+        "A1": _leads(results, BATCH_LEADS, "all"),
+        "A2": _leads(results, BATCH_LEADS, "single"),
+        "A3": _leads(results, ALL_LEAD_TWO_CLASSIFIERS, "all"),
+        "A4": list(_same_order(results)),
+        "A5": [untested("The paper does not define its unit.")],
+    }
 
 
 def paper_a(results: pd.DataFrame, next_seed: pd.DataFrame | None = None) -> Findings:

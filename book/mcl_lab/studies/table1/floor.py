@@ -10,10 +10,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mcl._base import Array
 from mcl._ties import lower_median
-from mcl.datasets import Source
+from mcl.datasets import Source, load_esl
+from mcl_lab.studies.shared import published
+from mcl_lab.studies.shared.style import NAMES
 
 
 class Floor(NamedTuple):
@@ -54,3 +57,37 @@ def least_error(sources: Sequence[Source], single_share: float) -> Floor:
         share_wrong=1 - shares @ chances.max(axis=1),
         constant_error=np.minimum(overall, 1 - overall).sum(),
     )
+
+
+def esl_table() -> pd.DataFrame:
+    """What ESL's floor says about the published table. No parameter changes it."""
+    esl, row = load_esl(), published.TABLE1["all"]["esl-esl"]
+    floor = least_error([esl, esl], published.TABLE1_SINGLE_SHARE)
+    least, steps = 100 * floor.absolute_error, esl.n_grades - 1
+    n_test = round(len(esl.X) * (1 - published.TABLE1_TRAIN_SHARE))
+    noise = 100 * floor.spread / np.sqrt(n_test)
+    implied = 100 * published.implied_two_view_shares()
+    groups = {
+        "If the % is error in grades × 100": {
+            "the floor, with one view": 100 * least_error([esl, esl], 1).absolute_error,
+            "the floor, with two views": 100 * least_error([esl, esl], 0).absolute_error,
+            "the floor, in the paper's mix": least,
+            f"its standard error on {n_test} test samples": noise,
+        },
+        "Standard errors below that floor": {
+            f"{NAMES[name]}, published {value}%": (least - value) / noise
+            for name, value in row[row < least].items()
+        },
+        "If the % is the share of wrong grades": {"the floor": 100 * floor.share_wrong},
+        "If the % is error as a share of the scale": {
+            "the floor": least / steps,
+            f"{NAMES[row.idxmax()]}, published {row.max()}%, in grades": row.max() / 100 * steps,
+            "always answering the median, in grades": floor.constant_error,
+        },
+        "The % of two-view samples that the published cells imply": {
+            "least": implied.min(),
+            "most": implied.max(),
+        },
+    }
+    values = pd.concat({title: pd.Series(rows) for title, rows in groups.items()})
+    return values.map("{:z.1f}".format).to_frame("value")

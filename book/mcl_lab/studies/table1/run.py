@@ -21,7 +21,7 @@ from mcl_lab.studies.table1.own_source import load_own_source
 
 COLUMNS = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
 # The two readings of the paper's "%".
-UNITS = {"grades": "MAE in grades × 100", "range": "MAE as % of the scale"}
+UNITS = {"grades": "error in grades × 100", "range": "error as % of the scale"}
 
 
 def _source_name(file: str) -> str:

@@ -1,6 +1,7 @@
-"""The sentences, tables and figure of the page on Table 1."""
+"""The tables and figure of the page on Table 1."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import matplotlib.pyplot as plt
@@ -9,25 +10,21 @@ from matplotlib.figure import Figure
 
 from mcl.datasets import load_esl
 from mcl_lab import page
+from mcl_lab.comparisons import Comparison
 from mcl_lab.intervals import Estimate, estimate
 from mcl_lab.palette import BLACK, GREY
 from mcl_lab.studies.shared import plots, published
 from mcl_lab.studies.shared.methods import PAPER_METHODS
-from mcl_lab.studies.shared.repeats import overlap
-from mcl_lab.studies.shared.style import NAMES, name_of
-from mcl_lab.studies.table1 import latex
-from mcl_lab.studies.table1.floor import least_error
+from mcl_lab.studies.shared.own_methods import resolve
+from mcl_lab.studies.shared.repeats import PROTOCOLS, overlap
+from mcl_lab.studies.shared.style import NAMES
+from mcl_lab.studies.shared.verdict import comparisons_of, show_claims
+from mcl_lab.studies.table1 import claims, latex, run
+from mcl_lab.studies.table1.floor import esl_table, least_error
 from mcl_lab.studies.table1.run import UNITS, Settings, in_unit
+from mcl_lab.study import Contents
 
-PROTOCOLS = {
-    "pair_first": "samples are drawn and then split, so one subject can be on both sides",
-    "subject_first": "subjects are split and then samples are drawn, which tests on new subjects",
-}
 ESL_PAIR = "esl-esl"
-
-
-def _spoken(protocol: str) -> str:
-    return protocol.replace("_", " ")
 
 
 def _triples(errors: pd.DataFrame) -> pd.DataFrame:
@@ -43,6 +40,7 @@ class Report:
     def __init__(self, settings: Settings, results: pd.DataFrame) -> None:
         self.settings, self.results = settings, results
         self.methods = results.method.unique().tolist()
+        self.titles = NAMES | {m.name: m.title for m in map(resolve, settings.methods)}
         self.measure = UNITS[settings.unit]
         self.share = min(
             settings.train_shares, key=lambda share: abs(share - published.TABLE1_TRAIN_SHARE)
@@ -65,64 +63,14 @@ class Report:
             return pd.Series(dtype=float)
         return means[means.index.isin(self.methods)]
 
-    def design(self) -> list[str]:
-        pairs = self.settings.pairs
-        return [
-            f"Errors are {self.measure} when training on {self.share:.0%}, averaged over "
-            f"{page.count(len(pairs), 'pair')}: {page.listed(pairs)}.",
-            *(f"Under {_spoken(name)}, {PROTOCOLS[name]}." for name in self.settings.protocols),
-        ]
-
-    def findings(self) -> list[str]:
-        """A sentence or two per protocol, each of which stands alone."""
-        papers = [name for name in self.methods if name in PAPER_METHODS]
-        ranked, whose = (papers, "the paper's") if len(papers) > 1 else (self.methods, "these")
-        sentences = []
-        for protocol in self.settings.protocols:
-            errors = self._errors(protocol, self.settings.pairs)
-            means = errors[ranked].mean().round(9)
-            text = (
-                f"Under {_spoken(protocol)}, {name_of(means.idxmin())} has the lowest error of "
-                f"{whose} methods ({means.min():.1f}) and {name_of(means.idxmax())} the highest "
-                f"({means.max():.1f})."
-                if len(ranked) > 1
-                else f"Under {_spoken(protocol)}, {name_of(ranked[0])} has {means.min():.1f}."
-            )
-            if {"batch", "two_classifiers"} <= set(self.methods):
-                saving = self._estimate(errors.two_classifiers - errors.batch, protocol)
-                word = saving.word("better than", "worse than", "not clearly different from")
-                text += f" Batch is {word} two classifiers: it saves {saving:.1f}."
-            sentences.append(text)
-        return sentences
-
-    def headline(self) -> str:
-        """What batch saves against ignoring the two-view samples, for the front page."""
-        if not {"batch", "two_classifiers"} <= set(self.methods):
-            return "This run of Table 1 does not compare batch with two classifiers."
-        where = {"pair_first": "when test subjects may recur", "subject_first": "on new subjects"}
-        parts = []
-        for protocol in self.settings.protocols:
-            errors = self._errors(protocol, self.settings.pairs)
-            saving = self._estimate(errors.two_classifiers - errors.batch, protocol)
-            word = saving.word("clearly better", "clearly worse", "not clearly different")
-            means = errors.mean()
-            parts.append(
-                f"{word} {where[protocol]} ({means.batch:.1f} against {means.two_classifiers:.1f})"
-            )
-        return (
-            "Compared with leaving the two-view samples out, the paper's batch method is "
-            f"{', and '.join(parts)}, as {self.measure} over "
-            f"{page.count(len(self.settings.pairs), 'pair')} of data sets."
-        )
-
     def figure(self) -> Figure:
         rows = {f"mean of {page.count(len(self.settings.pairs), 'pair')}": self.settings.pairs}
         if ESL_PAIR in self.settings.pairs:
             rows = (rows if len(self.settings.pairs) > 1 else {}) | {ESL_PAIR: [ESL_PAIR]}
-        height = 1 + len(rows) * (0.5 + 0.26 * len(self.methods))
+        height = 1 + len(rows) * (0.6 + 0.24 * len(self.methods))
         shape = len(rows), len(self.settings.protocols)
         fig, axes = plt.subplots(
-            *shape, figsize=(6.6, height), sharex=True, sharey=True, squeeze=False
+            *shape, figsize=(5.6, height), sharex=True, sharey=True, squeeze=False
         )
         for panels, (title, pairs) in zip(axes, rows.items(), strict=True):
             for ax, protocol in zip(panels, self.settings.protocols, strict=True):
@@ -133,7 +81,8 @@ class Report:
                 if title == ESL_PAIR:
                     label = "less than any predictor can expect"
                     ax.axvspan(0, self._esl_floor(), color=GREY, alpha=0.25, lw=0, label=label)
-                ax.set_title(f"{_spoken(protocol).capitalize()}, {title}")
+                ax.set_title(f"{PROTOCOLS[protocol].capitalize()},\n{title}")
+        ax.set_yticks(range(len(self.methods)), [self.titles[name] for name in self.methods])
         ax.set_xlim(left=0)
         fig.supxlabel(self.measure, size=10)
         if ax.get_legend_handles_labels()[0]:
@@ -150,7 +99,7 @@ class Report:
         shown = in_unit(self.results, self.settings.unit)
         for share, rows in shown.groupby("train_share", sort=False):
             blocks = {
-                _spoken(protocol): _triples(
+                PROTOCOLS[protocol]: _triples(
                     100 * part.pivot_table("error", ["pair", "method"], "subset")
                 )
                 for protocol, part in rows.groupby("protocol", sort=False)
@@ -166,7 +115,7 @@ class Report:
             table = pd.concat(blocks).swaplevel().loc[order, self.methods]
             repeats = page.count(self.settings.repeats, "repeat")
             caption = f"Training on {share:.0%}. Ours is {self.measure}, mean of {repeats}."
-            yield table.rename(columns=NAMES), caption
+            yield table.rename(columns=self.titles), caption
 
     def as_latex(self) -> str:
         layout = "Cells read: whole test set (single view/two views)."
@@ -175,8 +124,8 @@ class Report:
 
     def intervals(self) -> pd.DataFrame:
         rows = {
-            (pair, _spoken(protocol)): {
-                name_of(method): f"{self._estimate(errors, protocol):.1f}"
+            (pair, PROTOCOLS[protocol]): {
+                self.titles[method]: f"{self._estimate(errors, protocol):.1f}"
                 for method, errors in self._errors(protocol, [pair]).items()
             }
             for pair in self.settings.pairs
@@ -187,32 +136,30 @@ class Report:
     def readings(self) -> pd.DataFrame:
         """Our means under both readings of the "%", beside the published ones."""
         rows = {
-            (reading, _spoken(protocol)): self._errors(protocol, self.settings.pairs, unit).mean()
+            (reading, PROTOCOLS[protocol]): self._errors(protocol, self.settings.pairs, unit).mean()
             for unit, reading in UNITS.items()
             for protocol in self.settings.protocols
         }
         if len(paper := self._published(self.settings.pairs)):
             rows = {("published, %", ""): paper} | rows
         table = pd.DataFrame(rows).T[self.methods].round(9)
-        return table.map("{:.1f}".format, na_action="ignore").rename(columns=NAMES)
+        return table.map("{:.1f}".format, na_action="ignore").rename(columns=self.titles)
 
-    def ratios(self) -> str:
-        """A change of unit cannot move the ratio of two errors."""
-        pairs = [pair for pair in self.settings.pairs if len(self._published([pair]))]
-        if not pairs or not {"batch", "two_classifiers"} <= set(self.methods):
-            return ""
-        theirs = pd.DataFrame([self._published([pair]) for pair in pairs])
-        ours = pd.DataFrame(
-            [self._errors(name, [p]).mean() for p in pairs for name in self.settings.protocols]
-        )
-        spans = [
-            "{:.1f} to {:.1f}".format(*(means.two_classifiers / means.batch).agg(["min", "max"]))
-            for means in (theirs, ours)
-        ]
-        return (
-            "No unit changes a ratio. On this run's pairs, the error of two classifiers is "
-            f"{spans[0]} times that of batch in the paper, and {spans[1]} times here."
-        )
+    def ratio_table(self) -> pd.DataFrame:
+        """By pair, the error of two classifiers over that of batch, which no unit can change."""
+        rows = {}
+        for pair in self.settings.pairs if {"batch", "two_classifiers"} <= {*self.methods} else ():
+            means = {PROTOCOLS[p]: self._errors(p, [pair]).mean() for p in self.settings.protocols}
+            if len(paper := self._published([pair])):
+                sides = ({"published": paper} | means).items()
+                rows[pair] = {name: f"{m.two_classifiers / m.batch:.1f}" for name, m in sides}
+        return pd.DataFrame(rows).T
+
+    def against_two_classifiers(self) -> list[Comparison]:
+        if "two_classifiers" not in self.methods:
+            return []
+        others = [(name, "two_classifiers") for name in self.methods if name != "two_classifiers"]
+        return claims.gaps(self.results, others, self.share)
 
     def gaps(self) -> tuple[pd.DataFrame, str]:
         """Each further method against batch, or else every method against the first."""
@@ -222,11 +169,11 @@ class Report:
         rows = {}
         for pair, protocol in product(self.settings.pairs, self.settings.protocols):
             errors = self._errors(protocol, [pair])
-            rows[pair, _spoken(protocol)] = {
-                name_of(name): f"{self._estimate(errors[name] - errors[base], protocol):+.1f*}"
+            rows[pair, PROTOCOLS[protocol]] = {
+                self.titles[name]: f"{self._estimate(errors[name] - errors[base], protocol):+.1f*}"
                 for name in others
             }
-        caption = f"Each method minus {name_of(base)}, in {self.measure}: negative is better."
+        caption = f"Each method minus {self.titles[base]}, as {self.measure}: negative is better."
         return pd.DataFrame(rows).T, f"{caption} {page.CLEAR}"
 
     def times(self) -> pd.DataFrame:
@@ -235,4 +182,27 @@ class Report:
             "published, s": published.TABLE1_SECONDS.map("{:.2f}".format),
             "ours, ms": (1000 * seconds).map("{:.0f}".format),
         }
-        return pd.DataFrame(times).loc[self.methods].T.rename(columns=NAMES)
+        return pd.DataFrame(times).loc[self.methods].T.rename(columns=self.titles)
+
+
+def contents(settings: Settings) -> Contents:
+    results = run.run(settings)
+    findings = claims.paper_a(results, run.run_with_next_seed(settings, results))
+    report = Report(settings, results)
+    page.save_text(settings, "table1.tex", report.as_latex())
+    caption = "Ours is error in grades × 100, averaged over this run's pairs."
+    trained = f"Training on {report.share:.0%}, on {page.listed(settings.pairs)}."
+    items = {
+        "methods": report.figure,
+        "claims": partial(show_claims, findings, caption),
+        "tables": lambda: list(report.tables()),
+        "intervals": lambda: (report.intervals(), trained),
+        "readings": lambda: (report.readings(), trained),
+        "floor": esl_table,
+        "ratios": report.ratio_table,
+        "gaps": report.gaps,
+        "times": lambda: report.times().T,
+    }
+    tables = {"results": results[run.COLUMNS], "scales": run.scales(results)}
+    comparisons = {"savings": report.against_two_classifiers()} | comparisons_of(findings)
+    return Contents(tables, items, comparisons)
