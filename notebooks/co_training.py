@@ -14,7 +14,11 @@
 # images that it is surest of, and both learn from those **pseudo-labels**. One sure view is enough:
 # the other need not agree.
 #
-# This chapter makes the two views, combines their opinions, and then runs the loop.
+# This chapter follows paper B, by Yaslan and Cataltepe. It makes the two views, combines their
+# opinions, and then runs the loop.
+
+# %% [markdown] tags=["book-only"]
+# ![One view is sure that an image is oak, and tells the other.](../book/_static/views-agree.svg)
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -32,11 +36,10 @@ from skimage.feature import graycomatrix
 from skimage.util import view_as_blocks
 
 import mcl
+import mcl_lab
 from mcl.features.texture import DCT_MASKS
-from mcl.report import page
-from mcl.report.style import BLACK, VIEW_COLOURS
 
-settings = page.start("co_training", globals())
+study = mcl_lab.start("co_training", globals())
 
 # %% [markdown]
 # ## From an image to two views
@@ -60,7 +63,7 @@ for ax, (title, values) in zip(axes, panels.items(), strict=True):
     ax.set(title=title, xticks=[], yticks=[])
 axes[1].set(xticks=range(4), yticks=range(4), xlabel="level j", ylabel="level i")
 alt = "A four by four image beside the counts of its horizontally neighbouring grey levels."
-page.figure(fig, "cooccurrence", alt)
+study.show("cooccurrence", alt, fig)
 
 # %% [markdown]
 # There are 24 pairs. Six differ by one level and two by two levels, so the **contrast** is
@@ -101,7 +104,7 @@ alt = (
     "The weights of nine three by three masks: an average, two that find edges, two that find "
     "lines, and four that find checks."
 )
-page.figure(fig, "masks", alt)
+study.show("masks", alt, fig)
 
 # %% [markdown]
 # The first edge mask takes a window's right column from its left one. So it responds to a vertical
@@ -116,7 +119,7 @@ page.figure(fig, "masks", alt)
 names = ["brick", "grass", "gravel"]
 photos = [getattr(data, name)()[:240, :240] for name in names]
 patches = view_as_blocks(np.vstack(photos), (12, 12)).reshape(-1, 12, 12)
-order = np.random.default_rng(settings.seed).permutation(len(patches))
+order = np.random.default_rng(study.settings.seed).permutation(len(patches))
 patches, truth = patches[order], np.repeat(names, 400)[order]
 
 X, views = mcl.stack_views(
@@ -137,7 +140,7 @@ for row, name, photo in zip(axes, names, photos, strict=True):
 axes[0, 0].set_title("photo")
 axes[0, 1].set_title("patches")
 alt = "Photographs of brick, grass and gravel, each beside five of its small patches."
-page.figure(fig, "textures", alt)
+study.show("textures", alt, fig)
 
 # %% [markdown]
 # ## Four rules to combine two opinions
@@ -246,7 +249,7 @@ beliefs = {
     "adaptive, both spotless": adaptive,
 }
 beliefs = pd.DataFrame(np.vstack(list(beliefs.values())), list(beliefs), names)
-page.table(beliefs.map("{:.2f}".format), "Each rule's beliefs about the same patch.")
+study.show("beliefs", "Each rule's beliefs about the same patch.", beliefs.map("{:.2f}".format))
 fig, ax = plt.subplots(figsize=(4.8, 2.9))
 shades = ["#222222", "#8a8a8a", "#d0d0d0"]
 beliefs.plot.barh(ax=ax, stacked=True, color=shades, width=0.7, legend=False)
@@ -257,7 +260,7 @@ alt = (
     "Stacked bars of each rule's beliefs in brick, grass and gravel. With two spotless records "
     "the Bayesian bar is empty."
 )
-page.figure(fig, "rules", alt)
+study.show("rules", alt, fig)
 
 # %% [markdown]
 # ## The co-training loop
@@ -284,7 +287,7 @@ model = mcl.CoTrainingClassifier(
     unlabeled="?",
     rule="adaptive_bayes",
     max_iter=20,
-    random_state=settings.seed,
+    random_state=study.settings.seed,
 )
 model.fit(X[train], y)
 guesses = model.staged_predict(X[test])
@@ -294,7 +297,7 @@ accuracy = [np.mean(guess == truth[test]) for guess in guesses]
 added = np.flatnonzero(model.labeled_iter_ > 0)
 wrong = model.transduction_[added] != truth[added]
 fig, (top, bottom) = plt.subplots(2, figsize=(4.8, 4.4), sharex=True, height_ratios=[2, 3])
-for v, colour in enumerate(VIEW_COLOURS[:2]):
+for v, colour in enumerate(["C0", "C1"]):
     for verdict, marker, size in (("right", "o", 30), ("wrong", "X", 75)):
         rows = added[(model.labeled_by_[added] == v) & (wrong == (verdict == "wrong"))]
         heights = [names.index(name) for name in model.transduction_[rows]]
@@ -302,22 +305,27 @@ for v, colour in enumerate(VIEW_COLOURS[:2]):
         top.scatter(model.labeled_iter_[rows], heights, size, colour, marker=marker, label=label)
 top.set(yticks=range(3), yticklabels=names, ylim=(2.5, -0.5), title="Pseudo-labels")
 fig.legend(loc="outside upper center", ncols=2, handletextpad=0)
-bottom.plot(100 * np.array(accuracy), color=BLACK)
+bottom.plot(100 * np.array(accuracy), color="black")
 bottom.set(xlabel="round", ylabel="test accuracy, %", xticks=range(0, 21, 5))
 alt = (
     "Each round's pseudo-labels, by the view that gave them and with wrong ones crossed, above "
     "the test accuracy."
 )
-page.figure(fig, "loop", alt)
-page.say(
-    f"{wrong.sum()} of the {len(added)} pseudo-labels are wrong. In this one run, test accuracy "
-    f"goes from {accuracy[0]:.1%} to {accuracy[-1]:.1%}."
-)
-page.save(settings, results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy}))
+study.show("loop", alt, fig)
+outcome = {
+    "pseudo-labels": len(added),
+    "of which wrong": wrong.sum(),
+    "accuracy before": f"{accuracy[0]:.1%}",
+    "accuracy after": f"{accuracy[-1]:.1%}",
+}
+study.show("outcome", "This one run.", pd.Series(outcome).to_frame(""))
+study.save(results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy}))
 
 # %% [markdown]
-# A wrong label is never taken back, and even a right one need not help.
+# A wrong label is never taken back, and even a right one need not help. So always compare the
+# result with that of the given labels alone.
 
 # %% [markdown] tags=["book-only"]
 # One run proves little. [The pollen curves](pollen.ipynb) compare the four rules over many, and
 # [a later chapter](dependence.ipynb) maps where co-training helps and where it hurts.
+# [The glossary](../book/glossary.md) collects the terms.

@@ -15,6 +15,11 @@
 #
 # $$y = \max(y_1, y_2).$$
 
+# %% [markdown] tags=["book-only"]
+# ![Findings of grades 2 and 4, which are not seen, give the label 4.][worst]
+#
+# [worst]: ../book/_static/worst-finding.svg
+
 # %% tags=["parameters", "hide-input"]
 # Parameters
 # fmt: off
@@ -31,16 +36,16 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 import mcl
-from mcl.report import page
-from mcl.report.style import BLACK, GREY, VIEW_COLOURS
+import mcl_lab
 
-settings = page.start("max_coupling", globals())
+study = mcl_lab.start("max_coupling", globals())
 
 # %% [markdown]
 # ## A dozen samples
 #
 # In this invented example each view is one number. Its true grade is 1 below 4, 2 from there to 7,
-# and 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one.
+# and 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one. We skip
+# the name *k*, which will stand for a grade.
 
 # %%
 nan = np.nan
@@ -49,7 +54,7 @@ samples = {
     "a": (1.0, nan), "b": (4.4, nan), "c": (7.6, nan),
     "d": (nan, 2.6), "e": (nan, 6.4), "f": (nan, 9.6),
     "g": (5.5, 1.5), "h": (1.8, 7.5), "i": (3.5, 2.0),
-    "j": (6.6, 3.2), "k": (8.8, 5.3), "l": (3.0, 4.2),
+    "j": (6.6, 3.2), "l": (8.8, 5.3), "m": (3.0, 4.2),
 }
 # fmt: on
 X = np.array(list(samples.values()))
@@ -70,11 +75,11 @@ def draw(ax, title, grades, owners=None):
         grades.reshape(len(axis), -1), SHADES, origin="lower", extent=(0, 10, 0, 10), vmin=1, vmax=3
     )
     for cut in (4, 7):
-        ax.plot([0, cut, cut], [cut, cut, 0], ":", color=BLACK, lw=1)
+        ax.plot([0, cut, cut], [cut, cut, 0], ":", color="black", lw=1)
     for row, (name, point) in enumerate(zip(samples, np.nan_to_num(X, nan=-0.7), strict=True)):
-        colours = [
-            VIEW_COLOURS[v] for v in np.flatnonzero([] if owners is None else owners[row])
-        ] or [GREY]
+        colours = [f"C{v}" for v in np.flatnonzero([] if owners is None else owners[row])] or [
+            "grey"
+        ]
         ax.plot(*point, "o", ms=9, mew=0, fillstyle="left", mfc=colours[0], mfcalt=colours[-1])
         ax.annotate(f"{name}: {y[row]}", point, size=9, xytext=(3, 5), textcoords="offset points")
     ax.set(
@@ -84,8 +89,8 @@ def draw(ax, title, grades, owners=None):
         xticks=[0, 4, 7, 10],
         yticks=[0, 4, 7, 10],
     )
-    ax.set_xlabel("view 1", color=VIEW_COLOURS[0])
-    ax.set_ylabel("view 2", color=VIEW_COLOURS[1])
+    ax.set_xlabel("view 1", color="C0")
+    ax.set_ylabel("view 2", color="C1")
     ax.label_outer()
 
 
@@ -115,11 +120,11 @@ def cuts_by_round(model):
 
 fig, ax = plt.subplots(figsize=(4.2, 4))
 draw(ax, "The truth: darker is a higher grade", truth)
-page.figure(
-    fig,
+study.show(
     "truth",
     "Twelve samples on a plane shaded by true grade, in nested L shapes. "
     "Single-view samples lie in the margins.",
+    fig,
 )
 
 # %% [markdown]
@@ -136,17 +141,17 @@ page.figure(
 # %%
 two_cuts = DecisionTreeClassifier(max_leaf_nodes=3, random_state=0)
 two_classifiers = mcl.MaxCoupledClassifier(two_cuts, views=views, method="independent")
-two_classifiers.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to l
+two_classifiers.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to m
 
 # %% [markdown]
-# Half the samples went unused. Paper A offers three ways to use them.
+# Half the samples went unused. The paper that this chapter follows, paper A, offers three ways to
+# use them.
 #
 # ## Self-training: take what you already get right
 #
 # Predict both views of a two-view sample. If the maximum equals its label, the view that predicted
 # it keeps the sample for good. Refit, and repeat until no sample joins. The paper calls this its
-# "proposed semi-supervised" method. It is not `method="semi_supervised"`, which is the tri-training
-# baseline.
+# "proposed semi-supervised" method.
 #
 # Take *g*, at (5.5, 1.5) with label 2. The views say 2 and 1, so view 1 takes it. Sample *h* has
 # label 3 but the views say 1 and 2, so nobody does. In symbols, with $\hat y_v$ for the grade that
@@ -159,20 +164,22 @@ self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_tra
 self_training = self_training.fit(X, y)
 
 # %% tags=["hide-input"]
-page.table(owners_by_round(self_training), "Who holds each two-view sample under self-training.")
+study.show(
+    "owners", "Who holds each two-view sample under self-training.", owners_by_round(self_training)
+)
 fig, (left, right) = two_panels()
 draw_model(left, "Two classifiers", two_classifiers, two_classifiers.assignments_[-1])
 draw_model(right, "Self-training", self_training, self_training.assignments_[-1])
-page.figure(
-    fig,
+study.show(
     "self-training",
     "The grades that two classifiers and self-training predict, with the true boundaries dotted.",
+    fig,
 )
 
 # %% [markdown]
 # Shading is the prediction, dotted lines are the truth, and a point's colour is the view that
 # learns from it. Self-training accepts only what it already believes, so it can confirm a mistake.
-# It gives *l* to view 1 because view 1 wrongly says 2, and that pulls the cut further the wrong
+# It gives *m* to view 1 because view 1 wrongly says 2, and that pulls the cut further the wrong
 # way.
 #
 # ## Batch: learn from the mistakes too
@@ -184,23 +191,29 @@ page.figure(
 # $$\hat y_1 \ge \hat y_2.$$
 #
 # Now view 2 takes *h*, and learns that 7.5 is already grade 3. Its upper cut moves from 8.0 to
-# 6.95, halfway between *e* at 6.4 and *h*. The second table gives the cuts after each round.
+# 6.95, halfway between *e* at 6.4 and *h*.
+#
+# View 1 takes both *m*, at 3.0 with label 2, and *i*, at 3.5 with label 1. A lower cut at 2.0 or at
+# 3.95 would each get one of them wrong. The tree prefers the cut that leaves its two sides less
+# mixed, by Gini's measure, and that is 3.95. The second table gives the cuts after each round.
 
 # %%
 batch = mcl.MaxCoupledClassifier(two_cuts, views=views, method="batch").fit(X, y)
 batch.stop_reason_
 
 # %% tags=["hide-input"]
-page.table(owners_by_round(batch), "Who holds each two-view sample under the batch method.")
-page.table(cuts_by_round(batch), "Where each view's tree cuts. The true cuts are 4 and 7.")
+study.show(
+    "owners", "Who holds each two-view sample under the batch method.", owners_by_round(batch)
+)
+study.show("cuts", "Where each view's tree cuts. The true cuts are 4 and 7.", cuts_by_round(batch))
 first_round = mcl.MaxCoupledClassifier(two_cuts, views=views, max_iter=1).fit(X, y)
 fig, (left, right) = two_panels()
 draw_model(left, "Batch, round 1", first_round, first_round.assignments_[-1])
 draw_model(right, "Batch", batch, batch.assignments_[-1])
-page.figure(fig, "batch", "The batch method's prediction after one round and at the end.")
+study.show("batch", "The batch method's prediction after one round and at the end.", fig)
 
 # %% [markdown]
-# Follow *l*: it starts with view 1, is shared, and ends with view 2, where it belongs.
+# Follow *m*: it starts with view 1, is shared, and ends with view 2, where it belongs.
 #
 # ## On-line: only the maximum takes a step
 #
@@ -226,14 +239,15 @@ page.figure(fig, "batch", "The batch method's prediction after one round and at 
 # By hand: the weights start at 0 and the thresholds at $-0.5$ and $0.5$, so both views call
 # everything grade 2. Sample *h* is then a tie, and both step. Its label is 3, so $t = (1, 1)$,
 # while $p = (0.62, 0.38)$. The differences 0.38 and 0.62 add up to 1. With $\eta = 0.3$ the
-# thresholds fall to $-0.61$ and $0.31$. The scaled features of *h* are $-1.16$ and $1.09$, so the
-# weights become $-0.35$ and $0.33$.
+# thresholds fall to $-0.61$ and $0.31$. View 1 has mean 4.69 and deviation 2.49, so *h* scales to
+# $(1.8 - 4.69) / 2.49 = -1.16$. In view 2 it scales to $(7.5 - 4.70) / 2.57 = 1.09$. So the weights
+# become $0.3 \times -1.16 = -0.35$ and $0.3 \times 1.09 = 0.33$.
 
 # %%
 one_step = mcl.OnlineMaxCoupledClassifier(views=views, learning_rate=0.3, max_iter=0)
 is_h = np.array(list(samples)) == "h"
-one_step.fit(X[~is_h], y[~is_h])  # no pass is made: this only learns the scaling
-one_step.partial_fit(X[is_h], y[is_h])
+one_step.fit(X[~is_h], y[~is_h])  # makes no pass, so the weights stay at 0
+one_step.partial_fit(X[is_h], y[is_h])  # adds h to the means and deviations, then steps
 one_step.coef_.diagonal().round(2).tolist(), one_step.thresholds_[0].round(2).tolist()
 
 # %% [markdown]
@@ -242,7 +256,7 @@ one_step.coef_.diagonal().round(2).tolist(), one_step.thresholds_[0].round(2).to
 
 # %%
 online = mcl.OnlineMaxCoupledClassifier(views=views, classes=[1, 2, 3], learning_rate=0.3)
-rng = np.random.default_rng(settings.seed)
+rng = np.random.default_rng(study.settings.seed)
 for row in rng.integers(len(X), size=600):
     online.partial_fit(X[[row]], y[[row]])
 
@@ -256,36 +270,30 @@ for row in rng.integers(len(X), size=600):
 #
 # $$P(y \le k) = \prod_v F_v(k).$$
 #
-# Each view is an ordinal regression, with a weight and thresholds as above:
+# Each view is an *ordinal logit*, with a weight and thresholds as above:
 #
 # $$F_v(k) = \sigma(\theta_{vk} - w_v x_v).$$
 #
 # By hand: if view 1 has $F_1 = (0.5, 0.9, 1)$ and view 2 has $F_2 = (0.2, 0.8, 1)$, the product is
 # $(0.1, 0.72, 1)$. Grades 1, 2 and 3 then have probabilities 0.1, 0.62 and 0.28. `MaxCoupledLogit`
-# finds the weights and thresholds that make the observed labels most probable. Paper A leaves such
-# a model as future work.
+# finds the weights and thresholds that make the observed labels most probable. This model is
+# our own: paper A leaves it as future work.
 
 # %%
 likelihood = mcl.MaxCoupledLogit(views=views, C=100, decision="median").fit(X, y)
 cause = likelihood.predict_cause(X[6:], y[6:])
 
 # %% tags=["hide-input"]
-page.table(
-    pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format),
-    "The probability that each view has the label's grade. Both can, as in i.",
-)
+causes = pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format)
+study.show("causes", "The probability that each view has the label's grade. Both can.", causes)
 fig, (left, right) = two_panels()
 draw_model(left, "On-line", online)
 draw_model(right, "Likelihood", likelihood)
-page.figure(
-    fig, "likelihood", "The predictions of the on-line learner and of the likelihood model."
-)
-page.table(
-    pd.Series(scores).map("{:.0%}".format).to_frame("plane graded right"),
-    "All methods on the invented dozen.",
-)
+study.show("likelihood", "The predictions of the on-line learner and of the likelihood model.", fig)
+right = pd.Series(scores).map("{:.0%}".format).to_frame("plane graded right")
+study.show("scores", "All methods on the invented dozen.", right)
 accuracy = pd.Series(scores, name="accuracy").rename({"Two classifiers": "Baseline"})
-page.save(settings, results=accuracy.rename_axis("method").reset_index())
+study.save(results=accuracy.rename_axis("method").reset_index())
 
 # %% [markdown]
 # ## Any number of parts
@@ -327,18 +335,16 @@ model.predict_cause(three_parts, [2, 2, 2], cases=case).round(3).tolist()
 # %% [markdown]
 # ## Which one to use
 #
-# We built this dozen to show the methods' habits, so it ranks nothing. For evidence, see
-# [Table 1](table1.ipynb), [real mammography](mammography.ipynb) and
-# [crashes and bridges](worst_part.ipynb).
+# We built this dozen to show the methods' habits, so it ranks nothing.
 #
 # | If you | Use |
 # |---|---|
+# | have single-view samples in plenty | two classifiers, `method="independent"` |
 # | want probabilities, or have few single-view samples | `MaxCoupledLogit` |
-# | have any number of parts in a case | [`MaxOfPartsLogit`](../book/parts.md) |
 # | have a classifier that you trust for each view | `MaxCoupledClassifier`, batch |
 # | get samples as a stream | `OnlineMaxCoupledClassifier` |
-# | have single-view samples in plenty | two classifiers, `method="independent"` |
-#
-# Table 1 has two more baselines. **One classifier** fills an absent view with its mean and learns
-# from all columns. **Tri-training** treats two-view samples as unlabelled: each view trains three
-# classifiers, and where two agree they teach the third.
+# | have any number of parts in a case | `MaxOfPartsLogit` or `MaxOfPartsBoosting` |
+
+# %% [markdown] tags=["book-only"]
+# The evidence is in [Table 1](table1.ipynb), [crashes and bridges](worst_part.ipynb) and
+# [mammography](mammography.ipynb). [The glossary](../book/glossary.md) collects the terms.
