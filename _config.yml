@@ -9,6 +9,7 @@ parse:
 sphinx:
   local_extensions:
     mcl_book: book/_ext
+    mcl_pages: book/_ext
     mcl_source: book/_ext
     mcl_explorers: book/_ext
   extra_extensions:

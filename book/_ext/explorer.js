@@ -1,4 +1,4 @@
-// Draws the views of window.mclExplorer, which mcl/report/explorers.py computes.
+// Draws the views of window.mclExplorer, which mcl_lab/runner/explorers.py computes.
 // Native controls and a table of the values shown make it work by keyboard and touch.
 (() => {
   const explorer = window.mclExplorer;
@@ -142,4 +142,6 @@
   }
 
   show();
+  // After Back, the browser restores the menus without an event, and only once the page is shown.
+  addEventListener("pageshow", () => setTimeout(show));
 })();

@@ -74,7 +74,7 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: An
 def offer_results(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
     name = page.removeprefix("notebooks/")
     links = []
-    for table in sorted((ROOT / "book/results" / name).glob("*.csv")):
+    for table in sorted((ROOT / "book/results" / name).glob("[!.]*")):
         copy = f"results/{name}/{table.name}"
         Path(app.outdir, copy).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(table, Path(app.outdir, copy))

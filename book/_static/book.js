@@ -3,8 +3,6 @@
   const all = (selector, parent = document) => [...parent.querySelectorAll(selector)];
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
   const SMALLEST_EQUATION = 0.7;
-  // Figures have 150 dots an inch, so at this scale a label of 10 points is 10 pixels high.
-  const LEGIBLE_SCALE = 72 / 150;
 
   // A table of sentences becomes a list, so that no column is off the screen.
   function stack(table) {
@@ -28,6 +26,15 @@
     if (share < 1) box.style.fontSize = `${Math.max(share, SMALLEST_EQUATION)}em`;
   }
 
+  // A figure is shown whole. On a phone a tap enlarges it, and it then scrolls.
+  function makeZoomable(figure) {
+    const frame = Object.assign(document.createElement("button"), { className: "zoomable" });
+    frame.ariaPressed = "false";
+    frame.onclick = () => (frame.ariaPressed = String(frame.ariaPressed === "false"));
+    figure.replaceWith(frame);
+    frame.append(figure);
+  }
+
   function fit() {
     all("article :is(.result table, table.table)").forEach(fitTable);
     all("article div.math").forEach(fitEquation);
@@ -35,20 +42,24 @@
 
   addEventListener("resize", fit);
   addEventListener("load", async () => {
-    for (const figure of all(".cell_output > img")) {
-      figure.style.setProperty("--legible-width", `${figure.naturalWidth * LEGIBLE_SCALE}px`);
-      figure.addEventListener("click", () => figure.classList.toggle("whole"));
-    }
+    all(".cell_output > img, .overview img").forEach(makeZoomable);
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
     fit();
     document.documentElement.dataset.fitted = "";
   });
 
-  // The theme leaves its drawer of contents over the section that was chosen.
+  // The theme leaves a drawer open over the section that was chosen, and after Back.
+  const closeDrawers = () => all("input.sidebar-toggle").forEach((box) => (box.checked = false));
   addEventListener("click", ({ target }) => {
-    if (target.closest(".bd-sidebar-secondary a")) {
-      all("input.sidebar-toggle").forEach((toggle) => (toggle.checked = false));
-    }
+    if (target.closest(".bd-sidebar-secondary a, .bd-sidebar-primary a[href]")) closeDrawers();
+  });
+
+  addEventListener("DOMContentLoaded", () => {
+    if (typeof Search === "undefined") return;
+    // A search's snippets leave out the code that the page folds away.
+    const asText = Search.htmlToText;
+    Search.htmlToText = (html, anchor) =>
+      asText(html.replace(/<details class="[^"]*hide[^]*?<\/details>/g, ""), anchor);
   });
 })();

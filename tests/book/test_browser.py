@@ -4,6 +4,7 @@ MCL_BUILT names a folder whose _build holds the site already.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -21,7 +22,7 @@ from tests.runner.commands import BIN
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 OFFLINE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 800}
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 PAGES = [
     f"{path.parent.name}/{path.stem}.html"
     for pattern in ("book/*.md", "notebooks/*.py")
@@ -91,6 +92,7 @@ def failing(page, selector, condition):
 
 FITS = "e.scrollWidth <= e.clientWidth + 1"
 IN_VIEW = "e.getBoundingClientRect().left >= 0 && e.getBoundingClientRect().right <= innerWidth"
+HAS_EVERY_COLUMN = "e.cells.length == e.closest('table').rows[0].cells.length"
 
 
 def desktop_faults(page):
@@ -109,13 +111,16 @@ def phone_faults(page):
     faults = {
         "equation cut": failing(page, "div.math", FITS),
         "column off screen": failing(page, ".claims td, table.table td", IN_VIEW),
-        # 10 points at 150 dots an inch are 20.8 dots.
-        "tiny labels": failing(page, ".cell_output > img", "20.8 * e.width / e.naturalWidth > 9.5"),
+        "figure cut": failing(page, ".zoomable img", IN_VIEW),
+        "cannot be enlarged": failing(page, "img[src$='.png']", "e.closest('.zoomable')"),
+        "columns shifted": failing(page, ".result tr:not(.group)", HAS_EVERY_COLUMN),
         "copy button unseen": failing(page, ".copybtn", "getComputedStyle(e).opacity == 1"),
         "too wide": failing(page, "h1", "document.documentElement.scrollWidth <= innerWidth"),
     }
     page.locator(".scrolls").evaluate_all("all => all.forEach(box => box.scrollLeft = 9999)")
-    return faults | {"row label lost": failing(page, ".scrolls tbody th:last-of-type", IN_VIEW)}
+    return faults | {
+        "row label lost": failing(page, ".scrolls tbody :is(tr:not(.group) th, span)", IN_VIEW)
+    }
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -136,10 +141,65 @@ def test_page_is_whole(page, site, name):
     assert {kind: found for kind, found in faults.items() if found} == {}
 
 
-def test_the_two_diagrams_stand_side_by_side(page, site):
+def test_the_first_screen_of_a_phone_has_both_verdicts_and_what_we_add(page, site):
+    page.set_viewport_size(PHONE)
     visit(page, site[0] + "book/index.html")
-    left, right = (image.bounding_box() for image in page.locator(".two-problems img").all())
-    assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
+    expect(page.locator("article li", has_text="We add")).to_be_in_viewport(ratio=1)
+
+
+def test_a_claims_link_lands_on_its_evidence(page, site):
+    visit(page, site[0] + "book/index.html")
+    page.locator("article a", has_text="B4.").click()
+    page.locator("html[data-fitted]").wait_for()
+    expect(page.locator(".claims").get_by_text("B4.")).to_be_in_viewport()
+
+
+def test_a_tap_enlarges_a_figure_until_its_labels_can_be_read(page, site):
+    page.set_viewport_size(PHONE)
+    visit(page, site[0] + "notebooks/coupling.html")
+    page.locator(".zoomable").click()
+    # 10 points at 150 dots an inch are 20.8 dots.
+    assert failing(page, ".zoomable img", "20.8 * e.width / e.naturalWidth > 12") == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("files", "own_data"), ("images", "own_images")])
+def test_an_old_address_leads_to_its_page(page, site, old, new):
+    page.goto(f"{site[0]}book/{old}.html")
+    page.wait_for_url(f"**/notebooks/{new}.html")
+
+
+def test_the_menu_is_closed_after_back(page, site):
+    page.set_viewport_size(PHONE)
+    visit(page, site[0] + "book/index.html")
+    page.locator(".primary-toggle:visible").click()
+    page.locator(".bd-sidebar-primary a[href$='glossary.html']").click()
+    page.wait_for_url("**/glossary.html")
+    page.go_back()
+    page.locator("html[data-fitted]").wait_for()
+    expect(page.locator(".bd-sidebar-primary")).not_to_be_in_viewport()
+
+
+@pytest.mark.parametrize("button", [".primary-toggle", ".dropdown-download-buttons > button"])
+def test_a_button_shows_that_it_has_the_focus(page, site, button):
+    visit(page, site[0] + "book/index.html")
+    page.keyboard.press("Tab")
+    (focused := page.locator(f"{button}:visible")).focus()
+    expect(focused).to_have_css("outline-style", "solid")
+
+
+@pytest.mark.parametrize("query", ["BI-RADS", "BIRADS"])
+def test_a_search_for_a_pages_subject_finds_it_first(page, site, query):
+    page.goto(f"{site[0]}search.html?q={query}")
+    first = page.locator("#search-results li a").first
+    expect(first).to_have_attribute("href", re.compile("mammography"))
+
+
+def test_a_snippet_shows_no_folded_code(page, site):
+    page.goto(f"{site[0]}search.html?q=rounds")
+    expect(page.locator("#search-results")).to_contain_text("Search finished")
+    page.wait_for_load_state("networkidle")
+    snippets = " ".join(page.locator("#search-results .context").all_inner_texts())
+    assert "rounds" in snippets and not re.search(r"study\.show|rounds = 30", snippets)
 
 
 def test_the_drawer_of_contents_closes_once_a_section_is_chosen(page, site):
@@ -177,9 +237,19 @@ def test_the_table_explorer_works_by_keyboard(page, site):
     page.get_by_label("Pair", exact=True).focus()
     for key in ("ArrowDown", "Tab", "Tab", "Tab", "ArrowDown", "Tab", "End"):
         page.keyboard.press(key)
-    series = views["esl-esl|50%|whole test set|MAE as % of the scale"]["series"][1]
+    series = views["esl-esl|50%|whole test set|error as % of the scale"]["series"][1]
     ours = f"{series['mean'][0]:.1f} ± {series['margin'][0]:.1f}"
     assert explorer_rows(page)[0] == ["two classifiers", ours, "47.0"]
+
+
+def test_after_back_the_explorer_shows_what_its_menus_say(page, site):
+    visit(page, site[0] + "notebooks/table1.html")
+    page.get_by_label("Pair", exact=True).select_option("esl-bcct")
+    visit(page, site[0] + "book/glossary.html")
+    page.go_back()
+    page.locator("html[data-fitted]").wait_for()
+    chosen = page.get_by_label("Pair", exact=True).input_value()
+    expect(page.locator(".explorer-plot")).to_have_attribute("aria-label", re.compile(chosen))
 
 
 def test_the_curve_explorer_works_by_touch(browser, site):
@@ -202,6 +272,6 @@ def test_the_static_figure_stays_without_scripts_and_in_print(browser, site, nam
         page = browser.new_page(java_script_enabled=scripts)
         page.emulate_media(media=media)
         page.goto(f"{site[0]}notebooks/{name}.html")
-        expect(page.locator(".cell_output > img").first).to_be_visible()
+        expect(page.locator(".cell_output img").first).to_be_visible()
         expect(page.locator(".explorer-plot")).to_be_hidden()
         page.close()

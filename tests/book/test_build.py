@@ -112,5 +112,30 @@ def test_a_book_of_one_pair_and_one_protocol_speaks_of_no_others(tmp_path):
         for code in page.select(".cell_input"):
             code.decompose()
         text = " ".join(page.get_text().split()).lower()
-        assert not re.findall(r"(?:six|6) pairs|on new subjects|batch 5\.2%", text), name
-        assert "1 pair" in text
+        assert not re.findall(r"6 pairs|batch 5\.2%|24\.8\.|book's run found", text), name
+        assert ("a1. the batch method" if name == "book/index" else "esl-esl") in text
+
+
+def test_the_published_book_links_to_files_that_exist(tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_REPOSITORY", "someone/made-up")
+    command = [BIN / "jupyter-book", "build", "book", "-W", "--path-output", tmp_path]
+    subprocess.run(command, cwd=sources.root(), check=True)
+    forms = {
+        r"https://github\.com/someone/made-up(?:/edit/main/(.+))?": sources.root(),
+        r"https://mybinder\.org/v2/gh/someone/made-up/main\?urlpath=lab/tree/(.+)": sources.root(),
+        r"https://colab\.research\.google\.com/github/someone/made-up/blob/colab/(.+)": tmp_path
+        / "_build/colab",
+    }
+    for file in (tmp_path / "_build/html").glob("[bn]*/*.html"):
+        page = BeautifulSoup(file.read_bytes(), "html.parser")
+        if not page.article:  # an old address
+            continue
+        links = {a["href"] for a in page.select("a[href*=made-up]")}
+        assert len(links) == (4 if file.parent.name == "notebooks" else 2), file
+        for link in links:
+            [(match, folder)] = [(m, forms[f]) for f in forms if (m := re.fullmatch(f, link))]
+            assert (folder / (match[1] or "README.md")).is_file(), link
+        text = " ".join(page.article.get_text().split())
+        assert not re.search(r"a clone(?! of https://github.com/someone/made-up)|git\+URL", text), (
+            file
+        )

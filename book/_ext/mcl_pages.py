@@ -1,0 +1,60 @@
+"""Fits the prose to the build at hand, and helps readers to find a page."""
+
+import os
+import re
+from pathlib import Path
+
+import nbformat
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+
+from mcl_lab.runner import sources
+
+ROOT = Path(__file__).parents[2]
+FINDINGS = re.compile(r"<!-- findings -->.*?<!-- /findings -->", re.DOTALL)
+MERGED = {"book/files": "notebooks/own_data", "book/images": "notebooks/own_images"}
+# Searches that should lead to a page first. Sphinx splits words at a hyphen, and counts none.
+TOPICS = {
+    "notebooks/mammography": ["BI-RADS", "BIRADS", "CBIS-DDSM", "mammogram"],
+    "notebooks/co_training": ["co-training", "cotraining"],
+    "notebooks/max_coupling": ["max-coupling", "max-coupled", "self-training"],
+    "notebooks/own_data": ["CSV", "Excel", "spreadsheet"],
+}
+
+
+def _has_lost_its_findings(source: Path) -> bool:
+    stored = nbformat.read(source.with_suffix(".ipynb"), 4)
+    return len(stored.cells) < len(sources.read_source(source).cells)
+
+
+def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
+    """Leave out findings if a notebook ran with other parameters, and give a clone's address."""
+    notebooks = (ROOT / "notebooks").glob("*.py")
+    if FINDINGS.search(text[0]) and any(map(_has_lost_its_findings, notebooks)):
+        text[0] = FINDINGS.sub("", text[0])
+    if repository := os.environ.get("GITHUB_REPOSITORY"):
+        address = f"https://github.com/{repository}"
+        text[0] = re.sub(r"\ba clone( of the repository)?", f"a clone of <{address}>", text[0])
+        text[0] = text[0].replace("git+URL", f"git+{address}")
+
+
+def index_topics(app: Sphinx, doctree: nodes.document) -> None:
+    entries = [("single", topic, "", "main", None) for topic in TOPICS.get(app.env.docname, [])]
+    if entries:
+        doctree.append(addnodes.index(entries=entries))
+
+
+def keep_old_addresses(app: Sphinx, error: Exception | None) -> None:
+    for old, new in MERGED.items() if not error and app.builder.format == "html" else ():
+        Path(app.outdir, f"{old}.html").write_text(
+            f'<!DOCTYPE html><title>Moved</title><a href="../{new}.html">This page has moved.</a>'
+            f'<script>location.replace("../{new}.html" + location.hash)</script>\n'
+        )
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("source-read", fit_prose)
+    app.connect("doctree-read", index_topics, priority=900)
+    app.connect("build-finished", keep_old_addresses)
+    return {"parallel_read_safe": True}
