@@ -12,7 +12,18 @@ import pandas as pd
 from mcl_lab.runner.sources import root
 
 FOLDER = root() / "book/benchmarks"
-PARTS = ["peers", "wide", "parts", "images", "scale", "start", "pollen", "jobs", "pools"]
+PARTS = [
+    "peers",
+    "wide",
+    "parts",
+    "images",
+    "scale",
+    "start",
+    "pollen",
+    "jobs",
+    "pools",
+    "intervals",
+]
 
 for name in sys.argv[1:] or PARTS:
     table = pd.DataFrame(import_module(f"tests.benchmarks.{name}").measure())
