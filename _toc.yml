@@ -29,6 +29,7 @@ parts:
       - file: book/extend
   - caption: Reference
     chapters:
+      - file: book/glossary
       - file: book/api
       - file: book/equations
       - file: book/decisions

@@ -42,6 +42,15 @@ def test_a_pages_findings_stand_in_its_tables(name):
             assert not unsupported(cell.source, name), cell.source
 
 
+@pytest.mark.parametrize("file", ["book/index.md", "README.md"])
+def test_the_headlines_stand_in_the_tables_that_they_link_to(file):
+    text = (ROOT / file).read_text(encoding="utf-8")
+    blocks = re.findall("<!-- findings -->(.*?)<!-- /findings -->", text, re.S)
+    assert numbers("".join(blocks))
+    for passage in re.split(r"\n\n|\n- ", "\n\n".join(blocks)):
+        assert not unsupported(passage), passage
+
+
 def test_a_number_that_has_drifted_is_found():
     assert unsupported("The floor is 18.1.", "table1") == set()
     assert unsupported("The floor is 18.13, or 18.1 ± 77.7.", "table1") == {
