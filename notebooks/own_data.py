@@ -28,6 +28,7 @@ part_grades = []  # columns of the parts' own grades, where known: one per view,
 shared = []  # columns that every view also uses, such as age
 empty = "error"  # or "lowest": a row without any view means that nothing was found
 correlated = False  # let the likelihood model's parts move together within a case
+dependence = 0.0  # with case, how much the trees' parts move together: 0 to 0.95, or "estimate"
 id_column = ""  # a column to copy into predictions.csv; empty takes the first, if it is an id
 nominal = []  # columns of categories that look like numbers, dates or ids
 verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
@@ -95,6 +96,7 @@ study.show("comparisons")
 
 # %% tags=["hide-input"]
 study.show("drivers")
+study.show("odds")
 
 # %% [markdown]
 # ## Can the parts' grades be trusted?
@@ -106,6 +108,7 @@ study.show("drivers")
 
 # %% tags=["hide-input"]
 study.show("parts")
+study.show("dependence")
 
 # %% [markdown]
 # ## Predictions
@@ -151,12 +154,13 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 #
 # | Parameter | Use |
 # |---|---|
-# | `case` | The column that says whose finding a row is. The label may stand on all of a case's rows or on one. If every row fills just one of several views, each view is a kind of finding. The parts model, `MaxOfPartsLogit`, answers unless another method clearly beats it |
-# | `part_grades` | The parts' own grades, blank where unknown: one column with `case`, or else one for each view. The likelihood models learn from them. With `case` it may be the `label` column: a case's label is then its highest grade |
+# | `case` | The column that says whose finding a row is. The label may stand on all of a case's rows or on one. If every row fills just one of several views, each view is a kind of finding. The parts model, `MaxOfPartsLogit`, answers unless it clearly loses to the best baseline or to the boosted trees, `MaxOfPartsBoosting`. Then the trees answer, unless they clearly lose to that baseline |
+# | `part_grades` | The parts' own grades, blank where unknown: one column with `case`, or else one for each view. The likelihood models and the trees learn from them. With `case` it may be the `label` column: a case's label is then its highest grade |
 # | `shared` | Columns that every view uses, such as age. They do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases |
 # | `empty` | `lowest` gives the lowest grade to a case with nothing in any view, or with no tick in a view of ticks. By default such a row is refused |
 # | `correlated` | Lets the parts of a case move together in the likelihood models. Give some `part_grades` too |
-# | `method` | Predict with this method: `constant`, `logistic`, `svm`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines and `likelihood` |
+# | `dependence` | The same for the trees. `estimate` takes five times as long, and from labels alone it can suit the cases and harm the parts' grades |
+# | `method` | Predict with this method: `constant`, `logistic`, `svm`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines, `likelihood` and `trees` |
 #
 # Your own method is `-p method mine.py:make`, where `make(views, classes)` returns an estimator. It sees
 # classes as 0, 1, … and gaps as NaN. With `case` it gets the rows and `cases` if its `fit` takes that
@@ -177,7 +181,7 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 # mcl predict runs/cbis mass_case_description_test_set.csv -o masses.csv
 # ```
 #
-# A 0 is off the scale in all three columns of numbers. `verbatim` makes `N/A` a shape, since two
+# A 0 is off the scale in all three columns of numbers. `verbatim` makes `NA` a shape, since two
 # masses are described by nothing else.
 #
 # ### In Python
@@ -222,11 +226,13 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | `confidence` | A logistic model of the method's own score and the class, fitted to the held-out answers. It is 1 where `empty` decides, and blank under `review` |
 # | `view_1_grade`, … or `part_grade` | Each view's or finding's own grade, if the method has one |
 # | `cause` | The columns of the view that most likely gives the predicted grade, or with `case` whether this row does. Ties all count. The lowest grade has no cause |
-# | `cause_probability` | The likelihood models' chance that this view or row has the predicted grade, if the case has |
+# | `cause_probability` | The model's chance that this view or row has the predicted grade, if the case has |
 # | `label_cause` | As `cause`, for the recorded label |
 # | `review`, `reason` | Whether a person should look at this row's case, and why |
 #
-# The file is UTF-8. Text that a spreadsheet would run as a formula starts with an apostrophe.
+# `results.csv` has each method's error in each fold, and `results_trees.csv` that of the trees.
+# `comparisons.csv` and `odds_ratios.csv` hold those tables in full. The files are UTF-8. Text that a
+# spreadsheet would run as a formula starts with an apostrophe.
 #
 # ## A later table
 #

@@ -158,14 +158,14 @@ def test_one_file_for_each_kind(tmp_path):
 
 def test_a_baseline_answers_where_the_parts_model_clearly_loses(tmp_path):
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"id": np.arange(200).repeat(3), "size": rng.normal(size=600)})
+    frame = pd.DataFrame({"id": np.arange(500).repeat(3), "size": rng.normal(size=1500)})
     frame["y"] = (frame.groupby("id")["size"].transform("mean") > 0).astype(int)
     result = mcl_lab.grade_table(frame, **CASES, **SMALL | {"folds": 5})
     assert (
         result.method in ("logistic", "svm", "ordinal") and "part_grade" not in result.predictions
     )
     opening = show.answer(result._table, settings_of(tmp_path, frame, **CASES), result._contest)
-    assert "clearly beats" in "".join(opening)
+    assert "the parts model clearly loses" in "".join(opening)
 
 
 @pytest.mark.parametrize("grades", [[1, 2, 3, 4], [4, 3, 2, 1]])

@@ -126,7 +126,7 @@ def test_no_interval_runs_below_zero(by_case):
     _, table, comparison = by_case
     errors = pd.DataFrame({"method": "svm", "error": [0, 0.1]})
     settings = own_data.Settings(folds=2)
-    intervals = report.error_intervals(table, settings, comparison._replace(errors=errors))
+    intervals = report.error_intervals(table, settings, comparison._replace(all_errors=errors))
     assert intervals["from"].tolist() == [0] and intervals.to.iloc[0] > 0.1
 
 

@@ -20,8 +20,7 @@ from mcl_lab.studies.shared.method import Method
 from mcl_lab.studies.shared.methods import CATALOGUE
 from mcl_lab.studies.shared.own_methods import resolve
 from mcl_lab.studies.shared.part_methods import first_rows
-from mcl_lab.studies.shared.style import NAMES
-from mcl_lab.tables.fit import LIKELIHOOD, Answers, Confidence, Fit, Layout, Rows
+from mcl_lab.tables.fit import LIKELIHOOD, METHODS, TREES, Answers, Confidence, Fit, Layout, Rows
 from mcl_lab.tables.model import Record, TableModel, TableReading, with_names
 from mcl_lab.tables.settings import TableSettings
 from mcl_lab.tables.spreadsheet import title_key
@@ -32,7 +31,7 @@ WRONG = Measure("share of wrong labels", 3)
 
 
 class Contest(NamedTuple):
-    errors: pd.DataFrame  # method, repeat, fold, error
+    all_errors: pd.DataFrame  # method, repeat, fold, error
     baseline: str
     challenger: str
     advantage: Estimate  # the baseline's error minus the challenger's
@@ -44,9 +43,16 @@ class Contest(NamedTuple):
     comparisons: list[Comparison]
     doubts: list[str]  # about the rows that are marked for review
 
+    @property
+    def errors(self) -> pd.DataFrame:
+        """The rows of results.csv, which are the same in every release: all but the trees'."""
+        return self.all_errors[self.all_errors.method != TREES.name].reset_index(drop=True)
+
 
 def name_of(method: str, table: Table) -> str:
-    return "the parts model" if table.case and method == LIKELIHOOD else NAMES.get(method, method)
+    if method == LIKELIHOOD:
+        return "the parts model" if table.case else "the likelihood model"
+    return METHODS[method].title if method in METHODS else method
 
 
 def rows_of(table: Table) -> Rows:
@@ -62,6 +68,7 @@ def design_of(table: Table, settings: TableSettings) -> Layout:
         by_case=bool(table.case),
         kinds=bool(present_views(table.X, table.views).sum(axis=1).max() == 1),
         correlated=settings.correlated,
+        dependence=settings.dependence,
     )
 
 
@@ -85,7 +92,9 @@ def methods_for(table: Table, settings: TableSettings) -> dict[str, Method]:
         raise ValueError(
             f"The method {settings.method} {reason}. Choose from: {', '.join(methods)}."
         )
-    if settings.method:
+    if table.case:
+        methods[TREES.name] = TREES
+    if settings.method and settings.method not in methods:
         method = resolve(settings.method)
         methods[method.name] = method
     return methods
@@ -236,11 +245,17 @@ def compare(table: Table, settings: TableSettings) -> Contest:
         return made.setdefault((first, second), comparison).difference
 
     baseline, challenger = means[simple].idxmin(), means[~simple].idxmin()
-    gap = hold(challenger, baseline, tries=(~simple).sum())
-    # With cases, only the challenger grades the parts, so it answers unless it clearly loses.
-    chosen = challenger if gap.sign < 0 or (table.case and not gap.sign) else baseline
+    tries = int((~simple).sum())
+    gap = hold(challenger, baseline, tries)
+    chosen = challenger if gap.sign < 0 else baseline
+    if table.case:  # only these two grade the parts, so each answers unless it clearly loses
+        losses = [hold(LIKELIHOOD, rival, tries).sign > 0 for rival in (baseline, TREES.name)]
+        if any(losses):
+            chosen = baseline if hold(TREES.name, baseline, tries).sign > 0 else TREES.name
+        else:
+            chosen = LIKELIHOOD
     if settings.method:
-        chosen = resolve(settings.method).name
+        chosen = settings.method if settings.method in METHODS else resolve(settings.method).name
     for rival in (baseline, "constant"):
         if rival != chosen:
             hold(chosen, rival)

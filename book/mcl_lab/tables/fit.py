@@ -1,9 +1,8 @@
 """One method fitted to a reader's rows, and all that it can say about other rows."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
@@ -12,12 +11,17 @@ from sklearn.utils.validation import has_fit_parameter
 import mcl
 from mcl._base import Array, OneClassModel
 from mcl.coupled.base import ABSENT, at_maximum
+from mcl.coupled.boosting import MaxOfPartsBoosting
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
+from mcl_lab.palette import GREEN
 from mcl_lab.studies.shared.method import Method, Problem
-from mcl_lab.studies.shared.part_methods import assuming_independence
+from mcl_lab.studies.shared.methods import CATALOGUE
+from mcl_lab.studies.shared.part_methods import assuming_independence, pooled
 
 LIKELIHOOD = "likelihood"
+TREES = Method("trees", "the boosted trees", GREEN)  # for cases only, so Fit builds it
+METHODS = {name: method for name, method in CATALOGUE.items() if method.preset} | {"trees": TREES}
 SURE = 7.0  # log odds beyond this say no more than that a method is sure
 
 
@@ -31,6 +35,7 @@ class Layout(BaseModel):
     by_case: bool
     kinds: bool  # with cases: every row is in one view, so the views are kinds of part
     correlated: bool
+    dependence: float | Literal["estimate"] = 0.0
 
     @property
     def views(self) -> list[slice]:
@@ -53,12 +58,6 @@ class Answers(NamedTuple):
     codes: Array
     scores: Array  # larger where the method is surer; 0 if it cannot tell
     parts: Array | None = None  # each part's grade, or ABSENT
-
-
-def _pooled(X: Array, cases: Array) -> Array:
-    """A row for each case: the highest and the mean of every column, and its number of parts."""
-    by_case = pd.DataFrame(X).groupby(cases)
-    return np.column_stack([by_case.max(), by_case.mean(), by_case.size()])
 
 
 def _scores(model: Any, X: Array, codes: Array, **cases: Array) -> Array:
@@ -89,7 +88,7 @@ class Fit:
             rows = rows.take(rows.codes != NO_LABEL)
         extra = {"cases": rows.cases} if self.takes_cases else {}
         grades = np.where(rows.part_codes == NO_LABEL, np.nan, rows.part_codes)
-        if self.is_likelihood and design.by_case:
+        if design.by_case and method.name in (LIKELIHOOD, TREES.name):
             extra["part_grades"] = grades[:, 0]
         elif self.is_likelihood and not np.isnan(grades).all():
             extra["view_grades"] = np.where(present_views(rows.X, design.views), grades, np.nan)
@@ -103,14 +102,18 @@ class Fit:
     def _build(self, X: Array) -> Any:
         design, views = self.design, self.design.views
         shared = list(range(design.edges[-1], X.shape[1])) or None
-        if design.by_case and self.is_likelihood:
-            return mcl.MaxOfPartsLogit(
-                views=views if design.kinds else [slice(design.edges[-1])],
-                classes=list(range(design.n_classes)),
-                shared=shared,
-                correlated=design.correlated,
-                decision="median",
+        of_parts: dict[str, Any] = {
+            "views": views if design.kinds else [slice(design.edges[-1])],
+            "classes": list(range(design.n_classes)),
+            "shared": shared,
+            "decision": "median",
+        }
+        if self.method.name == TREES.name:
+            return MaxOfPartsBoosting(
+                dependence=design.dependence, random_state=design.seed, **of_parts
             )
+        if design.by_case and self.is_likelihood:
+            return mcl.MaxOfPartsLogit(correlated=design.correlated, **of_parts)
         if design.by_case:
             views = [slice(None)]
         elif self._copies_shared(X):
@@ -141,7 +144,7 @@ class Fit:
         """What the estimator sees, a row of each of those samples, and each row's sample."""
         if self.design.by_case and not self.takes_cases:
             _, first, sample = np.unique(cases, return_index=True, return_inverse=True)
-            return _pooled(X, cases), first, sample
+            return pooled(X, cases), first, sample
         rows = np.arange(len(X))
         return self._with_shared(X)[0] if self._copies_shared(X) else X, rows, rows
 

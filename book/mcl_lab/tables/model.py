@@ -18,11 +18,10 @@ from mcl._base import Array
 from mcl.coupled.base import ABSENT
 from mcl.views import present_views
 from mcl_lab.studies.shared.method import Method
-from mcl_lab.studies.shared.methods import CATALOGUE
 from mcl_lab.studies.shared.own_methods import resolve
 from mcl_lab.tables.cases import fill_cases, number_cases
 from mcl_lab.tables.cells import each
-from mcl_lab.tables.fit import Confidence, Fit, Layout, Rows
+from mcl_lab.tables.fit import METHODS, Confidence, Fit, Layout, Rows
 from mcl_lab.tables.settings import LaterOptions
 from mcl_lab.tables.spreadsheet import (
     Grid,
@@ -207,10 +206,10 @@ def _open(folder: Path) -> tuple[Record, Rows, Array]:
 
 
 def _method(stored: str, given: str) -> Method:
-    if stored in CATALOGUE and CATALOGUE[stored].preset:
+    if stored in METHODS:
         if given not in ("", stored):
             raise ValueError(f"This run used our method {stored}, so leave out --method.")
-        return CATALOGUE[stored]
+        return METHODS[stored]
     if ".py:" not in given:
         raise ValueError(
             f"This run used its author's own method, {stored!r}, and no code is run from a run's "
@@ -225,7 +224,7 @@ def load_model(folder: Path, own_method: str = "") -> TableModel:
     fit = Fit(_method(record.method, own_method), record.design, rows)
     changed = np.count_nonzero(fit.answer(rows.X, rows.cases, in_full=False).codes != answers)
     message = f"{changed:,} of the run's {len(answers):,} answers came out differently"
-    if changed and record.method not in CATALOGUE:
+    if changed and record.method not in METHODS:
         raise ValueError(f"{message}. Give the run's method, {record.method!r}, with fixed seeds.")
     if changed:
         warnings.warn(f"{message} with these versions of the libraries.", stacklevel=2)
@@ -246,7 +245,9 @@ def _read_later(
     header = set(map(title_key, grid.cells))
     for view in columns.views[: len(design.views)] if design.kinds else []:
         if header.isdisjoint(title_key(column.name) for column in view):  # an absent kind
-            grid.notes.append(f"There is no column {listed(c.name for c in view)}: none is found.")
+            grid.notes.append(
+                f"With no column {listed(c.name for c in view)}, that view is absent."
+            )
             for column in view:
                 grid.cells[column.name], grid.lacks[column.name] = (
                     "",

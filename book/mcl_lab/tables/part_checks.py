@@ -1,6 +1,7 @@
 """What drives each view of a reader's table, and whether its order and its parts' grades hold."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ from mcl.views import present_views
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.studies.shared.estimators import logistic
-from mcl_lab.studies.shared.methods import CATALOGUE
+from mcl_lab.studies.shared.part_methods import assuming_independence
 from mcl_lab.tables.contest import Contest
-from mcl_lab.tables.fit import LIKELIHOOD, Fit
+from mcl_lab.tables.fit import LIKELIHOOD, METHODS, TREES, Fit
 from mcl_lab.tables.user_table import Table
 
 ENOUGH = 20  # graded parts, for a verdict
+DEPENDENCES = (0.0, 0.4, 0.8)
 SMALL_BIAS = 0.25  # grades
 SMALL_GAIN = 0.01  # in log likelihood, for each case
 
@@ -29,7 +31,7 @@ def drivers(table: Table, contest: Contest) -> pd.DataFrame:
     """
     record, fit, rows = contest.model
     if table.ordered and not fit.is_likelihood:
-        fit = on_one_thread(partial(Fit, CATALOGUE[LIKELIHOOD], record.design, rows))
+        fit = on_one_thread(partial(Fit, METHODS[LIKELIHOOD], record.design, rows))
     rows = rows.take(rows.codes != NO_LABEL)
     positions, names = np.arange(table.X.shape[1]), np.array(table.encoding.feature_names)
     shared, frames = positions[table.views[-1].stop :], []
@@ -50,6 +52,43 @@ def drivers(table: Table, contest: Contest) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
+def odds_ratios(table: Table, contest: Contest) -> pd.DataFrame:
+    """The likelihood model's odds ratios: for one more unit, or against the commonest category."""
+    record, _, rows = contest.model
+    X, names = rows.X.copy(), np.array(table.encoding.feature_names, dtype=object)
+    for column, place in chain(*table.encoding.places):
+        if column.kind == "categories":
+            commonest = np.nansum(X[:, place], axis=0).argmax()
+            names[place] += f", against {column.values[commonest]}"
+            X[:, place.start + commonest] *= 0
+    model = Fit(METHODS[LIKELIHOOD], record.design, rows._replace(X=X)).model
+    with assuming_independence():
+        weights = pd.DataFrame(model.summary()).dropna(subset="odds_ratio")
+    columns = [[*view, *model.shared_] for view in model.views_]
+    terms = {
+        "view": [v for v, own in enumerate(columns, 1) for _ in own],
+        "column": names[[*chain(*columns)]],
+    }
+    odds = np.exp(weights[["estimate", "low", "high"]].clip(-99, 99)).reset_index(drop=True)
+    odds = odds.map(lambda ratio: float(f"{ratio:.4g}"))
+    varies = (pd.DataFrame(X).nunique() > 1).to_numpy()[[*chain(*columns)]]
+    return pd.DataFrame(terms).join(odds.rename(columns={"estimate": "odds_ratio"}))[varies]
+
+
+def over_dependence(contest: Contest) -> pd.DataFrame:
+    """How the trees' grades of parts move from those at dependence 0, in cases of several parts."""
+    record, _, rows = contest.model
+    among_others, grades, losses = np.bincount(rows.cases)[rows.cases] > 1, [], []
+    for dependence in DEPENDENCES:
+        fit = Fit(TREES, record.design.model_copy(update={"dependence": dependence}), rows)
+        with assuming_independence():
+            grades.append(fit.model.predict(rows.X[among_others]))
+        losses.append(fit.model.held_out_loss_)
+    moves = np.array(grades) - grades[0]
+    columns = {"moved": (moves != 0).mean(axis=1), "move": moves.mean(axis=1), "loss": losses}
+    return pd.DataFrame(columns, DEPENDENCES)
+
+
 def reverse_fits_better(table: Table, contest: Contest) -> bool:
     """Vuong's test: whether the likelihood model explains the labels clearly better backwards."""
     record, _, rows = contest.model
@@ -57,7 +96,7 @@ def reverse_fits_better(table: Table, contest: Contest) -> bool:
         return False
     rows, fits = rows.take(rows.codes != NO_LABEL), []
     for codes in (rows.codes, len(table.classes) - 1 - rows.codes):
-        fit = Fit(CATALOGUE[LIKELIHOOD], record.design, rows._replace(codes=codes))
+        fit = Fit(METHODS[LIKELIHOOD], record.design, rows._replace(codes=codes))
         chances = fit.model.predict_proba(rows.X, **({"cases": rows.cases} if table.case else {}))
         fits.append(np.log(chances[np.arange(len(codes)), codes].clip(1e-6)))
     groups = table.cases if table.subjects is None else table.subjects
@@ -79,7 +118,7 @@ def held_out_parts(table: Table, contest: Contest) -> pd.DataFrame:
     """
     answers, tested = contest.held_out[part_method(contest)], contest.tested
     assert answers.parts is not None
-    best = contest.errors.groupby("method", sort=False).error.mean().round(12).idxmin()
+    best = contest.all_errors.groupby("method", sort=False).error.mean().round(12).idxmin()
     present, cases = answers.parts != ABSENT, table.cases[tested]
     alone = np.bincount(cases, present.sum(axis=1))[cases] == 1
     truth = np.where(alone[:, None], table.codes[tested, None], table.part_codes[tested])

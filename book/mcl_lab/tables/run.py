@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,9 @@ from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.tables.contest import BASELINES as BASELINES
 from mcl_lab.tables.contest import Contest, compare, make_folds, methods_for
+from mcl_lab.tables.fit import TREES
 from mcl_lab.tables.model import apply_model, load_model
+from mcl_lab.tables.part_checks import odds_ratios
 from mcl_lab.tables.settings import LaterOptions, TableSettings, as_paths
 from mcl_lab.tables.spreadsheet import Source
 from mcl_lab.tables.user_table import Table, read_study
@@ -49,9 +51,13 @@ class GradedTable:
     def __init__(self, table: Table, contest: Contest, source: Source) -> None:
         self._table, self._contest = table, contest
         self.predictions = _indexed(contest.predictions, source)
-        self.errors = contest.errors
+        self.errors = contest.all_errors
         self.method = contest.chosen
         self.notes = table.notes
+
+    @cached_property
+    def _odds_ratios(self) -> pd.DataFrame:
+        return on_one_thread(partial(odds_ratios, self._table, self._contest))
 
     def predict(self, new: Source, **options: Any) -> pd.DataFrame:
         """Answer for a later table, and warn of how it differs from the first.
@@ -85,12 +91,17 @@ def _indexed(answers: pd.DataFrame, source: Any) -> pd.DataFrame:
     return answers
 
 
-def _save(contest: Contest, settings: Settings, inputs: list[Path]) -> None:
+def _save(result: GradedTable, settings: Settings, inputs: list[Path]) -> None:
+    contest = result._contest
     tables = {
         "results": contest.errors,
         "predictions": contest.predictions,
         "comparisons": as_records({"methods": contest.comparisons}),
     }
+    if settings.case:
+        tables["results_trees"] = result.errors[result.errors.method == TREES.name]
+    if settings.grades:
+        tables["odds_ratios"] = result._odds_ratios
     files = {Path(settings.output_dir, f"{name}.csv"): table for name, table in tables.items()}
     if taken := [file for file in files if file.exists() and any(map(file.samefile, inputs))]:
         raise FileExistsError(f"{taken[0]} is an input. Choose another output_dir.")
@@ -119,10 +130,10 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     given = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in parameters.items()}
     settings = Settings.parse(given | {"data": [*map(str, paths)] or "a DataFrame"})
     read = read_study(source, settings)
-    contest = compare(read, settings)
+    result = GradedTable(read, compare(read, settings), table)
     if settings.output_dir:
-        _save(contest, settings, paths)
-    return GradedTable(read, contest, table)
+        _save(result, settings, paths)
+    return result
 
 
 def predict(folder: Path, new: Source, options: Mapping[str, Any]) -> pd.DataFrame:

@@ -9,9 +9,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, TypeAdapter, field_validator, model_validator
 
 from mcl._names import unknown
+from mcl.coupled.copula import MOST_DEPENDENCE
 from mcl.datasets import shipped
 from mcl_lab.settings import Count, Items, Location, RepeatedSettings, Settings, Some
 from mcl_lab.studies.shared.own_methods import MethodName, method_files
+from mcl_lab.tables.fit import TREES
 from mcl_lab.tables.spreadsheet import key
 
 EXAMPLE: dict[str, Any] = {
@@ -23,7 +25,7 @@ EXAMPLE: dict[str, Any] = {
 
 
 def _method_name(name: str) -> str:
-    return name and TypeAdapter(MethodName).validate_python(name)
+    return name if name in ("", TREES.name) else TypeAdapter(MethodName).validate_python(name)
 
 
 def _row_span(text: str) -> str:
@@ -79,6 +81,7 @@ class TableSettings(FileSettings, RepeatedSettings):
     shared: Items[str] = []
     empty: Literal["error", "lowest"] = "error"
     correlated: bool = False
+    dependence: Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["estimate"] = 0.0
     id_column: str = ""
     nominal: Items[str] = []
     folds: Annotated[int, Field(ge=2)] = 5
@@ -101,6 +104,8 @@ class TableSettings(FileSettings, RepeatedSettings):
         needs_order = self.case or self.part_grades or self.correlated or self.empty == "lowest"
         if needs_order and not layout.grades:
             raise ValueError("case, part_grades, correlated and empty need grades, lowest first")
+        if not self.case and (self.dependence or self.method == TREES.name):
+            raise ValueError("the trees and their dependence need case")
         if len(self.part_grades) not in (0, 1 if self.case else len(layout.views)):
             raise ValueError("part_grades needs one column with case, or else one for each view")
         return self

@@ -18,10 +18,10 @@ from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK, GREY
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.studies.shared.part_methods import first_rows
-from mcl_lab.studies.shared.style import COLOURS
 from mcl_lab.study import Contents
 from mcl_lab.tables import part_checks as parts
 from mcl_lab.tables.contest import BASELINES, Contest, name_of, unused_columns
+from mcl_lab.tables.fit import LIKELIHOOD, METHODS
 from mcl_lab.tables.run import Settings, grade_table
 from mcl_lab.tables.spreadsheet import listed
 from mcl_lab.tables.user_table import Table
@@ -79,23 +79,32 @@ def what_was_read(table: Table, settings: Settings) -> list[str]:
     return sentences + (table.notes or [nothing])
 
 
+def _rivals(table: Table, contest: Contest, method: str, verdict: str) -> list[str]:
+    """The methods than which this one is clearly better, or worse."""
+    name = name_of(method, table)
+    return [
+        row.against for row in contest.comparisons if (row.what, row.verdict) == (name, verdict)
+    ]
+
+
 def _why_chosen(table: Table, settings: Settings, contest: Contest) -> str:
-    baseline, challenger = name_of(contest.baseline, table), name_of(contest.challenger, table)
+    baseline = name_of(contest.baseline, table)
     if settings.method:
         return "as you asked"
-    if contest.advantage.sign > 0:
+    if table.case and contest.chosen != LIKELIHOOD:
+        winners = _rivals(table, contest, LIKELIHOOD, "worse")
+        return f"since the parts model clearly loses to {page.listed(winners)}"
+    if baseline in _rivals(table, contest, contest.chosen, "better"):
         return f"which clearly beats the best baseline, {baseline}"
-    if contest.advantage.sign < 0:
-        return f"a baseline that clearly beats {challenger}"
     if table.case:
-        return f"which grades each part. It neither clearly beats nor clearly loses to {baseline}"
+        return "since it grades each part and no other method clearly beats it"
     return "a baseline that no other method clearly beats"
 
 
 def _how_good(table: Table, contest: Contest, method: str) -> str:
     once = first_rows(table.cases[contest.tested])
     right = (contest.held_out[method].codes == table.codes[contest.tested])[once].mean()
-    error = round(contest.errors.error[contest.errors.method == method].mean(), 9)
+    error = round(contest.all_errors.error[contest.all_errors.method == method].mean(), 9)
     if not table.ordered:
         return f"is right {1 - error:.0%} of the time"
     return f"is right {right:.0%} of the time, and is off by {error:.2f} grades on average"
@@ -114,22 +123,21 @@ def answer(table: Table, settings: Settings, contest: Contest) -> list[str]:
 
 
 def to_check(table: Table, contest: Contest) -> list[str]:
-    chosen, baseline = name_of(contest.chosen, table), name_of(contest.baseline, table)
-    verdicts = {row.against: row.verdict for row in contest.comparisons if row.what == chosen}
     sentences = []
     if on_one_thread(partial(parts.reverse_fits_better, table, contest)):
         sentences.append(
             "The reverse order of the grades fits clearly better. The methods take a case to be "
             "as bad as its worst part, so grades must list the best first."
         )
-    if verdicts.get(baseline) == "worse":
-        sentences.append(f"The method that you asked for clearly loses to {baseline}.")
-    if verdicts.get(name_of("constant", table)) != "better":
+    if winners := _rivals(table, contest, contest.chosen, "worse"):
+        sentences.append(f"The method that answered clearly loses to {page.listed(winners)}.")
+    if name_of("constant", table) not in _rivals(table, contest, contest.chosen, "better"):
         sentences.append("The predictions do not clearly beat always giving the commonest label.")
-    if contest.advantage.mean > 0 and not contest.advantage.sign:
+    means = contest.all_errors.groupby("method", sort=False).error.mean().round(9)
+    if means.min() < means[contest.chosen] and not winners:
         sentences.append(
-            f"The lowest error is that of {name_of(contest.challenger, table)}, but its lead over "
-            "the baselines is not clear. More labelled rows could settle it."
+            f"The lowest error, {means.min():.2f}, is that of {name_of(means.idxmin(), table)}. "
+            f"To use it anyway, set method to {means.idxmin()}."
         )
     if table.notes:
         sentences.append("Some cells were not taken as they stand. The next section lists them.")
@@ -139,10 +147,13 @@ def to_check(table: Table, contest: Contest) -> list[str]:
 def error_intervals(table: Table, settings: Settings, contest: Contest) -> pd.DataFrame:
     """Each method's mean error and its 95% interval, cut to the errors that can occur."""
     worst, rows = len(table.classes) - 1 if table.ordered else 1, {}
-    for method, errors in contest.errors.groupby("method", sort=False).error:
+    for method, errors in contest.all_errors.groupby("method", sort=False).error:
         error = estimate(errors, overlap=1 / (settings.folds - 1))
         low, high = np.clip([error.mean - error.margin, error.mean + error.margin], 0, worst)
-        name, colour = name_of(method, table), COLOURS.get(method, BLACK)
+        name, colour = (
+            name_of(method, table),
+            METHODS[method].colour if method in METHODS else BLACK,
+        )
         if method in BASELINES:
             name, colour = f"baseline: {name}", GREY
         rows[name] = {"error": error.mean, "from": low, "to": high, "colour": colour}
@@ -184,6 +195,34 @@ def drivers(table: Table, contest: Contest) -> Captioned:
         .set_index(["view", "column"])
         .loc[:, ["weight"] if table.ordered else ["weight", "favours"]],
         f"Up to {TOP} columns of each view, by their weight per standard deviation in {source}.",
+    )
+
+
+def odds(ratios: pd.DataFrame) -> Captioned:
+    clearest = np.log(ratios.odds_ratio).abs() / np.log(ratios.high / ratios.low)
+    top = strongest(ratios.assign(weight=clearest)).astype({"view": str})
+    top = top.set_index(["view " + top.view, "column"])[["odds_ratio", "low", "high"]]
+    return top.map("{:.3g}".format).set_axis(["odds ratio", "from", "to"], axis=1), (
+        "How many times one more unit multiplies a part's odds of a higher grade, with its 95% "
+        "interval. The model's penalty pulls these towards 1, and the intervals hold only if the "
+        "model does and the cases are unrelated. odds_ratios.csv has every column."
+    )
+
+
+def dependence(table: Table, contest: Contest) -> Captioned | None:
+    rows = contest.model.rows
+    if (rows.part_codes != NO_LABEL).any() or np.bincount(rows.cases).max() < 2:
+        return None
+    moves = on_one_thread(partial(parts.over_dependence, contest)).round(9)
+    columns = {
+        "grades that change": moves.moved.map("{:.0%}".format),
+        "mean change": moves.move.map("{:+z.2f}".format),
+        "log loss of the labels": moves.loss.map("{:.3f}".format),
+    }
+    return pd.DataFrame(columns).rename("dependence {:g}".format), (
+        "No part is graded, so the parts' grades rest on an assumption: how much the parts of a "
+        "case move together, from 0 to 1. This is how the trees' grades of parts with others in "
+        "their case change with it. A lower log loss suits the cases, but may not suit the parts."
     )
 
 
@@ -260,6 +299,8 @@ def contents(settings: Settings) -> Contents:
         "error_table": partial(error_table, table, settings, contest),
         "comparisons": partial(as_table, contest.comparisons),
         "drivers": partial(drivers, table, contest),
+        "odds": lambda: odds(result._odds_ratios) if table.ordered else None,
+        "dependence": partial(dependence, table, contest),
         "parts": partial(checked_parts, table, contest),
         "predictions": partial(first_predictions, contest),
     }

@@ -16,7 +16,9 @@ from mcl.views import present_views
 from mcl_lab.tables.fit import Layout, Rows
 from mcl_lab.tables.user_table import Encoding
 
-FAR = 0.001  # the chance that a row like the training rows is called far, over all its columns
+FAR = (
+    0.0005  # about the chance that a row like the training rows is called far, over all its columns
+)
 CLEAR = 0.02  # the chance that a test names any column of a table like the training table
 RISE, SHIFT = 0.1, 0.3  # the least changes worth naming: in a share, and in a distribution
 
@@ -36,8 +38,12 @@ def _reach(values: Array, n_columns: int) -> float:
 
 def _limits(learnt: Array, n_columns: int) -> tuple[float, float]:
     low, high = -_reach(-learnt, n_columns), _reach(learnt, n_columns)
-    if learnt.min() > 0:  # a tenth of a small amount is far, though the difference is small
-        low = max(low, np.exp(-_reach(-np.log(learnt), n_columns)))
+    if learnt.min() >= 0 and learnt.any():
+        # Amounts and counts vary by ratios: twice the largest may be near, and half the least far.
+        logs = np.log(learnt[learnt > 0])
+        high = max(high, np.exp(min(_reach(logs, n_columns), logs.max() + np.log(3))))
+        if learnt.all():
+            low = max(low, np.exp(-_reach(-logs, n_columns)))
     # The next step of a scale, or the next year, is never far.
     steps = np.diff(np.unique(learnt))
     step = np.median(steps) if len(steps) else 1
@@ -78,7 +84,7 @@ def _numbers(
         way = "lower" if test.statistic_sign > 0 else "higher"
         text = f"{name} runs much {way} than it did within {span}"
         yield Doubt(text, ~np.isnan(later) & ~far, often_outside)
-    elif often_outside:
+    elif outside[counted].mean() > RISE or often_outside:
         yield Doubt(f"{name} is just outside {span}", outside & ~far, review=False)
 
 

@@ -1,0 +1,28 @@
+"""The CPU time of `mcl predict` on 100,000 later rows, and how many of them it marks for review."""
+
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import pandas as pd
+
+from mcl_lab.runner.finished import predict
+from mcl_lab.runner.sources import root
+from tests.datasets.make_findings import findings
+
+ROWS = 100_000
+
+
+def measure():
+    run = root() / "tests/released/180d710/own_data"
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        later, answers = Path(folder, "later.csv"), Path(folder, "answers.csv")
+        findings(ROWS, seed=1)[0].head(ROWS).to_csv(later, index=False)
+        seconds = []
+        for _ in range(3):
+            start = time.process_time()
+            predict(run, later, answers, {})
+            seconds.append(time.process_time() - start)
+        marked = pd.read_csv(answers, usecols=["review"]).review.mean()
+    return [{"rows": ROWS, "seconds": round(min(seconds), 1), "marked_%": round(100 * marked, 2)}]
