@@ -150,13 +150,16 @@ class Moments:
     def update(self, X: Array, weights: Array | None = None) -> None:
         known = ~np.isnan(X)
         where = True if known.all() else known  # sums without a mask are far quicker
-        times = 1 if weights is None else weights[:, None]
-        before, self.count = self.count, self.count + (times * known).sum(axis=0)
+
+        def total(values: Array) -> Array:
+            weighted = values if weights is None else weights[:, None] * values
+            return weighted.sum(axis=0, where=where)
+
+        before, self.count = self.count, self.count + total(known)
         seen = np.where(self.count > 0, self.count, 1)
-        shift = (times * (X - self.mean)).sum(axis=0, where=where) / seen
+        shift = total(X - self.mean) / seen
         self.mean = self.mean + shift
-        added = (times * np.square(X - self.mean)).sum(axis=0, where=where)
-        self.squares = self.squares + added + before * shift**2
+        self.squares = self.squares + total(np.square(X - self.mean)) + before * shift**2
         spread = np.sqrt(self.squares / seen)
         # Rounding leaves a constant column a spread near zero, which must not be magnified.
         self.scale = np.where(spread > 1e-12 * np.abs(self.mean), spread, 1.0)

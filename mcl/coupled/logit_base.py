@@ -95,7 +95,7 @@ class LogitOfMaximum(ModelOfMaximum):
 
     def _store_in_units_of_x(self, model: Coefficients, seen: Array) -> None:
         self.coef_, self.effect_scale_ = model.weights, abs(float(model.effect_scale))
-        self.thresholds_ = model.thresholds[:, seen.searchsorted(range(1, len(self.classes_)))]
+        self.thresholds_ = model.thresholds[:, seen.searchsorted(np.arange(1, len(self.classes_)))]
         for v, moments in enumerate(self._moments):
             if self.transformers_[v] is None:
                 self.coef_[v] = self.coef_[v] / moments.scale

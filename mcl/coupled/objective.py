@@ -6,7 +6,7 @@ its Hessian, and defines the names used here: margin, group, jacobian, odds, slo
 node, prior and posterior. Without a case effect there is the one node u = 0.
 """
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import prod
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ WIDENING = np.sqrt(1 + 3 / np.pi**2)
 SMALLEST_GAP = 1e-6
 CHUNK_PARTS = 4096  # few enough to stay in the processor's cache
 LOWER, UPPER = 0, 1
+IS_UPPER = np.array([[0.0], [1.0]])
+SIGNS = 2 * IS_UPPER - 1
 
 
 class Parts(NamedTuple):
@@ -86,7 +88,7 @@ def _gram(rows: Array, weights: Array) -> Array:
 
 
 def _slices(lengths: list[int]) -> list[slice]:
-    return [slice(*ends) for ends in pairwise(np.cumsum([0, *lengths]).tolist())]
+    return [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
 
 
 class _ChainRule:
@@ -120,6 +122,7 @@ class _Chunk:
         self.features = [view.features for view in views]
         self.n_cases, self.correlated = len(labels), correlated
         self.nodes, self.prior = effect_nodes(correlated)
+        self.certain = np.ones((1, self.n_cases))  # the posterior without a case effect
         sizes = [len(view.cases) for view in views]
         self.spans = _slices(sizes)
         self.cases = cases = np.concatenate([view.cases for view in views])
@@ -129,6 +132,7 @@ class _Chunk:
         keys = np.where(graded, self.n_cases + np.arange(len(cases)), cases)
         _, first, self.groups = np.unique(keys, return_index=True, return_inverse=True)
         self.group_cases = cases[first]
+        self.group_weights = weights[self.group_cases]
         self.by_group = _ChainRule(self.groups, len(first), self.spans)
         if correlated:
             self.by_case = _ChainRule(cases, self.n_cases, self.spans)
@@ -137,7 +141,7 @@ class _Chunk:
         reached = np.bincount(cases, grades == labels[cases])[cases] > 0
         highest = np.where(graded, grades, labels[cases])
         ends = np.stack([np.where(reached & ~graded, 0, highest), highest + 1])
-        self.threshold_index = ends + (n_grades + 1) * np.repeat(range(len(views)), sizes)
+        self.threshold_index = ends + (n_grades + 1) * np.arange(len(views)).repeat(sizes)
         self.gaps_passed = ends[:, :, None] > np.arange(n_grades - 1)
 
     def evaluate(self, model: Coefficients) -> Evaluation:
@@ -148,8 +152,8 @@ class _Chunk:
         inside = np.maximum(-np.expm1(log_below - log_upto), 1e-100)  # (upto - below) / upto
         losses, odds = -log_upto - np.log(inside), 1 / inside - 1
         if not self.correlated:
-            loss = (self.weights[self.group_cases] * losses).sum()
-            return Evaluation(loss, log_cdfs, odds, np.ones((1, self.n_cases)))
+            loss = (self.group_weights * losses).sum()
+            return Evaluation(loss, log_cdfs, odds, self.certain)
         log_joint = np.log(self.prior)[:, None] - sum_by(self.group_cases, self.n_cases, losses)
         posterior = softmax(log_joint, axis=0)
         # At any node, likelihood = joint / posterior. The likeliest node is the safest to ask.
@@ -163,8 +167,8 @@ class _Chunk:
         gradient, convex, concave = totals
         _, log_cdfs, odds, posterior = at
         mass = posterior * self.weights
-        signed_survival = np.expm1(log_cdfs) * [[-1], [1]]
-        slopes = (odds.take(self.groups, axis=1)[:, None] + [[0], [1]]) * signed_survival
+        signed_survival = np.expm1(log_cdfs) * SIGNS
+        slopes = (odds.take(self.groups, axis=1)[:, None] + IS_UPPER) * signed_survival
         weighted_slopes = mass.take(self.cases, axis=1)[:, None] * slopes
         curvatures = np.abs(weighted_slopes) * np.exp(log_cdfs)
 
@@ -268,7 +272,7 @@ class PenalizedLikelihood:
         for v, block in enumerate(self.blocks):
             first_gap = block.stop - self.n_gaps
             weights.append(parameters[block.start : first_gap])
-            thresholds[v, 1:-1] = parameters[first_gap : block.stop].cumsum()
+            np.add.accumulate(parameters[first_gap : block.stop], out=thresholds[v, 1:-1])
         return Coefficients(weights, thresholds, parameters[-1] if self.correlated else 0.0)
 
     def _evaluate_first(self, parameters: Array) -> tuple[Coefficients, Evaluation]:

@@ -27,7 +27,8 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
     :math:`P(y \le k) = \prod F(k \mid x)` over its rows, in any order. This carries the problem of
     paper A, section 3, from two views to any number of parts. Cases of one part reduce it to
     ordinal regression. Without such cases or some `part_grades`, asking for the parts' own
-    grades warns.
+    grades warns. With two grades, it is noisy-OR multiple-instance regression, as in group testing.
+    For searches and cross-validation, wrap it in :class:`CaseClassifier`.
 
     Parameters
     ----------
