@@ -200,3 +200,16 @@ def test_faults_are_named():
         model.fit(*mcl.split_cases([[0], [1]], [2, 1], ["a", "b"], [None, 2]))
     with pytest.raises(ValueError, match="part_grades must have shape"):
         mcl.split_cases(X, Y, CASES, GRADES[1:])
+
+
+def test_the_trees_can_be_wrapped():
+    _, bags, labels = prepared(WORDS)
+    trees = mcl.MaxOfPartsBoosting(classes=WORDS, dependence=0.4, max_iter=5, min_samples_leaf=5)
+    expected = np.empty((90, 3))
+    for train, test in folds(2):
+        rows = np.isin(CASES, train)
+        grades = np.where(KNOWN, np.array(WORDS)[GRADES], None)
+        trees.fit(X[rows], np.array(WORDS)[Y[rows]], CASES[rows], grades[rows])
+        expected[test] = trees.predict_proba(X, CASES)[CASES.searchsorted(test)]
+    found = cross_val_predict(mcl.CaseClassifier(trees), bags, labels, method="predict_proba", cv=2)
+    np.testing.assert_allclose(found, expected[:, np.argsort(WORDS)])
