@@ -110,6 +110,15 @@ def _read_bags(X: Any) -> list[Bag]:
     return bags
 
 
+def _stack(blocks: list[Any]) -> Any:
+    first = blocks[0]
+    if len(blocks) == 1:
+        return first
+    if not hasattr(first, "iloc"):
+        return np.concatenate(blocks)
+    return type(first)({name: np.concatenate([block[name] for block in blocks]) for name in first})
+
+
 def _join(bags: list[Bag]) -> tuple[Any, Array, Array]:
     """The bags' rows, and each row's case id and own grade."""
     blocks, grades = [], []
@@ -120,11 +129,7 @@ def _join(bags: list[Bag]) -> tuple[Any, Array, Array]:
     ids = np.fromiter((bag.case for bag in bags), dtype=object)
     if len(set(ids) - {None}) < len(ids):  # plain tables have no id, and a resample repeats some
         ids = np.arange(len(bags))
-    if hasattr(blocks[0], "iloc"):
-        from pandas import concat
-    else:
-        concat = np.concatenate
-    return concat(blocks), ids.repeat([len(bag) for bag in bags]), np.concatenate(grades)
+    return _stack(blocks), ids.repeat([len(bag) for bag in bags]), np.concatenate(grades)
 
 
 def _undo_renumbering(y: Any, bags: list[Bag]) -> Any:
