@@ -158,8 +158,8 @@ class ModelOfMaximum(GradeClassifier):
         if not self._saw_part_grade:
             message = (
                 "The training data had neither single-part cases nor graded parts, so the parts' "
-                "grades and causes rest on the independence assumption alone, or on an assumed "
-                "dependence, and can be far off. Grade the parts of some cases."
+                "grades rest on the model's assumption of how parts depend on each other, and "
+                "can be far off. Grade the parts of some cases."
             )
             warnings.warn(message, UncheckedPartsWarning, stacklevel=stacklevel)
 
