@@ -162,7 +162,8 @@ class Moments:
         self.squares = self.squares + total(np.square(X - self.mean)) + before * shift**2
         spread = np.sqrt(self.squares / seen)
         # Rounding leaves a constant column a spread near zero, which must not be magnified.
-        self.scale = np.where(spread > 1e-12 * np.abs(self.mean), spread, 1.0)
+        self.varies = spread > 1e-12 * np.abs(self.mean)
+        self.scale = np.where(self.varies, spread, 1.0)
 
     def standardize(self, X: Array) -> Array:
         """Scale to unit variance, with a missing value at the mean."""

@@ -131,6 +131,7 @@ class LogitOfMaximum(ModelOfMaximum):
         to_units = self._to_units_of_x()
         estimate = to_units @ self._optimum.point
         std_error = self._optimum.standard_errors(to_units)
+        std_error[~to_units.any(axis=1)] = np.nan  # the data say nothing of a constant column
         margin = ndtri((1 + level) / 2) * std_error
         low = estimate - margin
         if self.correlated:
@@ -163,8 +164,9 @@ class LogitOfMaximum(ModelOfMaximum):
         blocks = []
         for moments in self._moments:
             width = len(moments.scale)
-            block = block_diag(np.diag(1 / moments.scale), summing)
-            block[width:, :width] = moments.mean / moments.scale
+            per_unit = moments.varies / moments.scale
+            block = block_diag(np.diag(per_unit), summing)
+            block[width:, :width] = moments.mean * per_unit
             blocks.append(block)
         if self.correlated:
             blocks.append(np.copysign(1, self._optimum.point[-1]))

@@ -87,6 +87,13 @@ def test_weights_that_the_data_cannot_tell_apart_have_huge_errors():
     assert errors[0] < 1 < 1000 < errors[1:3].min()
 
 
+def test_a_constant_column_has_no_error_and_changes_no_other():
+    X, y, cases, _ = graded_parts()
+    expected = mcl.MaxOfPartsLogit().fit(X, y, cases).summary()["std_error"]
+    model = mcl.MaxOfPartsLogit().fit(np.insert(X, 0, 0.7, axis=1), y, cases)
+    np.testing.assert_allclose(model.summary()["std_error"], [np.nan, *expected])
+
+
 @both_ways
 def test_a_weight_is_a_number_of_copies(correlated, monkeypatch):
     monkeypatch.setattr("mcl.coupled.objective.CHUNK_PARTS", 64)
