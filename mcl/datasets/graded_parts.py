@@ -48,6 +48,7 @@ class GradedParts:
     n_grades: int
     views: list[slice] | None = None  # set if each kind has its own columns
     earlier_grades: Array | None = None  # set if the task is a forecast
+    is_replaced: Array | None = None  # marks the parts of cases that were since built anew
 
     @property
     def sizes(self) -> Array:
@@ -77,6 +78,7 @@ class GradedParts:
             cases=numbers[rows],
             kinds=self.kinds[rows],
             earlier_grades=None if self.earlier_grades is None else self.earlier_grades[rows],
+            is_replaced=None if self.is_replaced is None else self.is_replaced[rows],
         )
 
     def split(self, n_train: int, rng: np.random.RandomState) -> tuple[Self, Self]:
@@ -86,13 +88,10 @@ class GradedParts:
 
     def with_a_view_per_kind(self) -> Self:
         """Give each kind of part its own copy of the columns that vary within it."""
-        own = [self.kinds == kind for kind in np.unique(self.kinds)]
-        X, views = stack_views(
-            [
-                np.where(rows[:, None], self.X, np.nan)[:, np.ptp(self.X[rows], 0) > 0]
-                for rows in own
-            ]
-        )
+        blocks = [
+            np.where((self.kinds == k)[:, None], self.X, np.nan) for k in np.unique(self.kinds)
+        ]
+        X, views = stack_views([own[:, np.nanmax(own, 0) > np.nanmin(own, 0)] for own in blocks])
         return replace(self, X=X, views=views)
 
 
@@ -102,7 +101,12 @@ def _indicators(categories: pd.DataFrame) -> pd.DataFrame:
 
 
 def load_patients() -> GradedParts:
-    """Load CBIS-DDSM's findings as the parts of patients. Grades are BI-RADS 2 or less, 3, 4, 5."""
+    """Load CBIS-DDSM's findings as the parts of patients. Grades are BI-RADS 2 or less, 3, 4, 5.
+
+    Returns
+    -------
+    GradedParts
+    """
     sources = [load_findings(kind) for kind in FINDINGS]
     kinds = np.repeat(range(len(sources)), [len(source.X) for source in sources])
     blocks = [np.full((len(kinds), source.X.shape[1]), np.nan) for source in sources]
@@ -115,7 +119,14 @@ def load_patients() -> GradedParts:
 
 
 def load_crashes() -> GradedParts:
-    """Load casualties as the parts of road crashes. Grades are slight, serious and fatal."""
+    """Load casualties as the parts of road crashes. Grades are slight, serious and fatal.
+
+    The last column is the year.
+
+    Returns
+    -------
+    GradedParts
+    """
     table = pd.read_csv(fetch(CRASHES), dtype={"AREFNO": str})
     categories = table[["mode", "sex", "ageband", "speed_limit"]].assign(
         vehicles=table.number_vehicles.clip(upper=3)
@@ -147,12 +158,17 @@ def load_bridges() -> GradedParts:
     Grades are the conditions 8 or better, 7, 6, 5, and 4 or worse. All parts have the bridge's
     age, years since it was last built, traffic, and their own grade in 2007, with a column for
     each step of it. Further columns mark the kind of part and how it is built, and are zero for
-    the other kinds.
+    the other kinds. A year or a traffic count that the inventory lacks is NaN.
+
+    Returns
+    -------
+    GradedParts
     """
-    (records, earlier), (_, later) = _read_inventory(BRIDGES_2007), _read_inventory(BRIDGES_2017)
+    records, earlier = _read_inventory(BRIDGES_2007)
+    later_records, later = _read_inventory(BRIDGES_2017)
     bridges = later.index.intersection(earlier.index).sort_values()
     records, earlier, later = (table.loc[bridges] for table in (records, earlier, later))
-    years = records[["YEAR_BUILT_027", "YEAR_RECONSTRUCTED_106"]].astype(float)
+    years = records[["YEAR_BUILT_027", "YEAR_RECONSTRUCTED_106"]].astype(float).replace(0, np.nan)
     common = {
         "age": 2007 - years.YEAR_BUILT_027,
         "since_rebuilt": 2007 - years.max(axis=1),
@@ -165,6 +181,10 @@ def load_bridges() -> GradedParts:
         for part, items in BRIDGE_PARTS.items()
     ]
     kinds, cases = np.indices((len(parts), len(bridges))).reshape(2, -1)
-    X = pd.concat(parts).fillna(0).to_numpy(dtype=float)
+    table = pd.concat(parts)
+    X = table.fillna(dict.fromkeys(table.columns.drop(list(common)), 0)).to_numpy(dtype=float)
+    is_replaced = later_records.YEAR_BUILT_027[bridges].to_numpy(dtype=float)[cases] > 2007
     grades, earlier_grades = (table.to_numpy().ravel("F") for table in (later, earlier))
-    return GradedParts(X, grades, cases, kinds, 5, earlier_grades=earlier_grades)
+    return GradedParts(
+        X, grades, cases, kinds, 5, earlier_grades=earlier_grades, is_replaced=is_replaced
+    )

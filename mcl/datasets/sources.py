@@ -47,7 +47,12 @@ FINDINGS = {
 
 
 def load_esl() -> Source:
-    """Load ESL: 488 job applicants, 4 scores, 9 grades of fitness."""
+    """Load ESL: 488 job applicants, 4 scores, 9 grades of fitness.
+
+    Returns
+    -------
+    Source
+    """
     table = np.loadtxt(ESL, delimiter=",", skiprows=1)
     applicants = np.arange(len(table)).astype(str)
     return Source(table[:, :-1], table[:, -1].astype(int) - 1, applicants, 9, "esl")
@@ -57,6 +62,10 @@ def load_bcct() -> Source:
     """Load bcct: 960 rows, 30 features, 4 grades of the aesthetic result of breast surgery.
 
     The file is eight blocks of what appear to be the same 120 patients: they are the subjects.
+
+    Returns
+    -------
+    Source
     """
     table = np.loadtxt(fetch(BCCT), delimiter=",")
     patients = (np.arange(len(table)) % 120).astype(str)
@@ -64,7 +73,12 @@ def load_bcct() -> Source:
 
 
 def load_pasture() -> Source:
-    """Load Pasture: 36 paddocks, 25 features once the fertiliser is one-hot, 3 grades of yield."""
+    """Load Pasture: 36 paddocks, 25 features once the fertiliser is one-hot, 3 grades of yield.
+
+    Returns
+    -------
+    Source
+    """
     table = pd.DataFrame(arff.loadarff(fetch(PASTURE))[0])
     grades = table.pop("pasture-prod-class").map({b"LO": 0, b"MED": 1, b"HI": 2}).to_numpy()
     X = pd.get_dummies(table).to_numpy(dtype=float)
@@ -72,11 +86,21 @@ def load_pasture() -> Source:
 
 
 def load_findings(kind: str, *, per_patient: bool = False) -> Source:
-    """Load CBIS-DDSM's findings of one `kind`, "mass" or "calc". Grade 0 is BI-RADS 1.
+    """Load CBIS-DDSM's findings of one kind. Grade 0 is BI-RADS 1.
 
     The features are breast density, subtlety and one column for each descriptor. Inconclusive
-    assessments (BI-RADS 0) are dropped. A finding's images, or with `per_patient` all of a
-    patient's findings, merge into one row that has every descriptor and the highest of each number.
+    assessments (BI-RADS 0) are dropped, and a density or subtlety of 0, which is off the scale, is
+    NaN. A finding's images merge into one row with every descriptor and the highest of each number.
+
+    Parameters
+    ----------
+    kind : {"mass", "calc"}
+    per_patient : bool, default=False
+        Merge all of a patient's findings in the same way.
+
+    Returns
+    -------
+    Source
     """
     check_choice("kind", kind, FINDINGS)
     table = pd.concat([pd.read_csv(fetch(file)) for file in FINDINGS[kind]], ignore_index=True)
@@ -86,7 +110,8 @@ def load_findings(kind: str, *, per_patient: bool = False) -> Source:
         for column in table.columns
         if column.startswith(kind)
     ]
-    numbers = pd.concat([table[["assessment", "breast density", "subtlety"]], *descriptors], axis=1)
+    scales = table[["breast density", "subtlety"]].replace(0, np.nan)
+    numbers = pd.concat([table.assessment, scales, *descriptors], axis=1)
     keys = (
         ["patient_id"] if per_patient else ["patient_id", "left or right breast", "abnormality id"]
     )
