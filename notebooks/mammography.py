@@ -4,16 +4,28 @@
 # ---
 
 # %% [markdown]
-# # Max-coupled learning on real mammography
+# # Mammography: BI-RADS grades of single findings
 #
-# Paper A was written for mammograms but had none. CBIS-DDSM lists masses and calcifications, each
-# with its own assessment on the scale of the Breast Imaging Reporting and Data System (BI-RADS),
-# from 1, negative, to 5, highly suggestive of malignancy. We show the learners only a patient's
-# worst assessment. Then we can check what they infer about each finding.
+# A mammogram is graded as its worst finding, on the BI-RADS (or BIRADS) scale from 1, negative, to
+# 5, highly suggestive of malignancy. The CBIS-DDSM data also grade each mass and calcification, so
+# we can show a model only the patient's worst grade, the *label*, and check what it infers about
+# each finding.
 #
 # **This is research, not a clinical tool.** The features are descriptors such as "spiculated
 # margin", written by the radiologists who also gave the grade. The task is to reproduce their
 # reading, not to detect cancer.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
+#
+# **Boosted trees grade the findings well from labels alone, unless the labels choose how much the
+# findings move together.** Taking a patient's findings to be independent, the trees miss a
+# finding's grade by 0.313, against 0.301 when they are shown every grade. The labels choose a
+# strong dependence instead, and the error rises to 0.354.
+#
+# Few patients have several findings, so most differences here are not clear, including our lead
+# over copying the label. Paper A's method was written for mammograms, and gains nothing clear on
+# real patients. We designed the trees after seeing results on these data.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -29,134 +41,119 @@ output_dir = ""  # folder for results.csv and the other tables; empty writes not
 # fmt: on
 
 # %% tags=["hide-input"]
+import mcl_lab
+
+study = mcl_lab.start("mammography", globals())
+study.run()
+
+# %% [markdown]
+# ## Every finding as a part of its patient
+#
+# A patient is a *case*, and her findings are its *parts*. BI-RADS 1 and 2 count as one grade. We
+# split the patients at random, and score the held-out ones who have several findings. The *error*
+# is the mean distance in grades from the truth. The *log loss* is the mean of minus the logarithm
+# of the probability given to the true grade, and lower is better. A ± is a 95% interval, widened
+# because the splits overlap.
+
+# %% tags=["hide-input"]
+study.show("data", "The patients with a conclusive assessment.")
+
+# %% [markdown]
+# `MaxOfPartsBoosting` has a *dependence*, which runs from 0 for independent findings towards 1 for
+# findings that move in step. In each split, the labels choose the value with the least log loss on
+# held-out training patients. For comparison, the *copied label* trains as if every finding had its
+# patient's label, the *logit* is our linear model, and an *oracle* is trained on every finding's
+# true grade.
+
+# %% tags=["hide-input"]
+study.show("dependence", "Error and log loss on the findings against the dependence.")
+study.show("curve", "The trees, at each dependence.")
+
+# %% [markdown] tags=["findings"]
+# The labels chose 0.8 in every split. That is the best value for the patients' grades and the worst
+# for the findings', whose log loss it clearly raises, from 0.684 to 0.785.
+#
+# The first table suggests why. Of lone findings, 83% are at BI-RADS 4 or 5, and of the others only
+# 42%. The model does not know that findings in company are milder. A strong dependence is its way
+# to keep their patients' labels low, and it then grades each finding too high.
+
+# %% [markdown]
+# The next table adds simpler rivals. "Copied label and size" also learns from the number of
+# findings, and "mean of two" averages the forecasts of independent parts and the copied label.
+# "Single-part cases" trains on lone findings, "batch" is described below, and "constant" ignores
+# the features. *Pooled* models see each column's mean and maximum over a patient's findings, and
+# grade only the patient. "With pooled columns" gives those columns to our trees too, at the chosen
+# dependence.
+
+# %% tags=["hide-input"]
+study.show("scores", "Only the oracles saw a finding's grade.")
+study.show("findings")
+study.show("calibration", "Forecast against observed share, for patients and their findings.")
+
+# %% [markdown] tags=["findings"]
+# For the patient's own grade, pooled boosting is best, with a log loss of 0.662. The pooled columns
+# bring our trees to 0.693, but at a price: their error on the findings rises to 0.414. In the
+# calibration plot, the trees and the logit lie mostly below the diagonal, so they are too gloomy
+# about these patients.
+
+# %% [markdown]
+# ## Masses and calcifications as two views
+#
+# Paper A has two *views* of a patient, so here we merge her masses into one view and her
+# calcifications into the other. Its *batch* method hands each label to the view that grades it
+# higher. The plain rival, *two classifiers*, learns only from patients with a single view. The
+# other methods are those of the book's Table 1. We tune each method on the training patients, and
+# score all the held-out ones, on five grades.
+#
+# "Worse finding named" takes the patients whose two views differ in grade, and asks how often a
+# method grades the worse one higher; guessing scores 50%. "Given the label" asks the same of
+# `predict_cause`, which also knows the overall grade.
+
+# %% tags=["hide-input"]
+study.show("real", "Real patients: the error on the overall grade and on each view's.")
+
+# %% [markdown]
+# To see what happens when most samples have two views, we pair a real mass with a real
+# calcification, usually another patient's. **These samples are constructed.** We vary the share of
+# training samples with a single view, and keep the test set the same. The last table holds each
+# coupled method against two classifiers of its own learner, a tuned support vector machine (SVM) or
+# a logit with a fixed penalty.
+
+# %% tags=["hide-input"]
+study.show("single-view-share", "Each method's mean error as single-view samples become rare.")
+study.show("constructed", "Constructed pairs.")
+study.show("coupling")
+
+# %% [markdown] tags=["findings"]
+# Only 79 real patients have both views, so there is little for coupling to add. On constructed
+# pairs it seems to help once single views are rare: with the logit, the error falls from 0.654 to
+# 0.384. But two classifiers then learn from a handful of samples, and vary so much that even this
+# difference is not clear.
+
+# %% [markdown] tags=["book-only"]
+# ## The calls
+#
+# Each kind of finding has its own columns, which `views` lists, and `y` repeats the patient's
+# label. Asked without `cases`, the model grades each finding.
+
+# %% tags=["book-only"]
 import numpy as np
-import pandas as pd
 
 import mcl
-from mcl.datasets import load_findings, split_subjects
 from mcl.datasets.graded_parts import load_patients
-from mcl.evaluation.repeats import overlap as repeats_overlap
-from mcl.experiments import mammography
-from mcl.report import mammography as report
-from mcl.report import page, worst_part
 
-settings = page.start("mammography", globals())
-findings = load_patients()
-results = mammography.run(settings)
-logits = mammography.run(settings, mammography.LOGITS)
-scores = mammography.run_on_every_finding(findings, settings)
-page.save(
-    settings,
-    results=results,
-    logits=logits,
-    findings=scores.results,
-    calibration=scores.calibration,
-)
-both_learners = pd.concat([results, logits])
-overlap = repeats_overlap("subject_first", settings.train_share)
+train, test = load_patients().split(700, np.random.RandomState(0))
+model = mcl.MaxOfPartsBoosting(views=train.views, decision="median")
+model.fit(train.X, train.y, cases=train.cases)
+round(-mcl.neg_grade_error(model, test.X, test.grades), 2)  # the error on the findings
 
 # %% [markdown]
-# ## The experiment, on one split
+# ## What to do
 #
-# The two kinds of finding are the views, and a patient's findings of one kind are merged.
+# To grade findings, use `MaxOfPartsBoosting` and leave `dependence` at 0, unless some graded
+# findings show that another value is better. To grade only patients, use boosting on pooled
+# columns. A model that fits the labels better need not grade the parts better.
 
-# %%
-sources = [load_findings(kind, per_patient=True) for kind in ("mass", "calc")]
-halves = split_subjects(sources, 0.5, random_state=settings.seed)
-train, test = map(mammography.as_patients, halves)
-model = mcl.MaxCoupledLogit(views=train.views, decision="median").fit(train.X, train.y)
-round(-mcl.neg_grade_error(model, test.X, test.y), 2)  # mean absolute error (MAE) in grades
-
-# %% [markdown]
-# We repeat this for each method of [Table 1](table1.ipynb), tuned on the training patients. Errors
-# are MAE × 100, with 95% intervals that are widened for the overlap of the splits. The *oracle* is
-# given each view's true grade.
-#
-# The methods in the tables do not all have the same base learner. So the sentences measure what
-# coupling adds within one learner: the tuned SVM, or an ordinal regression with `C=1`.
-#
-# ## Real patients, as two views
-
-# %% tags=["hide-input"]
-patients = mammography.real_patients()
-n_all, n_both = len(patients.y), patients.has_both.sum()
-page.say(
-    f"Of {n_all:,} patients with a conclusive assessment, {n_both} have both kinds of finding. "
-    "Only their labels are a maximum of two views.",
-    report.coupling(report.select(both_learners), overlap),
-)
-page.table(
-    report.table(report.select(results), overlap),
-    "Real patients. The first three columns score the overall grade, the next two each view's.",
-)
-
-# %% [markdown]
-# ## Constructed pairs of real findings
-#
-# To see what happens when most samples have two views, we pair a real mass with a real
-# calcification, usually another patient's. **These samples are constructed.** No patient is in both
-# training and test data. We vary the share of single-view *training* samples and keep the test set
-# the same.
-
-# %% tags=["hide-input"]
-fewest, most = min(settings.single_shares), max(settings.single_shares)
-sparse = report.select(results, fewest)
-page.say(
-    *(
-        f"{share:.0%} single-view samples. "
-        + report.coupling(report.select(both_learners, share), overlap)
-        for share in sorted({fewest, most}, reverse=True)
-    )
-)
-page.figure(
-    report.share_figure(results[results.samples == "constructed"], overlap),
-    "single-view-share",
-    "Error of each method as single-view training samples become rare.",
-)
-
-# %% [markdown]
-# ## Which finding was it?
-#
-# The last column takes the two-view samples whose findings differ in grade, and asks how often a
-# method grades the worse one higher. A tie earns half, so guessing scores 50%. If the overall grade
-# is known, as in a written report, `MaxCoupledLogit.predict_cause` can use it too.
-
-# %% tags=["hide-input"]
-page.table(
-    report.table(sparse, overlap),
-    f"Constructed pairs, {fewest:.0%} of training samples with a single view.",
-)
-page.say(report.cause(report.select(results), sparse, overlap))
-
-# %% [markdown]
-# ## Every finding, as a part of its patient
-#
-# Merging hides the patients who have several findings of one kind. `MaxOfPartsLogit` keeps a row
-# for each finding, with one model for all masses and one for all calcifications. Here BI-RADS 1 and
-# 2 are one grade.
-
-# %%
-train, test = findings.split(700, np.random.RandomState(settings.seed))
-model = mcl.MaxOfPartsLogit(views=train.views, decision="median")
-model.fit(train.X, train.y, cases=train.cases)  # y is the patient's worst assessment
-round(-mcl.neg_grade_error(model, test.X, test.grades), 2)  # MAE on the findings' own grades
-
-# %% [markdown]
-# The rivals, the scores and the plot are those of [crashes and bridges](worst_part.ipynb). A case
-# is a patient, and the test patients are those with several findings.
-
-# %% tags=["hide-input"]
-found = worst_part.Comparison(scores, "patients", findings)
-page.say(
-    worst_part.describe(findings, "patients", "findings"),
-    worst_part.parts_from_labels(found, "finding"),
-    worst_part.whole_cases(found, "patient"),
-)
-page.table(*found.table("part"))
-page.table(*found.table("case"))
-shown = [worst_part.OURS, worst_part.COPIED, ("pooled_boosting", 0), found.oracle]
-page.figure(
-    worst_part.calibration_figure(found, shown, "Patients"),
-    "calibration",
-    "Forecast probability against observed share, for patients and for their findings.",
-)
+# %% [markdown] tags=["book-only"]
+# [Bridges and crashes](worst_part.ipynb) explains the model and its rivals, [Table 1](table1.ipynb)
+# has paper A's methods, and the [glossary](../book/glossary.md) explains the terms.

@@ -4,11 +4,23 @@
 # ---
 
 # %% [markdown]
-# # Max-coupled learning on crashes and bridges
+# # Grading the parts of bridges and crashes
 #
-# A road crash is as severe as its worst casualty, and a bridge is as poor as its worst part. Both
-# records also keep each part's own grade. So we can show `MaxOfPartsLogit` the cases' labels
-# alone, and check what it infers about their parts.
+# A bridge is as poor as its worst part, and a road crash is as severe as its worst casualty. We
+# show a model only that overall grade, the *label* of the *case*, and ask it for the grade of each
+# *part*. Both records also keep the parts' true grades, so we can check its answers.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
+#
+# **With no part graded, boosted trees grade the parts as well as a linear model that was shown
+# every part's grade.** On bridges the trees miss a part's grade by 0.445 on average, and that
+# linear model by 0.444. The same trees miss by 0.555 if the label is simply copied to every part.
+# On crashes the gain is small, and simple rivals tie with us.
+#
+# The trees have one parameter for how much the parts of a case move together. The labels chose it
+# well here, but they choose it badly on mammograms. We designed the model after seeing results on
+# these same data, so expect somewhat less of it on yours.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -16,154 +28,248 @@
 repeats = 10  # random splits by case
 train_crashes = 7800  # crashes used for training
 train_bridges = 1000  # bridges used for training
-few_graded = 50  # training bridges whose parts are graded, in the tables
+few_graded = 50  # training bridges whose parts are graded, in the comparisons
 graded = [0, 20, 50, 150, 500]  # the same, along the curve
 seed = 0  # fixes every random draw
 n_jobs = -1  # worker processes; -1 is one per core
 scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv and calibration.csv; empty writes nothing
+output_dir = ""  # folder for results.csv and the other tables; empty writes nothing
 # fmt: on
 
 # %% tags=["hide-input"]
-import numpy as np
+import mcl_lab
 
-import mcl
-from mcl.datasets.graded_parts import load_bridges, load_crashes
-from mcl.experiments import worst_part
-from mcl.report import page
-from mcl.report import worst_part as report
-
-settings = page.start("worst_part", globals())
-crashes, bridges = load_crashes(), load_bridges()
-scores = worst_part.run(crashes, bridges, settings)
-page.save(settings, results=scores.results, calibration=scores.calibration)
-on_crashes = report.Comparison(scores, "crashes", crashes)
-on_bridges = report.Comparison(scores, "bridges", bridges)
-cured = ("correlated", settings.few_graded)
+study = mcl_lab.start("worst_part", globals())
+study.run()
 
 # %% [markdown]
-# ## The experiment, on one split
+# ## One case, by hand
 #
-# A row is a casualty, `cases` says which crash it belongs to, and `y` repeats the crash's grade.
-# Asked without `cases`, the model gives each casualty's own grade, which it was never shown.
-
-# %%
-train, test = crashes.split(2000, np.random.RandomState(settings.seed))
-model = mcl.MaxOfPartsLogit().fit(train.X, train.y, cases=train.cases)
-expected = model.predict_proba(test.X).mean(axis=0)
-expected.round(2).tolist()  # expected shares of slight, serious and fatal casualties
-
-# %%
-(np.bincount(test.grades) / len(test.grades)).round(2).tolist()  # the true shares
-
-# %% [markdown]
-# We repeat this on random splits, against these rivals. All but the pooled ones use our ordinal
-# regression, so they differ from us only in how they use a case's label.
+# Suppose that 51% of the bridges of some type are sound, which means that all three of their parts
+# are. How often is one part sound? That depends on how the parts age. If they age independently,
+# each is sound 80% of the time, since $0.8^3 = 0.51$. If they age in step, each is sound exactly
+# when its bridge is, and we may as well copy the label.
 #
-# | Method | Learns from |
-# |---|---|
-# | copied label | every part, as if it had its case's label |
-# | single-part cases alone | the cases whose label is certainly their part's |
-# | batch | paper A's method: each label goes to the parts that are graded highest |
-# | pooled | one row per case, with each column's mean and maximum; it cannot grade parts |
-# | oracle | every part's true grade |
+# `MaxOfPartsBoosting` covers the range between these with Gumbel's copula, the usual way to join
+# maxima. Let $F_i$ be the probability that part $i$ has at most some grade, and $P$ the probability
+# that the whole case has. For a *dependence* $\tau$ between 0 and 1, and $\theta = 1 / (1 - \tau)$,
 #
-# Scores are on held-out cases with several parts, and `C` is chosen within the training cases.
-# *MAE* is the mean absolute error of the median grade. *Bias* is the expected grade less the true
-# one. *Worst part named* is how often the part with the highest expected grade is a worst one,
-# among cases whose parts differ. The 95% intervals are widened for the overlap of the splits.
+# $$(-\log P)^\theta = \sum_i (-\log F_i)^\theta.$$
 #
-# ## Crashes: any number of parts
+# At $\tau = 0.5$ our three parts give $P = F^{\sqrt 3}$, and so $F = 0.68$.
+#
+# | Dependence | A part is sound | A part of an unsound bridge is unsound |
+# |---|---|---|
+# | 0 | 80% | 41% |
+# | 0.5 | 68% | 66% |
+# | near 1 | 51% | 100% |
+#
+# All three rows fit the same labels, so a wrong dependence makes every part look too healthy or too
+# poor. The trees learn $F$ from a part's features, by making the labels likely. Our linear model,
+# `MaxOfPartsLogit`, does the same with an ordinal logit and independent parts. With two grades and
+# no dependence, both are known as noisy-OR multiple-instance regression, which is also used in
+# group testing.
+#
+# ## The data and the scores
+#
+# We forecast the 2017 grades of a Maryland bridge's deck, superstructure and substructure from its
+# record of 2007: age, traffic, construction and each part's grade at that time. Inspectors count
+# down from 9, the best. We reverse their scale, so that the worst part has the highest grade, and
+# use five grades from "8 or better" to "4 or worse".
 #
 # Police in Greater Manchester record each casualty as slight, serious or fatal. The features are
-# the casualty's age, sex and way of travel, and the crash's speed limit, vehicles, light and time.
+# the casualty's age, sex and way of travel, and the crash's speed limit, vehicles, light, time and
+# year.
 
 # %% tags=["hide-input"]
-page.say(
-    report.describe(crashes, "crashes", "casualties"),
-    report.parts_from_labels(on_crashes, "casualty"),
-    report.whole_cases(on_crashes, "crash"),
-)
-page.table(*on_crashes.table("part"))
-page.table(*on_crashes.table("case"))
+study.show("data", "The two data sets.")
 
 # %% [markdown]
-# A calibration plot takes every forecast of the form "worse than grade $k$", and shows how often
+# We split the cases at random, and score the held-out cases that have several parts. The *error* is
+# the mean distance, in grades, from the median of a forecast to the truth. The *log loss* judges
+# the whole forecast: it is the mean of minus the logarithm of the probability that was given to the
+# true grade. Always giving the truth an even chance scores 0.69, and lower is better. A ± is a 95%
+# interval, widened because the splits overlap.
+#
+# ## How much do parts move together?
+#
+# We fit the trees at five values of the dependence. In each split, the labels choose the value with
+# the least log loss on held-out training cases. An *oracle* is a model that is trained on every
+# part's true grade.
+
+# %% tags=["hide-input"]
+study.show(
+    "dependence", "Error and log loss on the parts against the dependence, for bridges and crashes."
+)
+study.show("bridge-curve", "The trees on bridges, at each dependence.")
+study.show("crash-curve", "The trees on crashes, at each dependence.")
+
+# %% [markdown] tags=["findings"]
+# The larger a disc in the figure, the more splits chose that value. On bridges the labels always
+# chose 0.4 or more, which is where the parts are graded best. They choose on slight evidence,
+# though: the case log loss hardly changes along the curve. On crashes, the dependence makes almost
+# no difference to these scores.
+
+# %% [markdown]
+# ## Against simpler rivals
+#
+# Both learners, the trees and the logit, can use a label in simpler ways.
+#
+# | Rival | What it does |
+# |---|---|
+# | copied label | trains as if every part had its case's label |
+# | copied label and size | also learns from the case's size, then grades each part as if alone |
+# | mean of two | averages the forecasts of "independent parts" and "copied label" |
+# | single-part cases | trains on the cases whose label is certainly their part's |
+# | batch | gives each label to the parts that it grades highest, as paper A does |
+# | pooled | learns the label from each column's mean and maximum; it grades no parts |
+# | constant | ignores the features, and forecasts the shares of the labels |
+#
+# On bridges the logit may also have a *case effect*, an unknown amount that is added to the scores
+# of all three parts, or a model for each kind of part. Its oracle has a case effect only if that
+# does better within the training cases.
+
+# %% tags=["hide-input"]
+study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.")
+study.show("bridges", "Bridges.")
+
+# %% [markdown] tags=["findings"]
+# On bridges the trees clearly beat their copied labels on both scores. The mean of two is the
+# strongest simple rival: its error of 0.461 is not clearly worse than ours, but its log loss is.
+# The trees' own oracle, with a log loss of 0.883 against our 0.942, shows that graded parts still
+# have something to add.
+
+# %% tags=["hide-input"]
+study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.")
+study.show("crashes", "Crashes.")
+
+# %% [markdown] tags=["findings"]
+# Most casualties are slight, and always saying so has an error of 0.156, so only the log loss tells
+# the methods apart. Ours clearly beats the copied label, but not once that is told the crash's
+# size. For the grade of a whole case, the trees tie with pooled boosting on both data sets.
+
+# %% [markdown]
+# A calibration plot takes every forecast of the form "worse than this grade", and shows how often
 # such forecasts came true. Below the diagonal a method is too gloomy, and above it too hopeful.
 
 # %% tags=["hide-input"]
-shown = [report.OURS, report.COPIED, ("pooled_boosting", 0), on_crashes.oracle]
-page.figure(
-    report.calibration_figure(on_crashes, shown, "Crashes"),
-    "crash-calibration",
-    "Forecast probability against observed share, for crashes and for their casualties.",
+study.show("bridge-calibration", "Forecast against observed share, for bridges and their parts.")
+study.show(
+    "crash-calibration", "Forecast against observed share, for crashes and their casualties."
 )
 
-# %% [markdown]
-# ## Bridges: parts that move together
-#
-# We forecast the 2017 grades of a Maryland bridge's deck, superstructure and substructure from its
-# record of 2007: age, traffic, construction, and each part's grade at that time. There are five
-# grades, from "8 or better" to "4 or worse". A plain rival says that no grade has changed.
-#
-# Two things make this hard. No bridge has a single part, so no label is certainly one part's. And
-# the parts of a bridge age together and are rebuilt together, while the model takes them to be
-# independent. The worst of three independent parts is well above the typical one, so to fit the
-# labels such a model must make the typical part healthier than it is.
-#
-# ### Without graded parts
-
-# %% tags=["hide-input"]
-page.say(report.describe(bridges, "bridges", "parts"), report.failure(on_bridges))
+# %% [markdown] tags=["findings"]
+# Independent parts are too hopeful about a bridge's parts and copied labels are too gloomy, as the
+# case worked by hand foretold. The trees lie between them, near the diagonal.
 
 # %% [markdown]
-# The estimators warn when you ask for the parts' grades after such a fit.
+# ## When the label is known
 #
-# ### With some graded parts, and a case effect
-#
-# `correlated=True` adds one unknown effect per bridge to the scores of all its parts, and
-# `part_grades` gives the grades that are known, from which the effect's size can be learnt.
-
-# %%
-train, test = bridges.split(300, np.random.RandomState(settings.seed))
-known = np.where(train.cases < 30, train.grades, np.nan)
-model = mcl.MaxOfPartsLogit(correlated=True, decision="median")
-model.fit(train.X, train.y, cases=train.cases, part_grades=known)
-float(np.abs(model.predict(test.X) - test.grades).mean().round(2))  # MAE on the parts
+# Often a case's label is on record, and only its parts' grades are missing. `predict_given_label`
+# then uses the label too. We ask it how many casualties of the test crashes were serious or fatal.
 
 # %% tags=["hide-input"]
-page.say(
-    report.cure(on_bridges, settings.few_graded),
-    report.whole_cases(on_bridges, "bridge", cured),
-)
-page.share(**report.headlines(on_crashes, on_bridges, settings.few_graded))
+study.show("given-label", "Casualties, given their crash's label.")
+
+# %% [markdown] tags=["findings"]
+# Here the dependence matters on crashes too. Independent parts expect only 0.79 of the true number.
+# At the chosen dependence the trees expect 1.11 ± 0.27 of it, which is nearer on average but varies
+# with the choice.
 
 # %% [markdown]
-# How many bridges should an inspector grade part by part? "Graded cases alone" is the model with a
-# case effect, without the other bridges' labels. Bands are 95% intervals.
+# ## When can labels reveal the dependence?
+#
+# We draw synthetic cases from the model itself, with one feature and a known dependence, and let
+# the labels choose. The *bias* is the parts' expected grade less the true one.
 
 # %% tags=["hide-input"]
-page.figure(
-    report.annotation_figure(on_bridges),
-    "graded-bridges",
-    "Each method's error on the parts, against the number of bridges whose parts are graded.",
-)
+study.show("simulation", "Synthetic cases: the range over a few draws.")
+
+# %% [markdown] tags=["findings"]
+# When every case had three parts, as bridges do, the choice ran from 0 to 0.6 whatever the truth.
+# When the number of parts varied, it was never more than 0.2 away. Labels reveal the dependence
+# mainly by how fast they worsen as cases grow, so do not count on the good choice that we saw on
+# bridges.
 
 # %% [markdown]
-# "Model per kind" gives decks, superstructures and substructures their own weights and thresholds,
-# as `MaxCoupledLogit` does with views. In the other rows all parts share one model, and the
-# oracle has a case effect.
+# ## Grading some parts
+#
+# Both models accept the parts' grades that are known. For the logit, we grade the parts of more and
+# more training bridges. "Graded cases alone" leaves out the other bridges' labels.
 
 # %% tags=["hide-input"]
-page.table(*on_bridges.table("part", cured))
-page.table(*on_bridges.table("case", cured))
-shown = [cured, report.OURS, report.COPIED, ("pooled_boosting", 0), on_bridges.oracle]
-page.figure(
-    report.calibration_figure(on_bridges, shown, "Bridges"),
-    "bridge-calibration",
-    "Forecast probability against observed share, for bridges and for their parts.",
-)
+study.show("graded-bridges", "Error on the parts against the number of bridges with graded parts.")
+study.show("effects", "The logit's case effect on bridges.")
+study.show("few-graded")
+
+# %% [markdown] tags=["findings"]
+# From labels alone the logit puts the case effect at 0.000 in every split, where 500 graded bridges
+# put it at 2.543. A wrong model can be confidently wrong. Graded parts help the logit, but with 50
+# graded bridges it is no better than the mean of two, which needs none, or than those bridges
+# alone.
+
+# %% [markdown]
+# ## Two flaws in the data
+#
+# Some bridges of 2017 were built after 2007, so they are replacements under an old number. We train
+# with them, and here score them apart.
+
+# %% tags=["hide-input"]
+study.show("replacements", "Error on the parts of bridges.")
+
+# %% [markdown] tags=["findings"]
+# Without the 114 replacements, repeating the old grade misses by only 0.417, and the trees by
+# 0.402. Our lead over that rule is not clear even with them, and most of it comes from
+# the replacements.
+
+# %% [markdown]
+# The share of serious casualties rises over the years. The Department for Transport warns that
+# changes in how police report injuries break comparisons across years. Our splits mix the years and
+# the year is a feature, so these scores do not tell how a model would do on later crashes.
+
+# %% tags=["hide-input"]
+study.show("years", "Casualties by year.")
 
 # %% [markdown] tags=["book-only"]
-# [Mammography](mammography.ipynb) has a third data set of this kind, and
-# [Cases of several parts](../book/parts.md) shows how to fit your own.
+# ## The calls
+#
+# A row is a casualty, `cases` says which crash it belongs to, and `y` repeats the crash's label.
+
+# %% tags=["book-only"]
+import numpy as np
+
+import mcl
+from mcl.datasets.graded_parts import load_crashes
+
+train, test = load_crashes().split(3000, np.random.RandomState(0))
+model = mcl.MaxOfPartsBoosting(dependence="estimate").fit(train.X, train.y, cases=train.cases)
+model.dependence_
+
+# %% [markdown] tags=["book-only"]
+# We count the slight, serious and fatal casualties of the test crashes in three ways: from their
+# features, given their crashes' labels too, and in truth. This training set is small, so the labels
+# choose too strong a dependence, and the second count overshoots.
+
+# %% tags=["book-only"]
+own = model.predict_proba(test.X)
+given = model.predict_given_label(test.X, test.y, test.cases)
+np.array([own.sum(axis=0), given.sum(axis=0), np.bincount(test.grades)]).round().astype(int)
+
+# %% [markdown]
+# ## What to do
+#
+# | If you want | Use |
+# |---|---|
+# | only the grades of whole cases | boosting on pooled columns |
+# | the parts' grades, from many cases | `MaxOfPartsBoosting` |
+# | odds ratios, or the parts' grades from few cases | `MaxOfPartsLogit` |
+#
+# Fit the trees at a low and a high dependence, and see how far the parts' grades move. If they move
+# enough to matter, grade the parts of some cases and check against those. Trust
+# `dependence="estimate"` only if you have many cases of varying size, and the parts of large cases
+# are like those of small ones.
+
+# %% [markdown] tags=["book-only"]
+# [Mammography](mammography.ipynb) shows what happens when they differ. [Cases of several
+# parts](../book/parts.md) shows how to fit your own, and the [glossary](../book/glossary.md)
+# explains the terms.

@@ -2,15 +2,17 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import kendalltau, kstest
 
 import mcl
 from mcl.datasets import graded_parts as data
 from mcl.datasets.downloads import fetch
 from mcl_lab.studies.mammography import show as mammography_report
-from mcl_lab.studies.shared import part_scores
-from mcl_lab.studies.shared.part_methods import Forecast, Learners
+from mcl_lab.studies.shared import part_scores, part_show
+from mcl_lab.studies.shared.part_methods import Forecast, Learners, pooled_features
 from mcl_lab.studies.worst_part import run as worst_part
 from mcl_lab.studies.worst_part import show as report
+from mcl_lab.studies.worst_part.simulation import joined_uniforms
 from tests.coupled.part_samples import graded_parts
 
 
@@ -37,6 +39,10 @@ def test_a_bridge_has_the_recorded_grade_of_its_worst_part():
     recorded = records[0].CAT23[records[1].index.intersection(earlier[1].index)].sort_index()
     assert (bridges.labels == 8 - recorded.astype(int).clip(4, 8)).all()
     assert bridges.sizes.tolist() == [3] * 3723
+    assert bridges.is_replaced.sum() == 3 * 114
+    assert np.isnan(bridges.X).any(axis=1).sum() == 3 * 20
+    assert np.nanmax(bridges.X) < 200  # a year of 0 would make an age of 2007
+    assert np.isfinite(bridges.with_a_view_per_kind().X).sum(axis=0).min() == 3723 - 18
 
 
 @pytest.mark.needs("patients")
@@ -45,6 +51,14 @@ def test_a_finding_has_the_columns_of_its_kind():
     assert (len(patients.sizes), patients.sizes.max()) == (1446, 13)
     for kind, view in enumerate(patients.views):
         assert (np.isnan(patients.X[:, view]).all(axis=1) == (patients.kinds != kind)).all()
+        assert np.nanmin(patients.X[:, view][:, :2]) == 1  # density and subtlety start at 1
+
+
+def test_pooling_passes_over_a_gap_and_counts_another_kind_as_zero():
+    X = np.array([[2, 4, np.nan], [4, np.nan, np.nan], [np.nan, np.nan, 9]])
+    case = np.zeros(3, dtype=int)
+    parts = data.GradedParts(X, case, case, np.array([0, 0, 1]), 2, [slice(2), slice(2, 3)])
+    assert pooled_features(parts).tolist() == [[2, 2, 3, 4, 4, 9, 3]]
 
 
 def test_a_split_keeps_cases_whole_and_apart():
@@ -106,21 +120,57 @@ def test_scores_by_hand():
     assert bins[2:] == [["part", 2, 3, 0.75, 1], ["part", 7, 1, 0.75, 1]]
 
 
-def test_words_follow_the_widened_interval():
-    losses = {("likelihood", 0): [0.4, 0.5, 0.6], ("copied_label", 0): [0.5, 0.62, 0.74]}
+def test_further_scores_by_hand():
+    grades, cases = np.array([0, 1, 1, 1]), np.array([0, 0, 1, 1])
+    test = data.GradedParts(np.zeros((4, 1)), grades, cases, [], 2, is_replaced=cases == 1)
+    forecast = Forecast(None, np.tile([0.75, 0.25], (4, 1)), np.full((4, 2), 0.5), 0.4)
+    assert part_scores.further_measures(forecast, test) == pytest.approx(
+        {
+            "dependence": 0.4,
+            "given_log_loss": np.log(2),
+            "given_above_lowest": 2 / 3,
+            "replaced_mae": 1,
+            "kept_mae": 0.5,
+        }
+    )
+
+
+@pytest.mark.slow
+def test_the_chosen_trees_are_the_estimators_and_only_the_oracle_sees_grades():
+    train, test = synthetic(300, effect_scale=3).split(200, np.random.RandomState(0))
+    hidden = data.GradedParts(train.X, train.y, train.cases, train.kinds, 3)
+    first, second = (
+        own.like_with_like(part_scores.from_labels_alone(own))
+        for own in (Learners(train, test), Learners(hidden, test))
+    )
+    differ = [entry for entry in first if (first[entry].parts != second[entry].parts).any()]
+    assert differ == [("trees_oracle", 200)]
+    model = mcl.MaxOfPartsBoosting(dependence="estimate").fit(train.X, train.y, train.cases)
+    assert first["trees", 0].dependence == model.dependence_ > 0
+    assert (first["trees", 0].parts == model.predict_proba(test.X)).all()
+
+
+def test_the_simulation_has_the_dependence_that_it_is_asked_for():
+    draws = joined_uniforms(np.arange(8000) // 2, 0.6, np.random.RandomState(0))
+    assert kendalltau(draws[::2], draws[1::2]).statistic == pytest.approx(0.6, abs=0.02)
+    assert kstest(draws[::2], "uniform").statistic < 0.03
+
+
+def test_verdicts_follow_the_widened_interval():
+    losses = {("likelihood", 0): [0.4, 0.5, 0.6], ("oracle", 20): [0.5, 0.62, 0.74]}
     rows = [
         ("toy", repeat, *entry, "part_mae", value)
-        for entry, values in (losses | {("oracle", 20): [0.32, 0.4, 0.48]}).items()
+        for entry, values in losses.items()
         for repeat, value in enumerate(values)
     ]
     results = pd.DataFrame(rows, columns=["data", "repeat", "method", "graded", "measure", "value"])
     scores = part_scores.Scores(results, results[:0])
-    narrow, wide = (report.Scoreboard(scores, "toy", synthetic(n)) for n in (40, 200))
-    assert narrow.against(report.OURS, report.COPIED, "part_mae") == (
-        "clearly below the 0.620 of “copied label” (-0.120 ± 0.099)"
+    narrow, wide = (
+        part_show.Scoreboard(scores, "toy", synthetic(n)).compare(*losses, "part_mae")
+        for n in (40, 200)
     )
-    assert wide.against(report.OURS, report.COPIED, "part_mae").startswith("not clearly")
-    assert narrow.above_oracle(report.OURS, "part_mae").mean == pytest.approx(25)
+    assert (f"{narrow.difference:.3f}", narrow.verdict) == ("-0.120 ± 0.099", "better")
+    assert wide.verdict == "not clear"
 
 
 @pytest.mark.slow
@@ -128,11 +178,11 @@ def test_the_page_follows_odd_settings():
     crashes, bridges = synthetic(260), synthetic(130, sizes=[3], effect_scale=2)
     values = {"train_crashes": 200, "train_bridges": 100, "few_graded": 7, "graded": [1]}
     settings = worst_part.Settings.parse(values | {"repeats": 1, "n_jobs": 1})
-    scores = worst_part.run(crashes, bridges, settings)
-    found = report.Scoreboard(scores, "bridges", bridges)
-    assert "the parts of 7 of 100 bridges" in report.cure(found, 7)
-    assert "nan" not in report.cure(found, 7) + report.failure(found)
-    assert "single-part cases alone" not in found.table("part", ("correlated", 7))[0].index
+    scores = worst_part.run(crashes, bridges, settings, with_trees=True)
+    found = part_show.Scoreboard(scores, "bridges", bridges)
+    assert sum(found.times_chosen()) == 1
+    assert not {("single_parts", 0), ("sized", 0)} & set(found.entries)
+    assert found.means()["part error"].count() == len(found.means()) - 2  # all but the pooled
     figure = report.annotation_figure(found)
     assert figure.axes[0].get_xticks().tolist() == [0, 1, 7]
     plt.close(figure)
@@ -148,7 +198,6 @@ def test_coupling_is_credited_within_one_learner():
         for method, value in errors.items()
         for repeat in range(2)
     )
-    sentence = mammography_report.coupling(results, overlap=1)
-    assert "batch 50.0 (-10.0 ± 0.0, clearly better)" in sentence
-    assert "batch 35.0 (+5.0 ± 0.0, clearly worse)" in sentence
-    assert "exact likelihood 30.0 (+0.0 ± 0.0, no clear difference)" in sentence
+    rows = mammography_report.coupling(results, overlap=1)
+    assert [row.difference.mean for row in rows] == pytest.approx([-0.1, 0.05, 0])
+    assert [row.verdict for row in rows] == ["better", "worse", "not clear"]

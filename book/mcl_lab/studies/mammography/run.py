@@ -20,8 +20,8 @@ from mcl_lab.parallel import run_tasks, task_rng
 from mcl_lab.settings import RepeatedSettings, Share, Some, TrainShare
 from mcl_lab.studies.shared.method import SvmGrid
 from mcl_lab.studies.shared.methods import TABLE1_METHODS, find
-from mcl_lab.studies.shared.part_methods import assuming_independence
-from mcl_lab.studies.shared.part_scores import Scores, from_labels_alone
+from mcl_lab.studies.shared.part_methods import Learners, assuming_independence
+from mcl_lab.studies.shared.part_scores import TREES, Scores, from_labels_alone, score
 from mcl_lab.studies.shared.repeats import subset_errors
 from mcl_lab.studies.shared.tuning import inner_folds, tune
 
@@ -118,12 +118,23 @@ def run(settings: Settings, methods: Sequence[str] = TABLE1_METHODS) -> pd.DataF
     return pd.concat(run_tasks(tasks, settings.n_jobs, settings.scheduler), ignore_index=True)
 
 
-def _findings_split(patients: GradedParts, settings: Settings, repeat: int) -> Scores:
+def _findings_split(
+    patients: GradedParts, settings: Settings, with_trees: bool, repeat: int
+) -> Scores:
     rng = task_rng(settings.seed, "findings", repeat)
     train, test = patients.split(round(settings.train_share * len(patients.sizes)), rng)
-    return from_labels_alone(train, test, data="patients", repeat=repeat)
+    learners = Learners(train, test)
+    forecasts = from_labels_alone(learners)
+    further = None
+    if with_trees:
+        further = learners.like_with_like(forecasts)
+        further["trees_told_case", 0], _ = learners.told_the_case().trees(further[TREES].dependence)
+    return score(forecasts, test, further, data="patients", repeat=repeat)
 
 
-def run_on_every_finding(patients: GradedParts, settings: Settings) -> Scores:
-    tasks = [partial(_findings_split, patients, settings, r) for r in range(settings.repeats)]
+def run_on_every_finding(
+    patients: GradedParts, settings: Settings, *, with_trees: bool = False
+) -> Scores:
+    one_split = partial(_findings_split, patients, settings, with_trees)
+    tasks = [partial(one_split, repeat) for repeat in range(settings.repeats)]
     return Scores.join(run_tasks(tasks, settings.n_jobs, settings.scheduler))

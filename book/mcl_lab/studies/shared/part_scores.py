@@ -1,6 +1,6 @@
 """How good a forecast of cases and their parts is."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,15 +9,20 @@ import pandas as pd
 from mcl._base import Array
 from mcl._ties import lower_median
 from mcl.datasets.graded_parts import GradedParts
-from mcl_lab.studies.shared.part_methods import Forecast, Learners, log_losses
+from mcl_lab.studies.shared.part_methods import Entry, Forecast, Learners, log_losses
 
 N_BINS = 10
-Entry = tuple[str, int]  # a method, and how many training cases had their parts graded for it
+TREES = ("trees", 0)
+Forecasts = Mapping[Entry, Forecast]
 
 
 class Scores(NamedTuple):
+    """The logits' tables, and the same for the trees, the simple rivals and further measures."""
+
     results: pd.DataFrame
     calibration: pd.DataFrame
+    trees: pd.DataFrame = pd.DataFrame()
+    trees_calibration: pd.DataFrame = pd.DataFrame()
 
     @classmethod
     def join(cls, splits: list[Self]) -> Self:
@@ -25,7 +30,8 @@ class Scores(NamedTuple):
 
 
 def _levels(forecast: Forecast, test: GradedParts) -> Iterator[tuple[str, Array, Array]]:
-    yield "case", forecast.cases, test.labels
+    if forecast.cases is not None:
+        yield "case", forecast.cases, test.labels
     if forecast.parts is not None:
         yield "part", forecast.parts, test.grades
 
@@ -55,6 +61,19 @@ def measures(forecast: Forecast, test: GradedParts) -> dict[str, float]:
     return values
 
 
+def further_measures(forecast: Forecast, test: GradedParts) -> dict[str, float]:
+    """The dependence, the parts' scores given the labels, and those without the replaced cases."""
+    values = {} if np.isnan(forecast.dependence) else {"dependence": round(forecast.dependence, 4)}
+    if (given := forecast.given_label) is not None:
+        values["given_log_loss"] = log_losses(given, test.grades).mean()
+        values["given_above_lowest"] = given[:, 1:].sum() / (test.grades > 0).sum()
+    if forecast.parts is not None and test.is_replaced is not None:
+        errors = np.abs(lower_median(forecast.parts.cumsum(axis=1)) - test.grades)
+        values["replaced_mae"] = pd.Series(errors[test.is_replaced]).mean()
+        values["kept_mae"] = errors[~test.is_replaced].mean()
+    return values
+
+
 def calibration(forecast: Forecast, test: GradedParts) -> Iterator[dict[str, Any]]:
     """Bin all forecasts of "worse than grade k", and count how many came true in each bin."""
     for level, probabilities, truth in _levels(forecast, test):
@@ -72,20 +91,45 @@ def calibration(forecast: Forecast, test: GradedParts) -> Iterator[dict[str, Any
             }
 
 
-def score(forecasts: Mapping[Entry, Forecast], test: GradedParts, **design: Any) -> Scores:
-    """Score the methods on one split. `design` names the split."""
-    results, bins = [], []
-    for (method, n_graded), forecast in forecasts.items():
-        entry = design | {"method": method, "graded": n_graded}
-        for measure, value in measures(forecast, test).items():
-            results.append(entry | {"measure": measure, "value": round(value, 8)})
-        bins += [entry | counts for counts in calibration(forecast, test)]
-    return Scores(pd.DataFrame(results), pd.DataFrame(bins))
+def _rows(
+    measure: Callable[..., dict[str, float]],
+    forecasts: Forecasts,
+    test: GradedParts,
+    design: dict[str, Any],
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        design | {"method": method, "graded": n_graded, "measure": name, "value": round(value, 8)}
+        for (method, n_graded), forecast in forecasts.items()
+        for name, value in measure(forecast, test).items()
+    )
 
 
-def from_labels_alone(train: GradedParts, test: GradedParts, **design: Any) -> Scores:
-    """Score the likelihood model, its rivals and the oracle on one split."""
-    learners, n_train = Learners(train, test), len(train.sizes)
+def _bins(forecasts: Forecasts, test: GradedParts, design: dict[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(
+        design | {"method": method, "graded": n_graded} | counts
+        for (method, n_graded), forecast in forecasts.items()
+        for counts in calibration(forecast, test)
+    )
+
+
+def score(
+    forecasts: Forecasts, test: GradedParts, further: Forecasts | None = None, **design: Any
+) -> Scores:
+    """Score the methods on one split, which `design` names. `further` are the trees and so on."""
+    scores = Scores(_rows(measures, forecasts, test, design), _bins(forecasts, test, design))
+    if not further:
+        return scores
+    results = [
+        _rows(measures, further, test, design),
+        _rows(further_measures, {**forecasts, **further}, test, design),
+    ]
+    bins = _bins({TREES: further[TREES]}, test, design)
+    return scores._replace(trees=pd.concat(results), trees_calibration=bins)
+
+
+def from_labels_alone(learners: Learners) -> dict[Entry, Forecast]:
+    """The forecasts of the logit, its rivals and its oracle."""
+    n_train = len(learners.train.sizes)
     forecasts = {"likelihood": learners.likelihood()} | learners.baselines()
     entries = {(method, 0): forecast for method, forecast in forecasts.items()}
-    return score(entries | {("oracle", n_train): learners.graded_alone(n_train)}, test, **design)
+    return entries | {("oracle", n_train): learners.graded_alone(n_train)}

@@ -30,12 +30,17 @@ class Settings(RepeatedSettings):
         return [*WITH_PARTS["crashes"].files, *WITH_PARTS["bridges"].files]
 
 
-def _crash_split(crashes: GradedParts, settings: Settings, repeat: int) -> Scores:
+def _crash_split(crashes: GradedParts, settings: Settings, with_trees: bool, repeat: int) -> Scores:
     train, test = crashes.split(settings.train_crashes, task_rng(settings.seed, "crashes", repeat))
-    return from_labels_alone(train, test, data="crashes", repeat=repeat)
+    learners = Learners(train, test)
+    forecasts = from_labels_alone(learners)
+    further = learners.like_with_like(forecasts) if with_trees else None
+    return score(forecasts, test, further, data="crashes", repeat=repeat)
 
 
-def _bridge_split(bridges: GradedParts, settings: Settings, repeat: int) -> Scores:
+def _bridge_split(
+    bridges: GradedParts, settings: Settings, with_trees: bool, repeat: int
+) -> Scores:
     n_train, few = settings.train_bridges, settings.few_graded
     together, apart = (
         Learners(*layout.split(n_train, task_rng(settings.seed, "bridges", repeat)))
@@ -50,12 +55,15 @@ def _bridge_split(bridges: GradedParts, settings: Settings, repeat: int) -> Scor
         if n_graded >= N_FOLDS:
             forecasts["graded_alone", n_graded] = together.graded_alone(n_graded, correlated=True)
     forecasts["oracle", n_train] = together.graded_alone(n_train, correlated=True)
-    return score(forecasts, together.test, data="bridges", repeat=repeat)
+    further = together.like_with_like(forecasts) if with_trees else None
+    return score(forecasts, together.test, further, data="bridges", repeat=repeat)
 
 
-def run(crashes: GradedParts, bridges: GradedParts, settings: Settings) -> Scores:
+def run(
+    crashes: GradedParts, bridges: GradedParts, settings: Settings, *, with_trees: bool = False
+) -> Scores:
     tasks = [
-        partial(one_split, data, settings, repeat)
+        partial(one_split, data, settings, with_trees, repeat)
         for one_split, data in ((_bridge_split, bridges), (_crash_split, crashes))
         for repeat in range(settings.repeats)
     ]
