@@ -4,7 +4,6 @@ from functools import partial
 from itertools import product
 
 import pandas as pd
-from sklearn.metrics import log_loss
 
 import mcl
 from mcl._base import Array
@@ -66,12 +65,9 @@ def _accuracy_of_few_features(source: Source, train: Array, test: Array) -> floa
     def fitted(columns: list[int]) -> mcl.MaxOfPartsLogit:
         return mcl.MaxOfPartsLogit(C=100).fit(X[:, columns], y)
 
-    def loss(columns: list[int]) -> float:
-        return round(log_loss(y, fitted(columns).predict_proba(X[:, columns])), 9)
-
     for _ in range(FEW_FEATURES):
         candidates = [[*chosen, column] for column in range(X.shape[1]) if column not in chosen]
-        chosen = min(candidates, key=loss)
+        chosen = max(candidates, key=lambda columns: round(fitted(columns).log_likelihood_, 6))
     return fitted(chosen).score(source.X[test][:, chosen], source.grades[test])
 
 

@@ -38,8 +38,13 @@ SAVINGS: dict[str, tuple[Cell, Cell]] = {
 }
 
 
-def _title(learner: str, coupling: str) -> str:
-    return f"{COUPLINGS[coupling][0]} with the {LEARNERS[learner]}"
+def _titles(ours: Cell, rival: Cell) -> tuple[str, str]:
+    """Name what differs between two cells, and then what they share."""
+    learners = [LEARNERS[learner] for learner, _ in (ours, rival)]
+    couplings = [COUPLINGS[coupling][0] for _, coupling in (ours, rival)]
+    if ours[0] == rival[0]:
+        return couplings[0], f"{couplings[1]}, with the {learners[0]}"
+    return learners[0], f"{learners[1]}, with {couplings[0]}"
 
 
 class Report:
@@ -59,12 +64,14 @@ class Report:
         return estimate(errors[before] - errors[after], overlap=self.overlap if widen else 0)
 
     def comparisons(self, name: str, shares: list[float], pair: str = "") -> list[Comparison]:
+        rival, ours = SAVINGS[name]
+        what, against = _titles(ours, rival)
         rows = []
         for share in shares:
             errors = self.by_pair.loc[pair, share] if pair else self.errors.loc[share]
-            rival, ours = (errors[cell].rename(_title(*cell)) for cell in SAVINGS[name])
+            sides = errors[ours].rename(what), errors[rival].rename(against)
             setting = pair or f"{share:.0%} single-view"
-            rows.append(compare(ours, rival, self.measure, setting, overlap=self.overlap))
+            rows.append(compare(*sides, self.measure, setting, overlap=self.overlap))
         return rows
 
     def _columns(self, rows: dict) -> pd.DataFrame:

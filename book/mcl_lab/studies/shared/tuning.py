@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcl._base import Array
+from mcl._base import Array, TickColumnsWarning
 from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired
 from mcl_lab.studies.shared import kernel_shortcut
@@ -93,9 +93,9 @@ def tune(
     tuned = {}
     with warnings.catch_warnings():
         # Nystroem then uses every row as a landmark, which is what we want.
-        warnings.filterwarnings("ignore", "n_components > n_samples")
+        warnings.filterwarnings("ignore", module="sklearn.kernel_approximation")
         # A small fold can make any column look like ticks. The table reader finds the real ones.
-        warnings.filterwarnings("ignore", ".*hold one value or NaN")
+        warnings.filterwarnings("ignore", category=TickColumnsWarning)
         for method in methods:
             models = candidates(method, problem)
             if method.name not in errors:
