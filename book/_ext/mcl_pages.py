@@ -35,7 +35,7 @@ def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
         text[0] = FINDINGS.sub("", text[0])
     if repository := os.environ.get("GITHUB_REPOSITORY"):
         address = f"https://github.com/{repository}"
-        text[0] = re.sub(r"\ba clone( of the repository)?", f"a clone of <{address}>", text[0])
+        text[0] = re.sub(r"\ba clone( of the repository)?", f"a clone of `{address}`", text[0])
         text[0] = text[0].replace("git+URL", f"git+{address}")
 
 
