@@ -100,7 +100,7 @@ def test_none_as_both_a_gap_and_a_class_is_settled_by_a_parameter(read):
 def test_notes_list_what_was_merged_skipped_or_missing(read):
     text = "Survey\na,b,y\nAA,ND,p\n\nAa,2,q\na,b,y\naa,NA,?\n"
     assert read(text, missing=["nd"]).notes == [
-        "Skipped rows, as titles, empty or repeated headers: 1, 4, 6.",
+        "Skipped rows, as titles, empty, repeated or in skip: 1, 4, 6.",
         "In 'y', taken as missing: '?'.",
         "In 'a', merged: 'AA' = 'Aa' = 'aa'.",
         "In 'b', taken as missing: 'NA', 'ND'.",

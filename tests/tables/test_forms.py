@@ -103,7 +103,7 @@ def test_a_merged_cell_fills_its_range(tmp_path, form):
     merged = [(0, 1, 0, 0), (0, 0, 1, 2), (2, 3, 0, 0)]
     WORKBOOKS[form](path := tmp_path / f"t.{form}", rows, merged)
     read = read_table(path, *LAYOUT)
-    assert read.y.tolist() == ["p", "p", "q", None] and "Merged" in read.notes[0]
+    assert read.y.tolist() == ["p", "p", "q", None] and "Merged" in "".join(read.notes)
 
 
 def edited_xlsx(folder, rows, *edits):

@@ -1,4 +1,4 @@
-"""Rows that belong to one case: its name, its label, and the values that it states only once."""
+"""What a table's rows are: parts of a case, which share its label and values, or no samples."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,16 +8,17 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
-from mcl_lab.tables.cells import MISSING, Column
-from mcl_lab.tables.spreadsheet import Grid
+from mcl_lab.tables.cells import MISSING, Column, each, readings
+from mcl_lab.tables.spreadsheet import Grid, key, tidy
 
 SHORTENED = re.compile(r"\d([.,]\d{1,9})?e\+(1[1-9]|[2-9]\d)")  # how spreadsheets save long ids
+SUMMARY = re.compile(r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?", re.I)
 
 
 def read_names(cells: pd.Series, grid: Grid, role: str, verbatim: bool) -> Array:
     """The subject or case of each row, in its commonest spelling."""
     column = Column(name=cells.name, missing=[] if verbatim else sorted(MISSING), verbatim=verbatim)
-    texts, spellings = column.texts(cells, grid), column.spellings(cells)
+    texts, spellings = column.read(cells, grid)
     grid.refuse(cells[texts == ""], f"leaves the {role} blank.")
     if shortened := [text for text in spellings if SHORTENED.fullmatch(text) and not verbatim]:
         cure = "Export the column as text, or list it in verbatim."
@@ -75,3 +76,23 @@ def check_grades(
     could_be = np.where(parts == NO_LABEL, labels.max(), parts) * present
     too_high = labels > pd.Series(could_be.max(axis=1)).groupby(cases).transform("max").to_numpy()
     grid.refuse(columns[0][too_high], "is above the grade of every part, or there is no part.")
+
+
+def refuse_strays(grid: Grid, X: Array, is_sample: Array) -> None:
+    """Name totals and notes before all else. A total says what it is, or adds the others up."""
+    rows = grid.cells.to_numpy()
+    first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
+    says_so = each(first, SUMMARY.fullmatch, bool)
+    is_stray = says_so & ~first.isin(first[is_sample]).to_numpy()
+    last, sums = np.nan_to_num(X[-1]), np.nansum(X[:-1], axis=0)
+    adds_up = (last > 1).any() and np.allclose(last[last != 0], sums[last != 0])
+    if adds_up and len(rows) > 2 and not readings(key(rows[-1, 0])):
+        is_stray[-1] |= says_so[-1] or not is_sample[-1]
+    for i in grid.places.groupby("file").tail(10).index:  # a note fills few cells, near the foot
+        filled = sum(map(bool, map(tidy, rows[i])))
+        is_odd = grid.cells.index[i] in grid.refused or (filled == 1 and first[i].count(" ") > 2)
+        is_stray[i] |= is_odd and filled <= len(rows[i]) / 2 and not is_sample[i]
+    if is_stray.any():
+        cure = "If it is no sample, list its number in skip."
+        grid.refuse_rows(grid.cells.index[is_stray], f" looks like a summary or a note. {cure}")
+        grid.problems.insert(0, grid.problems.pop())

@@ -15,6 +15,7 @@ from mcl_lab.tables.spreadsheet import PLAIN, Grid, key, limit, listed, tidy
 
 DASHES = {"-", "--", "–", "—"}
 MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
+NAMES_TOO = ["Null", "Nan", "None", "none", "NONE"]  # may be classes, unlike NaN and NULL
 ERROR = re.compile(r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+")  # a spreadsheet's, in any language
 # Text that opens with a number, or has a decimal, date or time in it: 12 µm, <3, pH 7.2.
 MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
@@ -45,19 +46,13 @@ def readings(text: str) -> dict[str, float]:
 def decimal_marks(cells: pd.Series) -> set[str]:
     """The marks that some cell proves to be decimal, as 1,5 does and 1,500 does not."""
     texts = [key(cell) for cell in set(cells.tolist()) if isinstance(cell, str)]
-    return {
-        mark
-        for mark, other in (".,", ",.")
-        if any(
-            mark in t and NUMBER[mark].fullmatch(t) and not NUMBER[other].fullmatch(t)
-            for t in texts
-        )
-    }
+    readers = ([mark for mark in NUMBER if NUMBER[mark].fullmatch(text)] for text in texts)
+    return {marks[0] for marks in readers if len(marks) == 1}
 
 
-def each(cells: pd.Series, function: Callable[[Any], Any]) -> Array:
+def each(cells: pd.Series, function: Callable[[Any], Any], dtype: type = object) -> Array:
     results = {cell: function(cell) for cell in set(cells.tolist())}
-    return np.array([results[cell] for cell in cells.tolist()], dtype=object)
+    return np.array([results[cell] for cell in cells.tolist()], dtype)
 
 
 class Column(BaseModel):
@@ -68,10 +63,6 @@ class Column(BaseModel):
     values: list[str] = []  # the categories, or what a tick looks like
     missing: list[str] = []  # the texts that mean missing, besides blanks and errors
     verbatim: bool = False
-
-    @property
-    def description(self) -> str:
-        return f"{len(self.values)} categories" if self.kind == "categories" else self.kind
 
     @property
     def width(self) -> int:
@@ -90,33 +81,26 @@ class Column(BaseModel):
             return ".".join(filter(None, parts.groups()))
         return WHOLE.sub(r"\1", text)
 
-    def spellings(self, cells: pd.Series) -> dict[str, str]:
-        """Each text's commonest spelling, in the texts' order."""
-        spellings: dict[str, str] = {}
-        for cell, _ in Counter(cells.tolist()).most_common():
-            text = self.text(cell)
-            spellings.setdefault(text, tidy(cell) if len(text) == len(key(cell)) else text)
-        return {text: spellings[text] for text in sorted(spellings) if text}
-
-    def texts(self, cells: pd.Series, grid: Grid) -> Array:
-        """Each cell's `text`, with a note of what that merged or took as missing."""
-        texts, spellings = each(cells, self.text), defaultdict(list)
-        pairs = set(zip(texts, cells.tolist(), strict=True))
-        noted = {(text, tidy(cell)) for text, cell in pairs if self.kind != "numbers" or not text}
-        for text, spelling in sorted(noted):
-            spellings[text].append(repr(spelling))
-        if gaps := [gap for gap in spellings.pop("", []) if gap != "''"]:
-            grid.notes.append(f"In {self.name!r}, taken as missing: {', '.join(gaps)}.")
-        if errors := [cell for text, cell in pairs if not text and ERROR.fullmatch(key(cell))]:
-            grid.errors[self.name] = cells.isin(errors).to_numpy()
-        merged = [" = ".join(same) for same in spellings.values() if len(same) > 1]
+    def read(self, cells: pd.Series, grid: Grid) -> tuple[Array, dict[str, str]]:
+        """Each cell's `text`, and each text's commonest spelling. Notes merges and gaps."""
+        texts = each(cells, self.text)
+        spellings: dict[str, list[str]] = defaultdict(list)
+        for (text, cell), _ in Counter(zip(texts, cells.tolist(), strict=True)).most_common():
+            if (self.kind != "numbers" or not text) and tidy(cell) not in spellings[text]:
+                spellings[text].append(tidy(cell))
+        if gaps := sorted(filter(None, spellings.pop("", []))):
+            grid.notes.append(f"In {self.name!r}, taken as missing: {listed(gaps)}.")
+        if errors := {gap for gap in gaps if ERROR.fullmatch(key(gap))}:
+            grid.errors[self.name] = each(cells, lambda cell: tidy(cell) in errors, bool)
+        merged = [" = ".join(map(repr, sorted(same))) for same in spellings.values() if same[1:]]
         if merged:
-            grid.notes.append(f"In {self.name!r}, merged: {'; '.join(merged)}.")
-        return texts
+            grid.notes.append(f"In {self.name!r}, merged: {'; '.join(sorted(merged))}.")
+        best = {text: same[0] for text, same in sorted(spellings.items())}
+        return texts, {text: s if len(text) == len(key(s)) else text for text, s in best.items()}
 
     def encode(self, cells: pd.Series, grid: Grid, marks: Collection[str]) -> Array:
         """One or more columns of X, given the decimal marks that are in use."""
-        texts = self.texts(cells, grid)
+        texts, _ = self.read(cells, grid)
         known = texts != ""
         if self.kind == "numbers":
             numbers = np.full((len(cells), 1), np.nan)
@@ -149,9 +133,8 @@ def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float
     options = each(cells, values)
     counts = np.array([len(option) for option in options])
     cure = "Correct it, list it in missing, or list the column in nominal."
-    if (counts != 1).any():
-        grid.refuse(cells[counts == 0], f"is not a plain number. {cure}")
-        grid.refuse(cells[counts > 1], "has two readings. Set decimal to '.' or ','.")
+    grid.refuse(cells[counts == 0], f"is not a plain number. {cure}")
+    grid.refuse(cells[counts > 1], "has two readings. Set decimal to '.' or ','.")
     return [min(option, default=0) for option in options]
 
 
@@ -212,34 +195,20 @@ def settle_none(grid: Grid, cells: Sequence[pd.Series], columns: Sequence[Column
 
 
 def read_labels(
-    cells: pd.Series,
-    grid: Grid,
-    grades: Sequence[str],
-    missing: set[str],
-    verbatim: bool,
-    none_is_gap: bool = False,
+    cells: pd.Series, grid: Grid, grades: Sequence[str], missing: set[str], as_is: bool, none: bool
 ) -> tuple[Array, list[str]]:
-    """Each cell's position among the classes or NO_LABEL, and the classes."""
-    assumed = set() if verbatim else default_gaps(cells) | ({"none"} if none_is_gap else set())
+    """Each cell's position among the classes or NO_LABEL, and the classes. `none` may be a gap."""
+    assumed = set() if as_is else default_gaps(cells) | ({"none"} if none else set())
     gaps = (missing | assumed) - {key(grade) for grade in grades}
-    column = Column(name=cells.name, kind="labels", missing=sorted(gaps), verbatim=verbatim)
-    classes = {column.text(grade): str(grade) for grade in grades} or column.spellings(cells)
+    column = Column(name=cells.name, kind="labels", missing=sorted(gaps), verbatim=as_is)
+    texts, spellings = column.read(cells, grid)
+    classes = {column.text(grade): str(grade) for grade in grades} or spellings
     if len(classes) < len(grades) or "" in classes:
         raise ValueError(f"grades lists a blank, or one grade twice: {list(grades)}.")
     limit(f"Column {cells.name!r}", len(classes), MAX_CLASSES, "different labels")
-    if not len(grades):  # a gap's word may be a class, if it is written as a name or as the classes
-        styles = [
-            str.title,
-            *(
-                s
-                for s in (str.lower, str.upper)
-                if all(s(c) == c and c.isalpha() for c in classes.values())
-            ),
-        ]
-        words = {style(word) for word in {"null", "nan"} & assumed - missing for style in styles}
-        is_none = (each(cells, key) == "none") & ("none" in assumed - missing)
-        grid.refuse(cells[np.isin(each(cells, tidy), [*words]) | is_none], IN_DOUBT)
-    texts = column.texts(cells, grid)
+    words = [*NAMES_TOO, "null"] if "".join(spellings.values()).islower() else NAMES_TOO
+    doubtful = {word for word in words if key(word) in assumed - missing and not len(grades)}
+    grid.refuse(cells[each(cells, lambda cell: tidy(cell) in doubtful, bool)], IN_DOUBT)
     codes = pd.Index(list(classes)).get_indexer(texts)
     grid.refuse(cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}.")
     return np.where(codes < 0, NO_LABEL, codes), list(classes.values())

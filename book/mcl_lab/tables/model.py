@@ -19,7 +19,7 @@ from mcl.coupled.base import ABSENT
 from mcl.views import present_views
 from mcl_lab.studies.shared.method import Method
 from mcl_lab.studies.shared.own_methods import resolve
-from mcl_lab.tables.cases import fill_cases, number_cases
+from mcl_lab.tables.cases import fill_cases, number_cases, refuse_strays
 from mcl_lab.tables.cells import each
 from mcl_lab.tables.fit import METHODS, Confidence, Fit, Layout, Rows
 from mcl_lab.tables.settings import LaterOptions
@@ -34,7 +34,7 @@ from mcl_lab.tables.spreadsheet import (
     title_key,
 )
 from mcl_lab.tables.unlike import Doubt, differences
-from mcl_lab.tables.user_table import EMPTY, Encoding, refuse_strays
+from mcl_lab.tables.user_table import EMPTY, Encoding
 
 FORMAT = 2
 RECORD, ARRAYS = "model.json", "model.npz"
@@ -149,6 +149,10 @@ class TableModel(NamedTuple):
         for v, grades in enumerate(parts.T, 1):
             table["part_grade" if by_case else f"view_{v}_grade"] = names[grades]
 
+        views, joint = self.record.reading.columns.view_names, "; "
+        if self.record.format == 1:
+            views, joint = [f"view {v}" for v in range(1, len(views) + 1)], ", "
+
         def explain(codes: Array) -> tuple[Array, Array]:
             """Name the likeliest cause. The lowest grade has none: every part reaches it."""
             causes = self.fit.causes(X, cases, codes.clip(0), parts).round(9)
@@ -157,11 +161,8 @@ class TableModel(NamedTuple):
             likeliest = (causes == highest[:, None]) & (parts != ABSENT)
             if by_case:
                 words = np.where(likeliest[:, 0], "yes", "no").tolist()
-            elif self.record.format == 1:
-                words = [", ".join(f"view {v + 1}" for v in np.flatnonzero(r)) for r in likeliest]
             else:
-                views = self.record.reading.columns.view_names
-                words = ["; ".join(compress(views, row)) for row in likeliest.tolist()]
+                words = [joint.join(compress(views, row)) for row in likeliest.tolist()]
             named = [word if code > 0 else None for word, code in zip(words, codes, strict=True)]
             return np.array(named), np.where(codes > 0, chance.round(3), np.nan)
 
@@ -239,8 +240,8 @@ def _read_later(
     columns = reading.columns.model_copy(deep=True)
     for column in chain(*columns.views):
         column.missing += own_items(column.name, options.missing)
-    encoding = options.encoding or reading.encoding
-    grid = read_grid(source, columns.names, options.sheet, encoding, options.skip)
+    how = options.model_copy(update={"encoding": options.encoding or reading.encoding})
+    grid = read_grid(source, columns.names, how)
     grid.unseen = [] if options.unseen == "ignore" else None
     header = set(map(title_key, grid.cells))
     for view in columns.views[: len(design.views)] if design.kinds else []:
@@ -249,10 +250,8 @@ def _read_later(
                 f"With no column {listed(c.name for c in view)}, that view is absent."
             )
             for column in view:
-                grid.cells[column.name], grid.lacks[column.name] = (
-                    "",
-                    np.ones(len(grid.cells), bool),
-                )
+                grid.cells[column.name] = ""
+                grid.lacks[column.name] = True
     case = grid.find(filter(None, [reading.case]), ranges=False)
     X, views = columns.encode(grid, options.decimal or reading.decimal)
     verbatim = reading.verbatim_case or title_key(reading.case) in map(title_key, options.verbatim)
@@ -265,7 +264,10 @@ def _read_later(
     if not reading.allow_empty:
         grid.refuse_rows(grid.cells.index[is_blank], EMPTY)
     words = {*map(key, model.record.classes), *(v for c in chain(*columns.views) for v in c.values)}
-    refuse_strays(grid, X, np.zeros(len(X), bool), words)
+    is_sample = each(
+        grid.cells.iloc[:, 0], lambda cell: key(cell) in words, bool
+    )  # as "average" is
+    refuse_strays(grid, X, is_sample)
     grid.raise_problems()
     return grid, X, cases
 

@@ -14,7 +14,7 @@ from mcl_lab.parallel import on_one_thread
 from mcl_lab.tables.contest import BASELINES as BASELINES
 from mcl_lab.tables.contest import Contest, compare, make_folds, methods_for
 from mcl_lab.tables.fit import TREES
-from mcl_lab.tables.model import apply_model, load_model
+from mcl_lab.tables.model import TableModel, apply_model, load_model
 from mcl_lab.tables.part_checks import odds_ratios
 from mcl_lab.tables.settings import LaterOptions, TableSettings, as_paths
 from mcl_lab.tables.spreadsheet import Source
@@ -74,14 +74,11 @@ class GradedTable:
         DataFrame
             The answers for each row. `review` marks those not to trust, and `reason` says why.
         """
-        task = partial(
-            apply_model, self._contest.model, _existing(new), LaterOptions.given(options)
-        )
-        return _indexed(on_one_thread(task), new)
+        return _answer(self._contest.model, new, LaterOptions.given(options))
 
 
-def _existing(source: Source) -> Source:
-    return source if isinstance(source, pd.DataFrame) else as_paths(source)
+def _answer(model: TableModel, new: Source, options: LaterOptions) -> pd.DataFrame:
+    return _indexed(on_one_thread(partial(apply_model, model, new, options)), new)
 
 
 def _indexed(answers: pd.DataFrame, source: Any) -> pd.DataFrame:
@@ -125,11 +122,10 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     -------
     GradedTable
     """
-    source = _existing(table)
-    paths = source if isinstance(source, list) else []
+    paths = [] if isinstance(table, pd.DataFrame) else as_paths(table)
     given = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in parameters.items()}
     settings = Settings.parse(given | {"data": [*map(str, paths)] or "a DataFrame"})
-    read = read_study(source, settings)
+    read = read_study(table, settings)
     result = GradedTable(read, compare(read, settings), table)
     if settings.output_dir:
         _save(result, settings, paths)
@@ -138,6 +134,5 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
 
 def predict(folder: Path, new: Source, options: Mapping[str, Any]) -> pd.DataFrame:
     """Apply the run in `folder` to a later table."""
-    checked, source = LaterOptions.given(options), _existing(new)
-    model = on_one_thread(partial(load_model, folder, checked.method))
-    return _indexed(on_one_thread(partial(apply_model, model, source, checked)), new)
+    checked = LaterOptions.given(options)
+    return _answer(on_one_thread(partial(load_model, folder, checked.method)), new, checked)

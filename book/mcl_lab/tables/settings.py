@@ -14,7 +14,6 @@ from mcl.datasets import shipped
 from mcl_lab.settings import Count, Items, Location, RepeatedSettings, Settings, Some
 from mcl_lab.studies.shared.own_methods import MethodName, method_files
 from mcl_lab.tables.fit import TREES
-from mcl_lab.tables.spreadsheet import key
 
 EXAMPLE: dict[str, Any] = {
     "label": "condition",
@@ -115,13 +114,14 @@ class TableSettings(FileSettings, RepeatedSettings):
         if self.data:
             return self
         label = self.label or EXAMPLE["label"]
-        taken = {key(name) for name in (label, self.subject, self.case, *self.shared)}
+        taken = {name.casefold() for name in (label, self.subject, self.case, *self.shared)}
         views = [[name for name in view if name not in taken] for view in EXAMPLE["views"]]
+        is_condition = label.casefold() == EXAMPLE["label"]
         example = {
             "label": label,
             "views": self.views or views,
-            "grades": self.grades or (EXAMPLE["grades"] if key(label) == EXAMPLE["label"] else []),
-            "subject": self.subject or ("" if key(label) == "bridge" else EXAMPLE["subject"]),
+            "grades": self.grades or (EXAMPLE["grades"] if is_condition else []),
+            "subject": self.subject or ("" if label.casefold() == "bridge" else EXAMPLE["subject"]),
         }
         return self.model_copy(update=example)
 

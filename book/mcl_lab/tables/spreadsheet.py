@@ -9,14 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from os import PathLike
+from os.path import basename
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from mcl._names import unknown
+from mcl_lab.tables.settings import FileSettings, as_paths
 from mcl_lab.tables.workbook import UNSAVED, sheet_rows, survey
 
 MAX_MEGABYTES, MAX_ROWS, MAX_COLUMNS = 50, 100_000, 2_000
@@ -68,7 +69,7 @@ class Grid:
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)
     places: pd.DataFrame = field(default_factory=pd.DataFrame)  # each row's number and file
     separator: str = ""
-    lacks: dict[str, Any] = field(default_factory=dict)  # by column, the rows of files without it
+    lacks: Any = field(default_factory=dict)  # by column, the rows of files without it
     errors: dict[str, Any] = field(default_factory=dict)  # by column, the rows with such as #N/A
     unseen: list[pd.Series] | None = None  # a list takes unknown categories, in place of problems
     notes: list[str] = field(default_factory=list)
@@ -92,14 +93,6 @@ class Grid:
     def raise_problems(self) -> None:
         if self.problems:
             raise ValueError("\n".join(dict.fromkeys(self.problems)))
-
-    def lacking(self, columns: Sequence[pd.Series], may_lack: bool) -> Any:
-        """Mark the rows of files that have none of these columns. Refuse those that have some."""
-        lacks = [self.lacks.get(cells.name, np.zeros(len(cells), bool)) for cells in columns]
-        absent = np.all(lacks, axis=0) & may_lack
-        for cells, rows in zip(columns, lacks, strict=True):
-            self.refuse_rows(cells.index[rows & ~absent][:1], f": its file lacks {cells.name!r}.")
-        return absent
 
     def find(self, names: Iterable[str], ranges: bool = True) -> list[pd.Series]:
         """The columns of these names. "first:last" stands for all from one to the other."""
@@ -172,6 +165,8 @@ def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> 
             raise ValueError(f"Set sheet to one of {[s.name for s in best] or titles}.")
         if others := [title for title in titles if title != best[0].name]:
             grid.notes.append(f"Read the sheet {best[0].name!r}, and skipped {listed(others)}.")
+        if path.suffix.lower() == ".xls":
+            grid.notes.append("An xls file's error cells look blank. Save it as xlsx to see them.")
         limit(path.name, best[0].width, MAX_COLUMNS, "columns")
         return sheet_rows(best[0], missed[best[0].name], grid.notes)
     except (CalamineError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
@@ -179,25 +174,23 @@ def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> 
         raise ValueError(f"{path.name} is damaged, locked or no {kind} workbook: {error}") from None
 
 
-def _rows(
-    source: Path | pd.DataFrame, names: Sequence[str], sheet: str, encoding: str, grid: Grid
-) -> Iterator[list[Any]]:
+def _rows(source: Any, names: Sequence[str], how: FileSettings, grid: Grid) -> Iterator[list[Any]]:
     if isinstance(source, pd.DataFrame):
         frame = (source.reset_index() if any(source.index.names) else source).astype(object)
         rows = [list(frame), *frame.mask(frame.isna(), "").to_numpy().tolist()]
     else:
         limit(source.name, source.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
         if source.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods"):
-            return _text_rows(source, names, encoding or "utf-8-sig", grid)
-        rows = _workbook_rows(source, names, sheet, grid)
+            return _text_rows(source, names, how.encoding or "utf-8-sig", grid)
+        rows = _workbook_rows(source, names, how.sheet, grid)
     # Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text.
     return ([cell if type(cell) in (int, float) else str(cell) for cell in row] for row in rows)
 
 
-def _under_header(
-    rows: Iterator[list[Any]], file: str, names: Sequence[str], skip: Sequence[str], grid: Grid
-) -> pd.DataFrame:
-    """The filled rows below the row that best matches `names`."""
+def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -> Grid:
+    """Read the filled rows below the row that best matches `names`."""
+    grid = Grid()
+    rows = _rows(source, names, how, grid)
     top = list(islice(rows, HEADER_WITHIN))
     matches, _, minus_position = _find_header(top, names)
     if not matches:
@@ -212,7 +205,7 @@ def _under_header(
     width = max(i for i, name in enumerate(header) if name) + 1
     limit(file, width, MAX_COLUMNS, "columns")
 
-    spans = [[*map(int, item.split(":"))] for item in own_items(file, skip) if "=" not in item]
+    spans = [[*map(int, item.split(":"))] for item in own_items(file, how.skip) if "=" not in item]
     body, skipped, ragged = {}, list(range(1, header_row)), []
     for number, row in enumerate(chain(below, rows), header_row + 1):
         unwanted = spans and any(min(span) <= number <= max(span) for span in spans)
@@ -229,47 +222,34 @@ def _under_header(
         grid.raise_problems()
         raise ValueError(f"{file} has no rows below its header.")
     if skipped:
-        why = "titles, empty or repeated headers" + (", or as you asked" if spans else "")
-        grid.notes.append(f"Skipped rows, as {why}: {listed(skipped)}.")
-    return pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
-
-
-def _joined(grids: dict[str, Grid]) -> Grid:
-    """Several files as one. Columns are matched by name, and are blank where a file lacks them."""
-    joined, titles, frames = Grid(), {}, []  # type: ignore[var-annotated]
-    for file, grid in grids.items():
-        cells = grid.cells.rename(lambda name: titles.setdefault(title_key(name), name), axis=1)
-        frames.append(
-            cells.loc[:, ~cells.columns.duplicated(keep=False)].add_suffix(f" of {file}", 0)
+        grid.notes.append(
+            f"Skipped rows, as titles, empty, repeated or in skip: {listed(skipped)}."
         )
+    grid.cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
+    grid.places = pd.DataFrame({"row": list(body), "file": file})
+    return grid
+
+
+def read_grid(source: Source, names: Sequence[str], how: FileSettings) -> Grid:
+    """Read a table. The columns of several files are matched by name, and blank where absent."""
+    if isinstance(source, pd.DataFrame):
+        return _read_one(source, "the DataFrame", names, how)
+    paths = as_paths(source)
+    title = str if len({path.name for path in paths}) < len(paths) else basename
+    grids = [_read_one(path, title(path), names, how) for path in paths]
+    if len(grids) == 1:
+        return grids[0]
+    joined = Grid(places=pd.concat([grid.places for grid in grids], ignore_index=True))
+    limit("The files' sum", len(joined.places), MAX_ROWS, "rows")
+    joined.separator = "," if all(grid.separator == "," for grid in grids) else ""
+    titles = {title_key(name): name for grid in reversed(grids) for name in grid.cells}
+    frames = []
+    for grid in grids:
+        file = grid.places.file[0]
+        cells = grid.cells.rename(columns=lambda name: titles[title_key(name)])
+        frames.append(cells.loc[:, ~cells.columns.duplicated(False)].add_suffix(f" of {file}", 0))
         joined.notes += [f"{file}: {note}" for note in grid.notes]
         joined.problems += [f"{file}: {problem}" for problem in grid.problems]
-    cells = pd.concat(frames)
-    limit("The files' sum", len(cells), MAX_ROWS, "rows")
-    joined.cells = cells.mask(cells.isna(), "")
-    joined.lacks = {name: cells[name].isna().to_numpy() for name in cells}
-    joined.places = pd.concat([grid.places for grid in grids.values()], ignore_index=True)
-    joined.separator = "," if all(grid.separator == "," for grid in grids.values()) else ""
+    joined.lacks = (cells := pd.concat(frames)).isna()
+    joined.cells = cells.mask(joined.lacks, "")
     return joined
-
-
-def read_grid(
-    source: Source,
-    names: Sequence[str],
-    sheet: str = "",
-    encoding: str = "",
-    skip: Sequence[str] = (),
-) -> Grid:
-    """Read a file, several or a DataFrame. `skip` has rows' numbers, such as "7" or "a.csv=7:9"."""
-    files = {"the DataFrame": source}
-    if not isinstance(source, pd.DataFrame):
-        paths = [Path(source)] if isinstance(source, str | PathLike) else [*map(Path, source)]
-        files = {path.name: path for path in paths}
-        if len(files) < len(paths):
-            files = {str(path): path for path in paths}
-    grids = {file: Grid() for file in files}
-    for file, grid in grids.items():
-        rows = _rows(files[file], names, sheet, encoding, grid)
-        grid.cells = _under_header(rows, file, names, skip, grid)
-        grid.places = pd.DataFrame({"row": grid.cells.index, "file": file})
-    return _joined(grids) if len(grids) > 1 else grid

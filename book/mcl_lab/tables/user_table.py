@@ -1,8 +1,7 @@
 """A reader's table as views, labels, subjects and cases."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -13,22 +12,14 @@ from pydantic import BaseModel
 from mcl._base import Array, check_choice
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
-from mcl_lab.tables.cases import check_grades, fill_cases, label_cases, number_cases, read_names
-from mcl_lab.tables.cells import (
-    Column,
-    decimal_marks,
-    each,
-    infer,
-    read_labels,
-    readings,
-    settle_none,
-)
-from mcl_lab.tables.settings import TableSettings
-from mcl_lab.tables.spreadsheet import Grid, Source, key, limit, own_items, read_grid, tidy
+from mcl_lab.tables import cases as by_case
+from mcl_lab.tables.cells import Column, decimal_marks, infer, read_labels, settle_none
+from mcl_lab.tables.settings import FileSettings, TableSettings
+from mcl_lab.tables.spreadsheet import Grid, Source, limit, own_items, read_grid
 
+Columns = Sequence[pd.Series]
 MAX_FEATURES = 1_000
 EMPTY = " has no value in any view. Fill it, list it in skip, or set empty to lowest for a new run."
-SUMMARY = re.compile(r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?", re.I)
 
 
 class Encoding(BaseModel):
@@ -44,15 +35,6 @@ class Encoding(BaseModel):
         return [column.name for view in self.views for column in view]
 
     @property
-    def feature_names(self) -> list[str]:
-        """One name for each column of X."""
-        return [
-            f"{column.name}: {value}" if column.kind == "categories" else column.name
-            for column in chain(*self.views)
-            for value in column.values or [""]
-        ]
-
-    @property
     def view_names(self) -> list[str]:
         names = [[column.name for column in view] for view in self.views]
         return [", ".join(view if len(view) < 5 else [view[0], "…", view[-1]]) for view in names]
@@ -63,20 +45,15 @@ class Encoding(BaseModel):
         ends = iter(np.cumsum([column.width for column in chain(*self.views)]))
         return [[(c, slice((end := next(ends)) - c.width, end)) for c in v] for v in self.views]
 
-    def apply(
-        self, path: Source, *, sheet: str = "", encoding: str = "", decimal: str = ""
-    ) -> Array:
-        """Read a later file into the same columns of X. It needs no label."""
-        grid = read_grid(path, self.names, sheet, encoding)
-        X, _ = self.model_copy().encode(grid, decimal)
+    def apply(self, path: Source, **options: str) -> Array:
+        """Read a later file into the same columns of X, with its sheet, encoding or decimal."""
+        how = FileSettings.parse(options)
+        X, _ = self.model_copy().encode(grid := read_grid(path, self.names, how), how.decimal)
         grid.raise_problems()
         return X
 
-    def encode(
-        self, grid: Grid, decimal: str, columns: Sequence[pd.Series] = ()
-    ) -> tuple[Array, list[slice]]:
+    def encode(self, grid: Grid, decimal: str, columns: Columns = ()) -> tuple[Array, list[slice]]:
         """Encode `columns`, or else those of the grid that have the right names."""
-        check_choice("decimal", decimal, ("", ".", ","))
         columns = columns or grid.find(self.names, ranges=False)
         if len(columns) < len(self.names):
             grid.raise_problems()
@@ -93,7 +70,11 @@ class Encoding(BaseModel):
             is_tick = np.repeat([c.kind == "yes/no" for c in view], [c.width for c in view])
             if not is_tick.all() or (self.ticks_are_findings and not is_shared):
                 block[(np.isnan(block) | is_tick & (block == 0)).all(axis=1)] = np.nan
-            block[grid.lacking([cells for _, cells, _ in own], may_lack=not is_shared)] = np.nan
+            # A file may lack a whole view, which is then absent, but no single column.
+            lacks = [np.broadcast_to(grid.lacks.get(x.name, False), len(x)) for _, x, _ in own]
+            block[is_absent := np.all(lacks, axis=0) & (not is_shared)] = np.nan
+            for (_, x, _), rows in zip(own, lacks, strict=True):
+                grid.refuse_rows(x.index[rows & ~is_absent][:1], f": its file lacks {x.name!r}.")
             blocks.append(block)
         X, slices = stack_views(blocks)
         return X, slices[: len(slices) - self.has_shared]
@@ -128,9 +109,9 @@ class Table:
     ordered: bool
     subjects: Array | None
     rows: Array
+    case: str  # the case column's name, if any
     notes: list[str]
     encoding: Encoding
-    case: str  # the case column's name, if any
     cases: Array  # numbered from 0; without a case column, each row is its own
     part_codes: Array  # (n_rows, n_views), or with a case column (n_rows, 1)
     grid: Grid
@@ -145,55 +126,31 @@ class Table:
 
     @property
     def columns(self) -> pd.DataFrame:
-        filled = (~np.isnan(self.X)).sum(axis=0)
-        rows = [
-            (v if v <= len(self.views) else "shared", c.name, c.description, filled[place.start])
-            for v, view in enumerate(self.encoding.places, 1)
-            for c, place in view
-        ]
+        filled, rows = (~np.isnan(self.X)).sum(axis=0), []
+        for v, view in enumerate(self.encoding.places, 1):
+            for column, place in view:
+                kind = f"{column.width} categories" if column.kind == "categories" else column.kind
+                number = v if v <= len(self.views) else "shared"
+                rows.append((number, column.name, kind, filled[place.start]))
         return pd.DataFrame(rows, columns=["view", "column", "read as", "filled"])
-
-
-def refuse_strays(grid: Grid, X: Array, is_sample: Array, words: Collection[str] = ()) -> None:
-    """Name totals and notes before all else. `words`, such as a grade "average", are no total."""
-    rows = grid.cells.to_numpy()
-    first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
-    is_stray = each(first, SUMMARY.fullmatch).astype(bool)
-    is_stray[is_stray] = [key(w) not in words for w in first[is_stray]]
-    is_stray &= ~first.isin(first[is_sample]).to_numpy()
-    last, sums = np.nan_to_num(X[-1]), np.nansum(X[:-1], axis=0)
-    adds_up = (last > 1).any() and np.allclose(last[last != 0], sums[last != 0])
-    if adds_up and len(rows) > 2 and not readings(key(rows[-1, 0])):
-        is_stray[-1] |= bool(SUMMARY.fullmatch(first.iloc[-1])) or not is_sample[-1]
-    for i in grid.places.groupby("file").tail(10).index:  # a note fills few cells, near the foot
-        filled = sum(map(bool, map(tidy, rows[i])))
-        is_odd = grid.cells.index[i] in grid.refused or (filled == 1 and first[i].count(" ") > 2)
-        is_stray[i] |= is_odd and filled <= len(rows[i]) / 2 and not is_sample[i]
-    if is_stray.any():
-        cure = "If it is no sample, list its number in skip."
-        grid.refuse_rows(grid.cells.index[is_stray], f" looks like a summary or a note. {cure}")
-        grid.problems.insert(0, grid.problems.pop())
 
 
 def read_study(source: Source, settings: TableSettings) -> Table:
     """Read a table, or raise one error that names every problem in it."""
     views = [*settings.views, *filter(None, [settings.shared])]
-    names = [settings.label, *chain(*views)]
-    grid = read_grid(source, names, settings.sheet, settings.encoding, settings.skip)
+    grid = read_grid(source, [settings.label, *chain(*views)], settings)
     roles = settings.label, settings.subject, settings.case, settings.id_column
     label, subject, case, _ = (grid.find(filter(None, [name])) for name in roles)
     graded, *found = (grid.find(names) for names in (settings.part_grades, *views))
-    nominal, verbatim = (
-        {c.name for c in grid.find(n)} for n in (settings.nominal, settings.verbatim)
-    )
+    nominal = {cells.name for cells in grid.find(settings.nominal)}
+    verbatim = {cells.name for cells in grid.find(settings.verbatim)}
     if not label or not all(found):
         grid.raise_problems()
     features = [*chain(*found)]
     limit("The views' width", len(features), MAX_FEATURES, "numbers and categories")
     uses = Counter(cells.name for cells in features)
-    uses.update(
-        [*{cells.name for cells in (*label, *graded)}, *{c.name for c in (*subject, *case)}]
-    )
+    for alike in (label + graded, subject + case):  # one column may serve both
+        uses.update({cells.name for cells in alike})
     grid.problems += [f"Column {name!r} is used twice." for name in uses if name and uses[name] > 1]
 
     def how(cells: pd.Series) -> tuple[set[str], bool]:
@@ -203,56 +160,42 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     empty = settings.empty == "lowest"
     encoding = Encoding(views=plans, has_shared=bool(settings.shared), ticks_are_findings=empty)
     none_is_gap = settle_none(grid, features, [*chain(*plans)])
-    limit(
-        "The views' width", encoding.places[-1][-1][1].stop, MAX_FEATURES, "numbers and categories"
-    )
+    width = sum(column.width for column in chain(*plans))
+    limit("The views' width", width, MAX_FEATURES, "numbers and categories")
     own, classes = read_labels(label[0], grid, settings.grades, *how(label[0]), none_is_gap)
     if len(set(own) - {NO_LABEL}) < 2 and not grid.problems:
         grid.problems.append(f"Column {settings.label!r} needs two or more different labels.")
     X, slices = encoding.encode(grid, settings.decimal, features)
 
-    cases = number_cases(grid, case, any(cells.name in verbatim for cells in case))
-    is_heading = fill_cases(grid, X, cases, chain(*encoding.places[len(slices) :]))
+    by = case[0].name if case else ""
+    cases = by_case.number_cases(grid, case, by in verbatim)
+    is_heading = by_case.fill_cases(grid, X, cases, chain(*encoding.places[len(slices) :]))
     of_parts = bool(case and graded and graded[0].name == label[0].name)
-    codes = label_cases(grid, label[0], own, cases, of_parts)
-    part_codes = np.full((len(X), 1 if case else len(slices)), NO_LABEL)
+    codes = by_case.label_cases(grid, label[0], own, cases, of_parts)
+    parts = np.full((len(X), 1 if case else len(slices)), NO_LABEL)
     for v, cells in enumerate(graded):
-        part_codes[:, v] = read_labels(cells, grid, classes, *how(cells))[0]
+        parts[:, v] = read_labels(cells, grid, classes, *how(cells), False)[0]
     present = present_views(X, [slice(slices[-1].stop)] if case else slices)
-    if not empty:
-        grid.refuse_rows(grid.cells.index[~present.any(axis=1) & ~is_heading], EMPTY)
     if graded or empty:
-        check_grades(grid, [*label, *graded], np.column_stack([codes, part_codes]), present, cases)
-    for name, is_error in grid.errors.items() if empty else []:
-        if name in encoding.names[: sum(map(len, found[: len(slices)]))]:
-            cells = grid.cells[name][is_error & ~present.any(axis=1)]
-            grid.refuse(cells, "is an error, which does not say that nothing was found.")
+        by_case.check_grades(grid, label + graded, np.column_stack([codes, parts]), present, cases)
+    is_blank = ~present.any(axis=1) & ~is_heading
+    grid.refuse_rows([] if empty else grid.cells.index[is_blank], EMPTY)
+    for cells in chain(*found[: len(slices)]):
+        errors = cells[is_blank & grid.errors.get(cells.name, False)]
+        grid.refuse(errors, "is an error, which does not say that nothing was found.")
     subjects = None
     if subject:
-        subjects = read_names(subject[0], grid, "subject", subject[0].name in verbatim)
+        subjects = by_case.read_names(subject[0], grid, "subject", subject[0].name in verbatim)
         first = pd.Series(subjects).groupby(cases).transform("first").to_numpy()
         grid.refuse(subject[0][first != subjects], "differs from its case's first subject.")
     # A label that stands only once may be a total's word, unless it is one of the grades.
-    counts = np.bincount(own + 1)[1:]
-    least = 1 if len(settings.grades) or counts.max(initial=0) < 2 else 2
-    refuse_strays(grid, X, np.isin(own, np.flatnonzero(counts >= least)))
+    counts, ordered = np.bincount(own + 1)[1:], len(settings.grades) > 0
+    least = 1 if ordered or counts.max(initial=0) < 2 else 2
+    by_case.refuse_strays(grid, X, np.isin(own, np.flatnonzero(counts >= least)))
     grid.raise_problems()
     rows, notes = grid.places.row.to_numpy(), list(dict.fromkeys(grid.notes))
-    ordered, title = len(settings.grades) > 0, case[0].name if case else ""
     return Table(
-        X,
-        slices,
-        codes,
-        classes,
-        ordered,
-        subjects,
-        rows,
-        notes,
-        encoding,
-        title,
-        cases,
-        part_codes,
-        grid,
+        X, slices, codes, classes, ordered, subjects, rows, by, notes, encoding, cases, parts, grid
     )
 
 
@@ -297,6 +240,7 @@ def read_table(
     Table
     """
     settings = TableSettings.model_construct(**locals())
+    check_choice("decimal", decimal, ("", ".", ","))
     if any(isinstance(names, str) for names in (views, *views, grades, nominal, verbatim, missing)):
         raise ValueError("views must be a list of lists, and grades and the like must be lists.")
     return read_study(path, settings)

@@ -51,11 +51,8 @@ def _ods_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
             if height * width > 1:
                 yield top, left, (top + height - 1, left + width - 1)
             if len(cell):
-                yield (
-                    top,
-                    left,
-                    "".join(cell.itertext()) if cell.get(CALC_TYPE) == "error" else None,
-                )
+                is_error = cell.get(CALC_TYPE) == "error"
+                yield top, left, "".join(cell.itertext()).strip() if is_error else None
             left += count(cell, "columns-repeated")
         top += count(row, "rows-repeated")
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from mcl.datasets.pairing import Source
 from mcl_lab.tables.cells import MAX_CLASSES
+from mcl_lab.tables.settings import FileSettings
 from mcl_lab.tables.spreadsheet import key, read_grid
 from mcl_lab.tables.user_table import read_table
 
 
 def load_own_source(path: Path) -> Source:
     """Read a table with a column `grade` of whole numbers, perhaps `subject`, and features."""
-    cells = read_grid(path, ["grade", "subject"]).cells
+    cells = read_grid(path, ["grade", "subject"], FileSettings()).cells
     features = [name for name in cells.columns if key(name) not in ("", "grade", "subject")]
     if not features:
         raise ValueError(f"{path.name} has no feature column beside grade and subject.")
