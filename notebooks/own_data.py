@@ -283,6 +283,7 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | all of a view's cells missing | that view is absent. A view of ticks alone is present, unless `empty` is `lowest` |
 # | `1,5` or `1.200,5` | numbers. If a file without commas as separators has only values such as `1.200`, you are asked to set `decimal` |
 # | text in a view | one column per category. List numeric codes in `nominal` |
+# | `wood` and `wood.` in one column | refused, unless the column is in `nominal` |
 # | text beside numbers; units, dates or times | refused. Correct them, or set `missing` or `nominal` |
 # | ids or notes in a view: over 10 different texts that mostly stand once, or over 20 with digits | refused, unless the column is in `nominal` |
 # | a case or subject such as `2.04561E+11`, which a spreadsheet has rounded | refused, unless the column is in `verbatim` |

@@ -91,6 +91,12 @@ def test_a_class_that_is_spelt_like_a_gap_needs_a_word(tmp_path, word, other):
     assert read_table(frame.replace(word, "NaN"), *LAYOUT).codes[0] == -1
 
 
+def test_a_header_may_have_underscores_for_spaces():
+    frame = pd.DataFrame({"rut_depth": [0, 5], "b": 0, "y": ["p", "q"]})
+    table = read_table(frame, "y", [["rut depth"], ["b"]], missing=["rut depth=0"])
+    np.testing.assert_array_equal(table.X, [[nan, 0], [5, 0]])
+
+
 def test_a_frames_cells_are_read_as_a_files_are():
     a, b = pd.array([1, None, 3], "Int64"), pd.Categorical(["u", "v", None])
     table = read_table(pd.DataFrame({"a": a, "b": b, "y": [True, False, None]}), *LAYOUT)
@@ -184,8 +190,6 @@ def test_the_books_command_reads_cbis_ddsm_as_it_is(tmp_path, monkeypatch):
     for file in FILES:
         shutil.copy(fetch(file), tmp_path)
     monkeypatch.chdir(tmp_path)
-    run, predict = commands_in_the_book("runs/cbis")
-    quick = [word for name, value in SMALL.items() for word in ("-p", name, str(value))]
-    assert [main(run + quick), main(predict)] == [0, 0]
+    assert [main(command) for command in commands_in_the_book("runs/cbis")] == [0, 0]
     assert pd.read_csv("runs/cbis/predictions.csv").patient_id.nunique() == 1566
     assert not pd.read_csv("masses.csv").review.any()

@@ -100,7 +100,7 @@ def test_none_as_both_a_gap_and_a_class_is_settled_by_a_parameter(read):
 def test_notes_list_what_was_merged_skipped_or_missing(read):
     text = "Survey\na,b,y\nAA,ND,p\n\nAa,2,q\na,b,y\naa,NA,?\n"
     assert read(text, missing=["nd"]).notes == [
-        "Skipped rows, as titles, empty, repeated or in skip: 1, 4, 6.",
+        "Skipped rows, as titles, empty, repeats or in skip: 1, 4, 6.",
         "In 'y', taken as missing: '?'.",
         "In 'a', merged: 'AA' = 'Aa' = 'aa'.",
         "In 'b', taken as missing: 'NA', 'ND'.",
@@ -120,6 +120,12 @@ def test_average_can_be_a_grade_or_a_category(read):
     text = "y,a,b\ngood,1,2\npoor,4,5\naverage,3,3\n"
     assert read(text, grades=["poor", "average", "good"]).codes.tolist() == [2, 0, 1]
     assert len(read(table_of(["average", "dense", "dense", "average"], ["p", "q", "p", ""])).X) == 4
+
+
+def test_a_stray_full_stop_makes_no_category(read):
+    with pytest.raises(ValueError, match=r"Row 4, column 'a': 'wood\.' also stands"):
+        read(table_of(["wood", "steel", "wood."]))
+    assert read(table_of(["wood", "misc.", "wood"])).views[0].stop == 2
 
 
 def test_quotes_swallow_no_row(read):

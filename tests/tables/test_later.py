@@ -142,6 +142,20 @@ def test_a_value_stated_once_holds_in_a_later_table(model, later):
     pd.testing.assert_frame_equal(model.predict(once), model.predict(later))
 
 
+def test_a_mark_of_ones_own_may_be_a_number(model, later):
+    assert "missing" in model.predict(later.assign(age=0), missing=0).reason[0]
+
+
+def test_what_is_no_table_is_refused(model, later):
+    for table, cause in (
+        (later.to_numpy(), "or one DataFrame"),
+        ([EXAMPLE, EXAMPLE], "twice"),
+        (later[["patient", "age"]], "column 'size'"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            model.predict(table)
+
+
 def test_an_absent_view_is_named_but_is_no_stranger():
     bridges = pd.read_csv(EXAMPLE, nrows=150)
     result = mcl_lab.grade_table(bridges, **BRIDGES, **QUICK)

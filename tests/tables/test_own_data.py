@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 import shutil
+from functools import partial
 from pathlib import Path
 
 import jupytext
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.cli import main
 from mcl_lab.runner.sources import root
@@ -279,7 +281,18 @@ def in_the_book(language, word):
 
 def commands_in_the_book(word):
     lines = re.split(r"^(?:uv run )?mcl ", in_the_book("bash", word), flags=re.MULTILINE)[1:]
-    return [shlex.split(line.replace("\\\n", "")) for line in lines]
+    run, predict = (shlex.split(line.replace("\\\n", "")) for line in lines)
+    quick = [word for name, value in SMALL.items() for word in ("-p", name, str(value))]
+    return run + quick, predict
+
+
+@pytest.mark.slow
+def test_the_books_python_runs_as_written(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLE.parent, tmp_path / "mcl/datasets/data")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(mcl_lab, "grade_table", partial(own_data.grade_table, **SMALL))
+    exec(in_the_book("python", "grade_table"), names := {})
+    assert names["later"].prediction.equals(names["result"].predictions.prediction)
 
 
 @pytest.mark.slow

@@ -167,6 +167,8 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool, missing: set[str], verbat
     if column.values in ([], ["none"]) or "1" in column.values:
         return numbers
 
+    twins = [text for text in column.values if text[-1] in ".,;" and text[:-1] in column.values]
+    grid.refuse(cells[np.isin(texts, twins)], "also stands without its last sign. Correct one.")
     measured = [text for text in column.values if MEASURED.search(text)]
     numbered = [text for text in column.values if re.search(r"\d", text)]
     half = np.count_nonzero(texts != "") / 2

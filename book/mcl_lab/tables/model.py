@@ -244,14 +244,13 @@ def _read_later(
     grid = read_grid(source, columns.names, how)
     grid.unseen = [] if options.unseen == "ignore" else None
     header = set(map(title_key, grid.cells))
-    for view in columns.views[: len(design.views)] if design.kinds else []:
-        if header.isdisjoint(title_key(column.name) for column in view):  # an absent kind
-            grid.notes.append(
-                f"With no column {listed(c.name for c in view)}, that view is absent."
-            )
-            for column in view:
-                grid.cells[column.name] = ""
-                grid.lacks[column.name] = True
+    kinds = [[column.name for column in view] for view in columns.views[: len(design.views)]]
+    absent = [names for names in kinds if header.isdisjoint(map(title_key, names))]
+    if design.kinds and 0 < len(absent) < len(kinds):
+        grid.notes.append(f"With no column {listed(chain(*absent))}, that view is absent.")
+        for name in chain(*absent):
+            grid.cells[name] = ""
+            grid.lacks[name] = True
     case = grid.find(filter(None, [reading.case]), ranges=False)
     X, views = columns.encode(grid, options.decimal or reading.decimal)
     verbatim = reading.verbatim_case or title_key(reading.case) in map(title_key, options.verbatim)

@@ -124,7 +124,7 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     """
     paths = [] if isinstance(table, pd.DataFrame) else as_paths(table)
     given = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in parameters.items()}
-    settings = Settings.parse(given | {"data": [*map(str, paths)] or "a DataFrame"})
+    settings = Settings.parse(dict(**given, data=[*map(str, paths)] or "a DataFrame"))
     read = read_study(table, settings)
     result = GradedTable(read, compare(read, settings), table)
     if settings.output_dir:

@@ -35,11 +35,12 @@ def _row_span(text: str) -> str:
 
 def as_paths(files: Any) -> list[Path]:
     """One file or several, all of which must exist."""
-    paths = [
-        Path(f).expanduser() for f in ([files] if isinstance(files, str | PathLike) else files)
-    ]
-    if not paths:
-        raise ValueError("The list of files is empty.")
+    names = files if isinstance(files, list | tuple) else [files]
+    if not (names and all(isinstance(name, str | PathLike) for name in names)):
+        raise ValueError("Give the table as a path, a list of paths or one DataFrame.")
+    paths = [Path(name).expanduser() for name in names]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError("A file is listed twice.")
     if absent := [path for path in paths if not path.is_file()]:
         raise FileNotFoundError(f"There is no file {absent[0]}.")
     return paths
@@ -66,7 +67,9 @@ class LaterOptions(FileSettings):
         known = [name for name in cls.model_fields if name not in Settings.model_fields]
         if strangers := [name for name in options if name not in known]:
             raise unknown("option", strangers[0], known)
-        return cls.parse({name: value for name, value in options.items() if value})
+        return cls.parse(
+            {name: value for name, value in options.items() if value not in ("", None)}
+        )
 
 
 class TableSettings(FileSettings, RepeatedSettings):

@@ -46,7 +46,8 @@ def title_key(name: Any) -> str:
 
 def own_items(name: str, items: Iterable[str]) -> set[str]:
     """The items of a parameter that hold for a column or a file: "age=0" holds only for age."""
-    return {key(item).removeprefix(f"{key(name)}=") for item in items}
+    own = {key(item) for item in items if title_key(item).startswith(f"{title_key(name)}=")}
+    return {key(item) for item in items} - own | {item[len(key(name)) + 1 :] for item in own}
 
 
 def listed(items: Iterable[Any], most: int = 8) -> str:
@@ -222,9 +223,7 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
         grid.raise_problems()
         raise ValueError(f"{file} has no rows below its header.")
     if skipped:
-        grid.notes.append(
-            f"Skipped rows, as titles, empty, repeated or in skip: {listed(skipped)}."
-        )
+        grid.notes.append(f"Skipped rows, as titles, empty, repeats or in skip: {listed(skipped)}.")
     grid.cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
     grid.places = pd.DataFrame({"row": list(body), "file": file})
     return grid
