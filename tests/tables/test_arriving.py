@@ -147,7 +147,7 @@ def test_one_file_for_each_kind(tmp_path):
     same = by_hand.predictions.columns[1:]
     pd.testing.assert_frame_equal(result.predictions[same], by_hand.predictions[same])
     assert result.predictions.loc[len(masses), ["file", "row"]].tolist() == ["specks.csv", 2]
-    with pytest.warns(UserWarning, match="no column 'extent', 'calcified'"):
+    with pytest.warns(UserWarning, match="'extent', 'calcified'"):
         alone = result.predict(paths[0])
     assert alone.equals(
         result.predict(masses.assign(extent="", calcified="").reset_index(drop=True))

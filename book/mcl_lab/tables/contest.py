@@ -37,11 +37,11 @@ class Contest(NamedTuple):
     advantage: Estimate  # the baseline's error minus the challenger's
     chosen: str
     predictions: pd.DataFrame
+    doubts: list[str]  # about the rows that are marked for review
     model: TableModel  # the chosen method, fitted to the whole table
     held_out: dict[str, Answers]  # of each method in the first repeat, for the rows `tested`
     tested: Array
     comparisons: list[Comparison]
-    doubts: list[str]  # about the rows that are marked for review
 
     @property
     def errors(self) -> pd.DataFrame:
@@ -232,16 +232,14 @@ def compare(table: Table, settings: TableSettings) -> Contest:
     errors, held_out, tested = _cross_validate(table, methods, settings)
     wide = errors.pivot_table("error", ["repeat", "fold"], "method", sort=False)
     means, simple = wide.mean().round(12), wide.columns.isin(BASELINES)
+    measure = ERROR if table.ordered else WRONG
+    overlap = 1 / (settings.folds - 1)
     made: dict[tuple[str, str], Comparison] = {}
 
     def hold(first: str, second: str, tries: int = 1) -> Estimate:
         """The first method's error minus the second's."""
-        sides = (
-            wide[first].rename(name_of(first, table)),
-            wide[second].rename(name_of(second, table)),
-        )
-        measure, overlap = ERROR if table.ordered else WRONG, 1 / (settings.folds - 1)
-        comparison = comparisons.compare(*sides, measure, overlap=overlap, tries=tries)
+        one, other = (wide[method].rename(name_of(method, table)) for method in (first, second))
+        comparison = comparisons.compare(one, other, measure, overlap=overlap, tries=tries)
         return made.setdefault((first, second), comparison).difference
 
     baseline, challenger = means[simple].idxmin(), means[~simple].idxmin()
@@ -250,10 +248,9 @@ def compare(table: Table, settings: TableSettings) -> Contest:
     chosen = challenger if gap.sign < 0 else baseline
     if table.case:  # only these two grade the parts, so each answers unless it clearly loses
         losses = [hold(LIKELIHOOD, rival, tries).sign > 0 for rival in (baseline, TREES.name)]
-        if any(losses):
-            chosen = baseline if hold(TREES.name, baseline, tries).sign > 0 else TREES.name
-        else:
-            chosen = LIKELIHOOD
+        chosen = TREES.name if any(losses) else LIKELIHOOD
+        if hold(chosen, baseline, tries).sign > 0:
+            chosen = baseline
     if settings.method:
         chosen = settings.method if settings.method in METHODS else resolve(settings.method).name
     for rival in (baseline, "constant"):
@@ -262,18 +259,9 @@ def compare(table: Table, settings: TableSettings) -> Contest:
 
     own = held_out[chosen], tested
     model = on_one_thread(partial(_final_model, table, settings, methods[chosen], *own))
-    predictions, doubts = on_one_thread(partial(_predictions, table, settings, model, *own))
+    answers = on_one_thread(partial(_predictions, table, settings, model, *own))
     advantage = Estimate(-gap.mean, gap.margin)
+    held = list(made.values())
     return Contest(
-        errors,
-        baseline,
-        challenger,
-        advantage,
-        chosen,
-        predictions,
-        model,
-        held_out,
-        tested,
-        [*made.values()],
-        doubts,
+        errors, baseline, challenger, advantage, chosen, *answers, model, held_out, tested, held
     )

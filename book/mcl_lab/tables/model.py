@@ -5,7 +5,6 @@ No estimator is stored, so a folder holds nothing to execute and no private stat
 
 import json
 import warnings
-from collections.abc import Iterator
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -19,21 +18,12 @@ from mcl.coupled.base import ABSENT
 from mcl.views import present_views
 from mcl_lab.studies.shared.method import Method
 from mcl_lab.studies.shared.own_methods import resolve
+from mcl_lab.tables import unlike
 from mcl_lab.tables.cases import fill_cases, number_cases, refuse_strays
 from mcl_lab.tables.cells import each
 from mcl_lab.tables.fit import METHODS, Confidence, Fit, Layout, Rows
 from mcl_lab.tables.settings import LaterOptions
-from mcl_lab.tables.spreadsheet import (
-    Grid,
-    Source,
-    key,
-    listed,
-    own_items,
-    read_grid,
-    tidy,
-    title_key,
-)
-from mcl_lab.tables.unlike import Doubt, differences
+from mcl_lab.tables.spreadsheet import Grid, Source, key, own_items, read_grid, tidy, title_key
 from mcl_lab.tables.user_table import EMPTY, Encoding
 
 FORMAT = 2
@@ -88,43 +78,21 @@ class TableModel(NamedTuple):
         self, grid: Grid, X: Array, cases: Array, labels: Array | None = None
     ) -> tuple[pd.DataFrame, list[str]]:
         """The answers for each row, with those in doubt marked, and a sentence for each doubt."""
-        table, sentences = self._grades(X, cases, labels), []
-        present = present_views(X, self.record.design.views)
-        lost = list(self._lost_views(grid, present))
-        unseen = [
-            Doubt(
-                f"{x.name!r} has an unknown value: {listed(x.unique())}",
-                grid.cells.index.isin(x.index),
-            )
-            for x in grid.unseen or []
-        ]
-        unlike = differences(X, cases, self.rows, self.record.reading.columns, self.record.design)
-        reasons = np.full(len(X), "", dtype=object)
-        for text, rows, review in chain(lost, unseen, unlike):
-            if rows.any():
-                where = "To review" if review else "Rows"
-                sentences.append(
-                    f"{text[0].upper()}{text[1:]}. {where}: {listed(grid.cells.index[rows])}."
-                )
-                reasons[rows & review] += f"{text}; "
-        own = reasons != ""
-        marked = np.isin(cases, cases[own])
-        reasons[marked & ~own] = "see the other rows of its case"
-        table.loc[marked, table.columns.intersection(["confidence", "cause_probability"])] = np.nan
+        table = self._grades(X, cases, labels)
+        encoding, design = self.record.reading.columns, self.record.design
+        present = present_views(X, design.views)
+        lost = list(unlike.lost_views(grid, present, encoding, design))
         for doubt in lost:  # an error cell never counts as "nothing found"
-            unknown = np.isin(cases, np.setdiff1d(cases[doubt.rows], cases[present.any(axis=1)]))
-            table.loc[unknown, "prediction"] = None
-        return table.assign(
-            review=marked, reason=[r.removesuffix("; ") for r in reasons]
-        ), sentences
-
-    def _lost_views(self, grid: Grid, present: Array) -> Iterator[Doubt]:
-        """The rows in which error cells have left a view absent."""
-        design = self.record.design
-        for view, here in zip(self.record.reading.columns.views, present.T, strict=False):
-            absent = ~present.any(axis=1) if design.by_case and design.kinds else ~here
-            for name in (column.name for column in view if column.name in grid.errors):
-                yield Doubt(f"{name!r} holds a spreadsheet's error", grid.errors[name] & absent)
+            unknown = np.setdiff1d(cases[doubt.rows], cases[present.any(axis=1)])
+            table.loc[np.isin(cases, unknown), "prediction"] = None
+        differences = unlike.differences(X, cases, self.rows, encoding, design)
+        doubts = [
+            doubt for doubt in (*lost, *unlike.unseen(grid), *differences) if doubt.rows.any()
+        ]
+        reasons = unlike.reasons(doubts, cases)
+        table.loc[reasons != "", table.columns.isin(["confidence", "cause_probability"])] = np.nan
+        sentences = [doubt.sentence(grid) for doubt in doubts]
+        return table.assign(review=reasons != "", reason=reasons.tolist()), sentences
 
     def _grades(self, X: Array, cases: Array, labels: Array | None) -> pd.DataFrame:
         """A case without any part has the lowest grade, by rule."""
@@ -247,7 +215,7 @@ def _read_later(
     kinds = [[column.name for column in view] for view in columns.views[: len(design.views)]]
     absent = [names for names in kinds if header.isdisjoint(map(title_key, names))]
     if design.kinds and 0 < len(absent) < len(kinds):
-        grid.notes.append(f"With no column {listed(chain(*absent))}, that view is absent.")
+        grid.notes.append(f"These columns are not there, so their view is absent: {absent}.")
         for name in chain(*absent):
             grid.cells[name] = ""
             grid.lacks[name] = True

@@ -14,6 +14,7 @@ from scipy.stats import hypergeom, ks_2samp
 from mcl._base import Array
 from mcl.views import present_views
 from mcl_lab.tables.fit import Layout, Rows
+from mcl_lab.tables.spreadsheet import Grid, listed
 from mcl_lab.tables.user_table import Encoding
 
 FAR = (
@@ -27,6 +28,33 @@ class Doubt(NamedTuple):
     text: str
     rows: Array  # a mask
     review: bool = True  # or the rows are only named
+
+    def sentence(self, grid: Grid) -> str:
+        rows = f"{'To review' if self.review else 'Rows'}: {listed(grid.cells.index[self.rows])}"
+        return f"{self.text[0].upper()}{self.text[1:]}. {rows}."
+
+
+def reasons(doubts: list[Doubt], cases: Array) -> Array:
+    """Why each row needs review, if it does. A doubt about one row is one about its case."""
+    texts = np.full(len(cases), "", dtype=object)
+    for text, rows, review in doubts:
+        texts[rows & review] += f"; {text}"
+    texts[np.isin(cases, cases[texts != ""]) & (texts == "")] = "see the other rows of its case"
+    return np.array([text.removeprefix("; ") for text in texts], dtype=object)
+
+
+def lost_views(grid: Grid, present: Array, encoding: Encoding, design: Layout) -> Iterator[Doubt]:
+    """The rows in which error cells have left a view absent."""
+    for view, here in zip(encoding.views, present.T, strict=False):
+        absent = ~present.any(axis=1) if design.by_case and design.kinds else ~here
+        for name in (column.name for column in view if column.name in grid.errors):
+            yield Doubt(f"{name!r} holds a spreadsheet's error", grid.errors[name] & absent)
+
+
+def unseen(grid: Grid) -> Iterator[Doubt]:
+    for cells in grid.unseen or []:
+        text = f"{cells.name!r} has an unknown value: {listed(cells.unique())}"
+        yield Doubt(text, grid.cells.index.isin(cells.index))
 
 
 def _reach(values: Array, n_columns: int) -> float:
