@@ -79,7 +79,7 @@ def odds_ratios(table: Table, contest: Contest) -> pd.DataFrame:
         "column": names[[*chain(*columns)]],
     }
     odds = np.exp(weights[["estimate", "low", "high"]].clip(-99, 99)).reset_index(drop=True)
-    odds = odds.map(lambda ratio: float(f"{ratio:.4g}"))
+    odds = odds.map(lambda ratio: float(f"{ratio:.3g}"))
     varies = (pd.DataFrame(X).nunique() > 1).to_numpy()[[*chain(*columns)]]
     return pd.DataFrame(terms).join(odds.rename(columns={"estimate": "odds_ratio"}))[varies]
 

@@ -122,7 +122,7 @@ def answer(table: Table, settings: Settings, contest: Contest) -> list[str]:
     ]
 
 
-def to_check(table: Table, contest: Contest) -> list[str]:
+def to_check(table: Table, settings: Settings, contest: Contest) -> list[str]:
     sentences = []
     if on_one_thread(partial(parts.reverse_fits_better, table, contest)):
         sentences.append(
@@ -134,10 +134,10 @@ def to_check(table: Table, contest: Contest) -> list[str]:
     if name_of("constant", table) not in _rivals(table, contest, contest.chosen, "better"):
         sentences.append("The predictions do not clearly beat always giving the commonest label.")
     means = contest.all_errors.groupby("method", sort=False).error.mean().round(9)
-    if means.min() < means[contest.chosen] and not winners:
+    if means.min() < means[contest.chosen] and not settings.method:
         sentences.append(
-            f"The lowest error, {means.min():.2f}, is that of {name_of(means.idxmin(), table)}. "
-            f"To use it anyway, set method to {means.idxmin()}."
+            f"The lowest error, {means.min():.2f}, is that of {name_of(means.idxmin(), table)}, "
+            f"but its lead is not clear. To use it anyway, set method to {means.idxmin()}."
         )
     if table.notes:
         sentences.append("Some cells were not taken as they stand. The next section lists them.")
@@ -199,10 +199,10 @@ def drivers(table: Table, contest: Contest) -> Captioned:
 
 
 def odds(ratios: pd.DataFrame) -> Captioned:
-    clearest = np.log(ratios.odds_ratio).abs() / np.log(ratios.high / ratios.low)
+    clearest = np.log(ratios.odds_ratio).abs() / np.log(ratios.high / ratios.low).clip(1e-3)
     top = strongest(ratios.assign(weight=clearest)).astype({"view": str})
     top = top.set_index(["view " + top.view, "column"])[["odds_ratio", "low", "high"]]
-    return top.map("{:.3g}".format).set_axis(["odds ratio", "from", "to"], axis=1), (
+    return top.map("{:g}".format).set_axis(["odds ratio", "from", "to"], axis=1), (
         "How many times one more unit multiplies a part's odds of a higher grade, with its 95% "
         "interval. The model's penalty pulls these towards 1, and the intervals hold only if the "
         "model does and the cases are unrelated. odds_ratios.csv has every column."
@@ -292,7 +292,7 @@ def contents(settings: Settings) -> Contents:
     table, contest = result._table, result._contest
     items: dict[str, Callable[[], Any]] = {
         "answer": partial(answer, table, settings, contest),
-        "to_check": partial(to_check, table, contest),
+        "to_check": partial(to_check, table, settings, contest),
         "read": partial(what_was_read, table, settings),
         "columns": lambda: table.columns.set_index("column"),
         "errors": partial(error_figure, table, settings, contest),
