@@ -217,7 +217,7 @@ model.fit(table.X[known], table.y[known])
 model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 
 # %% [markdown] tags=["book-only"]
-# ## The answers
+# ## What a run writes
 #
 # | Column of `predictions.csv` | Meaning |
 # |---|---|
