@@ -20,7 +20,6 @@ parts:
   - caption: Use it on your data
     chapters:
       - file: notebooks/own_data
-      - file: book/files
       - file: notebooks/own_images
       - file: book/images
       - file: book/library
