@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mcl_lab.runner.finished import load_run as load_run
     from mcl_lab.study import start as start
+    from mcl_lab.tables.run import grade_table as grade_table
 
 # Names are imported on first use, so that the command starts without scikit-learn.
 _MODULES = {

@@ -113,8 +113,8 @@ def make_folds(table: Table, n_folds: int, seed: int) -> list[tuple[Array, Array
         raise ValueError(f"There are too few labelled rows or subjects for {n_folds} folds.")
     grouped = table.subjects is not None or table.case
     kind, by = (StratifiedGroupKFold, (groups[labeled],)) if grouped else (StratifiedKFold, ())
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # the page shows the counts
+    # scikit-learn warns of a small class, and the page shows the counts.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         splits = list(
             kind(n_folds, shuffle=True, random_state=seed).split(labeled, table.codes[labeled], *by)
         )

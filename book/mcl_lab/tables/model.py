@@ -27,6 +27,7 @@ from mcl_lab.tables.spreadsheet import Grid, Source, key, own_items, read_grid, 
 from mcl_lab.tables.user_table import EMPTY, Encoding
 
 FORMAT = 2
+PART_COLUMNS = ("part_grade", "cause", "cause_probability", "label_cause")
 RECORD, ARRAYS = "model.json", "model.npz"
 
 
@@ -111,9 +112,10 @@ class TableModel(NamedTuple):
             "prediction": names[answers.codes],
             "confidence": self.record.confidence.of(answers).round(3),
         }
-        if (parts := answers.parts) is None:
-            return pd.DataFrame(table)
         by_case = self.record.design.by_case
+        if (parts := answers.parts) is None:
+            # With cases the columns stay, so that a program can count on them whichever method won.
+            return pd.DataFrame(table | dict.fromkeys(PART_COLUMNS if by_case else ()))
         for v, grades in enumerate(parts.T, 1):
             table["part_grade" if by_case else f"view_{v}_grade"] = names[grades]
 
@@ -231,9 +233,8 @@ def _read_later(
     if not reading.allow_empty:
         grid.refuse_rows(grid.cells.index[is_blank], EMPTY)
     words = {*map(key, model.record.classes), *(v for c in chain(*columns.views) for v in c.values)}
-    is_sample = each(
-        grid.cells.iloc[:, 0], lambda cell: key(cell) in words, bool
-    )  # as "average" is
+    # A first cell such as "average" is no summary if it is a known grade or category.
+    is_sample = each(grid.cells.iloc[:, 0], lambda cell: key(cell) in words, bool)
     refuse_strays(grid, X, is_sample)
     grid.raise_problems()
     return grid, X, cases

@@ -24,15 +24,6 @@ SMALL_BIAS = 0.25  # grades
 SMALL_GAIN = 0.01  # in log likelihood, for each case
 
 
-def _feature_names(table: Table) -> Array:
-    names = [
-        f"{column.name}: {value}" if column.kind == "categories" else column.name
-        for column in chain(*table.encoding.views)
-        for value in column.values or [""]
-    ]
-    return np.array(names, dtype=object)
-
-
 def drivers(table: Table, contest: Contest) -> pd.DataFrame:
     """Each column's weight per standard deviation in its view, and the class that it favours.
 
@@ -42,7 +33,10 @@ def drivers(table: Table, contest: Contest) -> pd.DataFrame:
     if table.ordered and not fit.is_likelihood:
         fit = on_one_thread(partial(Fit, METHODS[LIKELIHOOD], record.design, rows))
     rows = rows.take(rows.codes != NO_LABEL)
-    positions, names = np.arange(table.X.shape[1]), _feature_names(table)
+    positions, names = (
+        np.arange(table.X.shape[1]),
+        np.array(table.encoding.feature_names, dtype=object),
+    )
     shared, frames = positions[table.views[-1].stop :], []
     for v, view in enumerate(fit.model.views_ if table.ordered else table.views):
         columns = np.concatenate([positions[view], shared])
@@ -64,7 +58,7 @@ def drivers(table: Table, contest: Contest) -> pd.DataFrame:
 def odds_ratios(table: Table, contest: Contest) -> pd.DataFrame:
     """The likelihood model's odds ratios: for one more unit, or against the commonest category."""
     record, _, rows = contest.model
-    X, names = rows.X.copy(), _feature_names(table)
+    X, names = rows.X.copy(), np.array(table.encoding.feature_names, dtype=object)
     for column, place in chain(*table.encoding.places):
         if column.kind == "categories":
             commonest = np.nansum(X[:, place], axis=0).argmax()

@@ -150,10 +150,8 @@ def error_intervals(table: Table, settings: Settings, contest: Contest) -> pd.Da
     for method, errors in contest.all_errors.groupby("method", sort=False).error:
         error = estimate(errors, overlap=1 / (settings.folds - 1))
         low, high = np.clip([error.mean - error.margin, error.mean + error.margin], 0, worst)
-        name, colour = (
-            name_of(method, table),
-            METHODS[method].colour if method in METHODS else BLACK,
-        )
+        name = name_of(method, table)
+        colour = METHODS[method].colour if method in METHODS else BLACK
         if method in BASELINES:
             name, colour = f"baseline: {name}", GREY
         rows[name] = {"error": error.mean, "from": low, "to": high, "colour": colour}

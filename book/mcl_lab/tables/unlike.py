@@ -17,9 +17,7 @@ from mcl_lab.tables.fit import Layout, Rows
 from mcl_lab.tables.spreadsheet import Grid, listed
 from mcl_lab.tables.user_table import Encoding
 
-FAR = (
-    0.0005  # about the chance that a row like the training rows is called far, over all its columns
-)
+FAR = 0.0005  # about the chance that a row like the training rows is called far in any column
 CLEAR = 0.02  # the chance that a test names any column of a table like the training table
 RISE, SHIFT = 0.1, 0.3  # the least changes worth naming: in a share, and in a distribution
 

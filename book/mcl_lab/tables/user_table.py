@@ -35,6 +35,15 @@ class Encoding(BaseModel):
         return [column.name for view in self.views for column in view]
 
     @property
+    def feature_names(self) -> list[str]:
+        """One name for each column of X."""
+        return [
+            f"{column.name}: {value}" if column.kind == "categories" else column.name
+            for column in chain(*self.views)
+            for value in column.values or [""]
+        ]
+
+    @property
     def view_names(self) -> list[str]:
         names = [[column.name for column in view] for view in self.views]
         return [", ".join(view if len(view) < 5 else [view[0], "…", view[-1]]) for view in names]
