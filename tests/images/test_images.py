@@ -1,12 +1,14 @@
 import os
+import sqlite3
 import warnings
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, ImageCms
 
 from mcl.datasets import image_features, load_pollen
 from mcl.datasets.shipped import load_polen23e
@@ -142,11 +144,39 @@ def test_every_layout_of_a_tiff_gives_the_same_features(folder):
     ]
     for number, (pixels, options) in enumerate(layouts):
         tifffile.imwrite(folder / f"oak/{number}.tif", pixels, **options)
+    tifffile.imwrite(
+        folder / "oak/palette to 255.tif",
+        PICTURE,
+        colormap=np.tile(np.arange(256), (3, 1)).astype("u2"),
+    )
     save(folder / "oak/lzw.tif", ~DEEP, compression="tiff_lzw", tiffinfo={262: 0})
     with tifffile.TiffWriter(folder / "oak/with preview.tif") as tiff:
         tiff.write(PICTURE)
         tiff.write(PICTURE[::4, ::4], subfiletype=1)
-    assert_one_picture(folder, len(layouts) + 3)
+    assert_one_picture(folder, len(layouts) + 4)
+
+
+def test_a_preview_and_a_second_stain_are_refused(folder):
+    with tifffile.TiffWriter(folder / "oak/odd.tif") as tiff:
+        tiff.write(PICTURE[::4, ::4], subfiletype=1, subifds=1)
+        tiff.write(PICTURE)
+    with pytest.raises(ValueError, match="starts with a preview"):
+        image_features(folder)
+    stains = np.dstack([PICTURE, ~PICTURE])
+    tifffile.imwrite(folder / "oak/odd.tif", stains, planarconfig="contig", extrasamples=[0])
+    with pytest.raises(ValueError, match="has 2 channels"):
+        image_features(folder)
+
+
+def test_a_colour_profile_is_named_and_a_servers_thumbnails_are_no_class(folder):
+    for name, space in [("usual.png", "sRGB"), ("odd.png", "LAB"), ("odd.tif", "LAB")]:
+        profile = ImageCms.ImageCmsProfile(ImageCms.createProfile(space)).tobytes()
+        save(folder / "oak" / name, icc_profile=profile)
+    save(folder / "@eaDir/plain.png/SYNOPHOTO_THUMB_M.jpg")
+    with pytest.warns(UserWarning) as caught:
+        assert set(image_features(folder).taxon) == {"oak"}
+    ends = [str(warning.message).rpartition("): ")[2] for warning in caught]
+    assert ends[:2] == ["@eaDir.", "oak/odd.png, oak/odd.tif."]
 
 
 @pytest.mark.parametrize("dtype", [np.uint16, np.int16, np.float32])
@@ -230,20 +260,51 @@ def test_every_file_is_listed_or_noted(tmp_path):
     assert any("no subfolder (1): loose.png" in str(warning.message) for warning in caught)
 
 
+def one_of_each(folder):
+    listing, reading = list_folder(folder), images.ImageReading()
+    return images.one_of_each(listing, images.describe(listing, ["size"], reading), reading)
+
+
 def test_copies_are_found_in_any_form_and_look_alikes_are_not(tmp_path):
     stripes = 128 + 60 * np.sin(np.arange(64) / 2)
     alike = np.uint8(stripes + np.random.default_rng(0).normal(0, 12, (12, 64, 64)))
     for number, pixels in enumerate([*alike, noise(0)]):
         save(tmp_path / f"a/{number:02}.png", pixels)
-    save(tmp_path / "b/00.bmp", alike[0])
-    save(tmp_path / "b/01.jpg", alike[1])
-    save(tmp_path / "b/02.tif", np.rot90(alike[2]))
-    save(tmp_path / "b/03.png", np.asarray(Image.fromarray(alike[3]).resize((40, 40))))
-    save(tmp_path / "b/12.jpg", np.fliplr(noise(0)))
-    listing, reading = list_folder(tmp_path), images.ImageReading()
-    pictures = images.one_of_each(listing, images.describe(listing, ["size"], reading), reading)
+    save(tmp_path / "unlabelled/00.bmp", alike[0])
+    save(tmp_path / "unlabelled/01.jpg", alike[1])
+    save(tmp_path / "unlabelled/02.tif", np.rot90(alike[2]))
+    save(tmp_path / "unlabelled/03.png", np.asarray(Image.fromarray(alike[3]).resize((40, 40))))
+    save(tmp_path / "unlabelled/12.jpg", np.fliplr(noise(0)))
+    pictures = one_of_each(tmp_path)
     assert pictures.first.tolist() == [*range(13), 0, 1, 2, 3, 12]
-    assert pictures.labels.tolist() == [""] * 4 + ["a"] * 8 + [""] * 6
+    assert pictures.labels.tolist() == ["a"] * 18
+
+    (tmp_path / "unlabelled").rename(tmp_path / "b")
+    pictures = one_of_each(tmp_path)
+    assert pictures.labels.tolist() == ["", *["a"] * 12, "", *["b"] * 4]
+    assert "(4): a/01.png and b/01.jpg" in pictures.notes[-1]
+
+
+def test_a_cameras_fixed_noise_makes_no_copies(tmp_path):
+    rng, (down, across) = np.random.default_rng(0), np.mgrid[:96, :96]
+    fixed = rng.normal(0, 4, (96, 96))
+    for number in range(24):
+        middle, radius = rng.normal(48, 1, 2), rng.uniform(20, 24)
+        grain = np.hypot(down - middle[0], across - middle[1]) < radius
+        pixels = 180 - 80 * grain + fixed + rng.normal(0, 2, (96, 96))
+        save(tmp_path / f"unlabelled/{number:02}.png", np.uint8(pixels))
+    save(tmp_path / "unlabelled/turned.png", np.rot90(np.uint8(pixels)))
+    assert one_of_each(tmp_path).first.tolist() == [*range(24), 23]
+
+
+def test_large_look_alikes_are_decoded_once(tmp_path, monkeypatch):
+    for number in range(4):
+        save(tmp_path / f"a/{number}.png", noise(0) // 2 + noise(number + 1) // 16)
+    decoded, read = [], images.read_picture
+    monkeypatch.setattr(images, "SLOW_TO_DECODE", 100)
+    monkeypatch.setattr(images, "read_picture", lambda *given: decoded.append(1) or read(*given))
+    assert [one_of_each(tmp_path).first.tolist() for _ in range(2)] == [[0] * 4] * 2
+    assert len(decoded) == 4
 
 
 def test_pollen_counts_a_picture_once_and_says_what_it_left_out(tmp_path, monkeypatch):
@@ -288,6 +349,14 @@ def test_a_broken_cache_costs_only_a_warning(folder):
     feature_cache.location().write_text("not a database")
     with pytest.warns(UserWarning, match="not kept for a rerun"):
         assert image_features(folder).equals(expected)
+
+
+def test_a_damaged_value_in_the_cache_is_computed_again(folder):
+    expected, store = image_features(folder), feature_cache.location()
+    with closing(sqlite3.connect(store)) as database, database:
+        (value,) = database.execute("SELECT value FROM features").fetchone()
+        database.execute("UPDATE features SET value = ?", [value[:-100] + bytes(100)])
+    assert image_features(folder).equals(expected)
 
 
 def test_worker_processes_give_the_same_table_and_name_a_damaged_file(folder, monkeypatch):

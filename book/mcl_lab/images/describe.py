@@ -1,10 +1,11 @@
 """From a folder of images to a table of features, on every core and only once for each file."""
 
+import hashlib
 import warnings
-from collections import defaultdict
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from itertools import compress, islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -13,8 +14,8 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 from PIL import Image
+from scipy.cluster.hierarchy import DisjointSet
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from mcl._base import Array, check_range
 from mcl.features.grey import TWELVE_BITS, to_grey
@@ -23,14 +24,17 @@ from mcl_lab.images.embedding import Embedding
 from mcl_lab.images.feature_sets import GREY, columns, feature_sets
 from mcl_lab.images.image_file import Picture, check_header, naming, read_picture
 from mcl_lab.images.image_folder import Listing, list_folder, note
-from mcl_lab.parallel import can_fork, forked_workers
+from mcl_lab.parallel import can_fork, forked_workers, progress
 
 DEFAULT_CROP = 0.5
 KEPT_AT_ONCE = 100  # images between two writes to the cache
 BATCH = 8  # images that a worker or a network takes at once
 PIXELS_AT_ONCE = 60_000_000  # over all workers, which bounds the memory
 WORTH_A_FORK = 100  # images
+SLOW_TO_DECODE = 1_000_000  # pixels
 FOURTEEN_BITS = 16383
+# The checksum of the pixels comes in two halves, as single precision cannot hold it whole.
+FACTS = ["peak", "transparent", "profiled", "coloured", "side", "checksum_high", "checksum_low"]
 
 
 class ImageReading(NamedTuple):
@@ -50,6 +54,7 @@ class ImageReading(NamedTuple):
 
 class Described(NamedTuple):
     features: pd.DataFrame  # a row for each image of the listing
+    facts: pd.DataFrame
     sketches: Array  # for `one_of_each`
     notes: list[str]
 
@@ -74,7 +79,7 @@ def _computed_once(
     keys = [feature_cache.key(path, recipe) for path in paths]
     rows = feature_cache.recall(keys)
     new = {key: path for key, path in zip(keys, paths, strict=True) if key not in rows}
-    values = tqdm(compute(list(new.values())), title, len(new), leave=False, delay=1)
+    values = progress(compute(list(new.values())), title, len(new))
     pairs = zip(new, values, strict=True)
     while new and (batch := dict(islice(pairs, KEPT_AT_ONCE))):
         feature_cache.keep(batch)
@@ -87,12 +92,24 @@ def _five_digits(values: Array) -> list[float]:
 
 
 def _describe(path: Path, sets: Sequence[str], reading: ImageReading) -> Array:
-    picture = reading.picture(path)
+    whole = reading._replace(crop=1).picture(path)
+    picture = whole.centre(reading.crop)
     with naming(path):
         grey = to_grey(picture.pixels, picture.white)
         values = np.concatenate([each.compute(picture, grey) for each in feature_sets(sets)])
-    facts = [picture.peak, picture.transparent]
+    if grey.size > SLOW_TO_DECODE:  # so the search for copies need not do it again
+        _close_up(path, reading, lambda _: grey)
+    coloured = (picture.pixels != picture.pixels[:, :, :1]).any()
+    checksum = divmod(zlib.crc32(np.ascontiguousarray(whole.pixels).data), 2**16)
+    facts = [whole.peak, whole.transparent, whole.profiled, coloured, max(grey.shape), *checksum]
     return np.concatenate([facts, image_copies.sketch(grey), _five_digits(values)], dtype="f4")
+
+
+def _close_up(path: Path, reading: ImageReading, read_grey: Callable[[Path], Array]) -> Array:
+    def compute(paths: list[Path]) -> Iterator[Array]:
+        return (image_copies.close_up(read_grey(each)) for each in paths)
+
+    return _computed_once([path], f"close-up {reading}", compute, "copies")[0]
 
 
 def _workers(n_images: int, most_pixels: int) -> Executor:
@@ -133,15 +150,19 @@ def describe(listing: Listing, sets: Sequence[str], reading: ImageReading) -> De
         raise ValueError(f"Name one or more different sets of features; got {list(sets)}.")
     compute = partial(_describe_all, sets=sets, reading=reading)
     rows = _computed_once(paths, f"{list(sets)} {reading}", compute, "images")
-    facts, sketches, values = np.split(rows, [2, -len(names)], axis=1)
+    noted, sketches, values = np.split(rows, [len(FACTS), -len(names)], axis=1)
+    facts = pd.DataFrame(noted, columns=FACTS)
     files = np.array([image.name for image in listing.images], dtype=object)
-    notes = _scale_notes(files, facts[:, 0]) + note(
-        "Images whose transparency was ignored, unless the drawing lay in it",
-        files[facts[:, 1] > 0].tolist(),
-    )
+    ignored = {
+        "Images whose transparency was ignored, unless the drawing lay in it": facts.transparent,
+        "Images whose colour profile was ignored, so their colours may differ": facts.profiled,
+    }
+    notes = _scale_notes(files, facts.peak.to_numpy())
+    for what, has_one in ignored.items():
+        notes += note(what, files[has_one > 0].tolist())
     # The cache holds single precision, from which five digits come back exactly.
     table = pd.DataFrame(np.array([np.array(_five_digits(row)) for row in values]), columns=names)
-    return Described(table, sketches, notes)
+    return Described(table, facts, sketches, notes)
 
 
 def embed(listing: Listing, embedding: Embedding, reading: ImageReading) -> Array:
@@ -158,16 +179,37 @@ def embed(listing: Listing, embedding: Embedding, reading: ImageReading) -> Arra
 def one_of_each(listing: Listing, described: Described, reading: ImageReading) -> Pictures:
     """Find the files that show one picture, so that it counts once and stays on one side."""
     paths, names = listing.paths(), [image.name for image in listing.images]
-    first = image_copies.first_copies(described.sketches, lambda row: reading.grey(paths[row]))
-    given: dict[int, set[str]] = defaultdict(set)
-    for row, image in zip(first, listing.images, strict=True):
+    seen: dict[bytes, int] = {}
+    digests = (hashlib.sha256(sketch.tobytes()).digest() for sketch in described.sketches)
+    same = [seen.setdefault(digest, row) for row, digest in enumerate(digests)]
+    distinct = list(seen.values())
+    given: dict[int, set[str]] = {row: set() for row in distinct}
+    for row, image in zip(same, listing.images, strict=True):
         given[row] |= {image.label} - {""}
-    labels = np.array([min(given[row]) if len(given[row]) == 1 else "" for row in first], object)
-    disputed = np.array([len(given[row]) > 1 for row in first])
+
+    @lru_cache(1024)
+    def close_up(number: int) -> Array:
+        return _close_up(paths[distinct[number]], reading, reading.grey)
+
+    groups, apart = DisjointSet(distinct), set()
+    for pair in image_copies.near_copies(described.sketches[distinct], close_up):
+        one, other = sorted(distinct[number] for number in pair)
+        classes = given[groups[one]] | given[groups[other]]
+        if len(classes) > 1:  # a likeness may deceive, so it never overrules a label
+            apart.add(f"{names[one]} and {names[other]}")
+        else:
+            groups.merge(one, other)
+            given[groups[one]] = classes
+    first = np.array([min(groups.subset(row)) for row in same])
+    found = [given[groups[row]] for row in same]
+    labels = np.array([min(classes) if len(classes) == 1 else "" for classes in found], object)
+    disputed = np.array([len(classes) > 1 for classes in found])
     copies = [f"{names[row]} = {names[to]}" for row, to in enumerate(first) if to != row]
-    notes = note("Copies of one picture, which must count once", copies) + note(
-        "Copies that lie in different classes, and so have none", list(compress(names, disputed))
-    )
+    notes = [
+        *note("Copies of one picture, which must count once", copies),
+        *note("Copies in different classes, which so have none", list(compress(names, disputed))),
+        *note("Images that look like copies, but keep their different classes", sorted(apart)),
+    ]
     return Pictures(first, labels, disputed, notes)
 
 

@@ -16,6 +16,11 @@ from mcl._base import Array
 REVISIONS = {"facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 # Settings and weights, and nothing that could run.
 FILES = ["config.json", "preprocessor_config.json", "model.safetensors.index.json", "*.safetensors"]
+# These take RGB, and give a class token and patches, or a map of features. Others differ silently.
+FAMILIES = (
+    *("dinov2", "vit", "deit", "beit", "clip", "clip_vision_model"),
+    *("resnet", "regnet", "convnext", "convnextv2", "mobilenet_v2"),
+)
 DINO_PATCHES = 9  # a side; DINOv2 takes any number, and its usual 16 cost three times as much
 
 
@@ -52,6 +57,12 @@ class Embedding:
                 f"The embedding {name!r} needs a config.json and weights in a .safetensors file. "
                 "Other kinds of weights can run code, so they are not loaded."
             )
+        family = json.loads((self.folder / "config.json").read_bytes()).get("model_type")
+        if family not in FAMILIES:
+            raise ValueError(
+                f"The embedding {name!r} is of the family {family!r}, which we cannot read. "
+                f"Choose a model of one of these: {', '.join(FAMILIES)}."
+            )
         digest = hashlib.sha256()
         for path in sorted(path for pattern in FILES for path in self.folder.glob(pattern)):
             with path.open("rb") as file:
@@ -72,17 +83,14 @@ class Embedding:
         except (ImportError, OSError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]
             raise ValueError(f"Cannot load the embedding {self.name}: {reason}") from None
-        network = getattr(network, "vision_model", network).float().eval()
-        if network.main_input_name != "pixel_values":
-            raise ValueError(f"The embedding {self.name} is not a model of images.")
-        return network
+        return getattr(network, "vision_model", network).float().eval()
 
     @cached_property
     def _input(self) -> tuple[int, Array, Array]:
         """The side in pixels, and each channel's mean and spread, that the network expects."""
         config, path = self._network.config, self.folder / "preprocessor_config.json"
         stated = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
-        dino = config.model_type.startswith("dinov2")
+        dino = config.model_type == "dinov2"
         side = DINO_PATCHES * config.patch_size if dino else getattr(config, "image_size", 224)
         mean = stated.get("image_mean", [0.485, 0.456, 0.406])  # ImageNet's
         spread = stated.get("image_std", [0.229, 0.224, 0.225])

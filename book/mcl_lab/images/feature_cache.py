@@ -17,6 +17,7 @@ from mcl._base import Array
 
 HERE, FEATURES = Path(__file__).parent, Path(features.__file__).parent
 SOURCES = ("describe.py", "embedding.py", "feature_*.py", "image_*.py")
+SEAL = 8  # bytes
 
 
 def location() -> Path:
@@ -51,11 +52,21 @@ def _execute(statement: str, rows: Sequence[tuple]) -> list[tuple | None]:
         return [None] * len(rows)
 
 
+def _sealed(key: str, content: bytes) -> bytes:
+    """SQLite does not notice a damaged value, so each starts with its checksum."""
+    return hashlib.sha256(key.encode() + content).digest()[:SEAL] + content
+
+
 def recall(keys: Sequence[str]) -> dict[str, Array]:
-    found = _execute("SELECT * FROM features WHERE key = ?", [(each,) for each in keys])
-    return {each: np.frombuffer(value, "<f4") for each, value in filter(None, found)}
+    statement = "SELECT CAST(value AS BLOB) FROM features WHERE key = ? AND value NOT NULL"
+    found = _execute(statement, [(each,) for each in keys])
+    return {
+        each: np.frombuffer(row[0], "<f4", offset=SEAL)
+        for each, row in zip(keys, found, strict=True)
+        if row and row[0] == _sealed(each, row[0][SEAL:])
+    }
 
 
 def keep(values: dict[str, Array]) -> None:
-    rows = [(each, value.astype("<f4").tobytes()) for each, value in values.items()]
+    rows = [(each, _sealed(each, value.astype("<f4").tobytes())) for each, value in values.items()]
     _execute("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)

@@ -1,15 +1,14 @@
 """Files that show the same picture, though saved in another format, resized, turned or mirrored.
 
 Small sketches find the suspects. Two grains of one taxon can have the same sketch, so a suspect
-is a copy only if the finest detail, which is mostly the camera's noise, agrees as well.
+is a copy only if the finest detail agrees as well, and more than a camera's fixed noise makes it.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import numpy as np
 from PIL import Image
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
@@ -18,6 +17,7 @@ from mcl._base import Array
 
 SKETCH, CLOSE_UP = 32, 128  # pixels a side
 NEIGHBOURS = 8
+DIFFERENT = 0.18  # the detail of different pictures correlates below 0.15
 
 
 def _resized(grey: Array, shape: tuple[int, ...], how: Image.Resampling) -> Array:
@@ -26,6 +26,12 @@ def _resized(grey: Array, shape: tuple[int, ...], how: Image.Resampling) -> Arra
 
 def sketch(grey: Array) -> Array:
     return _resized(grey, (SKETCH, SKETCH), Image.Resampling.BILINEAR).ravel()
+
+
+def close_up(grey: Array) -> Array:
+    """Its height, and then its pixels."""
+    shape = tuple(np.minimum(grey.shape, CLOSE_UP).tolist())
+    return np.append(np.float32(shape[0]), _resized(grey, shape, Image.Resampling.BOX))
 
 
 def _turned(grey: Array, way: int) -> Array:
@@ -41,8 +47,8 @@ def _outlines(sketches: Array) -> Array:
     return normalize(detail.reshape(len(grey), -1)).reshape(detail.shape)
 
 
-def _suspects(sketches: Array) -> Iterator[tuple[int, int, int]]:
-    """Pairs of rows, and the way to turn the first so that it looks like the second."""
+def _suspects(sketches: Array) -> Iterator[tuple[int, int, int, Array]]:
+    """A row, one that it looks like, the way to turn it for that, and any that it is unlike."""
     if len(sketches) < 2:
         return
     outlines = _outlines(sketches)
@@ -59,31 +65,26 @@ def _suspects(sketches: Array) -> Iterator[tuple[int, int, int]]:
         # Among look-alikes, a copy is far nearer than the rest.
         reach = np.clip(0.6 * gaps.max(), 0.02, 0.4) if len(others) == NEIGHBOURS else 0.4
         for near in np.flatnonzero(gaps < reach):
-            yield row, others[near], likeness[near].argmax()
+            yield row, others[near], likeness[near].argmax(), others[gaps >= reach]
 
 
-def _same_detail(first: Array, second: Array) -> bool:
-    shape = tuple(np.min([first.shape, second.shape, (CLOSE_UP, CLOSE_UP)], axis=0).tolist())
-    close_ups = (_resized(grey, shape, Image.Resampling.BOX) for grey in (first, second))
-    a, b = (np.diff(np.diff(grey, axis=0), axis=1).clip(-4, 4) for grey in close_ups)
-    agreement = (a * b).sum()
-    # Different pictures correlate below 0.15. On a small object chance does more, hence the z test.
-    correlated = agreement > 0.18 * np.linalg.norm(a) * np.linalg.norm(b)
-    return bool(correlated and agreement > 8 * np.linalg.norm(a * b))
+def _agreement(first: Array, second: Array, way: int = 0) -> float:
+    """The correlation of two close-ups' finest detail, or 0 if chance can explain it."""
+    first, second = (each[1:].reshape(int(each[0]), -1) for each in (first, second))
+    first = _turned(first, way)
+    shape = tuple(np.minimum(first.shape, second.shape).tolist())
+    alike = (_resized(grey, shape, Image.Resampling.BOX) for grey in (first, second))
+    a, b = (np.diff(np.diff(grey, axis=0), axis=1).clip(-4, 4) for grey in alike)
+    total = (a * b).sum()
+    return total / np.linalg.norm(a) / np.linalg.norm(b) if total > 8 * np.linalg.norm(a * b) else 0
 
 
-def first_copies(sketches: Array, read_grey: Callable[[int], Array]) -> Array:
-    """For each row, the first row that shows the same picture: usually itself."""
-    seen: dict[bytes, int] = {}
-    identical = [seen.setdefault(row.tobytes(), i) for i, row in enumerate(sketches)]
-    links, distinct = set(enumerate(identical)), list(seen.values())
-    del seen
-    for first, second, way in _suspects(sketches[distinct]):
-        first, second = distinct[first], distinct[second]
-        if (second, first) not in links and _same_detail(
-            _turned(read_grey(first), way), read_grey(second)
-        ):
-            links.add((first, second))
-    graph = coo_array((np.ones(len(links)), np.transpose(list(links))), (len(sketches),) * 2)
-    groups = connected_components(graph, directed=False)[1]
-    return np.unique(groups, return_index=True)[1][groups]
+def near_copies(sketches: Array, close_up_of: Callable[[int], Array]) -> Iterator[tuple[int, int]]:
+    """Pairs of rows that seem to show the same picture."""
+    for row, other, way, unlike in _suspects(sketches):
+        own = close_up_of(row)
+        if (agreement := _agreement(own, close_up_of(other), way)) > DIFFERENT:
+            checks = product(unlike[:2], {0, way})  # either of the pair may be the turned one
+            camera = max([0, *(_agreement(own, close_up_of(each), turn) for each, turn in checks)])
+            if agreement > DIFFERENT + camera:
+                yield row, other

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import tifffile
 from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin
-from tifffile import COMPRESSION, PHOTOMETRIC
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from mcl._base import Array
 from mcl.features.grey import as_pixels, white_of_type
@@ -27,6 +27,7 @@ class Picture(NamedTuple):
     white: float
     peak: float = np.nan  # the brightest value of a 16-bit file whose scale had to be assumed
     transparent: bool = False
+    profiled: bool = False  # it has a colour profile other than sRGB, which is not applied
 
     def centre(self, crop: float) -> "Picture":
         top, left = (round(side * (1 - crop) / 2) for side in self.pixels.shape[:2])
@@ -69,11 +70,17 @@ def _only_page(file: BinaryIO) -> tifffile.TiffPage:
     stacked = page.imagedepth > 1 or (tiff.imagej_metadata or {}).get("images", 1) > 1
     if goes_on or stacked or not all(other.is_reduced for other in others):
         raise _Unusable(SEVERAL_PAGES)
+    if any(inner.size > page.size for inner in page.pages or ()):
+        raise _Unusable("starts with a preview; save the full picture as a plain TIFF")
     if page.imagelength * page.imagewidth > MAX_PIXELS:
         raise _too_large()
     colours = 3 if page.photometric == PHOTOMETRIC.RGB else 1
-    if page.photometric in DIRECT and page.samplesperpixel > colours + 1:
-        raise _Unusable(f"has {page.samplesperpixel} channels; save it as grey or RGB")
+    has_alpha = any(kind != EXTRASAMPLE.UNSPECIFIED for kind in page.extrasamples)
+    if page.photometric in DIRECT and page.samplesperpixel > colours + has_alpha:
+        raise _Unusable(
+            f"has {page.samplesperpixel} channels, such as one for each stain, that are not "
+            "marked as colour or transparency; save it as grey or RGB"
+        )
     return page
 
 
@@ -124,6 +131,7 @@ def _by_tifffile(page: tifffile.TiffPage) -> Array:
 
 class _Stored(NamedTuple):
     pixels: Array
+    profile: bytes | None
     white: float | None = None  # if the file states it
     negative: bool = False  # zero is white
     halved: bool = False  # Pillow has kept only the upper 8 of 16 bits
@@ -134,14 +142,17 @@ def _decode(file: BinaryIO) -> _Stored:
     if isinstance(source, Image.Image):
         deep = isinstance(source, PngImagePlugin.PngImageFile) and ";16" in str(source.tile)
         pixels = _by_pillow(source)
-        return _Stored(pixels, halved=deep and pixels.itemsize == 1)
+        return _Stored(pixels, source.info.get("icc_profile"), halved=deep and pixels.itemsize == 1)
     bits = source.bitspersample
     plain = source.compression in PLAIN and source.predictor < 3 and bits in (8, 16, 32, 64)
     if plain and source.photometric in DIRECT:
         pixels, inverted = _by_tifffile(source), False
     else:
         # From an open file: given a path, Pillow scrambles a TIFF that lies on its side.
-        pixels = _by_pillow(Image.open(file, formats=["TIFF"]))
+        image = Image.open(file, formats=["TIFF"])
+        if image.mode == "P" and source.colormap is not None and source.colormap.max() < 256:
+            image.putpalette(source.colormap.T.astype(np.uint8).tobytes())  # not in TIFF's 16 bits
+        pixels = _by_pillow(image)
         inverted = pixels.itemsize == 1  # Pillow turns only these from negative to positive
     white = None
     if pixels.dtype.kind in "iu" and pixels.itemsize > 1:
@@ -150,7 +161,8 @@ def _decode(file: BinaryIO) -> _Stored:
         white = {2**depth - 1: 2**depth - 1 for depth in (10, 12, 14)}.get(stated)
         white = 4095 if bits == 12 else white
     negative = source.photometric == PHOTOMETRIC.MINISWHITE and not inverted
-    return _Stored(pixels, white, negative, halved=np.max(bits) == 16 and pixels.itemsize == 1)
+    halved = np.max(bits) == 16 and pixels.itemsize == 1
+    return _Stored(pixels, source.tags.valueof("InterColorProfile"), white, negative, halved)
 
 
 def _without_alpha(colour: Array, opacity: Array, white: float) -> Array:
@@ -188,4 +200,6 @@ def read_picture(file: BinaryIO, white: float | None = None) -> Picture:
     transparent = bool(alpha.size and alpha.min() < alpha.max())
     if transparent:
         pixels = _without_alpha(pixels, alpha / alpha.max(), white)
-    return Picture(pixels, white, peak, transparent)
+    # A profile names itself in ASCII or in UTF-16.
+    profiled = b"sRGB" not in (stored.profile or b"sRGB").replace(b"\0", b"")
+    return Picture(pixels, white, peak, transparent, profiled)

@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
-HIDDEN = (".", "__MACOSX")
+SYSTEM = ("@eaDir", "@Recycle", "@Recently-Snapshot", "#recycle", "#snapshot", "$RECYCLE.BIN")
+HIDDEN = (".", "__MACOSX", "System Volume Information", "lost+found", *SYSTEM)
 UNLABELLED = ("unlabelled", "unlabeled")
 SPLITS = ("train", "training", "val", "valid", "validation", "test", "testing")
 NO_CLASS_PERHAPS = (*SPLITS, "unknown", "unsorted", "unidentified", "unclassified", "new", "images")
@@ -100,6 +101,6 @@ def list_folder(folder: str | Path) -> Listing:
     passed_over = [
         *note("Files passed over, not being PNG, JPEG, TIFF or BMP", others),
         *note("Folders passed over, being empty, links back or runs of mcl", empty),
-        *note("Hidden files passed over", hidden),
+        *note("Hidden and system files passed over", hidden),
     ]
     return Listing(folder, images, layout, passed_over)
