@@ -4,76 +4,98 @@
 # ---
 
 # %% [markdown]
-# # Name your images with semi-supervised LDA
+# # Name and count your images
 
 # %% [markdown] tags=["book-only"]
-# Put a few labelled images of each class in a subfolder of its own, and leave the rest beside them:
+# Give each class a subfolder with a few labelled images; five is a good start. Leave the images to
+# be named beside the subfolders, or in one called `unlabelled`.
+#
+# ```text
+# my-images/
+#   alder/a1.jpg …
+#   birch/b1.jpg …
+#   unlabelled/0001.jpg …
+# ```
 #
 # ```bash
 # uv run mcl run own_images -p images my-images -o runs/named
+# uv run mcl predict runs/named next-month -o next-month.csv
 # ```
 #
-# You get a name for every file, a model for later images, and this page with your own pictures.
-# [Your images](../book/images.md) has the details, and
-# [Making unlabelled pollen pay](unlabelled.ipynb) the evidence on real pollen.
+# The first command writes `runs/named/own_images.html`, which looks like the example below. The
+# second names a later folder with the same model, and needs none of the earlier images. The
+# [guide](#a-round-of-answers) follows the example, and
+# [Making unlabelled pollen pay](unlabelled.ipynb) has the evidence on real pollen.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
 # fmt: off
 images = ""  # a folder with a subfolder per class, and images to name; empty is an example
+labels = []  # filled copies of to_label.csv, one or several
+sample = 100  # size of the random sample, which gives the counts their intervals
+doubtful = 30  # doubtful images to ask about in a round
+new_classes = []  # new classes in your answers that look like misspellings of others
+encoding = ""  # of the labels files, such as cp1252; empty is UTF-8
 embedding = ""  # a pretrained model to add, such as facebook/dinov2-small, or its folder
 colour = True  # use the colour of the centre and of its surroundings
 size = True  # use the width and height in pixels
-uneven = False  # learn the classes' shares even if the images to name look mixed like the labels
+uneven = False  # never take the classes as equally common, even if they look so
 crop = 1.0  # central share of each side that is used
 white = 0.0  # value of white in images of more than 8 bits; 0 is the file's own
 review_below = 0.9  # confidence below which an answer is marked for review
-seed = 0  # picks the example's patches; nothing else is random
-output_dir = ""  # folder for predictions.csv, results.csv and model.json; empty writes nothing
+seed = 0  # fixes the random sample, so keep it between rounds; and the example's patches
+output_dir = ""  # folder for the CSV files and model.json; empty writes nothing
 # fmt: on
 
 # %% tags=["hide-input"]
-from mcl.experiments import own_images
-from mcl.report import own_images as report
-from mcl.report import page
+# ruff: noqa: E501  (a row of a table cannot be wrapped)
+import mcl_lab
 
-settings = page.start("own_images", globals())
-results = own_images.run(settings)
-page.save(settings, results=results.classes, predictions=results.predictions)
-page.say(*report.summary(results, settings))
-
-# %% [markdown]
-# `predictions.csv` has every file's name, confidence and runner-up, and says which to review. An
-# image of a class that has no subfolder still gets one of the known names, often a confident one.
-#
-# ## The classes
-#
-# A fifth of the labels is hidden in turn, and those images are named like the rest. That gives the
-# expected accuracy, calibrates the confidence, and shows which classes can be relied on.
+study = mcl_lab.start("own_images", globals())
+study.run()
+study.show("summary")
 
 # %% tags=["hide-input"]
-page.table(
-    report.class_table(results),
-    "Found: the class's hidden labels that were named rightly. Right: the hidden labels given this "
-    "name that deserved it. The estimated count shares each image among the classes by their "
-    "probabilities.",
+study.show(
+    "counts",
+    "Bars of the images given each name, split into your answers, accepted names and those in "
+    "doubt, with a mark at the estimated count and a line for its interval, if it has one.",
 )
 
 # %% tags=["hide-input"]
-if len(results.pool):
-    page.say(report.assumed_mix(results))
-    page.figure(
-        report.counts_figure(results, settings),
-        "counts",
-        "Bars of the images given each name, split into accepted ones and those to review, with "
-        "a mark at the estimated count.",
-    )
+study.show(
+    "accuracy",
+    "Names that are right, in %, with 95% intervals, judged on labels that were hidden in turn. "
+    "The last column learns nothing from the unlabelled images.",
+)
+
+# %% [markdown]
+# These figures hold for images taken like the labelled ones. If you labelled only clear specimens,
+# the mean over the classes is too high. An image of a class without a label gets one of the known
+# names, often a confident one. `predictions.csv` has every file's name.
+#
+# ## The next step: label these
+#
+# Choose each image's class. With a keyboard, type its first letters, and press Enter for the next
+# image. Your browser keeps the answers if you reload the page.
 
 # %% tags=["hide-input"]
-if len(confused := report.confusions(results)):
-    page.table(confused, "The classes that get confused most.")
-else:
-    page.say("No two classes were confused.")
+study.show("round")
+
+# %% [markdown]
+# ## The classes
+
+# %% tags=["hide-input"]
+study.show(
+    "classes",
+    "The count is of the images outside the class folders. Found: the class's hidden labels that "
+    "were named rightly. Right: the hidden labels given this name that deserved it.",
+)
+study.show(
+    "confusions",
+    "The classes that get confused: hidden labels of one that were given the other's name, and "
+    "unlabelled images torn between them.",
+)
 
 # %% [markdown]
 # ## The surest of each class
@@ -81,31 +103,172 @@ else:
 # If these are wrong, do not trust the class.
 
 # %% tags=["hide-input"]
-report.contact_sheet(report.surest(results), settings, "No image was named.")
+study.show("surest")
 
 # %% [markdown]
-# ## Label these next
+# ## Images to check
 #
-# Move each into its class's subfolder, or into a new one, and run again.
+# A label looks wrong if the image was taken for another class while it was hidden, though the image
+# may only be hard. An image that is unlike its class may belong to a new one.
 
 # %% tags=["hide-input"]
-report.contact_sheet(report.to_label_next(results), settings, "No name is in doubt.")
-
-# %% [markdown]
-# ## Labels to check
-#
-# With its label hidden, each of these was taken for another class. The label may be wrong, or the
-# image may only be hard.
-
-# %% tags=["hide-input"]
-report.contact_sheet(report.mislabelled(results), settings, "No label looks wrong.")
+study.show("to_check")
 
 # %% [markdown]
 # ## What was read
 
 # %% tags=["hide-input"]
-page.say(*report.what_was_read(results, settings))
+study.show("read")
 
 # %% [markdown]
-# `model.json` holds class names, averages and weights, and no image or row of features. This page
-# and its notebook hold small copies of the images that they show.
+# `model.json` holds class names, averages and weights: no image, no row of features and nothing
+# that is executed. This page and its notebook hold small copies of the images that they show.
+
+# %% [markdown] tags=["book-only"]
+# ## A round of answers
+#
+# Labels picked by hand cannot tell how common a class is, but a random sample can. So each run asks
+# about a random sample, and about the doubtful images from which the model learns most. Answer them
+# in the run's page and save the file, or fill in a copy of `to_label.csv` in a spreadsheet. Then
+# repeat the command with `-p labels labels-1.csv`, and later with
+# `-p labels "[labels-1.csv, labels-2.csv]"`. No image is moved, and no feature is computed again.
+#
+# The same works in Python. Here the example's file names supply the answers.
+
+# %% tags=["book-only"]
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+with TemporaryDirectory() as scratch:
+    asked = mcl_lab.name_images("").to_label  # "" is the example; give your own folder
+    asked["label"] = asked.file.str.extract(r"/(\w+)-")
+    asked.to_csv(Path(scratch, "labels-1.csv"), index=False)
+    second = mcl_lab.name_images("", labels=Path(scratch, "labels-1.csv"))
+
+counts = second.counts.set_index("label")[["estimated", "low", "high"]]
+counts["true"] = [40, 30, 20, 50, 10, 30]
+study.show("second", "The example's counts after one round, with 95% intervals.", counts)
+
+# %% [markdown] tags=["book-only"]
+# | If | Then |
+# |---|---|
+# | the random sample is partly answered | The answers up to the first gap count as the sample, which needs 20. Skipping hard images would bias it. The next round asks for the rest. |
+# | images were added or replaced, or `seed` has changed | The page says so, and asks for the images that make the sample fair again. Every answer still teaches the model. |
+# | a file is not in the folder, or has two different answers | The run stops and names the row. |
+# | a label is close to a class's name | The run stops and asks. List a class that really is new in `new_classes`. Case and stray spaces do not matter. |
+# | you filled in `to_label.csv` where it lay | A run into that folder stops, and does not overwrite it. |
+#
+# ## The files of a run
+#
+# | File | Holds |
+# |---|---|
+# | `results.csv` | Each class's `estimated` count of the pictures outside the class folders, answered ones included. Its 95% interval, `low` to `high`, is empty without a random sample. The other columns count its labels, hidden labels, names and answers. |
+# | `accuracy.csv` | How many of the unlabelled images are named rightly: the mean `per_class`, and with a random sample the plain `accuracy`. |
+# | `to_label.csv` | `file`, `why` (`random` or `doubtful`) and an empty `label`. |
+# | `predictions.csv` | A row for each file, with the columns below. |
+#
+# | Column | Holds |
+# |---|---|
+# | `file`, `label` | the path from the folder, and the class of its subfolder or of your answer |
+# | `prediction`, `runner_up` | the two most probable classes |
+# | `confidence` | the chance that the prediction is right, if all classes are equally common. So it is too high for a rare class, as it is for a labelled image, which the model has seen |
+# | `review`, `reason` | whether to look at the image, and why |
+# | `copy_of` | an earlier file that shows the same picture |
+#
+# An unlabelled image is marked for review if its confidence is below `review_below`, if it lies
+# unusually far from its class, or if that class has only one label. A labelled image is marked if
+# its label looks wrong.
+#
+# `mcl predict`, or `mcl_lab.load_run(folder).predict(new)`, ignores subfolders' names, and writes
+# neither `label` nor `copy_of`. It says if the new images differ from the run's in being grey, or
+# in their usual size. It takes `review_below`, `white`, and `embedding` for a model's folder that
+# has moved.
+#
+# ## How far to trust it
+#
+# `mcl.FewLabelClassifier` names the images, and `mcl.estimate_counts` counts them. Names favour no
+# class, so that rare ones are found. Counting the names would therefore overstate a rare class:
+# use `estimated`.
+#
+# - Each image should show one object, near its centre, at one magnification.
+# - Where classes are hard to tell apart, even a high confidence is often wrong.
+# - [Unknown classes](unlabelled.ipynb) are marked for review only some of the time.
+# - Colour and size help, but where staining or framing differs by class they may be shortcuts. Turn
+#   them off with `-p colour false -p size false`.
+# - A mildly uneven folder can look even, and rough counts are then drawn towards equal ones.
+#   `-p uneven true` prevents that.
+# - At least one class needs two labels, since the checks work by hiding labels. The stated accuracy
+#   says nothing of a class with one.
+#
+# ## Add a pretrained model
+#
+# ```bash
+# uv sync --extra embedding
+# uv run --extra embedding mcl run own_images -p images my-images -p embedding facebook/dinov2-small -o runs/dino
+# ```
+#
+# On Linux the extra brings several GB of CUDA libraries, which are not used. To avoid them, install
+# [torch's CPU build](https://pytorch.org/get-started/locally/) and `transformers` with pip instead.
+#
+# `embedding` is a model on the Hugging Face hub, as `NAME` or `NAME@REVISION`, or a folder that
+# holds one. The model above is pinned to one revision, is 88 MB, and has the Apache 2.0 licence.
+# Only settings and safetensors weights are fetched, no code of the model's is run, and your images
+# stay on your computer. `mcl predict` loads the model that the run names, and refuses other weights.
+#
+# The whole frame is squeezed into a square, of 126 pixels for DINOv2. A transformer (DINOv2 without
+# registers, ViT, DeiT, BEiT or CLIP) gives its first token and the mean of the others. A
+# convolutional network (ResNet, RegNet, ConvNeXt or MobileNetV2) gives the mean of its last map.
+# Other families are refused. The leading principal components, three a class and 128 at most, join
+# the other features.
+#
+# ## Paper B's experiment, or only the features
+#
+# ```bash
+# uv run mcl run pollen -p images my-images -p crop 1 -p labels_per_class 2 -o runs/curves
+# uv run mcl features my-images --crop 1 -o features.csv
+# ```
+#
+# `crop` is the central share of each side that is used. For these two commands its default is one
+# half, which suits a small object in a wide frame. In `pollen` each class gives up to
+# `images_per_class` images, half of them for testing, so it needs twice `labels_per_class`.
+#
+# | Set of features | Columns | Describes | Written by default |
+# |---|---|---|---|
+# | `haralick` | 20 | pairs of neighbouring grey levels | yes |
+# | `local_linear` | 9 | the response to 3 × 3 masks | yes |
+# | `shape` | 48 | rings about the centre | yes |
+# | `colour` | 18 | the centre, the rim and the surround | no |
+# | `size` | 2 | the short and the long side, in pixels | no |
+#
+# `own_images` uses all five, and `mcl features --features` chooses among them. Features are kept by
+# each file's content in `image-features.sqlite`, in the `mcl` folder of your user cache (`~/.cache`
+# on Linux). It grows by 5 to 10 kB an image, or 70 kB for a large one or a possible copy, and may
+# be deleted at any time.
+#
+# ## What a folder may hold
+#
+# Whatever is passed over, merged or doubtful is listed on the run's page, or in a warning. The
+# [glossary](../book/glossary.md) explains the book's terms.
+#
+# | In the folder | What happens |
+# |---|---|
+# | PNG, JPEG, TIFF, BMP | Read upright, in grey or colour, in any mix of sizes. Colour of 16 bits is used at 8. |
+# | Other, hidden and system files, and the folder of a run | Passed over. |
+# | Links, and folders inside a class | Followed. Their images belong to that class. |
+# | `train`, `val` and `test`, holding classes | Merged. |
+# | Loose images, and `unlabelled` or `unlabeled` | Named by `own_images`, and left out by `pollen`. `mcl features` leaves out the loose ones. |
+# | One picture twice | Counts once, so it is never on both sides of a split. Identical copies in different classes lose their label. `mcl features` keeps every file. |
+# | Transparency, or a colour profile | Ignored, unless the drawing lies in the transparency. |
+# | 12 or 14 bits stored in 16; signed or floating-point values | Set `white` to the value of white, such as 4095, unless a TIFF states its depth. Without it, 16-bit files that all stay below 4096 are refused, and so are values out of range. Negative values are always refused. |
+# | A damaged file, a stack of pages or of stains, a name that is not UTF-8 | Named, and the run stops. |
+#
+# Copies are found across formats, sizes, quarter turns and mirror images. A copy that is cut
+# differently, turned by another angle or very heavily compressed can be missed, as can a second
+# photograph of one object.
+#
+# | What | Limit |
+# |---|---|
+# | an image | 50 megapixels |
+# | images in a folder | 100,000 |
+# | classes in `own_images` | 200 |
+# | `sample` and `doubtful` | 2,000 each |

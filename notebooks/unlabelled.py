@@ -4,161 +4,210 @@
 # ---
 
 # %% [markdown]
-# # Making unlabelled pollen pay: semi-supervised LDA
+# # Making unlabelled pollen pay
 #
-# Can unlabelled pollen help at all? We change two things from paper B, and try them first on the
-# same **stand-in** images and then on a second, colour collection.
+# A pollen analyst can label a few grains of each type, and needs a count of all the rest. This
+# page tests how well our own method names and counts them, and what each of its parts adds.
+
+# %% [markdown] tags=["findings"]
+# ## What the book's run found
 #
-# - **Shape features.** `mcl.features.radial_shape` describes a grain ring by ring: its brightness,
-#   its two- to four-fold symmetry, its roughness and its edges. None of these changes when the
-#   grain turns.
-# - **Soft labels.** `mcl.SemiSupervisedLDA` models each taxon as a Gaussian, all with one
-#   covariance. It never commits to a pseudo-label: expectation-maximisation (EM) spreads each
-#   unlabelled row over the taxa, refits and repeats.
+# From five labels of each of 23 pollen types, we name 85.2% of the other images rightly, where the
+# paper's method names 27.3%. Most of that is the features. The unlabelled images add 4.2 points if
+# the types are equally common, and nothing clear if a few of them dominate.
 #
-# Let $x_i$ be row $i$'s features, $r_{ik}$ its share in class $k$ (0 or 1 if it is labelled) and
-# $w_i$ its weight (1 if it is labelled). The class means $\mu_k$ and the covariance $\Sigma$ are
-#
-# $$
-# \mu_k = \frac{\sum_i w_i r_{ik} x_i}{\sum_i w_i r_{ik}}, \qquad
-# \Sigma = \frac{\sum_{i,k} w_i r_{ik} (x_i - \mu_k)(x_i - \mu_k)^\top}{\sum_i w_i}.
-# $$
+# A little more labelling pays if it is aimed. Doubtful images mend the names faster than random
+# ones do, and 100 random answers turn rough counts into counts with intervals that hold.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
 # fmt: off
-taxa = []  # stand-in classes to test on; empty is the book's seven. The rest choose the settings
-labels_per_class = 15  # labelled rows per class of the stand-in
+taxa = []  # stand-in classes of the last section; empty is the book's seven. The rest tune it
+labels_per_class = 15  # labelled rows per class in that section
 repeats = 10  # random splits
-naming_repeats = 6  # the most of those that are made on POLEN23E
+naming_repeats = 6  # the most of those that compare features and learners on POLEN23E
 seed = 0  # fixes every random draw
 n_jobs = -1  # worker processes; -1 is one per core
 scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv and three more tables; empty writes nothing
+output_dir = ""  # folder for results.csv and five more tables; empty writes nothing
 # fmt: on
 
 # %% tags=["hide-input"]
-from mcl.experiments import naming_evidence, unlabelled
-from mcl.report import page
-from mcl.report import unlabelled as report
+import mcl_lab
 
-settings = page.start("unlabelled", globals())
-results = unlabelled.run(settings)
-evidence = naming_evidence.run(settings, min(settings.repeats, settings.naming_repeats))
-page.save(settings, results=results, **evidence._asdict())
-page.share(naming=report.headline(evidence))
+study = mcl_lab.start("unlabelled", globals())
+study.run()
 
 # %% [markdown]
-# ## The experiment, on one split
+# ## What the features and the unlabelled images add
 #
-# Three closely related taxa at the default settings show the calls. The findings come after, from
-# tuned settings and many splits.
-
-# %%
-import numpy as np
-
-import mcl
-
-pollen = mcl.datasets.load_pollen().query("taxon in ['alnus', 'betula', 'corylus']")
-texture, shape = pollen.loc[:, "contrast_0":"dct_22"], pollen.loc[:, "brightness_0":]
-X = np.hstack([np.log(texture + 1e-6), shape])
-labelled = pollen.groupby("taxon").cumcount() < 15
-y = pollen.taxon.where(labelled, "?")
-
-for name, weight in [("labels alone", 0), ("with the unlabelled rows", 0.2)]:
-    model = mcl.SemiSupervisedLDA(unlabeled="?", unlabeled_weight=weight).fit(X, y)
-    accuracy = model.score(X[~labelled], pollen.taxon[~labelled])
-    page.say(f"Three stand-in taxa, {name}: {accuracy:.0%}")
-
-# %% [markdown]
-# ## On the stand-in
+# POLEN23E has colour micrographs of 23 Brazilian pollen types. We label five of each type and name
+# the rest, which are called the *pool*.
 #
-# The unlabelled rows' weight and the shrinkage of $\Sigma$ are chosen on the taxa that are not
-# tested, for every variant separately. The shape features were designed on the eight taxa outside
-# the book's seven. A ± or a band is a 95% interval over random splits of the same images.
+# - **Our features** describe texture, shape, colour and size. **The embedding** is what a
+#   pretrained network, DINOv2, sees in the image.
+# - **Our learner**, `mcl.FewLabelClassifier`, is linear discriminant analysis (LDA): each type is a
+#   Gaussian cloud, and all clouds have one shape. It shares each unlabelled image among the types,
+#   fits again and repeats. Labels that it hides from itself tell it how far that is safe.
+# - **The paper's method** is paper B's co-training of two logistic regressions on texture.
+#
+# We fixed the learner's settings on every other type of POLEN23E, on eight taxa of the stand-in
+# pollen and on scikit-learn's digits. The other types are the *untuned* ones. The features were
+# designed with these collections in view. A ± or a band is a 95% interval over random draws.
 
 # %% tags=["hide-input"]
-page.say(*report.stand_in_findings(results, settings))
-page.figure(
-    report.steps_figure(results, settings),
-    "ablation",
-    "Accuracy as the learner, the shape features and the unlabelled rows are added, beside two "
-    "fully labelled references.",
-)
-
-# %% tags=["hide-input"]
-accuracies, chosen = report.variants(results)
-page.table(accuracies, "Every variant's accuracy in %, on stand-in pollen.")
-page.table(chosen, "The settings that the other taxa chose.")
-
-# %% [markdown]
-# ## Naming a real collection
-#
-# [POLEN23E](../book/data.md) has colour micrographs of 23 Brazilian pollen types. We label a few of
-# each and name the rest, which are also the unlabelled pool, just as
-# [`own_images`](own_images.ipynb) does with your folder. Copies of a picture count once.
-#
-# - **Our features** are texture, shape, colour and size, of the whole frame.
-# - **The embedding** is the leading principal components of `facebook/dinov2-small`.
-# - **Our learner** is `SemiSupervisedLDA`. If the pool looks mixed like the labels, it holds the
-#   class totals there. If not, it learns the shares with `balance="estimate"`, and again from the
-#   calibrated probabilities.
-# - **The paper's method** co-trains logistic regressions on its two texture views, with the
-#   adaptive Bayesian rule. Between our features and the embedding, we co-train an LDA on each, with
-#   the product rule.
-#
-# Our learner's settings were fixed on the stand-in and on every other class of POLEN23E, in
-# alphabetical order from the first. Those of its rivals were fixed on the same classes, and the
-# paper's method keeps its defaults.
-
-# %% tags=["hide-input"]
-page.say(*report.naming_findings(evidence))
-page.figure(
-    report.labels_figure(evidence),
+study.show("features", "POLEN23E, from five labels of each type.")
+study.show(
     "labels",
     "Accuracy on POLEN23E against labels per class, for the paper's method, our features, the "
     "embedding, both together, and co-training between the two.",
 )
 
-# %% [markdown]
-# ### Other learners on the same features
+# %% [markdown] tags=["findings"]
+# An image's width and height alone name as many grains as the paper's method does, and colour with
+# size names 72.7% from the labels alone. That is a warning: staining and framing differ by type in
+# this collection, so both may be shortcuts that fail on a new slide. Without them our learner still
+# reaches 78.4%, and the embedding lifts the whole to 92.5%.
 #
-# Self-training, here around a shrunken LDA, and LabelSpreading are scikit-learn's.
-
-# %% tags=["hide-input"]
-labels = f"from {naming_evidence.LABELS} labels per class. {page.CLEAR}"
-page.table(report.learners_table(evidence, "even"), f"Accuracy in % on an even pool, {labels}")
-
-# %% [markdown]
-# ### An uneven pool
-#
-# A real slide seldom holds every class equally.
-
-# %% tags=["hide-input"]
-page.say(*report.uneven_findings(evidence))
-page.table(report.learners_table(evidence, "uneven"), f"Accuracy in % on that pool, {labels}")
+# The unlabelled images help with all but the poorest features, though not clearly on the untuned
+# types by themselves. The paper's co-training makes its own start worse.
 
 # %% [markdown]
-# ### Can the confidence be trusted?
+# ## Uneven pools
 #
-# A fifth of the labels is hidden in turn. One temperature is fitted to those images' scores, and
-# their accuracy is what the page of `own_images` tells you to expect. Here both are checked against
-# the true classes of the pool. Points with fewer than ten answers are not drawn.
+# A real slide seldom holds every type equally. So we also thin the pool until its types have sizes
+# in proportion to 1 / rank, or until only five are left. The score is the mean accuracy per class,
+# in which a rare type counts as much as a common one.
+#
+# Two rivals are forms of `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels'
+# mix, and one learns the shares. Self-training and LabelSpreading are scikit-learn's.
 
 # %% tags=["hide-input"]
-page.figure(
-    report.reliability_figure(evidence),
+study.show("pools", "POLEN23E with our features, from five labels of each type.")
+
+# %% [markdown] tags=["findings"]
+# Holding the class totals is as good as our learner on an even pool, and falls to 53.2% when most
+# types are absent. Our learner holds them only if the pool looks even, and was never clearly behind
+# a rival. On the uneven pools, though, plain self-training does as well.
+
+# %% [markdown]
+# ## Which images to label next
+#
+# An image is *doubtful* if its two best classes are nearly tied. We answer three rounds of 30 such
+# images, taken from each class in turn, or as many random ones. The **stand-in** pollen, which
+# replaces the paper's lost images, is grey and much harder. Its second pool has four similar taxa
+# of the birch family.
+
+# %% tags=["hide-input"]
+study.show(
+    "effort",
+    "The share of wrong names against the number of images answered, for doubtful and for random "
+    "picks, in three pools.",
+)
+study.show("picks")
+
+# %% [markdown] tags=["findings"]
+# On POLEN23E, 90 doubtful answers leave 4.5% of the names wrong, and as many random ones leave
+# 10.2%. The lead is smaller on the stand-in, and not clear among its four similar taxa, where most
+# images are doubtful.
+
+# %% [markdown]
+# ## Counts with intervals
+#
+# Labels picked by hand cannot tell how common a type is, but a random sample can.
+# `mcl.estimate_counts` sums each type's probabilities over the pool, and corrects the sum by the
+# errors that the model makes on 100 random answers. We check its 95% intervals against the true
+# counts, at once and after the three rounds of doubtful answers.
+
+# %% tags=["hide-input"]
+study.show(
+    "intervals",
+    "Width is relative to the usual interval from the 100 random answers alone. The last column "
+    "is in points.",
+)
+
+# %% [markdown] tags=["findings"]
+# The intervals held at least 95% of the true counts in every pool, rare types included, so they err
+# on the wide side. On POLEN23E they are 0.61 as wide as those from the sample alone. The worse the
+# names, the less they help: among the similar taxa the ratio is 0.86.
+
+# %% [markdown]
+# ## Can the confidence be trusted?
+#
+# A fifth of the labels is hidden in turn. Those images set the confidence of each name and, without
+# a random sample, the accuracy per class that a run states. Here both meet the true classes.
+
+# %% tags=["hide-input"]
+study.show(
     "reliability",
     "The share of right answers against their confidence, before and after calibration, beside "
-    "the diagonal of perfect calibration.",
+    "the diagonal of perfect calibration. Points with fewer than ten answers are left out.",
 )
-page.table(report.trust_table(evidence), f"Confidence and expected accuracy, {labels}")
+study.show("trust", "POLEN23E, from five labels of each type. The last two columns are in points.")
+study.show("unknown", "In %, when five types of the pool have no label, and so get wrong names.")
+
+# %% [markdown] tags=["findings"]
+# On POLEN23E, the names with a confidence of 0.9 or more are right at least 95.1% of the time. The
+# stated accuracy of a single run is off by a few points either way, and is too modest when few
+# types are present.
+#
+# An unknown type is a real danger. Only 63% of its images are marked for review, against 47% of the
+# others, so an unmarked name does not show that its type is known. A random sample does reveal a
+# common one.
 
 # %% [markdown]
-# ### Classes without a label
+# ## Step by step on the stand-in
 #
-# Every image of such a class gets a wrong name, and EM can fold the whole class into a known one.
-# So an answer that is not marked for review is no proof that the class is known.
+# This is paper B's own experiment, on an even pool with separate test images. We change its learner
+# to LDA, add shape features, and let `mcl.SemiSupervisedLDA` use the unlabelled rows. Each
+# variant's settings are chosen on the taxa that are not tested.
 
 # %% tags=["hide-input"]
-page.say(*report.unknown_findings(evidence))
+study.show(
+    "ablation",
+    "Accuracy as the learner, the shape features and the unlabelled rows are added, beside two "
+    "fully labelled references.",
+)
+study.show("steps", "Stand-in pollen.")
+study.show("variants", "Every variant's accuracy in %, on stand-in pollen.")
+
+# %% [markdown] tags=["findings"]
+# Each step helps clearly, and the unlabelled rows add the last 5.1 points. The result, 81.9%, is
+# above the 77.4% that the paper's features and learner reach with every training row labelled.
+
+# %% [markdown] tags=["book-only"]
+# ## The calls
+#
+# Here a pool of three stand-in taxa holds 190 grains of pine, 60 of grass and 20 of oak. We label
+# ten more of each, and a random sample of 80. The [glossary](../book/glossary.md) has the terms.
+
+# %% tags=["book-only"]
+import numpy as np
+import pandas as pd
+
+import mcl
+
+pollen = mcl.datasets.load_pollen()
+number = pollen.groupby("taxon").cumcount()
+pollen = pollen[number < pollen.taxon.map({"pinus": 200, "poaceae": 70, "quercus": 30})]
+X = np.hstack([np.log(pollen.loc[:, "contrast_0":"dct_22"] + 1e-6), pollen.loc[:, "brightness_0":]])
+
+in_pool = number[pollen.index] >= 10
+sampled = pollen.index.isin(pollen[in_pool].sample(80, random_state=0).index)
+y = pollen.taxon.where(~in_pool | sampled, "?")
+
+model = mcl.FewLabelClassifier(unlabeled="?").fit(X, y)
+counts = mcl.estimate_counts(
+    model.cv_proba_[in_pool], y[in_pool], classes=model.classes_, unlabeled="?"
+)
+table = pd.DataFrame(counts._asdict(), model.classes_).round().astype(int)
+study.show("demo", "Counts of stand-in pollen, with 95% intervals.", table)
+
+# %% [markdown]
+# ## What to do
+#
+# Label five images of each class, and run `own_images`. If you need counts, answer its random
+# sample. If you need better names, answer its doubtful images, and add the embedding.
+
+# %% [markdown] tags=["book-only"]
+# [Name and count your images](own_images.ipynb) shows how.

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from scipy.special import softmax
 
+import mcl_lab
 from mcl_lab.cli import main
 from mcl_lab.images import embedding, naming
 from mcl_lab.images import run as own_images
+from mcl_lab.images.model import Look
+from mcl_lab.images.show import named
 from mcl_lab.runner.sources import root
 from tests.image_folders import empty_cache, small_example  # noqa: F401
 from tests.pages import run_page
@@ -31,21 +33,31 @@ def images(example, tmp_path):
     return shutil.copytree(example, tmp_path / "my-images")
 
 
-def run(images, **changes):
-    return own_images.run(own_images.Settings(images=str(images), **changes))
-
-
 def test_images_are_named_and_predict_repeats_it_once_they_are_gone(images, tmp_path):
-    results = run(images, output_dir=str(tmp_path / "run"))
-    assert results.pool.prediction.tolist() == ["brick"] * 4 + ["cat"] * 4 + ["grass"] * 4
-    assert results.classes.named.tolist() == [4, 4, 4]
-    assert results.classes.estimated.sum() == pytest.approx(12, abs=0.2)
-    again = own_images.predict(tmp_path / "run", images.rename(tmp_path / "moved"), {})
+    results = mcl_lab.name_images(images, output_dir=tmp_path / "run")
+    assert named(results).prediction.tolist() == ["brick"] * 4 + ["cat"] * 4 + ["grass"] * 4
+    assert results.counts.named.tolist() == [4, 4, 4]
+    assert results.counts.estimated.sum() == pytest.approx(12, abs=0.2)
+    assert results.counts.low.isna().all() and results.accuracy.measure.tolist() == ["per_class"]
+    written = pd.read_csv(tmp_path / "run/results.csv")
+    pd.testing.assert_frame_equal(written, results.counts, check_dtype=False)
+    kept = mcl_lab.load_run(tmp_path / "run")
+    again = kept.predict(images.rename(tmp_path / "moved"))
     columns = ["file", "prediction", "confidence", "runner_up"]
     pd.testing.assert_frame_equal(again[columns], results.predictions[columns])
-    assert own_images.predict(
-        tmp_path / "run", tmp_path / "moved", {"review_below": "1"}
-    ).review.any()
+    assert kept.predict(tmp_path / "moved", review_below=1).review.any()
+
+
+def test_later_images_that_were_taken_differently_are_told_how(images, tmp_path):
+    mcl_lab.name_images(images, output_dir=tmp_path / "run")
+    for path in (images / "unlabelled").iterdir():
+        Image.open(path).resize((24, 24)).save(path)
+    with pytest.warns(UserWarning, match=r"smaller than the run's images.*\(12\)"):
+        answers = mcl_lab.load_run(tmp_path / "run").predict(images / "unlabelled")
+    assert answers.review.all() and set(answers.reason) == {"smaller than the run's images"}
+    facts = pd.DataFrame({"coloured": [0, 1, 1], "side": [100, 50, 100]})
+    found = Look(coloured=1, side=100).differences(facts)
+    assert [how[:4] for how, rows in found.items() for _ in np.flatnonzero(rows)] == ["grey"]
 
 
 def test_a_wrong_label_a_stranger_and_copies_are_marked(images):
@@ -53,7 +65,7 @@ def test_a_wrong_label_a_stranger_and_copies_are_marked(images):
     shutil.copy(images / "cat/cat-00.png", images / "grass/disputed.png")
     shutil.copy(images / "cat/cat-01.png", images / "again.png")
     Image.new("RGB", (300, 200), "blue").save(images / "stranger.png")
-    results = run(images)
+    results = mcl_lab.name_images(images)
     rows = results.predictions.set_index("file")
     assert rows.reason["brick/wrong.png"] == "label looks wrong"
     assert rows.reason["stranger.png"] == "unlike its class"
@@ -61,23 +73,23 @@ def test_a_wrong_label_a_stranger_and_copies_are_marked(images):
         "copies have different labels"
     }
     assert rows.copy_of["cat/cat-01.png"] == "again.png"
-    assert results.classes.labels.tolist() == [6, 4, 5] and len(results.hidden) == 15
+    assert results.counts.labels.tolist() == [6, 4, 5] and len(results.hidden) == 15
 
 
 def test_one_label_is_unchecked_and_too_few_are_refused(images):
     for path in sorted((images / "cat").iterdir())[1:]:
         path.unlink()
-    results = run(images, size=False, review_below=0)
-    assert results.model.features == ["haralick", "local_linear", "shape", "colour"]
-    assert results.classes.held_out.tolist() == [5, 0, 5]
-    cats = results.pool[results.pool.prediction == "cat"]
+    results = mcl_lab.name_images(images, size=False, review_below=0)
+    assert results.cautions[-1].endswith("(1): cat.")
+    assert results.counts.held_out.tolist() == [5, 0, 5]
+    cats = named(results)[named(results).prediction == "cat"]
     assert len(cats) == 4 and cats.review.all()
     for path in images.glob("[bg]*/*-0[1-4].png"):
         path.unlink()
     with pytest.raises(ValueError, match="Label at least two"):
-        run(images)
+        mcl_lab.name_images(images)
     with pytest.raises(ValueError, match="one subfolder"):
-        run(images / "unlabelled")
+        mcl_lab.name_images(images / "unlabelled")
 
 
 @pytest.mark.slow
@@ -85,7 +97,7 @@ def test_a_page_without_unlabelled_images_keeps_odd_names_as_text(images, monkey
     shutil.rmtree(images / "unlabelled")
     (images / "cat").rename(images / "<b>$x^$")
     text = run_page("own_images", images=str(images))
-    assert "There is no image to name" in text and "<b>$x^$" in text and "example" not in text
+    assert "There is no image to name" in text and "<b>$x^$" in text and "an example" not in text
 
     from mcl_lab.images import show as report
 
@@ -137,44 +149,14 @@ def test_predict_names_what_is_missing(tmp_path):
 def test_plain_numbers_answer_as_the_estimator_does():
     X, codes, _, _ = few_labels()
     X = X * [1e-3, 1, 1e3, 1, 1, 1] + 50
-    namer, _ = naming.fit(X, codes)
-    scores = naming.fitted(X, codes, even=True).predict_log_proba(X)
-    expected = softmax(scores / namer.temperature, axis=1)
-    np.testing.assert_allclose(namer.probabilities(X), expected, atol=1e-8)
-
-
-def test_an_uneven_pool_is_noticed_and_counted():
-    X, codes, _, truth = few_labels(n=450)
-    assert naming.pool_looks_even(X, codes) and not naming.fit(X, codes, may_be_even=False)[1].even
-    kept = (codes >= 0) | (truth == 0)
-    namer, held_out = naming.fit(X[kept], codes[kept])
-    assert not held_out.even
-    assert namer.probabilities(X[kept & (codes < 0)])[:, 0].mean() > 0.97
-
-
-def test_the_temperature_undoes_a_known_exaggeration_and_few_labels_prove_little():
-    rng = np.random.default_rng(0)
-    scores = 2 * rng.normal(size=(3000, 4))
-    truth = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    assert naming.fit_temperature(30 * scores, truth) == pytest.approx(30, rel=0.1)
-    certain = 500 * np.eye(4)
-    temperature = naming.fit_temperature(certain, np.arange(4))
-    assert softmax(certain[0] / temperature)[0] == pytest.approx(5 / 6, abs=0.01)
-
-
-def test_expected_accuracy_follows_the_pools_classes():
-    truth = np.repeat([0, 1], 10)
-    held_out = naming.HeldOut(
-        np.arange(20), truth, np.eye(2)[[0] * 15 + [1] * 5], np.zeros(2), True
-    )
-    plain = naming.expected_accuracy(held_out, np.empty((0, 2)))
-    assert plain == pytest.approx((0.75, 0.531, 0.888), abs=1e-3)  # Wilson's, for 15 of 20
-    assert naming.expected_accuracy(held_out, np.eye(2)[[0] * 9 + [1]])[0] == pytest.approx(0.95)
+    model = naming.fit(X, codes)
+    ours = naming.as_numbers(model, X).probabilities(X)
+    np.testing.assert_allclose(ours, model.predict_proba(X), atol=1e-8)
 
 
 @pytest.mark.slow
 def test_the_books_recipe_as_written(images, tmp_path, monkeypatch):
-    manual = (root() / "book/images.md").read_text(encoding="utf-8")
+    manual = (root() / "notebooks/own_images.py").read_text("utf-8").replace("\n# ", "\n")
     commands = re.findall(r"```bash\n(.*?)```", manual, re.S)[0].splitlines()
     shutil.copytree(images / "unlabelled", tmp_path / "next-month")
     monkeypatch.chdir(tmp_path)

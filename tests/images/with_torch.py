@@ -8,12 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from mcl.datasets.shipped import load_polen23e
+from mcl_lab import name_images
 from mcl_lab.images import run as own_images
 from mcl_lab.images.describe import ImageReading, embed
-from mcl_lab.images.embedding import REVISIONS, Embedding
+from mcl_lab.images.embedding import FAMILIES, REVISIONS, Embedding
 from mcl_lab.images.image_folder import ImageFile, Listing
+from mcl_lab.images.model import ImageModel
+from mcl_lab.images.show import named
 from tests.image_folders import empty_cache, small_example  # noqa: F401
 
 DINO = "facebook/dinov2-small"
@@ -30,13 +34,11 @@ def tiny_resnet(folder):
 
 def test_the_real_model_names_the_example_and_predict_repeats_it(tmp_path):
     images, run = small_example(tmp_path / "images"), tmp_path / "run"
-    results = own_images.run(
-        own_images.Settings(images=str(images), embedding=DINO, output_dir=str(run))
-    )
-    kept = results.model.embedding
+    results = name_images(images, embedding=DINO, output_dir=run)
+    kept = ImageModel.load(run).embedding
     assert kept.name == f"{DINO}@{REVISIONS[DINO]}" and len(kept.mean) == 768
-    truth = results.pool.file.str.extract(r"(\w+)-")[0]
-    assert (results.pool.prediction == truth).mean() > 0.8
+    truth = named(results).file.str.extract(r"(\w+)-")[0]
+    assert (named(results).prediction == truth).mean() > 0.8
     columns = ["file", "prediction", "confidence"]
     for options in ({}, {"embedding": str(Embedding(DINO).folder)}):
         again = own_images.predict(run, images, options)
@@ -68,9 +70,33 @@ def test_a_local_convolutional_model_works_and_its_code_is_not_run(tmp_path):
     assert embedded.shape[1] == 8
     np.testing.assert_allclose(np.linalg.norm(embedded, axis=1), 1, rtol=1e-5)
     (folder / "config.json").write_text(json.dumps(config | {"model_type": "own"}))
-    with pytest.raises(ValueError, match="Cannot load the embedding"):
+    with pytest.raises(ValueError, match="of the family 'own'"):
         own_images.load(settings)
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_describes_a_picture_the_same_way_twice(family, tmp_path):
+    from transformers import AutoConfig, AutoModel
+
+    small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    stages = {"depths": [1] * 4, "hidden_sizes": [8] * 4, "groups_width": 4}
+    options = {"vision_config": small, "text_config": small} if family == "clip" else small
+    is_convolutional = "net" in family or "next" in family
+    config = AutoConfig.for_model(family, **(stages if is_convolutional else options))
+    AutoModel.from_config(config).save_pretrained(tmp_path)
+    model, picture = Embedding(str(tmp_path)), Image.linear_gradient("L").convert("RGB")
+    first, second = (model.describe([model.prepare(picture)]) for _ in range(2))
+    assert first.shape[1] == ((1280 if "mobile" in family else 8) if is_convolutional else 32)
+    np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize("family", ["mobilevit", "swin", "vit_mae", "dinov2_with_registers"])
+def test_a_family_that_would_be_misread_is_refused(family, tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": family}))
+    (tmp_path / "model.safetensors").touch()
+    with pytest.raises(ValueError, match=f"'{family}'.*dinov2, vit"):
+        Embedding(str(tmp_path))
 
 
 def test_pickled_weights_and_a_missing_folder_are_refused(tmp_path):

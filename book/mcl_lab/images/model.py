@@ -12,6 +12,7 @@ from mcl_lab.images.feature_sets import columns, for_gaussians
 from mcl_lab.images.naming import Axes, Namer
 
 FILE = "model.json"
+RESIZED = 1.4  # a ratio of sides
 Vector = list[float]
 Matrix = list[Vector]
 
@@ -37,6 +38,29 @@ class KeptNamer(_Data):
     reach: float
 
 
+class Look(_Data):
+    """What the run's images were like. Models of the second release do not say."""
+
+    coloured: float  # the share that are not grey
+    side: float = Field(gt=0)  # the median of their longer sides, in pixels
+
+    @classmethod
+    def of(cls, facts: pd.DataFrame) -> Self:
+        return cls(coloured=facts.coloured.mean(), side=facts.side.median())
+
+    def differences(self, facts: pd.DataFrame) -> dict[str, Array]:
+        """The ways in which later images were taken differently, and which of them were."""
+        coloured, ratio = facts.coloured.to_numpy() > 0, facts.side.median() / self.side
+        sizes = facts.side.to_numpy() / self.side
+        # One grain may be small by nature. Only many show another magnification.
+        return {
+            "grey, unlike the run's images": ~coloured & (self.coloured > 0.99),
+            "in colour, unlike the run's images": coloured & (self.coloured < 0.01),
+            "smaller than the run's images": (sizes < 1 / RESIZED) & (ratio < 1 / RESIZED),
+            "larger than the run's images": (sizes > RESIZED) & (ratio > RESIZED),
+        }
+
+
 class ImageModel(_Data):
     """A later release must keep reading format 1, and computing its features the same way."""
 
@@ -49,6 +73,7 @@ class ImageModel(_Data):
     review_below: float
     embedding: KeptEmbedding | None
     namer: KeptNamer
+    look: Look | None = None
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -80,8 +105,8 @@ class ImageModel(_Data):
             where = ".".join(map(str, error["loc"]))
             raise ValueError(f"{path} is damaged: {where} {error['msg']}.") from None
 
-    def answers(self, features: pd.DataFrame, embedded: Array | None) -> tuple[pd.DataFrame, Array]:
-        """A row of answers for each image, and its class probabilities."""
+    def answers(self, features: pd.DataFrame, embedded: Array | None) -> pd.DataFrame:
+        """A row of answers for each image."""
         X = for_gaussians(features, self.features)
         if self.embedding and embedded is not None:
             axes = Axes(np.array(self.embedding.mean), np.array(self.embedding.directions))
@@ -103,7 +128,7 @@ class ImageModel(_Data):
             "review": reason != "",
             "reason": reason,
         }
-        return pd.DataFrame(table), probabilities
+        return pd.DataFrame(table)
 
 
 def plain(numbers: Namer | Axes) -> dict[str, object]:

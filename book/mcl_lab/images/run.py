@@ -1,20 +1,24 @@
 """Names for a reader's folder of images, from a few labelled ones in each class."""
 
+import os
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from mcl._base import Array
 from mcl._names import unknown
 from mcl.labels import NO_LABEL
-from mcl_lab.images import naming
+from mcl.semisupervised.few_labels import FewLabelClassifier, doubtful_first
+from mcl.semisupervised.hiding import can_hide
+from mcl_lab.csv_output import write_csv
+from mcl_lab.images import answers, naming
 from mcl_lab.images.describe import (
     ImageReading,
     Pictures,
@@ -27,15 +31,15 @@ from mcl_lab.images.embedding import Embedding
 from mcl_lab.images.example import example_folder
 from mcl_lab.images.feature_sets import GREY, for_gaussians
 from mcl_lab.images.image_folder import Listing, list_folder, note
-from mcl_lab.images.model import ImageModel, plain
+from mcl_lab.images.model import ImageModel, Look, plain
 from mcl_lab.parallel import on_one_thread
-from mcl_lab.settings import Location, Share
+from mcl_lab.settings import Items, Location, Share
 from mcl_lab.settings import Settings as BaseSettings
 
 MAX_CLASSES = 200
-SUSPECT = (
-    0.5  # a label looks wrong if, while it is hidden, another class is more probable than this
-)
+WRITTEN = ("predictions.csv", "results.csv", "accuracy.csv", "to_label.csv")
+SUSPECT = 0.5  # a hidden label looks wrong if another class is more probable than this
+ToLabel = Annotated[int, Field(ge=0, le=2000)]  # each is a picture in the page
 
 
 def _absolute_if_folder(name: str) -> str:
@@ -44,8 +48,18 @@ def _absolute_if_folder(name: str) -> str:
     return str(path.absolute()) if name and path.is_dir() else name
 
 
+def _whole_if_file(value: Any) -> Any:
+    """One file's name may hold a comma, which otherwise separates several."""
+    return [value] if isinstance(value, str) and os.path.isfile(value) else value
+
+
 class Settings(BaseSettings):
     images: Location = ""
+    labels: Annotated[Items[Location], BeforeValidator(_whole_if_file)] = Field(default=[])
+    sample: ToLabel = 100
+    doubtful: ToLabel = 30
+    new_classes: Items[str] = Field(default=[])
+    encoding: str = ""
     embedding: Annotated[str, AfterValidator(_absolute_if_folder)] = ""
     colour: bool = True
     size: bool = True
@@ -67,31 +81,61 @@ class Settings(BaseSettings):
         return ImageReading(self.crop, self.white or None)
 
     def data_files(self) -> list[Path]:
-        return self.listing.paths() if self.images else []
+        return [*(self.listing.paths() if self.images else []), *map(Path, self.labels)]
 
     def check(self) -> None:
         # The labels are checked first. The notebook then finds the features in the cache.
-        if self.images or self.embedding:
+        if self.images or self.embedding or self.labels:
             load(self)
 
 
 class Collection(NamedTuple):
     listing: Listing
     pictures: Pictures
+    labels: Array  # of each file, from its folder or from an answer
+    random: Array  # whether it was answered as one of a random sample
     features: pd.DataFrame
+    facts: pd.DataFrame
     embedding: Embedding | None
     embedded: Array | None
     notes: list[str]
 
 
-class Results(NamedTuple):
-    predictions: pd.DataFrame  # a row for each file
-    classes: pd.DataFrame  # a row for each class
-    hidden: pd.DataFrame  # a row for each hidden label: file, label, prediction, confidence
-    pool: pd.DataFrame  # the predictions for the distinct pictures without a label
-    expected: naming.Expectation
-    even: bool  # whether the pool was taken to be mixed like the labels
-    model: ImageModel
+class NamedImages(NamedTuple):
+    """What :func:`name_images` found. The first four are written as CSV files.
+
+    Attributes
+    ----------
+    predictions : DataFrame
+        A row for each file.
+    counts : DataFrame
+        A row for each class, as in results.csv. `low` and `high` need an answered random sample.
+    accuracy : DataFrame
+        How many of the names are right, with 95% intervals: `per_class` is the mean over the
+        classes, and `accuracy`, which needs that sample, the share of all.
+    to_label : DataFrame
+        The images of the next round. Fill in `label`, save it, and pass the file as `labels`.
+    labels_alone : DataFrame
+        As `accuracy`, had the unlabelled images not been learnt from.
+    hidden : DataFrame
+        The name that each labelled image was given while its label was hidden.
+    method : str
+        As `method_` of :class:`mcl.FewLabelClassifier`.
+    sample_size : int
+        The answers that form a fair random sample.
+    cautions, notes : list of str
+        What limits the counts and the accuracy, and what was met in reading the folder.
+    """
+
+    predictions: pd.DataFrame
+    counts: pd.DataFrame
+    accuracy: pd.DataFrame
+    to_label: pd.DataFrame
+    labels_alone: pd.DataFrame
+    hidden: pd.DataFrame
+    method: str
+    sample_size: int
+    cautions: list[str]
     notes: list[str]
 
 
@@ -109,15 +153,32 @@ def _require_labels(labels: Iterable[str]) -> None:
         )
 
 
+def _require_no_answers_in(output: Path, encoding: str) -> None:
+    """A reader may have filled to_label.csv where it lay, and a run would replace it."""
+    is_draft = output.parent.name.startswith(".running-")  # of `mcl run`, inside the run's folder
+    folder = output.parents[1] if is_draft else output
+    path = folder / "to_label.csv"
+    has_rows = path.is_file() and len(path.read_bytes().splitlines()) > 1
+    if has_rows and len(answers.read_answers([path], encoding)):
+        raise FileExistsError(
+            f"{path} holds answers, which this run would overwrite. Rename the file and pass it "
+            "as labels, or choose another folder for this run."
+        )
+
+
 def load(settings: Settings) -> Collection:
     listing, reading = settings.listing, settings.reading
     require_classes(listing)
     _require_labels(image.label for image in listing.images)
+    answered = answers.read_answers(settings.labels, settings.encoding)
     embedding = Embedding(settings.embedding) if settings.embedding else None
-    described = describe(listing, settings.feature_sets, reading)
+    features, facts, *_ = described = describe(listing, settings.feature_sets, reading)
     pictures = one_of_each(listing, described, reading)
     _require_labels(pictures.labels[pictures.is_first])
-    lost = sorted({image.label for image in listing.images} - {"", *pictures.labels})
+    files = [image.name for image in listing.images]
+    labels, random = answers.apply_answers(answered, files, pictures, settings.new_classes)
+    _require_labels(labels)
+    lost = sorted({image.label for image in listing.images} - {"", *labels})
     notes = [
         *listing.notes,
         *described.notes,
@@ -125,105 +186,178 @@ def load(settings: Settings) -> Collection:
         *note("Classes left out, as all their pictures lie in other classes too", lost),
     ]
     embedded = embed(listing, embedding, reading) if embedding else None
-    return Collection(listing, pictures, described.features, embedding, embedded, notes)
+    return Collection(
+        listing, pictures, labels, random, features, facts, embedding, embedded, notes
+    )
 
 
-def _fit(collection: Collection, settings: Settings) -> tuple[ImageModel, naming.HeldOut]:
-    """Fit on one file of each picture. The hidden rows are numbered as in the listing."""
-    rows = np.flatnonzero(collection.pictures.is_first)
-    labels = collection.pictures.labels[rows]
-    counts = Counter(filter(None, labels))
-    classes = sorted(counts)
-    codes = np.array([classes.index(label) if label else NO_LABEL for label in labels])
-    X, embedding = for_gaussians(collection.features, settings.feature_sets)[rows], None
-    if collection.embedding and collection.embedded is not None:
-        axes = naming.principal_axes(collection.embedded[rows], len(classes))
-        X = np.hstack([X, axes.project(collection.embedded[rows])])
-        source = collection.embedding
-        embedding = {"name": source.name, "sha256": source.sha256, **plain(axes)}
-    namer, held_out = naming.fit(X, codes, may_be_even=not settings.uneven)
+def _fit(
+    found: Collection, settings: Settings, classes: list[str], codes: Array
+) -> tuple[ImageModel, FewLabelClassifier, FewLabelClassifier]:
+    """Fit on one file of each picture: the model to keep, its learner, and the labels alone."""
+    rows = found.pictures.is_first
+    X, embedding = for_gaussians(found.features, settings.feature_sets)[rows], None
+    if found.embedding and found.embedded is not None:
+        axes = naming.principal_axes(found.embedded[rows], len(classes))
+        X = np.hstack([X, axes.project(found.embedded[rows])])
+        embedding = {"name": found.embedding.name, "sha256": found.embedding.sha256, **plain(axes)}
+    learner = naming.fit(X, codes, uneven=settings.uneven)
     kept = {
         "classes": classes,
-        "unchecked": [name for name in classes if counts[name] == 1],
+        "unchecked": [name for code, name in enumerate(classes) if (codes == code).sum() == 1],
         "features": settings.feature_sets,
         "embedding": embedding,
-        "namer": plain(namer),
+        "namer": plain(naming.as_numbers(learner, X)),
+        "look": Look.of(found.facts),
         **settings.model_dump(include={"crop", "white", "review_below"}),
     }
-    return ImageModel.model_validate(kept), held_out._replace(rows=rows[held_out.rows])
+    return ImageModel.model_validate(kept), learner, naming.fit(X, codes, unlabeled_weight=0)
 
 
-def _files(listing: Listing) -> pd.DataFrame:
-    return pd.DataFrame(listing.images, columns=["file", "label"])
-
-
-def run(settings: Settings) -> Results:
-    """Name every image, and keep the model in `output_dir` if that is set."""
-    collection = load(settings)
-    pictures, files = collection.pictures, _files(collection.listing)
-    model, held_out = on_one_thread(partial(_fit, collection, settings))
-    answers, probabilities = model.answers(collection.features, collection.embedded)
-    hidden = pd.DataFrame(
-        {
-            "file": files.file.to_numpy()[held_out.rows],
-            "label": np.take(model.classes, held_out.truth),
-            "prediction": np.take(model.classes, held_out.probabilities.argmax(axis=1)),
-            "confidence": held_out.probabilities.max(axis=1).round(4),
-        }
+def _hidden(pictures: pd.DataFrame, probabilities: Array, classes: list[str]) -> pd.DataFrame:
+    hidden = pictures[["file", "label"]].assign(
+        prediction=np.take(classes, probabilities.argmax(axis=1)),
+        confidence=probabilities.max(axis=1).round(4),
     )
-    hidden["suspect"] = ~held_out.right & (hidden.confidence > SUSPECT)
+    return hidden.assign(
+        suspect=(hidden.prediction != hidden.label) & (hidden.confidence > SUSPECT)
+    )
 
+
+def _predictions(found: Collection, model: ImageModel, suspects: pd.Index) -> pd.DataFrame:
+    pictures, named = found.pictures, model.answers(found.features, found.embedded)
+    files = pd.DataFrame(found.listing.images, columns=["file", "label"])
     # A labelled image needs a second look only if its label is in doubt.
-    labelled = pictures.labels != ""
-    suspect = np.isin(pictures.first, held_out.rows[hidden.suspect])
-    contradicted = labelled & (suspect | (answers.prediction != pictures.labels))
+    labelled = found.labels != ""
+    doubted = np.isin(pictures.first, suspects) | (named.prediction != found.labels)
     reason = np.select(
-        [pictures.disputed, contradicted, labelled],
-        ["copies have different labels", "label looks wrong", ""],
-        answers.reason.to_numpy(str),
+        [labelled & doubted, labelled, pictures.disputed],
+        ["label looks wrong", "", "copies have different labels"],
+        named.reason.to_numpy(str),
     )
-    predictions = files.join(answers).assign(
+    return files.join(named).assign(
+        label=np.where(found.labels != pictures.labels, found.labels, files.label),
         review=reason != "",
         reason=reason,
         copy_of=np.where(pictures.is_first, "", files.file.to_numpy()[pictures.first]),
     )
 
-    in_pool = pictures.is_first & ~labelled
-    pool = predictions[in_pool]
-    tallies = {
-        "labels": pictures.labels[pictures.is_first],
-        "held_out": hidden.label,
-        "held_out_right": hidden.label[held_out.right],
-        "named": pool.prediction,
-        "to_review": pool.prediction[pool.review],
-    }
-    counts = {name: Counter(labels) for name, labels in tallies.items()}
-    classes = pd.DataFrame(
-        [
-            {"label": label} | {name: counts[name][label] for name in counts}
-            for label in model.classes
-        ]
+
+def _accuracy_table(promise: naming.Promise) -> pd.DataFrame:
+    rows = [(measure, *interval) for measure, interval in promise.accuracy.items()]
+    return pd.DataFrame(rows, columns=["measure", "value", "low", "high"]).round(4)
+
+
+def run(settings: Settings) -> NamedImages:
+    if settings.output_dir:
+        _require_no_answers_in(Path(settings.output_dir), settings.encoding)
+    found = load(settings)
+    files = [image.name for image in found.listing.images]
+    pictures = pd.DataFrame({"file": files, "label": found.labels})[found.pictures.is_first]
+    classes = sorted(set(pictures.label) - {""})
+    codes = pd.Index(classes).get_indexer(pictures.label)
+    unknown, checked = codes == NO_LABEL, can_hide(codes)
+    model, learner, alone = on_one_thread(partial(_fit, found, settings, classes, codes))
+    hidden = _hidden(pictures[checked], learner.cv_proba_[checked], classes)
+    predictions = _predictions(found, model, hidden.index[hidden.suspect])
+
+    pool = found.pictures.labels[pictures.index] == ""
+    checksums = found.facts.filter(like="checksum").to_numpy(int)[pictures.index]
+    order = answers.draw_order(checksums, settings.seed)
+    order = order[pool[order]]
+    wanted, names = order[: settings.sample], pictures.file.to_numpy()
+    size, cautions = answers.complete_sample(
+        names[order], ~unknown[order], found.random[pictures.index][order], len(wanted)
     )
-    classes.insert(5, "estimated", probabilities[in_pool].sum(axis=0).round(1))
+    sample = np.isin(np.arange(len(codes)), order[:size])
+    promise = naming.promise(learner, codes, pool, sample)
+    random = wanted[unknown[wanted]]
+    rest = np.setdiff1d(np.flatnonzero(unknown), random)
+    doubtful = rest[doubtful_first(learner.cv_proba_[rest])[: settings.doubtful]]
+    why = ["random"] * len(random) + ["doubtful"] * len(doubtful)
+
+    named = predictions.loc[pictures.index[unknown]]
+    tallies = {
+        "labels": pictures.label,
+        "held_out": hidden.label,
+        "held_out_right": hidden.label[hidden.label == hidden.prediction],
+        "named": named.prediction,
+    }
+    counts = pd.DataFrame({"label": classes}).assign(
+        **{name: _tally(labels, classes) for name, labels in tallies.items()},
+        estimated=promise.counts.estimate.round(1),
+        low=promise.counts.low,
+        high=promise.counts.high,
+        to_review=_tally(named.prediction[named.review], classes),
+        answered=_tally(pictures.label[pool], classes),
+    )
+    unchecked = [name for code, name in enumerate(classes) if code not in promise.checked]
+    cautions += note("New classes in your answers", sorted({*classes} - {*found.pictures.labels}))
+    cautions += note("Classes with too few labels to check, outside every promise", unchecked)
+    result = NamedImages(
+        predictions=predictions,
+        counts=counts,
+        accuracy=_accuracy_table(promise),
+        to_label=pd.DataFrame({"file": names[[*random, *doubtful]], "why": why, "label": ""}),
+        labels_alone=_accuracy_table(naming.promise(alone, codes, pool, sample)),
+        hidden=hidden,
+        method=learner.method_,
+        sample_size=int(size),
+        cautions=cautions,
+        notes=found.notes,
+    )
     if settings.output_dir:
         model.save(Path(settings.output_dir))
-    expected = naming.expected_accuracy(held_out, probabilities[in_pool])
-    return Results(
-        predictions, classes, hidden, pool, expected, held_out.even, model, collection.notes
-    )
+        for name, table in zip(WRITTEN, result, strict=False):
+            write_csv(table, Path(settings.output_dir, name))
+    return result
 
 
-def predict(folder: Path, new: Path, options: Mapping[str, str]) -> pd.DataFrame:
+def _tally(labels: pd.Series, classes: list[str]) -> Array:
+    return labels.value_counts().reindex(classes, fill_value=0).to_numpy()
+
+
+def _as_text(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Parameters with each path as the text that a command line would give."""
+
+    def text(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [text(item) for item in value]
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    return {name: text(value) for name, value in values.items()}
+
+
+def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImages:
+    """Name and count a folder of images from a few labelled ones, as `mcl run own_images` does.
+
+    Parameters
+    ----------
+    folder : path
+        A subfolder of labelled images for each class, and the images to name beside them or in
+        `unlabelled`. "" is the book's example.
+    **parameters
+        Those of the page `own_images`. `labels` is one or more filled copies of `to_label`, and
+        `output_dir` a folder for the CSV files and for the model that :func:`load_run` opens.
+
+    Returns
+    -------
+    NamedImages
+    """
+    return run(Settings.parse(_as_text(parameters | {"images": folder})))
+
+
+def predict(folder: Path, new: Path, options: Mapping[str, Any]) -> pd.DataFrame:
     """Name the images in `new` with the model of the run in `folder`. Nothing is learnt again."""
     model, allowed = ImageModel.load(folder), ("embedding", "white", "review_below")
     if strangers := [name for name in options if name not in allowed]:
         raise unknown("parameter", strangers[0], allowed)
-    if not new.is_dir():
+    if not (isinstance(new, Path) and new.is_dir()):
         raise ValueError(f"{folder} names images, so {new} must be a folder of them.")
     settings = Settings.parse(
         model.model_dump(include={"crop", "white", "review_below"})
         | {"images": str(new), "embedding": model.embedding.name if model.embedding else ""}
-        | dict(options)
+        | _as_text(options)
     )
     listing, reading = settings.listing, settings.reading
     if not listing.images:
@@ -233,7 +367,13 @@ def predict(folder: Path, new: Path, options: Mapping[str, str]) -> pd.DataFrame
         raise ValueError(f"The run was not made with the embedding {settings.embedding!r}.")
     described = describe(listing, model.features, reading)
     embedded = embed(listing, embedding, reading) if embedding else None
-    for sentence in [*listing.passed_over, *described.notes]:
-        warnings.warn(sentence, UserWarning, stacklevel=2)
     model = model.model_copy(update={"review_below": settings.review_below})
-    return _files(listing)[["file"]].join(model.answers(described.features, embedded)[0])
+    table = model.answers(described.features, embedded)
+    table.insert(0, "file", [image.name for image in listing.images])
+    sentences = [*listing.passed_over, *described.notes]
+    for how, rows in (model.look.differences(described.facts) if model.look else {}).items():
+        table.loc[rows, ["review", "reason"]] = [True, how]
+        sentences += note(f"Images that are {how}, and so hard to name", table.file[rows].tolist())
+    for sentence in sentences:
+        warnings.warn(sentence, UserWarning, stacklevel=2)
+    return table

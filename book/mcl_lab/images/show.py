@@ -1,62 +1,114 @@
-"""The page of own_images: sentences, tables and contact sheets."""
+"""The page of own_images: the answer, the labelling round and the checks."""
 
-import base64
-import io
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from html import escape
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
 from mcl_lab import page
-from mcl_lab.images.image_folder import note
-from mcl_lab.images.run import Results, Settings
-from mcl_lab.palette import BLUE, ORANGE
+from mcl_lab.images.naming import SMALLEST_SAMPLE
+from mcl_lab.images.round import show_round, thumbnail
+from mcl_lab.images.run import NamedImages, Settings, name_images
+from mcl_lab.palette import BLACK, BLUE, GREY, ORANGE
+from mcl_lab.study import Contents
 
 THUMBNAIL = 112  # pixels
-PER_CLASS, PER_SHEET = 4, 24
+PER_CLASS, PER_SHEET, PAIRS = 4, 24, 10
+MEASURES = {"per_class": "mean over the classes", "accuracy": "all names"}
+METHODS = {
+    "labels_alone": "The unlabelled images did not help, so the names come from the labels alone.",
+    "pool": "The model also learnt from the unlabelled images, and assumed nothing of their mix.",
+    "even_pool": "The model also learnt from the unlabelled images. Their classes look about "
+    "equally common, and were taken to be. If you know otherwise, run again with -p uneven true.",
+}
 Sheet = Mapping[str, Mapping[str, str]]  # heading, file, caption
 
 
-def summary(results: Results, settings: Settings) -> list[str]:
-    pool, hidden, (accuracy, low, high) = results.pool, results.hidden, results.expected
+def contents(settings: Settings) -> Contents:
+    result = name_images(settings.images, **settings.model_dump(exclude={"images"}))
+
+    def sheet(rows: Sheet, if_empty: str) -> None:
+        contact_sheet(rows, settings, if_empty)
+
+    items: dict[str, Callable[[], Any]] = {
+        "summary": partial(summary, result, settings),
+        "counts": lambda: (
+            counts_figure(result, settings) if result.counts.estimated.any() else None
+        ),
+        "accuracy": partial(accuracy_table, result),
+        "round": partial(show_round, result, settings),
+        "classes": partial(class_table, result),
+        "confusions": partial(_most_confused, result),
+        "surest": lambda: sheet(surest(result), "No image is left to show."),
+        "to_check": lambda: sheet({**mislabelled(result), **strangers(result)}, "There are none."),
+        "read": partial(what_was_read, result, settings),
+    }
+    return Contents({}, items)
+
+
+def named(result: NamedImages) -> pd.DataFrame:
+    """The predictions for the distinct pictures without a label."""
+    rows = result.predictions
+    has_label = rows.label != ""
+    has_label |= rows.file.isin(rows.copy_of[has_label])
+    disputed = rows.reason == "copies have different labels"
+    return rows[(~has_label | disputed) & (rows.copy_of == "")]
+
+
+def _free_to_show(result: NamedImages) -> pd.DataFrame:
+    """A guess at an image of the random sample would sway its answer."""
+    rows = named(result)
+    return rows[~rows.file.isin(result.to_label.file[result.to_label.why == "random"])]
+
+
+def summary(result: NamedImages, settings: Settings) -> list[str]:
+    rows, stated = named(result), result.accuracy.iloc[-1]
     example = (
         "This is an example, on patches of six photographs that ship in scikit-image. "
         "Each file is named after its photograph, and one label is wrong on purpose."
     )
-    named = (
-        f"Named {page.count(len(pool), 'image')}, of which {pool.review.sum()} should be reviewed."
-        if len(pool)
-        else "There is no image to name: put some beside the subfolders, or in one called "
-        "unlabelled. The labels are checked below, and mcl predict can name images later."
+    share = f"{stated.value:.0%}", f"(95% interval {stated.low:.0%} to {stated.high:.0%})"
+    if stated.measure == "accuracy":
+        trust = "About {} of those names are right {}.".format(*share)
+    else:
+        trust = "On average, about {} of a class's images get its name {}.".format(*share)
+    if result.counts.low.notna().all():
+        counts = f"The counts rest on a random sample of {result.sample_size} that you labelled."
+    else:
+        counts = (
+            "The counts are rough, and may be far off for rare classes. For counts with intervals, "
+            f"label the random sample below: it needs {SMALLEST_SAMPLE} answers at the least."
+        )
+    found = f"Named {page.count(len(rows), 'image')}, with {rows.review.sum()} in doubt."
+    if not result.counts.estimated.any():
+        found = "There is no image to name: put some in a subfolder called unlabelled."
+        counts = "The labels are checked below, and mcl predict can name images later."
+    elif rows.empty:
+        found, trust, counts = "You have labelled every image, so the counts are exact.", "", ""
+    return ["" if settings.images else example, f"{found} {trust}", counts, *result.cautions]
+
+
+def accuracy_table(result: NamedImages) -> pd.DataFrame:
+    def cells(table: pd.DataFrame) -> dict[str, str]:
+        return {
+            MEASURES[measure]: f"{100 * value:.0f} ({100 * low:.0f} to {100 * high:.0f})"
+            for measure, value, low, high in table.itertuples(index=False)
+        }
+
+    return pd.DataFrame(
+        {"this run": cells(result.accuracy), "labels alone": cells(result.labels_alone)}
     )
-    sure = hidden[hidden.confidence >= settings.review_below]
-    evidence = (
-        f"Expect about {accuracy:.0%} of {'the' if len(pool) else 'such'} names to be right "
-        f"(95% interval {low:.0%} to {high:.0%}), if every image is of a known class and was taken "
-        f"like the labelled ones. With their labels hidden, {_right(hidden)} labelled images were "
-        "named rightly"
-    )
-    if len(sure):
-        evidence += f", and {_right(sure)} with a confidence of {settings.review_below:g} or more"
-    return [
-        "" if settings.images else example,
-        named,
-        f"{evidence}.",
-        *note("Classes with one label, whose answers are unchecked", results.model.unchecked),
-    ]
 
 
-def _right(hidden: pd.DataFrame) -> str:
-    return f"{(hidden.label == hidden.prediction).sum()} of {len(hidden)}"
-
-
-def what_was_read(results: Results, settings: Settings) -> list[str]:
+def what_was_read(result: NamedImages, settings: Settings) -> list[str]:
     sets = [name.replace("_", " ") for name in settings.feature_sets]
-    if results.model.embedding:
-        sets.append(f"the embedding {results.model.embedding.name}")
+    if settings.embedding:
+        sets.append(f"the embedding {settings.embedding}")
     frame = "whole frame" if settings.crop == 1 else f"central {settings.crop:.0%} of each side"
     shortcuts = [name for name in ("colour", "size") if name in sets]
     warning = (
@@ -65,97 +117,103 @@ def what_was_read(results: Results, settings: Settings) -> list[str]:
         f"{' '.join(f'-p {name} false' for name in shortcuts)}."
     )
     return [
-        f"Read {page.count(len(results.predictions), 'image')}: {results.classes.labels.sum()} "
-        f"labelled pictures in {len(results.classes)} classes, and {len(results.pool)} to name.",
-        *results.notes,
+        f"Read {page.count(len(result.predictions), 'image')}: {result.counts.labels.sum()} "
+        f"labelled pictures in {len(result.counts)} classes.",
+        *result.notes,
         f"Features of the {frame}: {', '.join(sets)}.",
         warning if shortcuts else "",
+        METHODS[result.method],
     ]
 
 
-def assumed_mix(results: Results) -> str:
-    if results.even:
-        return (
-            "The images to name look roughly mixed like the labelled ones, and were assumed to be, "
-            "which draws the counts towards that mix. If you know that some classes are much "
-            "commoner than others, run again with -p uneven true."
-        )
-    return "The classes' shares were not assumed to be those of the labelled images."
-
-
-def class_table(results: Results) -> pd.DataFrame:
-    classes, hidden = results.classes.set_index("label"), results.hidden
+def class_table(result: NamedImages) -> pd.DataFrame:
+    classes = result.counts.set_index("label")
+    counts = classes.estimated.map("{:.0f}".format)
+    if classes.low.notna().all():
+        counts += " (" + classes.low.astype(str) + " to " + classes.high.astype(str) + ")"
 
     def right_among(column: str) -> pd.Series:
-        return pd.Series({name: _right(rows) for name, rows in hidden.groupby(column)}, dtype=str)
+        right = (result.hidden.label == result.hidden.prediction).groupby(result.hidden[column])
+        return right.sum().astype(str) + " of " + right.size().astype(str)
 
-    table = classes[["labels"]].assign(found=right_among("label"), right=right_among("prediction"))
-    if len(results.pool):
-        table = table.assign(
-            named=classes.named, estimated=classes.estimated.map("{:.0f}".format)
-        ).join(classes.to_review.rename("to review"))
-    return table
+    table = counts.to_frame("count").assign(
+        found=right_among("label"), right=right_among("prediction")
+    )
+    return table.assign(
+        labels=classes.labels, named=classes.named, **{"in doubt": classes.to_review}
+    )
 
 
-def confusions(results: Results) -> pd.DataFrame:
-    """The pairs of classes that are mixed up most."""
-    wrong = results.hidden[results.hidden.label != results.hidden.prediction]
-    torn = results.pool[results.pool.reason == "low confidence"]
+def confusions(result: NamedImages) -> pd.DataFrame:
+    """The pairs of classes that are mixed up, the worst first."""
+    wrong = result.hidden[result.hidden.label != result.hidden.prediction]
+    torn = named(result).query("reason == 'low confidence'")
     mixed, doubted = (
         Counter(" / ".join(sorted(pair)) for pair in rows.itertuples(index=False))
         for rows in (wrong[["label", "prediction"]], torn[["prediction", "runner_up"]])
     )
-    pairs = sorted(mixed | doubted, key=lambda pair: (-mixed[pair], -doubted[pair], pair))[:10]
+    pairs = sorted(mixed | doubted, key=lambda pair: (-mixed[pair], -doubted[pair], pair))
     counts = [(mixed[pair], doubted[pair]) for pair in pairs]
-    return pd.DataFrame(counts, pairs, ["hidden labels mixed up", "images torn between them"])
+    return pd.DataFrame(counts, pairs, ["labels mixed up", "images torn"])
 
 
-def counts_figure(results: Results, settings: Settings) -> Figure:
-    classes = results.classes.sort_values("named", kind="stable")
-    fig, ax = plt.subplots(figsize=(5.2, 1.3 + 0.22 * len(classes)))
-    rows, sure = range(len(classes)), classes.named - classes.to_review
-    ax.barh(rows, sure, color=BLUE, label="accepted")
-    ax.barh(rows, classes.to_review, left=sure, color=ORANGE, label="to review")
-    ax.plot(classes.estimated, rows, "k|", markersize=9, markeredgewidth=2, label="estimated count")
+def _most_confused(result: NamedImages) -> tuple[pd.DataFrame, str]:
+    pairs = confusions(result)
+    return pairs[:PAIRS], f"These are the first {PAIRS} of {len(pairs)}." * (len(pairs) > PAIRS)
+
+
+def counts_figure(result: NamedImages, settings: Settings) -> Figure:
+    classes = result.counts.sort_values("estimated", kind="stable")
+    fig, ax = plt.subplots(figsize=(4.6, 1.4 + 0.24 * len(classes)))
+    rows, left = range(len(classes)), 0
+    bars = {
+        "your answers": (classes.answered, GREY),
+        "named": (classes.named - classes.to_review, BLUE),
+        "named, in doubt": (classes.to_review, ORANGE),
+    }
+    for name, (widths, colour) in bars.items():
+        if widths.any():
+            ax.barh(rows, widths, left=left, color=colour, alpha=0.45, label=name)
+        left += widths
+    kind = "rough count" if classes.low.isna().all() else "count, 95% interval"
+    ax.plot(classes.estimated, rows, "o", color=BLACK, markersize=5, label=kind, clip_on=False)
+    ax.hlines(rows, classes.low, classes.high, color=BLACK)
     ax.set_yticks(rows, [name if len(name) < 30 else f"{name[:28]}…" for name in classes.label])
     ax.set(xlabel="images" if settings.images else "example images", ylim=(-0.6, len(rows) - 0.4))
     ax.locator_params(axis="x", integer=True)
-    fig.legend(loc="outside upper center", ncols=3)
+    fig.legend(loc="outside upper center", ncols=2)
     return fig
 
 
-def surest(results: Results) -> Sheet:
-    rows = results.pool[results.pool.reason != "unlike its class"]
+def _first(heading: str, captions: pd.Series, most: int) -> Sheet:
+    """A part of a sheet, which says so if it is cut short."""
+    cut = f" ({most} of {len(captions)})" if len(captions) > most else ""
+    return {f"{heading}{cut}": captions[:most].to_dict()}
+
+
+def surest(result: NamedImages) -> Sheet:
+    rows = _free_to_show(result).query("reason != 'unlike its class'").set_index("file")
     rows = rows.sort_values("confidence", ascending=False, kind="stable")
     return {
-        str(name): {row.file: _percent(row.confidence) for row in best[:PER_CLASS].itertuples()}
+        heading: captions
         for name, best in rows.groupby("prediction")
+        for heading, captions in _first(str(name), best.confidence.map(_percent), PER_CLASS).items()
     }
 
 
-def to_label_next(results: Results) -> Sheet:
-    """The least sure of every class come before the second least sure of any."""
-    rows = results.pool[results.pool.review].sort_values("confidence", kind="stable")
-    strange = rows[rows.reason == "unlike its class"]
-    rows = rows.drop(strange.index)
-    rows = rows.iloc[rows.groupby("prediction").cumcount().argsort(kind="stable")]
-    return {
-        heading: {
-            row.file: f"{row.prediction} {_percent(row.confidence)}, or {row.runner_up}"
-            for row in some[:PER_SHEET].itertuples()
-        }
-        for heading, some in {"In doubt": rows, "Unlike their class": strange}.items()
-    }
+def strangers(result: NamedImages) -> Sheet:
+    rows = _free_to_show(result).query("reason == 'unlike its class'").set_index("file")
+    return _first("Unlike the class that they were given", rows.prediction, PER_SHEET)
 
 
-def mislabelled(results: Results) -> Sheet:
-    rows = results.hidden[results.hidden.suspect]
-    rows = rows.sort_values("confidence", ascending=False, kind="stable")[:PER_SHEET]
-    captions = {
-        row.file: f"labelled {row.label}, looks like {row.prediction} {_percent(row.confidence)}"
+def mislabelled(result: NamedImages) -> Sheet:
+    rows = result.hidden[result.hidden.suspect].set_index("file")
+    rows = rows.sort_values("confidence", ascending=False, kind="stable")
+    captions = [
+        f"labelled {row.label}, looks like {row.prediction} {_percent(row.confidence)}"
         for row in rows.itertuples()
-    }
-    return {"Most doubted first": captions}
+    ]
+    return _first("Labels that look wrong", pd.Series(captions, rows.index), PER_SHEET)
 
 
 def _percent(confidence: float) -> str:
@@ -163,10 +221,7 @@ def _percent(confidence: float) -> str:
 
 
 def _tile(file: str, caption: str, settings: Settings) -> str:
-    picture, jpeg = settings.reading.picture(settings.listing.folder / file).as_rgb(), io.BytesIO()
-    picture.thumbnail((2 * THUMBNAIL, 2 * THUMBNAIL))
-    picture.save(jpeg, "JPEG", quality=80)
-    source = f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+    source = thumbnail(file, settings, 2 * THUMBNAIL)
     return (
         f'<div style="width:{THUMBNAIL}px;font-size:12px;line-height:1.3;overflow-wrap:anywhere">'
         f'<img src="{source}" alt="{escape(f"{file}: {caption}")}" class="dark-light" '

@@ -4,6 +4,7 @@ A few images of each class are labelled. The others are both the pool and the te
 when a reader names a folder. Every learner's settings were fixed on the `tuned` classes alone.
 """
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -25,23 +26,23 @@ from mcl_lab.images.feature_sets import FEATURE_SETS, GREY, for_gaussians
 from mcl_lab.parallel import run_tasks, task_rng
 from mcl_lab.settings import RepeatedSettings
 from mcl_lab.studies.shared import few_labels
+from mcl_lab.studies.unlabelled.rounds import LABELS, draw_pool, per_class
 
-LABELS = 5  # per class, wherever their number is not varied
 CURVE = (2, LABELS, 10)
 COMMON, UNKNOWN = 5, 5  # classes that make up an uneven pool, and that have no label
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
+SETS = {"size": ["size"], "colour": ["colour", "size"], "grey": GREY, "ours": list(FEATURE_SETS)}
 
 
 class Pollen(NamedTuple):
     paper: few_labels.Classed
-    grey: Array
-    ours: Array
+    features: dict[str, Array]
     embedded: Array
     tuned: Array  # whether a row's class helped to fix the settings
 
 
 class Scenario(NamedTuple):
-    pool: str  # even, uneven or unknown
+    pool: str  # even, ranked, uneven or unknown
     labels_per_class: int
     repeat: int
 
@@ -64,30 +65,25 @@ def load() -> Pollen:
     taxa = sorted(table.taxon.unique())
     return Pollen(
         few_labels.texture_views(table, taxa),
-        for_gaussians(table, GREY),
-        for_gaussians(table, list(FEATURE_SETS)),
+        {name: for_gaussians(table, sets) for name, sets in SETS.items()},
         embedded,
         table.taxon.isin(taxa[::2]).to_numpy(),
     )
 
 
 def draw(data: Pollen, trial: Scenario, seed: int) -> Draw:
-    rng, n_classes = task_rng(seed, "polen23e", trial.repeat), data.paper.codes.max() + 1
-    truth = rng.permutation(n_classes)[data.paper.codes]
-    rank = pd.Series(rng.permutation(len(truth))).groupby(truth).rank().to_numpy()
-    n_known = n_classes - UNKNOWN if trial.pool == "unknown" else n_classes
-    labelled = (rank <= trial.labels_per_class) & (truth < n_known)
-    rows = labelled | (truth < (COMMON if trial.pool == "uneven" else n_classes))
+    rng = task_rng(seed, "polen23e", trial.repeat)
+    mix = "1 / rank" if trial.pool == "ranked" else "even"
+    drawn, codes, truth = draw_pool(data.paper.codes, mix, trial.labels_per_class, rng)
+    if trial.pool == "unknown":
+        codes[truth > truth.max() - UNKNOWN] = NO_LABEL
+    kept = (codes != NO_LABEL) | (truth < COMMON) | (trial.pool != "uneven")
+    rows = np.flatnonzero(drawn)[kept]
     embedded = data.embedded[rows]
-    components = naming.principal_axes(embedded, n_known).project(embedded)
-    features = {
-        "paper": data.paper.X[rows],
-        "grey": data.grey[rows],
-        "ours": data.ours[rows],
-        "embedding": components,
-        "both": np.hstack([data.ours[rows], components]),
-    }
-    return Draw(features, np.where(labelled, truth, NO_LABEL)[rows], truth[rows], data.tuned[rows])
+    features = {name: X[rows] for name, X in (data.features | {"paper": data.paper.X}).items()}
+    features["embedding"] = naming.principal_axes(embedded, codes.max() + 1).project(embedded)
+    features["both"] = np.hstack([features["ours"], features["embedding"]])
+    return Draw(features, codes[kept], truth[kept], data.tuned[rows])
 
 
 def _named_by(model: Any, X: Array, codes: Array) -> Array:
@@ -103,10 +99,17 @@ def _self_training(X: Array, codes: Array) -> Array:
     return _named_by(SelfTrainingClassifier(base, threshold=0.99), scale(X), codes)
 
 
+def _plain_em(X: Array, codes: Array, balance: bool | str) -> Array:
+    shrinkage = np.clip(0.25 * X.shape[1] / np.where(codes == NO_LABEL, 0.2, 1).sum(), 0.01, 0.3)
+    model = mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, shrinkage=shrinkage, max_iter=10, tol=1e-2)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # uneven on purpose
+        return _named_by(model.set_params(balance=balance), X, codes)
+
+
 RIVALS: dict[str, Callable[[Array, Array], Array]] = {
-    "labels_alone": lambda X, codes: _named_by(naming.learner(X, codes, False, weight=0), X, codes),
-    "held_totals": lambda X, codes: naming.fitted(X, codes, even=True).predict(X),
-    "learnt_shares": lambda X, codes: naming.fitted(X, codes, even=False).predict(X),
+    "labels_alone": lambda X, codes: naming.fit(X, codes, unlabeled_weight=0).predict(X),
+    "held_totals": partial(_plain_em, balance=True),
+    "learnt_shares": partial(_plain_em, balance="estimate"),
     "label_spreading": _label_spreading,
     "self_training": _self_training,
 }
@@ -126,7 +129,8 @@ def _rivals(data: Pollen, rows: Draw, trial: Scenario, seed: int) -> dict[tuple,
     answers: dict[tuple, Array] = {
         (name, rival): RIVALS[rival](rows.features[name], rows.codes) for name, rival in cells
     }
-    two_views = [slice(0, data.ours.shape[1]), slice(data.ours.shape[1], None)]
+    width = rows.features["ours"].shape[1]
+    two_views = [slice(0, width), slice(width, None)]
     lda = mcl.SemiSupervisedLDA(shrinkage=0.1, max_iter=0)
     answers |= _co_training(rows, "both", seed, views=two_views, estimator=lda, rule="product")
     if trial.pool == "even":
@@ -165,25 +169,22 @@ def _records(data: Pollen, trial: Scenario, seed: int) -> tuple[list, list, list
     rows, main = draw(data, trial, seed), trial.labels_per_class == LABELS
     pool, reliability, unknown, expected = rows.codes == NO_LABEL, [], [], {}
     answers = {} if trial.pool == "unknown" else _rivals(data, rows, trial, seed)
-    further = ["embedding", *["grey"] * main] if trial.pool == "even" else []
+    further = ["embedding", *["size", "colour", "grey"] * main] if trial.pool == "even" else []
     for name in ["ours", "both", *further]:
-        checked = main and name not in further
-        if not checked and naming.pool_looks_even(rows.features[name], rows.codes):
-            # The same answers as below, without the five fits that only the confidence needs.
-            answers[name, "ours"] = RIVALS["held_totals"](rows.features[name], rows.codes)
-            continue
-        namer, held_out = naming.fit(rows.features[name], rows.codes)
-        X, truth = rows.features[name][pool], rows.truth[pool]
-        where = {"features": name, "repeat": trial.repeat}
+        X, where = rows.features[name], {"features": name, "repeat": trial.repeat}
+        model = naming.fit(X, rows.codes)
+        namer = naming.as_numbers(model, X)
         if trial.pool == "unknown":
-            unknown.append(where | _strangers(namer, X, truth))
+            unknown.append(where | _strangers(namer, X[pool], rows.truth[pool]))
             continue
-        answers[name, "ours"] = namer.probabilities(rows.features[name]).argmax(axis=1)
-        if checked:
-            expectation = naming.expected_accuracy(held_out, namer.probabilities(X))
-            expected[name, "ours"] = expectation.accuracy
-            for kind, model in {"calibrated": namer, "raw": namer._replace(temperature=1)}.items():
-                bins = _reliability(model.probabilities(X), truth)
+        answers[name, "ours"] = model.predict(X)
+        if main and name in further:
+            answers[name, "labels_alone"] = RIVALS["labels_alone"](X, rows.codes)
+        elif main:
+            promise = naming.promise(model, rows.codes, pool, sample=np.zeros_like(pool))
+            expected[name, "ours"] = promise.accuracy["per_class"].estimate
+            for kind, each in {"calibrated": namer, "raw": namer._replace(temperature=1)}.items():
+                bins = _reliability(each.probabilities(X[pool]), rows.truth[pool])
                 reliability += [{"pool": trial.pool, "kind": kind} | where | row for row in bins]
     accuracy = []
     for cell, named in answers.items():
@@ -192,6 +193,7 @@ def _records(data: Pollen, trial: Scenario, seed: int) -> tuple[list, list, list
             "accuracy": right[pool].mean(),
             "untuned_accuracy": right[pool & ~rows.tuned].mean(),
             "expected": round(expected.get(cell, np.nan), 4),
+            "per_class": per_class(named[pool], rows.truth[pool]),
         }
         accuracy.append(trial._asdict() | {"features": cell[0], "learner": cell[1]} | scores)
     return accuracy, reliability, unknown
@@ -199,7 +201,7 @@ def _records(data: Pollen, trial: Scenario, seed: int) -> tuple[list, list, list
 
 def run(settings: RepeatedSettings, repeats: int) -> Evidence:
     data = load()
-    cases = [*(("even", labels) for labels in CURVE), ("uneven", LABELS), ("unknown", LABELS)]
+    cases = [*product(["even"], CURVE), *product(["ranked", "uneven", "unknown"], [LABELS])]
     tasks = [
         partial(_records, data, Scenario(*case, repeat), settings.seed)
         for case, repeat in product(cases, range(repeats))

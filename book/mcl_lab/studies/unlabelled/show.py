@@ -1,16 +1,29 @@
-"""The sentences, tables and figures of the notebook on unlabelled pollen."""
+"""The tables and figures of the page on unlabelled pollen."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
+from mcl_lab.comparisons import ACCURACY, Comparison, Measure, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from mcl_lab.studies.shared import plots
 from mcl_lab.studies.shared.style import COLOURS, NAMES
-from mcl_lab.studies.unlabelled.evidence import BINS, COMMON, LABELS, UNKNOWN, Evidence
-from mcl_lab.studies.unlabelled.run import Settings
+from mcl_lab.studies.unlabelled import evidence as polen23e
+from mcl_lab.studies.unlabelled import rounds
+from mcl_lab.studies.unlabelled.evidence import BINS, COMMON, Evidence
+from mcl_lab.studies.unlabelled.rounds import LABELS, ROUND, ROUNDS
+from mcl_lab.studies.unlabelled.run import Settings, run
+from mcl_lab.study import Contents
 
+PER_CLASS = Measure("accuracy per class in %", 1, higher_is_better=True)
+WRONG = Measure("wrong names in % of the pool", 1)
+POOLS = {"even": "even", "ranked": "1 / rank", "uneven": f"{COMMON} classes only"}
 STEPS = {
     "paper's features and learner": ("texture", "logistic"),
     "LDA on log texture": ("log_texture", "lda"),
@@ -20,14 +33,14 @@ STEPS = {
     "all labels: LDA with shape": ("log_texture_and_shape", "lda_all_labels"),
 }
 FEATURES = {
+    "size": "width and height",
+    "colour": "colour and size",
+    "grey": "texture and shape",
     "ours": "our features",
-    "both": "with the embedding",
     "embedding": "the embedding alone",
-    "grey": "no colour or size",
-    "paper": "the paper's features",
+    "both": "with the embedding",
 }
 LEARNERS = {
-    "ours": "our learner",
     "labels_alone": "LDA on the labels alone",
     "held_totals": "always holding the class totals",
     "learnt_shares": "always learning the shares",
@@ -45,29 +58,40 @@ CURVES = {
 }
 
 
+def contents(settings: Settings) -> Contents:
+    results = run(settings)
+    evidence = polen23e.run(settings, min(settings.repeats, settings.naming_repeats))
+    answered = rounds.run(settings)
+    items: dict[str, Callable[[], Any]] = {
+        "labels": partial(labels_figure, evidence),
+        "effort": partial(effort_figure, answered),
+        "intervals": partial(intervals_table, answered),
+        "reliability": partial(reliability_figure, evidence),
+        "trust": partial(trust_table, evidence),
+        "unknown": partial(unknown_table, evidence),
+        "ablation": partial(steps_figure, results, settings),
+        "variants": lambda: variants(results)[0],
+    }
+    pools = [row for pool in POOLS for row in against_rivals(evidence, pool, "ours")]
+    comparisons = {
+        "features": by_features(evidence),
+        "pools": sorted(pools, key=lambda row: list(LEARNERS.values()).index(row.against)),
+        "picks": doubtful_against_random(answered),
+        "steps": stand_in_steps(results),
+    }
+    tables = {"results": results, **evidence._asdict(), "rounds": answered}
+    return Contents(tables, items, comparisons)
+
+
 def _percent(results: pd.DataFrame, value: str = "accuracy") -> pd.DataFrame:
     """A row for each repeat, and a column for each set of features and learner."""
     return 100 * results.pivot_table(value, "repeat", ["features", "learner"])
 
 
-def stand_in_findings(results: pd.DataFrame, settings: Settings) -> list[str]:
-    accuracy = _percent(results)
-    paper, texture, both = accuracy.texture, accuracy.log_texture, accuracy.log_texture_and_shape
-    alone = estimate(texture.em - texture.lda)
-    return [
-        f"On stand-in pollen with {settings.labels_per_class} labels per class, shape features and "
-        f"unlabelled rows reach {estimate(both.em):.1f}%. The paper's features and learner reach "
-        f"{estimate(paper.logistic):.1f}% with the same labels, and "
-        f"{estimate(paper.logistic_all_labels):.1f}% with every training row labelled.",
-        "Step by step, in points: shrunken LDA on the logarithms of the texture features gives "
-        f"{estimate(texture.lda - paper.logistic):+.1f}, the shape features "
-        f"{estimate(both.lda - texture.lda):+.1f}, and the unlabelled rows "
-        f"{estimate(both.em - both.lda):+.1f}.",
-        "Without the shape features, the unlabelled rows "
-        f"{alone.word('help', 'hurt', 'make no clear difference')} ({alone:+.1f}). Holding their "
-        "class totals at the labelled shares changes accuracy by "
-        f"{estimate(both.em - both.em_unbalanced):+.1f}.",
-    ]
+def stand_in_steps(results: pd.DataFrame) -> list[Comparison]:
+    """Each of the first steps against the one before it."""
+    steps = [_percent(results)[cell].rename(name) for name, cell in STEPS.items()][:4]
+    return [compare(after, before, ACCURACY) for before, after in pairwise(steps)]
 
 
 def steps_figure(results: pd.DataFrame, settings: Settings) -> Figure:
@@ -93,38 +117,27 @@ def _trials(evidence: Evidence, pool: str) -> pd.DataFrame:
     return rows[(rows.pool == pool) & (rows.labels_per_class == LABELS)]
 
 
-def headline(evidence: Evidence) -> str:
-    """A sentence that stands alone, for the book's front page."""
-    even = _percent(_trials(evidence, "even"))
-    return (
-        f"From {LABELS} labelled images of each type in POLEN23E, a real pollen collection, the "
-        f"paper's method names {even.paper.co_training.mean():.0f}% of the others rightly. Our "
-        f"features and learner name {even.ours.ours.mean():.0f}%, and "
-        f"{even.both.ours.mean():.0f}% with a pretrained image model."
-    )
-
-
-def naming_findings(evidence: Evidence) -> list[str]:
+def by_features(evidence: Evidence) -> list[Comparison]:
+    """What the unlabelled images add to each set of features, on an even pool."""
     trials = _trials(evidence, "even")
-    even, untuned = _percent(trials), _percent(trials, "untuned_accuracy")
-    co_trained = estimate(even.both.co_training - even.both.before_co_training)
-    against_ours = estimate(even.both.co_training - even.both.ours)
+    accuracy, untuned = _percent(trials), _percent(trials, "untuned_accuracy")
+    paper = accuracy.paper.rename(
+        columns={"before_co_training": "labels_alone", "co_training": "ours"}
+    )
+    scores = {"the paper's method": paper} | {FEATURES[name]: accuracy[name] for name in FEATURES}
+    scores["our features, untuned classes"] = untuned.ours
     return [
-        f"From {LABELS} labels per class, our features and learner name "
-        f"{estimate(even.ours.ours):.1f}% of POLEN23E's other images rightly, and "
-        f"{estimate(even.both.ours):.1f}% with the embedding. The paper's method names "
-        f"{estimate(even.paper.co_training):.1f}%. On the classes that had no say in the settings, "
-        f"ours reach {estimate(untuned.ours.ours):.1f}% and {estimate(untuned.both.ours):.1f}%.",
-        f"The unlabelled images add {estimate(even.ours.ours - even.ours.labels_alone):+.1f} "
-        "points without the embedding, and "
-        f"{estimate(even.both.ours - even.both.labels_alone):+.1f} with it. Colour and size add "
-        f"{estimate(even.ours.ours - even.grey.ours):+.1f}; staining and framing differ by class "
-        "here, so they may be shortcuts.",
-        "Co-training between our features and the embedding "
-        f"{co_trained.word('helps', 'hurts', 'makes no clear difference')} ({co_trained:+.1f}). "
-        f"It ends {against_ours.word('above', 'below', 'level with')} our learner on the same "
-        f"features ({against_ours:+.1f}).",
+        compare(
+            each.ours.rename("all images"), each.labels_alone.rename("labels alone"), ACCURACY, name
+        )
+        for name, each in scores.items()
     ]
+
+
+def against_rivals(evidence: Evidence, pool: str, features: str) -> list[Comparison]:
+    scores = _percent(_trials(evidence, pool), "per_class")[features]
+    rivals = [scores[name].rename(title) for name, title in LEARNERS.items() if name in scores]
+    return [compare(scores.ours, rival, PER_CLASS, POOLS[pool]) for rival in rivals]
 
 
 def labels_figure(evidence: Evidence) -> Figure:
@@ -141,25 +154,42 @@ def labels_figure(evidence: Evidence) -> Figure:
     return fig
 
 
-def learners_table(evidence: Evidence, pool: str) -> pd.DataFrame:
-    accuracy, rows = _percent(_trials(evidence, pool)), {}
-    for features in ("ours", "both"):
-        scores = accuracy[features]
-        for learner in [name for name in LEARNERS if name in scores]:
-            gap = "" if learner == "ours" else f"{estimate(scores[learner] - scores.ours):+.1f*}"
-            rows[FEATURES[features], LEARNERS[learner]] = f"{estimate(scores[learner]):.1f}", gap
-    index = pd.MultiIndex.from_tuples(rows)
-    return pd.DataFrame(rows.values(), index, ["accuracy", "against our learner"])
+def effort_figure(answered: pd.DataFrame) -> Figure:
+    pools = answered[answered.picks != "sample"].groupby("pool", sort=False)
+    fig, axes = plt.subplots(len(pools), figsize=(4.6, 5.6), sharex=True)
+    for ax, (pool, rows) in zip(axes, pools, strict=True):
+        plots.curves(ax, rows, "answers", "wrong", "picks", {"doubtful": BLUE, "random": ORANGE})
+        ax.set(title=pool, ylabel="wrong names, %", ylim=(0, None), xticks=rows.answers.unique())
+    axes[-1].set_xlabel("images answered")
+    fig.legend(
+        axes[0].lines, ["doubtful picks", "random picks"], loc="outside upper center", ncols=2
+    )
+    return fig
 
 
-def uneven_findings(evidence: Evidence) -> list[str]:
-    scores = _percent(_trials(evidence, "uneven")).ours
-    gain, held = (estimate(scores[name] - scores.labels_alone) for name in ("ours", "held_totals"))
+def doubtful_against_random(answered: pd.DataFrame) -> list[Comparison]:
+    last = answered[answered["round"] == ROUNDS]
+    wrong = 100 * last.pivot_table("wrong", "repeat", ["pool", "picks"], sort=False)
     return [
-        f"When the pool holds only {COMMON} of the classes, our learner on our features does "
-        f"{gain.word('better than', 'worse than', 'no clearly different from')} the labels alone "
-        f"({gain:+.1f} points). Holding the class totals regardless gives {held:+.1f}."
+        compare(
+            wrong[pool].doubtful, wrong[pool].random, WRONG, f"{pool}, {ROUND * ROUNDS} answers"
+        )
+        for pool in last.pool.unique()
     ]
+
+
+def intervals_table(answered: pd.DataFrame) -> pd.DataFrame:
+    rows = answered[(answered.picks == "sample") & answered["round"].isin([0, ROUNDS])]
+    table = {
+        (pool, f"{answers} answers"): {
+            "counts covered, %": f"{100 * some.covered.mean():.0f}",
+            "rarer half, %": f"{100 * some.rare_covered.mean():.0f}",
+            "width": f"{estimate(some.width):.2f}",
+            "stated less true accuracy": f"{estimate(100 * some.accuracy_overstated):+.1f}",
+        }
+        for (pool, answers), some in rows.groupby(["pool", "answers"], sort=False)
+    }
+    return pd.DataFrame.from_dict(table, "index")
 
 
 def trust_table(evidence: Evidence) -> pd.DataFrame:
@@ -169,11 +199,11 @@ def trust_table(evidence: Evidence) -> pd.DataFrame:
         sure = counts[counts["from"] == BINS[-2]]
         share = sure.answers.sum() / counts.answers.sum()
         trials = _trials(evidence, str(pool)).dropna(subset="expected")
-        errors = 100 * (trials.expected - trials.accuracy)[trials.features == features]
-        rows[f"{pool} pool", FEATURES[str(features)]] = {
+        errors = 100 * (trials.expected - trials.per_class)[trials.features == features]
+        rows[POOLS[str(pool)], FEATURES[str(features)]] = {
             f"answers of {BINS[-2]} or more, %": f"{100 * share:.0f}",
             "of those right, %": f"{100 * sure.right.sum() / max(sure.answers.sum(), 1):.1f}",
-            "expected less true accuracy": f"{estimate(errors):+.1f*}",
+            "stated less true accuracy": f"{estimate(errors):+.1f}",
             "mean size of that error": f"{errors.abs().mean():.1f}",
         }
     return pd.DataFrame.from_dict(rows, "index")
@@ -198,15 +228,13 @@ def reliability_figure(evidence: Evidence) -> Figure:
     return fig
 
 
-def unknown_findings(evidence: Evidence) -> list[str]:
-    return [
-        f"{opening} {estimate(100 * rows.unknown_reviewed):.0f}% of their images are marked for "
-        f"review, against {estimate(100 * rows.known_reviewed):.0f}% of the others, whose accuracy "
-        f"is {estimate(100 * rows.known_accuracy):.1f}%. Confidence tells the two apart with an "
-        f"AUC of {estimate(rows.auc):.2f}."
-        for opening, features in [
-            (f"With {UNKNOWN} classes left without labels and our features,", "ours"),
-            ("With the embedding,", "both"),
-        ]
-        for rows in [evidence.unknown[evidence.unknown.features == features]]
-    ]
+def unknown_table(evidence: Evidence) -> pd.DataFrame:
+    titles = {
+        "unknown_reviewed": "their images marked for review",
+        "known_reviewed": "other images marked for review",
+        "known_accuracy": "other images named rightly",
+        "auc": "AUC of the confidence",
+    }
+    rows = evidence.unknown.melt("features", list(titles))
+    table = plots.estimates(rows, "value", "variable", "features", ".0f")
+    return table.rename(index=titles, columns=FEATURES)
