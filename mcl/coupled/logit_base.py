@@ -24,9 +24,7 @@ from mcl.coupled.objective import (
     sum_by,
 )
 from mcl.coupled.parts_base import ModelOfMaximum, PartList
-from mcl.labels import (
-    NO_LABEL,
-)
+from mcl.labels import NO_LABEL
 
 SCALING_ROWS = 16_384  # at a time, or the temporary arrays would be several times the input
 
@@ -76,7 +74,7 @@ class LogitOfMaximum(ModelOfMaximum):
         self.n_iter_ = optimum.n_iter
         self.log_likelihood_ = float(objective.penalty_at(optimum.point) - optimum.loss)
         self._optimum, self._seen = optimum, seen
-        self._store_in_units_of_x(objective.unpack(optimum.point), seen)
+        self._store_in_units_of_x(objective.unpack(optimum.point))
 
     def _scale_views(self, parts: PartList, grades: Array, weights: Array) -> list[Parts]:
         """Fit each view's scaling and transformer, and return its parts."""
@@ -93,9 +91,10 @@ class LogitOfMaximum(ModelOfMaximum):
             views.append(Parts(features, parts.cases[own], grades[own]))
         return views
 
-    def _store_in_units_of_x(self, model: Coefficients, seen: Array) -> None:
+    def _store_in_units_of_x(self, model: Coefficients) -> None:
         self.coef_, self.effect_scale_ = model.weights, abs(float(model.effect_scale))
-        self.thresholds_ = model.thresholds[:, seen.searchsorted(np.arange(1, len(self.classes_)))]
+        passed = self._seen.searchsorted(np.arange(1, len(self.classes_)))
+        self.thresholds_ = model.thresholds[:, passed]
         for v, moments in enumerate(self._moments):
             if self.transformers_[v] is None:
                 self.coef_[v] = self.coef_[v] / moments.scale
