@@ -12,8 +12,6 @@ def public_callables():
     for module in (mcl, mcl.rules, mcl.features, mcl.datasets):
         for name in module.__all__:
             value = getattr(module, name)
-            if getattr(value, "__module__", None) == "mcl.datasets.sources":
-                continue
             if inspect.isfunction(value) or hasattr(value, "fit"):
                 yield pytest.param(value, id=name)
             for title, method in inspect.getmembers(value, inspect.isfunction):
