@@ -167,9 +167,8 @@ def test_a_baseline_answers_where_the_parts_model_clearly_loses(tmp_path):
     frame = pd.DataFrame({"id": np.arange(500).repeat(3), "size": rng.normal(size=1500)})
     frame["y"] = (frame.groupby("id")["size"].transform("mean") > 0).astype(int)
     result = mcl_lab.grade_table(frame, **CASES, **SMALL | {"folds": 5})
-    assert (
-        result.method in ("logistic", "svm", "ordinal") and "part_grade" not in result.predictions
-    )
+    assert result.method in ("logistic", "svm", "ordinal")
+    assert result.predictions.part_grade.isna().all()
     opening = show.answer(result._table, settings_of(tmp_path, frame, **CASES), result._contest)
     assert "the parts model clearly loses" in "".join(opening)
 
