@@ -28,8 +28,8 @@ class Tree(NamedTuple):
     values: Array  # (n_grades, n_leaves)
 
     def descend(self, X: Array, nodes: Array) -> Array:
-        cells = np.arange(0, X.size, X.shape[1]) + self.columns[nodes]
-        return 2 * nodes + (X.take(cells) > self.thresholds[nodes])
+        cells = np.arange(0, X.size, X.shape[1]) + self.columns.take(nodes)
+        return 2 * nodes + (X.take(cells) > self.thresholds.take(nodes))
 
     def predict(self, X: Array) -> Array:
         nodes = np.ones(len(X), dtype=int)
@@ -71,14 +71,20 @@ class Grower:
             marks[:, j] = np.where(n_passed > 0, first + n_passed - 1, last)
         marks.sort(axis=1)
         self.marks = marks.compress((marks < last).any(axis=0), axis=1)  # few, if one-hot
+        self.varying = np.flatnonzero(counts)
+        # Which row is in which node's bin. It is refilled, as making one costs more than using it.
+        self._bins = csc_array((2 ** max(max_depth - 2, 0) * len(self.thresholds), len(X)))
 
-    def _sums_above(self, rows: Array, nodes: Array, n_nodes: int, stats: Array) -> Array:
-        """Sum `stats` over the `rows` above each threshold: (n_stats, n_nodes, n_thresholds)."""
+    def _sums_above(self, is_in: Array, nodes: Array, n_nodes: int, stats: Array) -> Array:
+        """Sum `stats` over some rows above each threshold: (n_stats, n_nodes, n_thresholds)."""
         width = len(self.thresholds)
-        marks = self.marks.take(rows, axis=0) + width * nodes[:, None].astype(np.int32)
-        starts = marks.shape[1] * np.arange(len(rows) + 1, dtype=np.int32)
-        bins = csc_array((np.ones(marks.size), marks.ravel(), starts), (n_nodes * width, len(rows)))
-        histograms = (bins @ stats.take(rows, axis=0)).T.reshape(-1, n_nodes, width)
+        marks = self.marks.compress(is_in, axis=0)
+        if n_nodes > 1:
+            marks += (width * nodes.compress(is_in)).astype(np.int32)[:, None]
+        self._bins.data = np.ones(marks.size)
+        self._bins.indices = marks.ravel()
+        self._bins.indptr[1:] = marks.shape[1] * is_in.cumsum()
+        histograms = (self._bins @ stats)[: n_nodes * width].T.reshape(-1, n_nodes, width)
         below = histograms.cumsum(axis=2) - histograms
         return below.take(self.column_ends, axis=2) - below
 
@@ -91,13 +97,13 @@ class Grower:
         """
         n_leaves = 2**self.max_depth
         tree = Tree(np.zeros(n_leaves, dtype=int), np.full(n_leaves, np.inf), np.empty(0))
-        is_drawn = np.isin(self.columns, rng.permutation(np.unique(self.columns[:-1]))[::2])
-        rows = np.flatnonzero(weights)
+        drawn = rng.permutation(self.varying)[::2]
+        is_drawn = np.bincount(drawn, minlength=self.X.shape[1])[self.columns] > 0
         stats = on_grid(np.vstack([gradient * weights, weights]))
         by_row = np.ascontiguousarray(stats.T)
         nodes = np.ones(len(self.X), dtype=int)
         totals = stats.sum(axis=1).reshape(-1, 1, 1)
-        above = self._sums_above(rows, np.zeros_like(rows), 1, by_row)
+        above = self._sums_above(weights > 0, nodes, 1, by_row)
         for depth in range(self.max_depth):
             n_nodes = 2**depth
             splits = self._best_splits(totals, above, is_drawn)
@@ -106,8 +112,8 @@ class Grower:
             nodes = tree.descend(self.X, nodes)
             totals = _with_siblings(totals, above[:, np.arange(n_nodes), splits, None])
             if depth + 1 < self.max_depth:
-                right = rows[nodes[rows] & 1 == 1]
-                sums = self._sums_above(right, nodes[right] // 2 - n_nodes, n_nodes, by_row)
+                is_right = (weights > 0) & (nodes & 1 == 1)
+                sums = self._sums_above(is_right, nodes // 2 - n_nodes, n_nodes, by_row)
                 above = _with_siblings(above, sums)
         leaves = nodes - n_leaves
         curvatures = sum_by(leaves, n_leaves, on_grid(curvature * weights))
@@ -129,4 +135,4 @@ def _explained(sums: Array) -> Array:
 
 def _with_siblings(parents: Array, right: Array) -> Array:
     """The sums of the next level's nodes. A left child has what its sibling leaves."""
-    return np.stack([parents - right, right], axis=2).reshape(len(right), -1, right.shape[2])
+    return np.concatenate([parents - right, right], axis=2).reshape(len(right), -1, right.shape[2])

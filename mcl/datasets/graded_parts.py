@@ -4,6 +4,7 @@ The book's data page gives their origin and terms.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -58,7 +59,7 @@ class GradedParts:
         """The highest of each case's `values`."""
         return pd.Series(values).groupby(self.cases).max().to_numpy()
 
-    @property
+    @cached_property
     def labels(self) -> Array:
         return self.highest(self.grades)
 
