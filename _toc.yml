@@ -21,7 +21,6 @@ parts:
     chapters:
       - file: notebooks/own_data
       - file: notebooks/own_images
-      - file: book/images
       - file: book/library
       - file: book/parts
       - file: book/rerun

@@ -8,13 +8,17 @@ from mcl import _compat
 if TYPE_CHECKING:
     from mcl import datasets as datasets
     from mcl import features, rules
+    from mcl.coupled.boosting import MaxOfPartsBoosting
+    from mcl.coupled.by_case import CaseClassifier, split_cases
     from mcl.coupled.iterative import MaxCoupledClassifier
     from mcl.coupled.likelihood import MaxCoupledLogit
     from mcl.coupled.online import OnlineMaxCoupledClassifier
     from mcl.coupled.parts import MaxOfPartsLogit, case_scorer
     from mcl.scoring import labeled_scorer, neg_grade_error
     from mcl.semisupervised.cotraining import CoTrainingClassifier
+    from mcl.semisupervised.counts import estimate_counts
     from mcl.semisupervised.diagnostic import DependentViewsWarning, error_correlation
+    from mcl.semisupervised.few_labels import FewLabelClassifier
     from mcl.semisupervised.lda import SemiSupervisedLDA
     from mcl.semisupervised.logistic import NewtonLogisticRegression
     from mcl.semisupervised.tritraining import TriTrainingClassifier
@@ -24,10 +28,13 @@ __version__ = "1.2.0"
 _compat.install()
 
 __all__ = [
+    "CaseClassifier",
     "CoTrainingClassifier",
     "DependentViewsWarning",
+    "FewLabelClassifier",
     "MaxCoupledClassifier",
     "MaxCoupledLogit",
+    "MaxOfPartsBoosting",
     "MaxOfPartsLogit",
     "NewtonLogisticRegression",
     "OnlineMaxCoupledClassifier",
@@ -35,10 +42,12 @@ __all__ = [
     "TriTrainingClassifier",
     "case_scorer",
     "error_correlation",
+    "estimate_counts",
     "features",
     "labeled_scorer",
     "neg_grade_error",
     "rules",
+    "split_cases",
     "stack_views",
 ]
 

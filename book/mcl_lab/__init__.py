@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mcl_lab.images.run import name_images as name_images
     from mcl_lab.runner.finished import load_run as load_run
     from mcl_lab.study import start as start
     from mcl_lab.tables.run import grade_table as grade_table

@@ -1,4 +1,4 @@
-"""Whole commands, as a reader runs them, taking turns with the first release."""
+"""Whole commands, as a reader runs them, taking turns with the latest release."""
 
 import subprocess
 import tempfile
@@ -28,7 +28,7 @@ def cost(*command, cwd):
 
 def row(job, seconds, megabytes, released=None):
     beside = (
-        {"first release": f"{released:.0f}", "ratio": f"{seconds / released:.2f}"}
+        {"last release": f"{released:.0f}", "ratio": f"{seconds / released:.2f}"}
         if released
         else {}
     )
@@ -38,8 +38,8 @@ def row(job, seconds, megabytes, released=None):
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         old = Path(folder, "release")
-        old_bin, ours, released = release.install(old, release.FIRST), {}, {}
-        # Table 1 goes first, so that its row holds the fits that others reuse.
+        old_bin, ours, released = release.install(old), {}, {}
+        # Table 1 goes first, as in `mcl run --all`: the release's other pages reuse its fits.
         for name in sorted(notebooks(), key=lambda name: name != "table1"):
             if (old / f"notebooks/{name}.py").exists():
                 released[name], _ = cost(
