@@ -276,7 +276,7 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | `2` and `2.0`; in labels also `2.5` and `2.50` | one category or class |
 # | blank, `NA`, `N/A`, `NaN`, `null`, `?`, `.`, `-` | missing, unless it is one of your `grades` or the column is in `verbatim`. Beside `+`, a `-` is a value |
 # | a label `Null` or `Nan`, without `grades` | refused, since it may be a class. Set `missing` or `verbatim` |
-# | an error such as `#VALUE!` | missing, but never "nothing found". An xls file shows errors as blanks, so save it as xlsx if you set `empty` |
+# | an error such as `#VALUE!` | missing, but never "nothing found" |
 # | `ND`, `-999` or another mark of your own | list it in `missing`. `"[age=0]"` holds for one column |
 # | `None` | a category. If the file has it among numbers, it is missing in those rows; in other rows, or as a label without `grades`, set `missing` or `verbatim` |
 # | one text or `1`, and otherwise blank or `-` | ticks: yes or no |

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 
 import mcl_lab
 from mcl.datasets import read_table
@@ -131,6 +132,18 @@ def test_an_ods_files_errors_are_seen(tmp_path):
     content.write_text(text)
     shutil.move(shutil.make_archive(tmp_path / "t", "zip", content.parent), tmp_path / "t.ods")
     assert count == 1 and "#N/A" in read_table(tmp_path / "t.ods", *LAYOUT).notes[0]
+
+
+def test_an_xls_files_errors_are_seen(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for top, row in enumerate([["a", "b", "y"], [1, 2, "p"], [3, None, "q"]]):
+        for left, value in enumerate(row):
+            if value is not None:
+                sheet.write(top, left, value)
+    sheet.row(2).set_cell_error(1, "#REF!")
+    book.save(tmp_path / "t.xls")
+    assert "#REF!" in read_table(tmp_path / "t.xls", *LAYOUT).notes[0]
 
 
 def test_one_file_for_each_kind(tmp_path):

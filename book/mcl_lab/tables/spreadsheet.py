@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
+from xlrd import XLRDError
 
 from mcl._names import unknown
 from mcl_lab.tables.settings import FileSettings, as_paths
@@ -166,11 +167,9 @@ def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> 
             raise ValueError(f"Set sheet to one of {[s.name for s in best] or titles}.")
         if others := [title for title in titles if title != best[0].name]:
             grid.notes.append(f"Read the sheet {best[0].name!r}, and skipped {listed(others)}.")
-        if path.suffix.lower() == ".xls":
-            grid.notes.append("An xls file's error cells look blank. Save it as xlsx to see them.")
         limit(path.name, best[0].width, MAX_COLUMNS, "columns")
         return sheet_rows(best[0], missed[best[0].name], grid.notes)
-    except (CalamineError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
+    except (CalamineError, XLRDError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
         kind = path.suffix[1:]
         raise ValueError(f"{path.name} is damaged, locked or no {kind} workbook: {error}") from None
 

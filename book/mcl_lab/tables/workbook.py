@@ -1,11 +1,13 @@
 """The sheets of a workbook as rows of cells. python-calamine reads the values."""
 
+import io
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree as xml
 
+import xlrd
 from python_calamine import CalamineSheet
 
 UNSAVED = "=…"  # stands in for a formula that has no saved value
@@ -57,10 +59,18 @@ def _ods_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
         top += count(row, "rows-repeated")
 
 
+def _xls_errors(path: Path, name: str) -> Iterator[Cell]:
+    with xlrd.open_workbook(path, io.StringIO(), on_demand=True, ragged_rows=True) as book:
+        for top, row in enumerate(book.sheet_by_name(name).get_rows()):
+            for left, cell in enumerate(row):
+                if cell.ctype == xlrd.XL_CELL_ERROR:
+                    yield top, left, xlrd.error_text_from_code[cell.value]
+
+
 def survey(path: Path, sheet: str) -> list[Cell]:
     """What calamine will miss. Call this first: calamine takes memory for every blank cell too."""
     if not zipfile.is_zipfile(path):
-        return []
+        return list(_xls_errors(path, sheet))
     with zipfile.ZipFile(path) as archive:
         cells = list((_ods_cells if path.suffix.lower() == ".ods" else _xlsx_cells)(archive, sheet))
     height = max((row + 1 for row, _, _ in cells), default=0)
