@@ -106,9 +106,10 @@ study.show("crash-curve", "The trees on crashes, at each dependence.")
 
 # %% [markdown] tags=["findings"]
 # The larger a disc in the figure, the more splits chose that value. On bridges the labels always
-# chose 0.4 or more, which is where the parts are graded best. They choose on slight evidence,
-# though: the case log loss hardly changes along the curve. On crashes, the dependence makes almost
-# no difference to these scores.
+# chose 0.4 or more, which is where the parts' log loss is lowest. Against independent parts, that
+# is a clear gain in log loss, though not in error. They choose on slight evidence, though: the case
+# log loss hardly changes along the curve. On crashes, the dependence makes almost no difference to
+# these scores.
 
 # %% [markdown]
 # ## Against simpler rivals
