@@ -154,13 +154,16 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 #
 # | Parameter | Use |
 # |---|---|
-# | `case` | The column that says whose finding a row is. The label may stand on all of a case's rows or on one. If every row fills just one of several views, each view is a kind of finding. The parts model, `MaxOfPartsLogit`, answers unless it clearly loses to the best baseline or to the boosted trees, `MaxOfPartsBoosting`. Then the trees answer, unless they clearly lose to that baseline |
+# | `case` | The column that says whose finding a row is. The label may stand on all of a case's rows or on one. If every row fills just one of several views, each view is a kind of finding. |
 # | `part_grades` | The parts' own grades, blank where unknown: one column with `case`, or else one for each view. The likelihood models and the trees learn from them. With `case` it may be the `label` column: a case's label is then its highest grade |
 # | `shared` | Columns that every view uses, such as age. They do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases |
 # | `empty` | `lowest` gives the lowest grade to a case with nothing in any view, or with no tick in a view of ticks. By default such a row is refused |
 # | `correlated` | Lets the parts of a case move together in the likelihood models. Give some `part_grades` too |
 # | `dependence` | The same for the trees. `estimate` takes five times as long, and from labels alone it can suit the cases and harm the parts' grades |
 # | `method` | Predict with this method: `constant`, `logistic`, `svm`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines, `likelihood` and `trees` |
+#
+# The baselines grade no parts. So with `case`, `MaxOfPartsLogit` answers unless it clearly loses,
+# and the trees, `MaxOfPartsBoosting`, come next.
 #
 # Your own method is `-p method mine.py:make`, where `make(views, classes)` returns an estimator. It sees
 # classes as 0, 1, … and gaps as NaN. With `case` it gets the rows and `cases` if its `fit` takes that
