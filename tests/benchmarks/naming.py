@@ -1,0 +1,125 @@
+"""Naming and counting over data sets, mixes and numbers of labels, beside sklearn and ppi-python.
+
+The settings were fixed on half of POLEN23E's types, on the eight stand-in taxa outside the book's
+seven, and on scikit-learn's digits. The digits here are another set, which had no say.
+"""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from ppi_py import ppi_mean_ci
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from mcl.datasets.shipped import load_digit_views
+from mcl.semisupervised.counts import estimate_counts
+from mcl_lab.images import naming
+from mcl_lab.intervals import estimate
+from mcl_lab.parallel import run_tasks, task_rng
+from mcl_lab.studies.shared.few_labels import BOOK_TAXA
+from mcl_lab.studies.unlabelled import rounds
+from mcl_lab.studies.unlabelled.evidence import RIVALS
+
+DRAWS, WITH_ROUNDS = 60, 20
+SHOWN = {  # in % or in points, with these digits
+    "LDA": 1,
+    "ours less LDA": 1,
+    "ours less held totals": 1,
+    "stated per class less true": 1,
+    "wrong after 30 doubtful less before": 1,
+    "doubtful less random": 1,
+    "wrong after the sample less before": 1,
+    "stated accuracy less true": 1,
+    "covered": 1,
+    "rarer half covered": 1,
+    "covered after 90 doubtful": 1,
+    "width of sample alone": 0,
+    "ppi covered": 1,
+    "width of ppi": 0,
+}
+
+
+def four_alike(X, classes):
+    """The four classes that LDA on every label confuses most."""
+    model = LinearDiscriminantAnalysis(solver="eigen", shrinkage="auto").fit(X, classes)
+    centres = model.transform(model.means_)
+    apart = np.linalg.norm(centres[:, None] - centres, axis=2)
+    four = min(np.argsort(apart)[:, :4], key=lambda some: apart[np.ix_(some, some)].sum())
+    rows = np.isin(classes, four)
+    return X[rows], pd.factorize(classes[rows])[0]
+
+
+def beside_ppi(X, codes, truth, rng):
+    """Both get the same probabilities. ppi-python's intervals are for an endless pool."""
+    pool = np.flatnonzero(codes < 0)
+    sampled = rng.permutation(len(pool)) < rounds.SAMPLE
+    codes = np.where(np.isin(np.arange(len(codes)), pool[sampled]), truth, codes)
+    chances = naming.fit(X, codes).cv_proba_[pool]
+    members = np.eye(chances.shape[1])[truth[pool]]
+    ends = [
+        ppi_mean_ci(known[sampled], guessed[sampled], guessed[~sampled], alpha=0.05)
+        for known, guessed in zip(members.T, chances.T, strict=True)
+    ]
+    low, high = len(pool) * np.reshape(ends, (-1, 2)).T
+    ours, true = estimate_counts(chances, codes[pool]), members.sum(axis=0)
+    return {
+        "ppi covered": np.mean((low <= true) & (true <= high)),
+        "width of ppi": (ours.high - ours.low).sum() / (high - low).sum(),
+    }
+
+
+def one_draw(X, classes, mix, labels, rng, with_rounds):
+    rows, codes, truth = rounds.draw_pool(classes, mix, labels, rng)
+    X, pool = X[rows], codes < 0
+    lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(X[~pool], codes[~pool])
+    model = naming.fit(X, codes)
+    ours, alone = (rounds.per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda))
+    stated = naming.promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"].estimate
+    row = {"LDA": alone, "ours less LDA": ours - alone, "stated per class less true": stated - ours}
+    if not with_rounds:
+        return row
+    held = rounds.per_class(RIVALS["held_totals"](X, codes)[pool], truth[pool])
+    answer = partial(rounds.answer_in_rounds, X, codes, truth, rng=rng)
+    (before, doubtful), (_, random) = (
+        [next(r), next(r)] for r in map(answer, ["doubtful", "random"])
+    )
+    row |= {
+        "ours less held totals": ours - held,
+        "wrong after 30 doubtful less before": doubtful["wrong"] - before["wrong"],
+        "doubtful less random": doubtful["wrong"] - random["wrong"],
+    }
+    if pool.sum() <= rounds.SAMPLE:
+        return row
+    first, *_, last = answer("sample")
+    return (
+        row
+        | beside_ppi(X, codes, truth, rng)
+        | {
+            "wrong after the sample less before": first["wrong"] - before["wrong"],
+            "stated accuracy less true": first["accuracy_overstated"],
+            "covered": first["covered"],
+            "rarer half covered": first["rare_covered"],
+            "covered after 90 doubtful": last["covered"],
+            "width of sample alone": first["width"],
+        }
+    )
+
+
+def measure():
+    sources = {
+        "POLEN23E": rounds.polen23e(),
+        "stand-in": rounds.stand_in(BOOK_TAXA),
+        "digits": load_digit_views()[:2],
+    }
+    similar = {name: four_alike(*data) for name, data in sources.items()}
+    similar["stand-in"] = rounds.stand_in(rounds.SIMILAR_TAXA)
+    for name, mix, labels in product(sources, rounds.MIXES, (5, 20)):
+        data = (similar if mix == "73:14:7:6" else sources)[name]
+        tasks = [
+            partial(one_draw, *data, mix, labels, task_rng(name, mix, labels, n), n < WITH_ROUNDS)
+            for n in range(DRAWS)
+        ]
+        draws = 100 * pd.DataFrame(run_tasks(tasks, n_jobs=1), columns=list(SHOWN), dtype=float)
+        cells = {column: f"{estimate(draws[column]):.{SHOWN[column]}f}" for column in SHOWN}
+        yield {"data": name, "pool": mix, "labels per class": labels} | cells
