@@ -103,12 +103,27 @@ def test_added_images_are_noticed_and_a_round_mends_the_sample(example, answers,
     [
         ("file", "gone.png", r"0\.csv, row 2: the folder has no image 'gone\.png'"),
         ("label", "cofee", "row 2: 'cofee' is no class. Did you mean 'coffee'"),
+        ("why", "sample", "why is 'sample'"),
         ("file", "cat/cat-00.png", "but 'cat' in its folder"),
     ],
 )
 def test_a_doubtful_row_stops_the_run(column, value, message, answers, answer):
     with pytest.raises(ValueError, match=message):
         answer(answers.assign(**{column: [value, *answers[column][1:]]}))
+
+
+def test_a_file_without_answers_is_refused(answers, answer):
+    with pytest.raises(ValueError, match="No row of"):
+        answer(answers.assign(label=""))
+
+
+def test_a_folder_that_is_answered_whole_is_counted_exactly(example, answer, tmp_path):
+    everything = filled(name_images(example, sample=500).to_label)
+    result = answer(everything, sample=500, output_dir=tmp_path / "run")
+    true = [count for _, count in PHOTOGRAPHS.values()]
+    assert result.counts[["estimated", "low", "high"]].T.to_numpy().tolist() == [true] * 3
+    assert result.to_label.empty
+    assert name_images(example, output_dir=tmp_path / "run", sample=0).sample_size == 0
 
 
 def test_a_new_class_is_counted_but_promised_nothing(answers, answer):

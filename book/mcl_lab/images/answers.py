@@ -13,7 +13,7 @@ import pandas as pd
 from mcl._base import Array
 from mcl_lab.images.describe import Pictures
 from mcl_lab.images.image_folder import note
-from mcl_lab.tables.settings import FileSettings
+from mcl_lab.tables.settings import FileSettings, as_paths
 from mcl_lab.tables.spreadsheet import key, read_grid, tidy
 
 COLUMNS = ["file", "why", "label"]
@@ -28,9 +28,7 @@ def _plain(cell: object) -> str:
 def read_answers(paths: Sequence[str | Path], encoding: str) -> pd.DataFrame:
     """The rows that have a label, and `where` each of them stands."""
     rows = []
-    for path in map(Path, paths):
-        if not path.is_file():
-            raise FileNotFoundError(f"There is no file {path}.")
+    for path in as_paths(paths) if paths else []:
         grid = read_grid(path, COLUMNS, FileSettings(encoding=encoding))
         columns = grid.find(COLUMNS)
         if grid.problems:
@@ -83,6 +81,8 @@ def apply_answers(
                 f"{where}: {file} is {label!r} here, but {labels[row]!r} in "
                 f"{sources.get(row, 'its folder')}. Keep one of the two."
             )
+        if key(why) not in ("random", "doubtful", ""):
+            problems.append(f"{where}: why is {why!r}, but must be random, doubtful or empty.")
         labels[row] = meant[label]
         sources[row] = where
         random[row] |= key(why) == "random"

@@ -59,7 +59,7 @@ class Settings(BaseSettings):
     sample: ToLabel = 100
     doubtful: ToLabel = 30
     new_classes: Items[str] = Field(default=[])
-    encoding: str = ""
+    encoding: str = "utf-8-sig"
     embedding: Annotated[str, AfterValidator(_absolute_if_folder)] = ""
     colour: bool = True
     size: bool = True
@@ -171,6 +171,8 @@ def load(settings: Settings) -> Collection:
     require_classes(listing)
     _require_labels(image.label for image in listing.images)
     answered = answers.read_answers(settings.labels, settings.encoding)
+    if settings.labels and answered.empty:
+        raise ValueError(f"No row of {settings.labels[0]} has a label. Was it saved once filled?")
     embedding = Embedding(settings.embedding) if settings.embedding else None
     features, facts, *_ = described = describe(listing, settings.feature_sets, reading)
     pictures = one_of_each(listing, described, reading)

@@ -20,6 +20,10 @@ from mcl_lab.study import Contents
 THUMBNAIL = 112  # pixels
 PER_CLASS, PER_SHEET, PAIRS = 4, 24, 10
 MEASURES = {"per_class": "mean over the classes", "accuracy": "all names"}
+TRUST = {
+    "per_class": "On average, about {:.0%} of a class's images get its name",
+    "accuracy": "About {:.0%} of those names are right",
+}
 METHODS = {
     "labels_alone": "The unlabelled images did not help, so the names come from the labels alone.",
     "pool": "The model also learnt from the unlabelled images, and assumed nothing of their mix.",
@@ -31,21 +35,17 @@ Sheet = Mapping[str, Mapping[str, str]]  # heading, file, caption
 
 def contents(settings: Settings) -> Contents:
     result = name_images(settings.images, **settings.model_dump(exclude={"images"}))
-
-    def sheet(rows: Sheet, if_empty: str) -> None:
-        contact_sheet(rows, settings, if_empty)
-
+    sheet = partial(contact_sheet, settings=settings)
+    has_pool = result.counts.estimated.any()
     items: dict[str, Callable[[], Any]] = {
         "summary": partial(summary, result, settings),
-        "counts": lambda: (
-            counts_figure(result, settings) if result.counts.estimated.any() else None
-        ),
+        "counts": lambda: counts_figure(result, settings) if has_pool else None,
         "accuracy": partial(accuracy_table, result),
         "round": partial(show_round, result, settings),
         "classes": partial(class_table, result),
         "confusions": partial(_most_confused, result),
-        "surest": lambda: sheet(surest(result), "No image is left to show."),
-        "to_check": lambda: sheet({**mislabelled(result), **strangers(result)}, "There are none."),
+        "surest": lambda: sheet(surest(result), if_empty="No image is left to show."),
+        "to_check": lambda: sheet({**mislabelled(result), **strangers(result)}, if_empty="None."),
         "read": partial(what_was_read, result, settings),
     }
     return Contents({}, items)
@@ -72,11 +72,8 @@ def summary(result: NamedImages, settings: Settings) -> list[str]:
         "This is an example, on patches of six photographs that ship in scikit-image. "
         "Each file is named after its photograph, and one label is wrong on purpose."
     )
-    share = f"{stated.value:.0%}", f"(95% interval {stated.low:.0%} to {stated.high:.0%})"
-    if stated.measure == "accuracy":
-        trust = "About {} of those names are right {}.".format(*share)
-    else:
-        trust = "On average, about {} of a class's images get its name {}.".format(*share)
+    trust = f"{TRUST[stated.measure].format(stated.value)} "
+    trust += f"(95% interval {stated.low:.0%} to {stated.high:.0%})."
     if result.counts.low.notna().all():
         counts = f"The counts rest on a random sample of {result.sample_size} that you labelled."
     else:
@@ -136,12 +133,9 @@ def class_table(result: NamedImages) -> pd.DataFrame:
         right = (result.hidden.label == result.hidden.prediction).groupby(result.hidden[column])
         return right.sum().astype(str) + " of " + right.size().astype(str)
 
-    table = counts.to_frame("count").assign(
-        found=right_among("label"), right=right_among("prediction")
-    )
-    return table.assign(
-        labels=classes.labels, named=classes.named, **{"in doubt": classes.to_review}
-    )
+    table = counts.to_frame("count")
+    table = table.assign(found=right_among("label"), right=right_among("prediction"))
+    return table.join(classes[["labels", "named"]]).join(classes.to_review.rename("in doubt"))
 
 
 def confusions(result: NamedImages) -> pd.DataFrame:
