@@ -6,9 +6,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from mcl_lab.runner.sources import root
@@ -72,6 +74,33 @@ def many_images(scratch):
     return row(f"{MANY:,} small synthetic images", cost(root(), scratch / "many", 1, scratch))
 
 
+def two_rounds(scratch):
+    """`mcl run own_images` on the 3,000 stand-in images, and again with the answers."""
+    images = scratch / "slide"
+    for number, path in enumerate(sorted(Path(os.environ["MCL_DATA"], "pollen").glob("*/*"))):
+        place = images / (
+            path.parent.name if number % 40 == 0 else f"unlabelled/{path.parent.name}"
+        )
+        place.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, place)
+    command = [Path(sys.executable).with_name("mcl"), "run", "own_images", "-p", "images", images]
+    environment = os.environ | {"XDG_CACHE_HOME": str(scratch / "rounds")}
+    for job, answers in {"first": [], "second": ["-p", "labels", scratch / "labels.csv"]}.items():
+        wall, cpu = time.perf_counter(), sum(os.times()[:4])
+        subprocess.run([*command, *answers, "-o", scratch / job], env=environment, check=True)
+        yield {
+            "job": f"{job} round of own_images, 3,000 stand-in images",
+            "seconds": f"{time.perf_counter() - wall:.1f}",
+            "CPU seconds": f"{sum(os.times()[:4]) - cpu:.1f}",
+        }
+        asked = pd.read_csv(scratch / job / "to_label.csv")
+        asked.assign(label=asked.file.str.split("/").str[1]).to_csv(scratch / "labels.csv")
+
+
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
-        return [*beside_the_release(Path(scratch)), many_images(Path(scratch))]
+        return [
+            *beside_the_release(Path(scratch)),
+            many_images(Path(scratch)),
+            *two_rounds(Path(scratch)),
+        ]
