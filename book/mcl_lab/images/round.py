@@ -69,4 +69,4 @@ def show_round(result: NamedImages, settings: Settings) -> None:
         saved=saved,
         then=escape(text[-1]),
     )
-    page.show_html("\n".join(text), html, "labelling")
+    page.show_html("\n".join(text), html, "result")
