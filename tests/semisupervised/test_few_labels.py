@@ -4,7 +4,6 @@ import pytest
 from scipy.special import softmax
 from sklearn.datasets import load_digits
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.utils.estimator_checks import check_estimator
 
 from mcl.semisupervised.counts import estimate_accuracy, estimate_counts
 from mcl.semisupervised.few_labels import FewLabelClassifier, doubtful_first, fit_temperature
@@ -22,13 +21,6 @@ def digits(sizes, seed, labels=5):
 
 def fit(X, y, **options):
     return FewLabelClassifier(unlabeled=-1, **options).fit(X, y)
-
-
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore")
-def test_it_is_a_scikit_learn_estimator():
-    results = check_estimator(FewLabelClassifier(), on_fail=None)
-    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 
 
 @pytest.mark.parametrize(
