@@ -13,8 +13,8 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/coupling
-      - file: notebooks/mammography
       - file: notebooks/worst_part
+      - file: notebooks/mammography
       - file: notebooks/dependence
       - file: notebooks/unlabelled
   - caption: Use it on your data

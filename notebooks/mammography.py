@@ -51,9 +51,8 @@ study.run()
 #
 # A patient is a *case*, and her findings are its *parts*. BI-RADS 1 and 2 count as one grade. We
 # split the patients at random, and score the held-out ones who have several findings. The *error*
-# is the mean distance in grades from the truth. The *log loss* is the mean of minus the logarithm
-# of the probability given to the true grade, and lower is better. A ± is a 95% interval, widened
-# because the splits overlap.
+# is the mean distance in grades from the truth, and the *log loss* judges the whole forecast. Lower
+# is better for both. A ± is a 95% interval, widened because the splits overlap.
 
 # %% tags=["hide-input"]
 study.show("data", "The patients with a conclusive assessment.")
@@ -78,12 +77,9 @@ study.show("curve", "The trees, at each dependence.")
 # to keep their patients' labels low, and it then grades each finding too high.
 
 # %% [markdown]
-# The next table adds simpler rivals. "Copied label and size" also learns from the number of
-# findings, and "mean of two" averages the forecasts of independent parts and the copied label.
-# "Single-part cases" trains on lone findings, "batch" is described below, and "constant" ignores
-# the features. *Pooled* models see each column's mean and maximum over a patient's findings, and
-# grade only the patient. "With pooled columns" gives those columns to our trees too, at the chosen
-# dependence.
+# The next table adds the simpler rivals of the page on bridges and crashes. *Pooled* models see
+# each column's mean and maximum over a patient's findings, and grade only the patient. "With pooled
+# columns" gives those columns to our trees too, at the chosen dependence.
 
 # %% tags=["hide-input"]
 study.show("scores", "Only the oracles saw a finding's grade.")

@@ -87,9 +87,8 @@ study.show("data", "The two data sets.")
 # %% [markdown]
 # We split the cases at random, and score the held-out cases that have several parts. The *error* is
 # the mean distance, in grades, from the median of a forecast to the truth. The *log loss* judges
-# the whole forecast: it is the mean of minus the logarithm of the probability that was given to the
-# true grade. Always giving the truth an even chance scores 0.69, and lower is better. A ± is a 95%
-# interval, widened because the splits overlap.
+# the whole forecast, by minus the logarithm of the probability that it gave to the true grade.
+# Lower is better for both. A ± is a 95% interval, widened because the splits overlap.
 #
 # ## How much do parts move together?
 #
@@ -107,9 +106,8 @@ study.show("crash-curve", "The trees on crashes, at each dependence.")
 # %% [markdown] tags=["findings"]
 # The larger a disc in the figure, the more splits chose that value. On bridges the labels always
 # chose 0.4 or more, which is where the parts' log loss is lowest. Against independent parts, that
-# is a clear gain in log loss, though not in error. They choose on slight evidence, though: the case
-# log loss hardly changes along the curve. On crashes, the dependence makes almost no difference to
-# these scores.
+# is a clear gain in log loss, but not in error. The choice rests on slight evidence, since the case
+# log loss hardly changes along the curve. On crashes the dependence barely moves these scores.
 
 # %% [markdown]
 # ## Against simpler rivals
@@ -135,10 +133,9 @@ study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.")
 study.show("bridges", "Bridges.")
 
 # %% [markdown] tags=["findings"]
-# On bridges the trees clearly beat their copied labels on both scores. The mean of two is the
-# strongest simple rival: its error of 0.461 is not clearly worse than ours, but its log loss is.
-# The trees' own oracle, with a log loss of 0.883 against our 0.942, shows that graded parts still
-# have something to add.
+# On bridges the trees clearly beat their copied labels on both scores. The strongest simple rival
+# is the mean of two, which we beat clearly only in log loss. The trees' own oracle shows that
+# graded parts still have something to add.
 
 # %% tags=["hide-input"]
 study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.")
@@ -205,9 +202,8 @@ study.show("few-graded")
 
 # %% [markdown] tags=["findings"]
 # From labels alone the logit puts the case effect at 0.000 in every split, where 500 graded bridges
-# put it at 2.543. A wrong model can be confidently wrong. Graded parts help the logit, but with 50
-# graded bridges it is no better than the mean of two, which needs none, or than those bridges
-# alone.
+# put it at 2.543. Graded parts help the logit, but with 50 graded bridges it is no better than the
+# mean of two, which needs none, or than those bridges alone.
 
 # %% [markdown]
 # ## Two flaws in the data
@@ -220,8 +216,7 @@ study.show("replacements", "Error on the parts of bridges.")
 
 # %% [markdown] tags=["findings"]
 # Without the 114 replacements, repeating the old grade misses by only 0.417, and the trees by
-# 0.402. Our lead over that rule is not clear even with them, and most of it comes from
-# the replacements.
+# 0.402. Our lead over that rule is not clear even with them.
 
 # %% [markdown]
 # The share of serious casualties rises over the years. The Department for Transport warns that

@@ -17,7 +17,6 @@ from mcl.labels import NO_LABEL
 from mcl_lab.settings import Count, Items, RepeatedSettings
 
 BOOK_TAXA = ["alnus", "quercus", "poaceae", "urticaceae", "picea", "fagus", "carpinus"]
-TEXTURE_NAMES = [*HARALICK_NAMES, *LOCAL_LINEAR_NAMES]
 PER_CLASS = 196
 
 
