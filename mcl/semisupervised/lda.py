@@ -9,10 +9,10 @@ from scipy.special import chdtrc, log_softmax, softmax
 
 from mcl._base import Array, Classifier, Moments, check_choice, check_range
 from mcl._ties import first_highest
-from mcl.labels import NO_LABEL, deal_into_folds, encode_partial_labels
+from mcl.labels import NO_LABEL, encode_partial_labels
 from mcl.scoring import LabeledScoreMixin
+from mcl.semisupervised.hiding import can_hide, hidden_in_turn
 
-N_FOLDS = 5
 BRIER_TIE = 0.5  # what a coin toss on one hidden label costs
 UNEVEN_POOL = (
     "The unlabelled rows seem to have other class shares than the labelled ones. "
@@ -218,21 +218,18 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
 
     def _best_step(self, X: Array, codes: Array, n_steps: int) -> int:
         """The last step with the best Brier score on labels that are hidden in the pool in turn."""
-        labeled = np.flatnonzero(codes != NO_LABEL)
-        counts = np.bincount(codes[labeled])
-        spare = labeled[counts[codes[labeled]] > 1]  # a class's only label is never hidden
-        folds = deal_into_folds(codes[spare], N_FOLDS)
+        counts = np.bincount(codes[codes != NO_LABEL])
+        spare = np.flatnonzero(can_hide(codes))
         losses = np.zeros((n_steps + 1, len(spare)))
-        for fold in np.unique(folds):
-            hidden, fewer = spare[folds == fold], codes.copy()
-            fewer[hidden] = NO_LABEL
+        for hidden, fewer in hidden_in_turn(codes):
             steps = [self._from_labels_alone(X, fewer), *self._run_em(X, fewer, n_steps)[0][1:]]
             steps += steps[-1:] * (len(losses) - len(steps))
             truth = codes[hidden, None] == np.arange(len(counts))
             for step, model in enumerate(steps):
                 # The hidden rows are mixed like the labelled ones, not like the pool.
                 scores = model.scores(model.moments.standardize(X[hidden]), counts / counts.sum())
-                losses[step, folds == fold] = np.square(softmax(scores, axis=1) - truth).sum(axis=1)
+                errors = softmax(scores, axis=1) - truth
+                losses[step, np.searchsorted(spare, hidden)] = np.square(errors).sum(axis=1)
         # A step is credited with its gain over the labels alone, less one standard error.
         gains = losses[0] - losses
         deviations = gains - gains.sum(axis=1, keepdims=True) / max(len(spare), 1)
