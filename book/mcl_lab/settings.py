@@ -5,6 +5,7 @@ Every setting has its default there, so a copy of a notebook that lacks a newer 
 """
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -96,6 +97,13 @@ def typed_like(default: Any, value: Any, name: str) -> Any:
         raise _in_one_line(errors, name) from None
 
 
+def _as_typed(value: Any) -> Any:
+    """Each path as the text that a command line would give."""
+    if isinstance(value, list | tuple):
+        return [_as_typed(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, coerce_numbers_to_str=True, defer_build=True, validate_default=True
@@ -120,7 +128,7 @@ class Settings(BaseModel):
         if strangers := [name for name in values if name not in cls.model_fields]:
             raise unknown("parameter", str(strangers[0]), cls.model_fields)
         try:
-            return cls(**values)
+            return cls(**{name: _as_typed(value) for name, value in values.items()})
         except ValidationError as errors:
             raise _in_one_line(errors) from None
 

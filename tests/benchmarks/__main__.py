@@ -20,6 +20,7 @@ PARTS = [
     "inference",
     "later",
     "images",
+    "naming",
     "scale",
     "start",
     "jobs",

@@ -33,7 +33,7 @@ def _tile(file: str, why: str, hint: str, settings: Settings) -> str:
     # The browser keeps an answer under the picture too, as the next slide may reuse the names.
     key = hashlib.sha256(f"{file}{picture}".encode()).hexdigest()[:16]
     return (
-        f'<label><img src="{picture}" alt="" class="dark-light">'
+        f'<label><img src="{picture}" alt="Image to label" class="dark-light">'
         f"<small>{escape(file)}<b>{escape(hint)}</b></small>"
         f'<select data-file="{escape(file)}" data-why="{why}" data-key="{key}"></select></label>'
     )

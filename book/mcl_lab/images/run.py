@@ -2,103 +2,43 @@
 
 import os
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, BeforeValidator, Field
 
 from mcl._base import Array
 from mcl._names import unknown
+from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
 from mcl.semisupervised.few_labels import FewLabelClassifier, doubtful_first
 from mcl.semisupervised.hiding import can_hide
 from mcl_lab.csv_output import write_csv
 from mcl_lab.images import answers, naming
+from mcl_lab.images.collection import Collection, load
 from mcl_lab.images.describe import (
-    ImageReading,
-    Pictures,
     describe,
     embed,
-    one_of_each,
-    require_classes,
 )
 from mcl_lab.images.embedding import Embedding
-from mcl_lab.images.example import example_folder
-from mcl_lab.images.feature_sets import GREY, for_gaussians
-from mcl_lab.images.image_folder import Listing, list_folder, note
+from mcl_lab.images.feature_sets import for_gaussians
+from mcl_lab.images.image_folder import note
 from mcl_lab.images.model import ImageModel, Look, plain
+from mcl_lab.images.settings import ImageSettings
 from mcl_lab.parallel import on_one_thread
-from mcl_lab.settings import Items, Location, Share
-from mcl_lab.settings import Settings as BaseSettings
 
-MAX_CLASSES = 200
 WRITTEN = ("predictions.csv", "results.csv", "accuracy.csv", "to_label.csv")
 SUSPECT = 0.5  # a hidden label looks wrong if another class is more probable than this
-ToLabel = Annotated[int, Field(ge=0, le=2000)]  # each is a picture in the page
 
 
-def _absolute_if_folder(name: str) -> str:
-    """So that parameters.yml replays from any folder."""
-    path = Path(name).expanduser()
-    return str(path.absolute()) if name and path.is_dir() else name
-
-
-def _whole_if_file(value: Any) -> Any:
-    """One file's name may hold a comma, which otherwise separates several."""
-    return [value] if isinstance(value, str) and os.path.isfile(value) else value
-
-
-class Settings(BaseSettings):
-    images: Location = ""
-    labels: Annotated[Items[Location], BeforeValidator(_whole_if_file)] = Field(default=[])
-    sample: ToLabel = 100
-    doubtful: ToLabel = 30
-    new_classes: Items[str] = Field(default=[])
-    encoding: str = "utf-8-sig"
-    embedding: Annotated[str, AfterValidator(_absolute_if_folder)] = ""
-    colour: bool = True
-    size: bool = True
-    uneven: bool = False
-    crop: Annotated[float, Field(ge=0.01, le=1)] = 1.0
-    white: Annotated[float, Field(ge=0, le=1e30)] = 0.0
-    review_below: Share = naming.REVIEW_BELOW
-
-    @cached_property
-    def listing(self) -> Listing:
-        return list_folder(self.images or example_folder(self.seed))
-
-    @property
-    def feature_sets(self) -> list[str]:
-        return [*GREY, *["colour"] * self.colour, *["size"] * self.size]
-
-    @property
-    def reading(self) -> ImageReading:
-        return ImageReading(self.crop, self.white or None)
-
-    def data_files(self) -> list[Path]:
-        return [*(self.listing.paths() if self.images else []), *map(Path, self.labels)]
-
+class Settings(ImageSettings):
     def check(self) -> None:
         # The labels are checked first. The notebook then finds the features in the cache.
         if self.images or self.embedding or self.labels:
             load(self)
-
-
-class Collection(NamedTuple):
-    listing: Listing
-    pictures: Pictures
-    labels: Array  # of each file, from its folder or from an answer
-    random: Array  # whether it was answered as one of a random sample
-    features: pd.DataFrame
-    facts: pd.DataFrame
-    embedding: Embedding | None
-    embedded: Array | None
-    notes: list[str]
 
 
 class NamedImages(NamedTuple):
@@ -139,20 +79,6 @@ class NamedImages(NamedTuple):
     notes: list[str]
 
 
-def _require_labels(labels: Iterable[str]) -> None:
-    counts = Counter(filter(None, labels))
-    if not 2 <= len(counts) <= MAX_CLASSES:
-        raise ValueError(
-            f"From 2 to {MAX_CLASSES} classes are needed, each a subfolder of labelled images; "
-            f"found {len(counts)}: {', '.join(list(counts)[:5]) or 'none'}."
-        )
-    if max(counts.values()) < 2:
-        raise ValueError(
-            "Every class has one labelled picture, so none can be hidden to check the answers. "
-            "Label at least two in a class, and better five in each."
-        )
-
-
 def _require_no_answers_in(output: Path, encoding: str) -> None:
     """A reader may have filled to_label.csv where it lay, and a run would replace it."""
     is_draft = output.parent.name.startswith(".running-")  # of `mcl run`, inside the run's folder
@@ -164,33 +90,6 @@ def _require_no_answers_in(output: Path, encoding: str) -> None:
             f"{path} holds answers, which this run would overwrite. Rename the file and pass it "
             "as labels, or choose another folder for this run."
         )
-
-
-def load(settings: Settings) -> Collection:
-    listing, reading = settings.listing, settings.reading
-    require_classes(listing)
-    _require_labels(image.label for image in listing.images)
-    answered = answers.read_answers(settings.labels, settings.encoding)
-    if settings.labels and answered.empty:
-        raise ValueError(f"No row of {settings.labels[0]} has a label. Was it saved once filled?")
-    embedding = Embedding(settings.embedding) if settings.embedding else None
-    features, facts, *_ = described = describe(listing, settings.feature_sets, reading)
-    pictures = one_of_each(listing, described, reading)
-    _require_labels(pictures.labels[pictures.is_first])
-    files = [image.name for image in listing.images]
-    labels, random = answers.apply_answers(answered, files, pictures, settings.new_classes)
-    _require_labels(labels)
-    lost = sorted({image.label for image in listing.images} - {"", *labels})
-    notes = [
-        *listing.notes,
-        *described.notes,
-        *pictures.notes,
-        *note("Classes left out, as all their pictures lie in other classes too", lost),
-    ]
-    embedded = embed(listing, embedding, reading) if embedding else None
-    return Collection(
-        listing, pictures, labels, random, features, facts, embedding, embedded, notes
-    )
 
 
 def _fit(
@@ -218,7 +117,7 @@ def _fit(
 
 def _hidden(pictures: pd.DataFrame, probabilities: Array, classes: list[str]) -> pd.DataFrame:
     hidden = pictures[["file", "label"]].assign(
-        prediction=np.take(classes, probabilities.argmax(axis=1)),
+        prediction=np.take(classes, first_highest(probabilities)),
         confidence=probabilities.max(axis=1).round(4),
     )
     return hidden.assign(
@@ -319,17 +218,6 @@ def _tally(labels: pd.Series, classes: list[str]) -> Array:
     return labels.value_counts().reindex(classes, fill_value=0).to_numpy()
 
 
-def _as_text(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Parameters with each path as the text that a command line would give."""
-
-    def text(value: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return [text(item) for item in value]
-        return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-    return {name: text(value) for name, value in values.items()}
-
-
 def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImages:
     """Name and count a folder of images from a few labelled ones, as `mcl run own_images` does.
 
@@ -346,7 +234,7 @@ def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImage
     -------
     NamedImages
     """
-    return run(Settings.parse(_as_text(parameters | {"images": folder})))
+    return run(Settings.parse(parameters | {"images": folder}))
 
 
 def predict(folder: Path, new: Path, options: Mapping[str, Any]) -> pd.DataFrame:
@@ -359,7 +247,7 @@ def predict(folder: Path, new: Path, options: Mapping[str, Any]) -> pd.DataFrame
     settings = Settings.parse(
         model.model_dump(include={"crop", "white", "review_below"})
         | {"images": str(new), "embedding": model.embedding.name if model.embedding else ""}
-        | _as_text(options)
+        | dict(options)
     )
     listing, reading = settings.listing, settings.reading
     if not listing.images:

@@ -1,6 +1,5 @@
 """The way in: grade a reader's table, and apply a kept model to a later one."""
 
-import os
 from collections.abc import Mapping
 from functools import cached_property, partial
 from pathlib import Path
@@ -123,8 +122,7 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     GradedTable
     """
     paths = [] if isinstance(table, pd.DataFrame) else as_paths(table)
-    given = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in parameters.items()}
-    settings = Settings.parse(dict(**given, data=[*map(str, paths)] or "a DataFrame"))
+    settings = Settings.parse(dict(**parameters, data=paths or "a DataFrame"))
     read = read_study(table, settings)
     result = GradedTable(read, compare(read, settings), table)
     if settings.output_dir:

@@ -216,7 +216,7 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
         else:
             body[number] = row[:width] + [""] * (width - len(row))
             limit(file, len(body), MAX_ROWS, "rows")
-    cure = f"List it in skip if it is a note, or look for a lost or unquoted {grid.separator!r}."
+    cure = f"Look for a lost or unquoted {grid.separator!r}. Delete a note, or in own_data skip it."
     grid.refuse_rows(ragged, f" does not have the header's {width} cells. {cure}")
     if not body:
         grid.raise_problems()

@@ -1,0 +1,75 @@
+"""A reader's folder as it was read: its pictures, their features, and the labels so far."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pandas as pd
+
+from mcl._base import Array
+from mcl_lab.images import answers
+from mcl_lab.images.describe import (
+    Pictures,
+    describe,
+    embed,
+    one_of_each,
+    require_classes,
+)
+from mcl_lab.images.embedding import Embedding
+from mcl_lab.images.image_folder import Listing, note
+from mcl_lab.images.settings import ImageSettings
+
+MAX_CLASSES = 200
+
+
+class Collection(NamedTuple):
+    listing: Listing
+    pictures: Pictures
+    labels: Array  # of each file, from its folder or from an answer
+    random: Array  # whether it was answered as one of a random sample
+    features: pd.DataFrame
+    facts: pd.DataFrame
+    embedding: Embedding | None
+    embedded: Array | None
+    notes: list[str]
+
+
+def _require_labels(labels: Iterable[str]) -> None:
+    counts = Counter(filter(None, labels))
+    if not 2 <= len(counts) <= MAX_CLASSES:
+        raise ValueError(
+            f"From 2 to {MAX_CLASSES} classes are needed, each a subfolder of labelled images; "
+            f"found {len(counts)}: {', '.join(list(counts)[:5]) or 'none'}."
+        )
+    if max(counts.values()) < 2:
+        raise ValueError(
+            "Every class has one labelled picture, so none can be hidden to check the answers. "
+            "Label at least two in a class, and better five in each."
+        )
+
+
+def load(settings: ImageSettings) -> Collection:
+    listing, reading = settings.listing, settings.reading
+    require_classes(listing)
+    _require_labels(image.label for image in listing.images)
+    answered = answers.read_answers(settings.labels, settings.encoding)
+    if settings.labels and answered.empty:
+        raise ValueError(f"No row of {settings.labels[0]} has a label. Was it saved once filled?")
+    embedding = Embedding(settings.embedding) if settings.embedding else None
+    features, facts, *_ = described = describe(listing, settings.feature_sets, reading)
+    pictures = one_of_each(listing, described, reading)
+    _require_labels(pictures.labels[pictures.is_first])
+    files = [image.name for image in listing.images]
+    labels, random = answers.apply_answers(answered, files, pictures, settings.new_classes)
+    _require_labels(labels)
+    lost = sorted({image.label for image in listing.images} - {"", *labels})
+    notes = [
+        *listing.notes,
+        *described.notes,
+        *pictures.notes,
+        *note("Classes left out, as all their pictures lie in other classes too", lost),
+    ]
+    embedded = embed(listing, embedding, reading) if embedding else None
+    return Collection(
+        listing, pictures, labels, random, features, facts, embedding, embedded, notes
+    )
