@@ -53,7 +53,7 @@ study.run()
 # Stretching both views' grades over one scale changes what a grade is worth, so compare that row's
 # methods only with each other. Our likelihood model differs from batch in its learner too.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("paper-a")
 study.show("errors", "Error in grades, averaged over the pairs of data sets.")
 
@@ -72,7 +72,7 @@ study.show("errors", "Error in grades, averaged over the pairs of data sets.")
 # | penalty C | how closely the classifier may fit its few labels; a smaller C is stricter |
 # | confusions | which record of mistakes the Bayesian rules consult |
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("paper-b")
 study.show("accuracies", "Accuracy in % on stand-in pollen.")
 

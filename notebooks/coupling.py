@@ -59,7 +59,7 @@ study.run()
 # advance. Only the logit gives the probabilities that the exact coupling needs. The error is the
 # mean distance from the true grade.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "headline",
     "Error of each coupling with the SVM and the ordinal logit as single-view samples become rare. "
@@ -70,7 +70,7 @@ study.show(
 # Thin bars are 95% intervals for new subjects, and thick bars hold for these data sets alone. The
 # test samples have the same share of single views as the training samples.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("couplings")
 study.show("errors", "Error in grades, by the share of samples with a single view.")
 
@@ -86,7 +86,7 @@ study.show("errors", "Error in grades, by the share of samples with a single vie
 # splits that both learners ran. The rows for single pairs of data sets have the share of single
 # views that is nearest to the paper's 40%.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("learners")
 study.show("bcct", "On unseen patients, with the features chosen on the training patients.")
 
@@ -103,7 +103,7 @@ study.show("bcct", "On unseen patients, with the features chosen on the training
 # narrower, and say only what would happen on these same rows. A * marks an interval that leaves out
 # zero.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("plain-intervals", "Error saved, in grades, by the share of single-view samples.")
 study.show("by-pair", "What exact saves over batch on each pair, with intervals for new subjects.")
 

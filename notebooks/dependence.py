@@ -58,7 +58,7 @@ study.run()
 # marks a clear change: its 95% interval over random splits leaves out zero. In the map, the
 # intervals are widened for the number of cells.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "map",
     "A grid of co-training's change in accuracy by data, penalty and labels per class. Gains are "
@@ -80,7 +80,7 @@ study.show("gains", "The same changes with their intervals, by labels per class.
 # | choice of rows | are those that co-training chose | are true |
 # | wrong labels | are those that co-training chose | are its own |
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("causes", f"Points of accuracy, {study.settings.labels_per_class} labels per class.")
 
 # %% [markdown] tags=["findings"]
@@ -96,7 +96,7 @@ study.show("causes", f"Points of accuracy, {study.settings.labels_per_class} lab
 # We call that *decoupled*. The *error correlation* measures how far the two views get the same test
 # images wrong.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("decoupled")
 study.show("summary", "Accuracy and error correlation are measured before co-training.")
 
@@ -108,7 +108,7 @@ study.show("summary", "Accuracy and error correlation are measured before co-tra
 # A wrong pseudo-label goes to both views, so it can teach them the same mistake. The lower panels
 # show whether their errors grow more alike over the rounds.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "rounds",
     "Accuracy of each round's pseudo-labels, and correlation of the views' errors, for three data "
@@ -119,7 +119,7 @@ study.show(
 # On synthetic data we can set how alike the views are, and hold all else still. When the
 # correlation of their noise is 1, the two views are the same.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("dial", "Gain from co-training against the correlation of the synthetic views' noise.")
 study.show("dial-gains", "Change in accuracy, by the correlation of the synthetic noise.")
 study.show("dial-ends")
@@ -135,7 +135,7 @@ study.show("dial-ends")
 # The book's seven taxa were chosen in a trial without co-training. So we repeat the experiment on
 # random sets of the stand-in's taxa.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("other-taxa", "Change in accuracy, in points.")
 
 # %% [markdown] tags=["findings"]
@@ -148,7 +148,7 @@ study.show("other-taxa", "Change in accuracy, in points.")
 # above the dotted line. Each point is one run. A check that foresaw the gain perfectly would have a
 # rank correlation of −1 with it, and a useless one 0.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "diagnostic",
     "Gain from co-training against the error correlation measured on the labelled rows.",

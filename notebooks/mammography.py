@@ -54,7 +54,7 @@ study.run()
 # is the mean distance in grades from the truth, and the *log loss* judges the whole forecast. Lower
 # is better for both. A ± is a 95% interval, widened because the splits overlap.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("data", "The patients with a conclusive assessment.")
 
 # %% [markdown]
@@ -64,7 +64,7 @@ study.show("data", "The patients with a conclusive assessment.")
 # patient's label, the *logit* is our linear model, and an *oracle* is trained on every finding's
 # true grade.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("dependence", "Error and log loss on the findings against the dependence.")
 study.show("curve", "The trees, at each dependence.")
 
@@ -81,7 +81,7 @@ study.show("curve", "The trees, at each dependence.")
 # each column's mean and maximum over a patient's findings, and grade only the patient. "With pooled
 # columns" gives those columns to our trees too, at the chosen dependence.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("scores", "Only the oracles saw a finding's grade.")
 study.show("findings")
 study.show("calibration", "Forecast against observed share, for patients and their findings.")
@@ -105,7 +105,7 @@ study.show("calibration", "Forecast against observed share, for patients and the
 # method grades the worse one higher; guessing scores 50%. "Given the label" asks the same of
 # `predict_cause`, which also knows the overall grade.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("real", "Real patients: the error on the overall grade and on each view's.")
 
 # %% [markdown]
@@ -115,7 +115,7 @@ study.show("real", "Real patients: the error on the overall grade and on each vi
 # coupled method against two classifiers of its own learner, a tuned support vector machine (SVM) or
 # a logit with a fixed penalty.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("single-view-share", "Each method's mean error as single-view samples become rare.")
 study.show("constructed", "Constructed pairs.")
 study.show("coupling")

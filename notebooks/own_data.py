@@ -59,7 +59,7 @@ study.show("answer")
 # %% [markdown]
 # ### What to check
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("to_check")
 
 # %% [markdown]
@@ -67,7 +67,7 @@ study.show("to_check")
 #
 # A view is a group of columns that describes one part of a sample, such as a bridge's deck.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("read")
 study.show("columns", "The views' columns.")
 
@@ -78,7 +78,7 @@ study.show("columns", "The views' columns.")
 # baselines are ordinary classifiers of all columns at once. Where a case has several rows, they see
 # each column's highest and mean value, and the number of rows.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("errors", "The held-out error of each baseline and method, with 95% intervals.")
 study.show("error_table")
 
@@ -86,7 +86,7 @@ study.show("error_table")
 # A difference is clear if its interval leaves out zero. The intervals are widened because the folds
 # overlap, and because the best of several methods was picked.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("comparisons")
 
 # %% [markdown]
@@ -94,7 +94,7 @@ study.show("comparisons")
 #
 # These are associations in the whole table, not causes. Columns that move together share a weight.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("drivers")
 study.show("odds")
 
@@ -106,7 +106,7 @@ study.show("odds")
 # The grades count as useful if, on 20 or more parts that share their case with others, they clearly
 # beat copying the case's grade and have no clear bias of more than a quarter of a grade.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("parts")
 study.show("dependence")
 
@@ -117,7 +117,7 @@ study.show("dependence")
 # `held_out_prediction` comes from a fit that did not see the row or its subject. `confidence` is
 # the chance that a prediction is right, learnt from the held-out ones.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("predictions", "The first rows of predictions.csv, numbered as in your file.")
 
 # %% [markdown]

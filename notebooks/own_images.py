@@ -55,14 +55,14 @@ study = mcl_lab.start("own_images", globals())
 study.run()
 study.show("summary")
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "counts",
     "Bars of the images given each name, split into your answers, accepted names and those in "
     "doubt, with a mark at the estimated count and a line for its interval, if it has one.",
 )
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "accuracy",
     "Names that are right, in %, with 95% intervals, judged on labels that were hidden in turn. "
@@ -79,13 +79,13 @@ study.show(
 # Choose each image's class. With a keyboard, type its first letters, and press Enter for the next
 # image. Your browser keeps the answers if you reload the page.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("round")
 
 # %% [markdown]
 # ## The classes
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "classes",
     "The count is of the images outside the class folders. Found: the class's hidden labels that "
@@ -102,7 +102,7 @@ study.show(
 #
 # If these are wrong, do not trust the class.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("surest")
 
 # %% [markdown]
@@ -111,13 +111,13 @@ study.show("surest")
 # A label looks wrong if the image was taken for another class while it was hidden, though the image
 # may only be hard. An image that is unlike its class may belong to a new one.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("to_check")
 
 # %% [markdown]
 # ## What was read
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("read")
 
 # %% [markdown]

@@ -61,7 +61,7 @@ study.run()
 # answer if those records rule out every class, which counts as an error. *Adaptive Bayes* turns to
 # the product when Bayes is unsure. A band is a 95% interval over random splits.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("images")
 study.show(
     "curves",
@@ -87,7 +87,7 @@ study.show("B1", "What co-training did to the adaptive rule.")
 # third for both views joined, and does not say how it uses the third. So we judge its rule with two
 # matrices and with three, where a classifier on the joined views has a third vote.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("B2", "After the last round.")
 study.show("ends")
 
@@ -103,7 +103,7 @@ study.show("ends")
 # A claim is supported if every comparison that it implies is clear, which means that its 95%
 # interval leaves out zero. The table shows the comparison that fits the claim least.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("claims")
 
 # %% [markdown]
@@ -113,7 +113,7 @@ study.show("claims")
 # then with every training image labelled. The gap between the two is what co-training could hope to
 # close.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("supervised", "Accuracy in % without co-training.")
 
 # %% [markdown] tags=["findings"]

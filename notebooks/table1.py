@@ -73,7 +73,7 @@ study.run()
 # paper does not say whether it paired the rows before or after splitting them. Pairing first tests
 # on *recurring subjects*, and splitting first tests on *new subjects*.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "methods",
     "Mean error of each method with 95% intervals. Any published values are hollow, and for ESL "
@@ -103,7 +103,7 @@ study.show("savings", "Each method against leaving the two-view samples out.")
 # A claim is supported if every comparison that it implies is clear. The table shows the comparison
 # that fits it least.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("claims")
 
 # %% [markdown]
@@ -112,7 +112,7 @@ study.show("claims")
 # Each cell gives the error on the whole test set, and in brackets on the samples with one view and
 # with two, as in the paper. The file `table1.tex` has the same tables as LaTeX.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("tables")
 study.show("intervals", "The whole test set, with 95% intervals.")
 
@@ -121,7 +121,7 @@ study.show("intervals", "The whole test set, with 95% intervals.")
 #
 # The paper gives its errors in "%" without defining that. Here are ours under two readings.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("readings", "The whole test set.")
 
 # %% [markdown]
@@ -129,7 +129,7 @@ study.show("readings", "The whole test set.")
 # grades. Given a sample's scores, no answer has a smaller expected error than the median label of
 # such samples. That sets a *floor* for every predictor, even one that has memorised all the rows.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("floor", "The least error that can be expected on ESL paired with ESL.")
 study.show("ratios", "The error of two classifiers divided by that of batch, in any unit.")
 
@@ -155,7 +155,7 @@ study.show("ratios", "The error of two classifiers divided by that of batch, in 
 # on-line and likelihood models know that grades have an order. So a gap to batch here comes from
 # the learner as well as from the way it uses two-view samples.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("gaps")
 
 # %% [markdown]
@@ -164,7 +164,7 @@ study.show("gaps")
 # Times depend on the machine, so these are the only results that the tests do not compare. Ours are
 # for one fit at the tuned setting, and the paper does not say what it timed.
 
-# %% tags=["hide-input", "nbval-ignore-output"]
+# %% tags=["remove-input", "nbval-ignore-output"]
 study.show("times", "Time elapsed.")
 
 # %% [markdown] tags=["book-only"]

@@ -55,7 +55,7 @@ study.run()
 # pollen and on scikit-learn's digits. The other types are the *untuned* ones. The features were
 # designed with these collections in view. A ± or a band is a 95% interval over random draws.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("features", "POLEN23E, from five labels of each type.")
 study.show(
     "labels",
@@ -82,7 +82,7 @@ study.show(
 # Two rivals are forms of `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels'
 # mix, and one learns the shares. Self-training and LabelSpreading are scikit-learn's.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("pools", "POLEN23E with our features, from five labels of each type.")
 
 # %% [markdown] tags=["findings"]
@@ -98,7 +98,7 @@ study.show("pools", "POLEN23E with our features, from five labels of each type."
 # replaces the paper's lost images, is grey and much harder. Its second pool has four similar taxa
 # of the birch family.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "effort",
     "The share of wrong names against the number of images answered, for doubtful and for random "
@@ -119,7 +119,7 @@ study.show("picks")
 # errors that the model makes on 100 random answers. We check its 95% intervals against the true
 # counts, at once and after the three rounds of doubtful answers.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "intervals",
     "Width is relative to the usual interval from the 100 random answers alone. The last column "
@@ -137,7 +137,7 @@ study.show(
 # A fifth of the labels is hidden in turn. Those images set the confidence of each name and, without
 # a random sample, the accuracy per class that a run states. Here both meet the true classes.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "reliability",
     "The share of right answers against their confidence, before and after calibration, beside "
@@ -162,7 +162,7 @@ study.show("unknown", "In %, when five types of the pool have no label, and so g
 # to LDA, add shape features, and let `mcl.SemiSupervisedLDA` use the unlabelled rows. Each
 # variant's settings are chosen on the taxa that are not tested.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "ablation",
     "Accuracy as the learner, the shape features and the unlabelled rows are added, beside two "

@@ -81,7 +81,7 @@ study.run()
 # the casualty's age, sex and way of travel, and the crash's speed limit, vehicles, light, time and
 # year.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("data", "The two data sets.")
 
 # %% [markdown]
@@ -96,7 +96,7 @@ study.show("data", "The two data sets.")
 # the least log loss on held-out training cases. An *oracle* is a model that is trained on every
 # part's true grade.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show(
     "dependence", "Error and log loss on the parts against the dependence, for bridges and crashes."
 )
@@ -128,7 +128,7 @@ study.show("crash-curve", "The trees on crashes, at each dependence.")
 # of all three parts, or a model for each kind of part. Its oracle has a case effect only if that
 # does better within the training cases.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.")
 study.show("bridges", "Bridges.")
 
@@ -137,7 +137,7 @@ study.show("bridges", "Bridges.")
 # is the mean of two, which we beat clearly only in log loss. The trees' own oracle shows that
 # graded parts still have something to add.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.")
 study.show("crashes", "Crashes.")
 
@@ -150,7 +150,7 @@ study.show("crashes", "Crashes.")
 # A calibration plot takes every forecast of the form "worse than this grade", and shows how often
 # such forecasts came true. Below the diagonal a method is too gloomy, and above it too hopeful.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("bridge-calibration", "Forecast against observed share, for bridges and their parts.")
 study.show(
     "crash-calibration", "Forecast against observed share, for crashes and their casualties."
@@ -166,7 +166,7 @@ study.show(
 # Often a case's label is on record, and only its parts' grades are missing. `predict_given_label`
 # then uses the label too. We ask it how many casualties of the test crashes were serious or fatal.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("given-label", "Casualties, given their crash's label.")
 
 # %% [markdown] tags=["findings"]
@@ -180,7 +180,7 @@ study.show("given-label", "Casualties, given their crash's label.")
 # We draw synthetic cases from the model itself, with one feature and a known dependence, and let
 # the labels choose. The *bias* is the parts' expected grade less the true one.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("simulation", "Synthetic cases: the range over a few draws.")
 
 # %% [markdown] tags=["findings"]
@@ -195,7 +195,7 @@ study.show("simulation", "Synthetic cases: the range over a few draws.")
 # Both models accept the parts' grades that are known. For the logit, we grade the parts of more and
 # more training bridges. "Graded cases alone" leaves out the other bridges' labels.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("graded-bridges", "Error on the parts against the number of bridges with graded parts.")
 study.show("effects", "The logit's case effect on bridges.")
 study.show("few-graded")
@@ -211,7 +211,7 @@ study.show("few-graded")
 # Some bridges of 2017 were built after 2007, so they are replacements under an old number. We train
 # with them, and here score them apart.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("replacements", "Error on the parts of bridges.")
 
 # %% [markdown] tags=["findings"]
@@ -223,7 +223,7 @@ study.show("replacements", "Error on the parts of bridges.")
 # changes in how police report injuries break comparisons across years. Our splits mix the years and
 # the year is a feature, so these scores do not tell how a model would do on later crashes.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
 study.show("years", "Casualties by year.")
 
 # %% [markdown] tags=["book-only"]
