@@ -139,7 +139,7 @@ study.show("dial-ends")
 study.show("other-taxa", "Change in accuracy, in points.")
 
 # %% [markdown] tags=["findings"]
-# It is not. With the loose penalty, accuracy fell in 20 of 20 sets.
+# The loss does not depend on our taxa. With the loose penalty, accuracy fell in 20 of 20 sets.
 
 # %% [markdown]
 # ## Can a check foresee the gain?
@@ -156,8 +156,8 @@ study.show(
 study.show("check", "How well the check predicts the gain.")
 
 # %% [markdown] tags=["findings"]
-# It cannot. The check tells the kinds of data apart a little, and among sets of pollen taxa it
-# foresees nothing.
+# The check tells the kinds of data apart a little, but among sets of pollen taxa it foresees
+# nothing.
 
 # %% [markdown] tags=["book-only"]
 # The stand-in is that of [the pollen curves](pollen.ipynb), and [the glossary](../book/glossary.md)

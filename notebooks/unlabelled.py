@@ -12,9 +12,9 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# From five labels of each of 23 pollen types, we name 85.2% of the other images rightly, where the
-# paper's method names 27.3%. Most of that is the features. The unlabelled images add 4.2 points if
-# the types are equally common, and nothing clear if a few of them dominate.
+# From five labels of each of 23 pollen types, we name 85.2% of the other images rightly, where paper
+# B's method names 27.3%. Most of that is the features. The unlabelled images add 4.2 points if
+# the types are equally common, and nothing clear if most of them are rare.
 #
 # A little more labelling pays if it is aimed. Doubtful images mend the names faster than random
 # ones do, and 100 random answers turn rough counts into counts with intervals that hold.
@@ -127,9 +127,9 @@ study.show(
 )
 
 # %% [markdown] tags=["findings"]
-# The intervals held at least 95% of the true counts in every pool, rare types included, so they err
-# on the wide side. On POLEN23E they are 0.61 as wide as those from the sample alone. The worse the
-# names, the less they help: among the similar taxa the ratio is 0.86.
+# In these three pools the intervals held at least 95% of the true counts, rare types included, so
+# they err on the wide side. On POLEN23E they are 0.61 as wide as those from the sample alone. The
+# worse the names, the less they help: among the similar taxa the ratio is 0.86.
 
 # %% [markdown]
 # ## Can the confidence be trusted?
@@ -210,4 +210,5 @@ study.show("demo", "Counts of stand-in pollen, with 95% intervals.", table)
 # sample. If you need better names, answer its doubtful images, and add the embedding.
 
 # %% [markdown] tags=["book-only"]
-# [Name and count your images](own_images.ipynb) shows how.
+# [Name and count your images](own_images.ipynb) shows how, and [a
+# benchmark](../book/speed.md#naming-and-counting) tries more data and more mixes.

@@ -16,7 +16,8 @@
 # **With no part graded, boosted trees grade the parts as well as a linear model that was shown
 # every part's grade.** On bridges the trees miss a part's grade by 0.445 on average, and that
 # linear model by 0.444. The same trees miss by 0.555 if the label is simply copied to every part.
-# On crashes the gain is small, and simple rivals tie with us.
+# Simply repeating a part's grade of ten years before misses by 0.487, which is not clearly worse
+# than ours. On crashes the gain is small, and simple rivals tie with us.
 #
 # The trees have one parameter for how much the parts of a case move together. The labels chose it
 # well here, but they choose it badly on mammograms. We designed the model after seeing results on
@@ -47,7 +48,7 @@ study.run()
 #
 # Suppose that 51% of the bridges of some type are sound, which means that all three of their parts
 # are. How often is one part sound? That depends on how the parts age. If they age independently,
-# each is sound 80% of the time, since $0.8^3 = 0.51$. If they age in step, each is sound exactly
+# each is sound 80% of the time, as $0.8^3$ is 0.51. If they age in step, each is sound exactly
 # when its bridge is, and we may as well copy the label.
 #
 # `MaxOfPartsBoosting` covers the range between these with Gumbel's copula, the usual way to join
@@ -122,6 +123,7 @@ study.show("crash-curve", "The trees on crashes, at each dependence.")
 # | single-part cases | trains on the cases whose label is certainly their part's |
 # | batch | gives each label to the parts that it grades highest, as paper A does |
 # | pooled | learns the label from each column's mean and maximum; it grades no parts |
+# | grades unchanged | repeats each part's grade of 2007 |
 # | constant | ignores the features, and forecasts the shares of the labels |
 #
 # On bridges the logit may also have a *case effect*, an unknown amount that is added to the scores
