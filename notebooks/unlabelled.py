@@ -12,9 +12,9 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# From five labels of each of 23 pollen types, we name 85.2% of the other images rightly, where paper
-# B's method names 27.3%. Most of that is the features. The unlabelled images add 4.2 points if
-# the types are equally common, and nothing clear if most of them are rare.
+# From five labels of each of 23 pollen types, we name 85.2% of the other images rightly, where
+# paper B's method names 27.3%. Most of that is the features. The unlabelled images add 4.2 points
+# if the types are equally common, and nothing clear if most of them are rare.
 #
 # A little more labelling pays if it is aimed. Doubtful images mend the names faster than random
 # ones do, and 100 random answers turn rough counts into counts with intervals that hold.
