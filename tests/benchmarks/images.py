@@ -1,4 +1,4 @@
-"""Image features beside the first release's, a rerun, and the memory for 20,000 images."""
+"""Image features, a rerun, the memory for 20,000 images, and two rounds of own_images."""
 
 import json
 import os
@@ -12,9 +12,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from PIL import Image
-
-from mcl_lab.runner.sources import root
-from tests import release
 
 MANY = 20_000
 # Each call has a process of its own, whose clock starts after the imports.
@@ -30,26 +27,22 @@ print(json.dumps([time.perf_counter() - wall, sum(os.times()[:4]) - cpu, peak]))
 """
 
 
-def cost(package, folder, crop, cache):
-    """Wall seconds, CPU seconds and MB, with the package that lies in the folder `package`."""
+def cost(folder, crop, cache):
+    """Wall seconds, CPU seconds and MB."""
     command = [sys.executable, "-c", TIMED, str(folder), str(crop)]
     environment = os.environ | {"XDG_CACHE_HOME": str(cache)}
-    done = subprocess.run(command, cwd=package, env=environment, capture_output=True, check=True)
+    done = subprocess.run(command, env=environment, capture_output=True, check=True)
     return json.loads(done.stdout)
 
 
-def row(job, ours, released=None):
-    beside = (
-        {
-            "first release": f"{released[0]:.1f}",
-            "times faster": f"{released[0] / ours[0]:.1f}",
-            "its CPU seconds": f"{released[1]:.1f}",
-        }
-        if released
-        else {}
-    )
-    own = {"seconds": f"{ours[0]:.1f}", "CPU seconds": f"{ours[1]:.1f}", "MB": f"{ours[2]:.0f}"}
-    return {"job": job} | own | beside
+def row(job, costs):
+    wall, cpu, megabytes = costs
+    return {
+        "job": job,
+        "seconds": f"{wall:.1f}",
+        "CPU seconds": f"{cpu:.1f}",
+        "MB": f"{megabytes:.0f}",
+    }
 
 
 def write_noise(folder, count):
@@ -59,19 +52,17 @@ def write_noise(folder, count):
         Image.fromarray(rng.integers(0, 256, (64, 64), np.uint8)).save(folder / f"{number}.bmp")
 
 
-def beside_the_release(scratch, crops=(0.5, 1)):
+def real_images(scratch, crops=(0.5, 1)):
     images = shutil.copytree(Path(os.environ["MCL_DATA"], "polen23e"), scratch / "polen23e")
-    release.extract(scratch / "release", "mcl", release=release.FIRST)
     for crop in crops:
-        released = cost(scratch / "release", images, crop, scratch)
-        yield row(f"POLEN23E, crop {crop:g}", cost(root(), images, crop, scratch), released)
+        yield row(f"POLEN23E, crop {crop:g}", cost(images, crop, scratch))
     write_noise(images / "added", 5)
-    yield row("again, with five more images", cost(root(), images, crops[-1], scratch))
+    yield row("again, with five more images", cost(images, crops[-1], scratch))
 
 
 def many_images(scratch):
     write_noise(scratch / "many/noise", MANY)
-    return row(f"{MANY:,} small synthetic images", cost(root(), scratch / "many", 1, scratch))
+    return row(f"{MANY:,} small synthetic images", cost(scratch / "many", 1, scratch))
 
 
 def two_rounds(scratch):
@@ -100,7 +91,7 @@ def two_rounds(scratch):
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
         return [
-            *beside_the_release(Path(scratch)),
+            *real_images(Path(scratch)),
             many_images(Path(scratch)),
             *two_rounds(Path(scratch)),
         ]

@@ -28,7 +28,7 @@ def cost(*command, cwd):
 
 def row(job, seconds, megabytes, released=None):
     beside = (
-        {"last release": f"{released:.0f}", "ratio": f"{seconds / released:.2f}"}
+        {"release seconds": f"{released:.0f}", "release ratio": f"{seconds / released:.2f}"}
         if released
         else {}
     )
