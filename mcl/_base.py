@@ -107,12 +107,20 @@ def check_dense(X: Any) -> None:
         )
 
 
+def _gap_as_nan(cell: Any) -> Any:
+    return np.nan if np.ndim(cell) == 0 and is_missing(cell) else cell
+
+
 def masked_as_nan(values: Any) -> Any:
-    """numpy and scikit-learn would otherwise read whatever lies under a mask."""
+    """numpy and scikit-learn would read whatever lies under a mask, and fail on pandas' NA."""
     if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
         return [masked_as_nan(part) for part in values]
     if np.ma.isMaskedArray(values):
         return np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    if isinstance(values, np.ndarray) and values.dtype == object:
+        return np.frompyfunc(_gap_as_nan, 1, 1)(values)
+    if hasattr(values, "iloc") and np.any(values.dtypes == "object"):
+        return values.map(_gap_as_nan)
     return values
 
 

@@ -35,9 +35,10 @@ def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
     arrays = []
     for block in blocks:
         with naming_text_columns(block):
-            if hasattr(block, "iloc"):  # unlike numpy, pandas can turn its own NA into NaN
-                block = block.astype(float)
-            arrays.append(np.asarray(masked_as_nan(block), dtype=float))
+            values = masked_as_nan(block)
+            if hasattr(values, "iloc"):  # numpy cannot read the gaps of pandas' nullable types
+                values = values.astype(float)
+            arrays.append(np.asarray(values, dtype=float))
     if any(array.ndim != 2 for array in arrays) or len({len(array) for array in arrays}) != 1:
         shapes = [array.shape for array in arrays]
         raise ValueError(f"Views must be 2-D, with equally many rows; got shapes {shapes}.")

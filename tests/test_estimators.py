@@ -267,6 +267,17 @@ def test_masked_cells_are_missing(name):
     assert (model.fit(masked, y).predict(list(masked)) == expected).all()
 
 
+@one_of_each_kind
+def test_pandas_na_is_missing_in_columns_of_any_type(name):
+    model, X, y = case(name)
+    X[::7, 0] = np.nan
+    expected = clone(model).fit(X, y).predict(X)
+    nullable = pd.DataFrame(X).astype("Float64")
+    for table in (nullable, nullable.astype({0: object}), nullable.to_numpy(dtype=object)):
+        assert (model.fit(table, y).predict(table) == expected).all()
+        np.testing.assert_array_equal(mcl.stack_views([table])[0], X)
+
+
 def test_masked_views_are_absent():
     X, _ = mcl.stack_views([np.ma.masked_equal([[1], [9]], 9), [[2], [3]]])
     np.testing.assert_array_equal(X, [[1, 2], [np.nan, 3]])
