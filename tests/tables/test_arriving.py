@@ -67,6 +67,15 @@ def test_what_stands_under_the_data_is_named_first_and_can_be_skipped(tmp_path, 
     np.testing.assert_array_equal(skipped.X, read(tmp_path, text, **BY_CASE).X)
 
 
+def test_units_under_the_header_are_named_first_and_can_be_skipped(tmp_path):
+    text, columns = "a,b,y\n{}\n1,2,p\n3,4,q\n", {"label": "y", "views": "[[a], [b]]"}
+    with pytest.raises(ValueError, match=r"^Row 2 .* units.* skip"):
+        read(tmp_path, text.format("mm,kg,"), **columns)
+    assert read(tmp_path, text.format("mm,kg,"), **columns, skip=2).X.tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(ValueError, match=r"^Row 2, column 'a': 'x' is not a plain number"):
+        read(tmp_path, text.format("x,5,"), **columns)
+
+
 def test_a_note_is_no_category_and_skip_takes_only_numbers(tmp_path):
     text = "a,b,y\nwood,1,p\nsteel,2,q\nall values are rounded,,\n"
     with pytest.raises(ValueError, match=r"^Row 4 looks like"):

@@ -92,7 +92,10 @@ def refuse_strays(grid: Grid, X: Array, is_sample: Array) -> None:
         filled = sum(map(bool, map(tidy, rows[i])))
         is_odd = grid.cells.index[i] in grid.refused or (filled == 1 and first[i].count(" ") > 2)
         is_stray[i] |= is_odd and filled <= len(rows[i]) / 2 and not is_sample[i]
+    for i in grid.places.groupby("file").head(1).index:  # units stand above the first numbers
+        if [any(map(readings, map(key, row))) for row in rows[i : i + 2]] == [False, True]:
+            is_stray[i] |= grid.cells.index[i] in grid.refused and not is_sample[i]
     if is_stray.any():
-        cure = "If it is no sample, list its number in skip."
-        grid.refuse_rows(grid.cells.index[is_stray], f" looks like a summary or a note. {cure}")
+        problem = " looks like a summary, a note or units. If it is no sample, list it in skip."
+        grid.refuse_rows(grid.cells.index[is_stray], problem)
         grid.problems.insert(0, grid.problems.pop())
