@@ -117,7 +117,7 @@ study.show("real", "Real patients: the error on the overall grade and on each vi
 
 # %% tags=["remove-input"]
 study.show("single-view-share", "Each method's mean error as single-view samples become rare.")
-study.show("constructed", "Constructed pairs.")
+study.show("constructed")
 study.show("coupling")
 
 # %% [markdown] tags=["findings"]

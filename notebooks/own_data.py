@@ -10,9 +10,8 @@
 # tables.
 
 # %% [markdown] tags=["book-only"]
-# It first shows what you would get, on a synthetic example. [The guide](#run-it-on-your-table) that
-# follows has the commands, the formats and the limits, and the [glossary](../book/glossary.md) has
-# the terms.
+# A synthetic example comes first, and then [the guide](#run-it-on-your-table). The
+# [glossary](../book/glossary.md) has the terms.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -142,8 +141,7 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 #
 # ### One row per finding
 #
-# In this synthetic table, a patient's grade is that of her worst finding. Next month, give
-# `mcl predict` the later file.
+# In this synthetic table, a patient's grade is that of her worst finding.
 #
 # ```bash
 # uv run mcl run own_data -p data mcl/datasets/data/findings.csv -p case patient \
@@ -233,9 +231,9 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | `label_cause` | As `cause`, for the recorded label |
 # | `review`, `reason` | Whether a person should look at this row's case, and why |
 #
-# `results.csv` has each method's error in each fold, and `results_trees.csv` that of the trees.
-# `comparisons.csv` and `odds_ratios.csv` hold those tables in full. The files are UTF-8. Text that a
-# spreadsheet would run as a formula starts with an apostrophe.
+# `results.csv` and `results_trees.csv` have each method's error in each fold, and `comparisons.csv`
+# and `odds_ratios.csv` hold those tables in full. The files are UTF-8. Text that a spreadsheet
+# would run as a formula starts with an apostrophe.
 #
 # ## A later table
 #
@@ -245,7 +243,7 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 #
 # | Difference | What happens |
 # |---|---|
-# | A number, or a case's count of parts, lies far outside its training range | The case is marked for `review`. How far is far follows from how quickly the training values thin out |
+# | A number, or a case's count of parts, lies far outside its training range | The case is marked for `review`. [The decisions](../book/decisions.md#a-readers-own-files) define "far" |
 # | A column's values have shifted as a whole | It is named. If many have left the range, as in other units, all its rows are marked |
 # | A gap that training never had, or clearly more gaps; a column that has lost all its ticks | Those rows are marked |
 # | A view is absent, or nothing was found, clearly more often | It is named. Rows are marked if training always had the view, or if nothing was found in any case |
@@ -273,7 +271,7 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | text that is not UTF-8 | set `encoding`, such as `cp1252` or `utf-16` |
 # | several sheets | the one with your columns, or set `sheet` |
 # | a title above the header, empty rows, a repeated header, R's row names | passed over |
-# | a total or mean row; notes under the data | refused. List the rows in `skip`, or for one file of several as `"[a.csv=7]"` |
+# | a total or mean row; units under the header; notes under the data | refused. List the rows in `skip`, or for one file of several as `"[a.csv=7]"` |
 # | a merged cell | fills its range |
 # | stray spaces or another letter case; in a header, `_` for a space | ignored, unless the column is in `verbatim`, where case counts |
 # | `2` and `2.0`; in labels also `2.5` and `2.50` | one category or class |

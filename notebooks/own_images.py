@@ -22,10 +22,9 @@
 # uv run mcl predict runs/named next-month -o next-month.csv
 # ```
 #
-# The first command writes `runs/named/own_images.html`, which looks like the example below. The
-# second names a later folder with the same model, and needs none of the earlier images. The
-# [guide](#a-round-of-answers) follows the example, and
-# [Making unlabelled pollen pay](unlabelled.ipynb) has the evidence on real pollen.
+# The first command writes `runs/named/own_images.html`, a page like the example below, and the
+# second names a later folder with the same model. [The guide](#a-round-of-answers) follows the
+# example.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -133,7 +132,7 @@ study.show("read")
 # repeat the command with `-p labels labels-1.csv`, and later with
 # `-p labels "[labels-1.csv, labels-2.csv]"`. No image is moved, and no feature is computed again.
 #
-# The same works in Python. Here the example's file names supply the answers.
+# The same works in Python, where the example's file names supply the answers.
 
 # %% tags=["book-only"]
 from pathlib import Path
@@ -186,15 +185,15 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 #
 # ## How far to trust it
 #
-# `mcl.FewLabelClassifier` names the images, and `mcl.estimate_counts` counts them. Names favour no
-# class, so that rare ones are found. Counting the names would therefore overstate a rare class:
-# use `estimated`.
+# [The study of pollen](unlabelled.ipynb) explains and tests the method. Names favour no class, so
+# that rare ones are found. Counting the names would therefore overstate a rare class: use
+# `estimated`.
 #
 # - Each image should show one object, near its centre, at one magnification.
 # - Where classes are hard to tell apart, even a high confidence is often wrong.
-# - [Unknown classes](unlabelled.ipynb) are marked for review only some of the time.
-# - Colour and size help, but where staining or framing differs by class they may be shortcuts. Turn
-#   them off with `-p colour false -p size false`.
+# - An image of an unknown class is marked for review only some of the time.
+# - Where staining or framing differs by class, colour and size may be shortcuts. Turn them off with
+#   `-p colour false -p size false`.
 # - A mildly uneven folder can look even, and rough counts are then drawn towards equal ones.
 #   `-p uneven true` prevents that.
 # - At least one class needs two labels, since the checks work by hiding labels. The stated accuracy

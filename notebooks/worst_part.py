@@ -16,8 +16,8 @@
 # **With no part graded, boosted trees grade the parts as well as a linear model that was shown
 # every part's grade.** On bridges the trees miss a part's grade by 0.445 on average, and that
 # linear model by 0.444. The same trees miss by 0.555 if the label is simply copied to every part.
-# Simply repeating a part's grade of ten years before misses by 0.487, which is not clearly worse
-# than ours. On crashes the gain is small, and simple rivals tie with us.
+# Repeating a part's grade of ten years before misses by 0.487, which is not clearly worse than
+# ours. On crashes the gain is small, and simple rivals tie with us.
 #
 # The trees have one parameter for how much the parts of a case move together. The labels chose it
 # well here, but they choose it badly on mammograms. We designed the model after seeing results on
@@ -113,7 +113,7 @@ study.show("crash-curve", "The trees on crashes, at each dependence.")
 # %% [markdown]
 # ## Against simpler rivals
 #
-# Both learners, the trees and the logit, can use a label in simpler ways.
+# The trees and the logit can both use a label in simpler ways.
 #
 # | Rival | What it does |
 # |---|---|

@@ -69,9 +69,9 @@ def as_table(comparisons: Sequence[Comparison]) -> tuple[pd.DataFrame, str]:
             "first": row.measure.text(row.first),
             "second": row.measure.text(row.second),
             "difference": f"{row.difference:+.{row.measure.digits}f}",
-            "verdict": row.verdict,
+            "verdict on the first": row.verdict,
         }
-    caption = f"Mean {' or '.join(measures)}, with a 95% interval. The verdict is on the first."
+    caption = f"Mean {measures[0] if len(measures) == 1 else 'scores'}, with 95% intervals."
     order = list(dict.fromkeys(sides for sides, _ in rows))
     together = sorted(rows, key=lambda row: order.index(row[0]))
     return pd.DataFrame({row: rows[row] for row in together}).T, caption

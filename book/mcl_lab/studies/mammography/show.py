@@ -105,6 +105,7 @@ def contents(settings: Settings) -> Contents:
     overlap = repeats.overlap("subject_first", settings.train_share)
     both = pd.concat([results, logits])
     fewest = min(settings.single_shares)
+    constructed = f"Constructed pairs, of which {fewest:.0%} have one view."
 
     items: dict[str, Callable[[], object]] = {
         "data": partial(sizes, findings),
@@ -113,7 +114,7 @@ def contents(settings: Settings) -> Contents:
         "scores": found.means,
         "calibration": partial(calibration_figure, found, [TREES, LOGIT, POOLED], "Patients"),
         "real": partial(means, select(results)),
-        "constructed": lambda: (means(select(results, fewest)), f"{fewest:.0%} have one view."),
+        "constructed": lambda: (means(select(results, fewest)), constructed),
         # An overlap of NaN leaves out the bands, of which eight would hide the curves.
         "single-view-share": partial(share_figure, results[results.samples != "real"], np.nan),
     }

@@ -66,7 +66,7 @@ def supervised_table(results: Results) -> pd.DataFrame:
 def contents(settings: Settings) -> Contents:
     results, next_seed = run_with_next_seed(settings)
     findings = paper_b(results, next_seed)
-    caption = f"Accuracy in %. Where no reading is named, it is {2 + settings.joint_view} matrices."
+    caption = f"Accuracy in %, with {2 + settings.joint_view} confusion matrices unless stated."
     tables = {
         "results": results.curves[COLUMNS],
         "readings": results.readings,
