@@ -13,7 +13,6 @@ from ppi_py import ppi_mean_ci
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from mcl.datasets.shipped import load_digit_views
-from mcl.semisupervised.counts import estimate_counts
 from mcl_lab.images import naming
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import run_tasks, task_rng
@@ -21,16 +20,19 @@ from mcl_lab.studies.shared.few_labels import BOOK_TAXA
 from mcl_lab.studies.unlabelled import rounds
 from mcl_lab.studies.unlabelled.evidence import RIVALS
 
-DRAWS, WITH_ROUNDS = 60, 20
+DRAWS, WITH_ROUNDS = 200, 20
 SHOWN = {  # in % or in points, with these digits
     "LDA": 1,
     "ours less LDA": 1,
     "ours less held totals": 1,
     "stated per class less true": 1,
+    "stated per class covered": 1,
+    "right at confidence 0.9": 1,
     "wrong after 30 doubtful less before": 1,
     "doubtful less random": 1,
     "wrong after the sample less before": 1,
     "stated accuracy less true": 1,
+    "stated accuracy covered": 1,
     "covered": 1,
     "rarer half covered": 1,
     "covered after 90 doubtful": 1,
@@ -50,23 +52,51 @@ def four_alike(X, classes):
     return X[rows], pd.factorize(classes[rows])[0]
 
 
-def beside_ppi(X, codes, truth, rng):
-    """Both get the same probabilities. ppi-python's intervals are for an endless pool."""
-    pool = np.flatnonzero(codes < 0)
-    sampled = rng.permutation(len(pool)) < rounds.SAMPLE
-    codes = np.where(np.isin(np.arange(len(codes)), pool[sampled]), truth, codes)
-    chances = naming.fit(X, codes).cv_proba_[pool]
-    members = np.eye(chances.shape[1])[truth[pool]]
-    ends = [
-        ppi_mean_ci(known[sampled], guessed[sampled], guessed[~sampled], alpha=0.05)
-        for known, guessed in zip(members.T, chances.T, strict=True)
-    ]
-    low, high = len(pool) * np.reshape(ends, (-1, 2)).T
-    ours, true = estimate_counts(chances, codes[pool]), members.sum(axis=0)
+def check_stated(name, stated, true):
     return {
-        "ppi covered": np.mean((low <= true) & (true <= high)),
-        "width of ppi": (ours.high - ours.low).sum() / (high - low).sum(),
+        f"stated {name} less true": stated.estimate - true,
+        f"stated {name} covered": stated.low <= true <= stated.high,
     }
+
+
+def with_sample(X, codes, truth, rng):
+    """ppi-python gets the same probabilities. Its intervals are for an endless pool."""
+    pool = codes < 0
+    sample = np.isin(np.arange(len(codes)), rng.permutation(np.flatnonzero(pool))[: rounds.SAMPLE])
+    codes, rest = np.where(sample, truth, codes), pool & ~sample
+    model = naming.fit(X, codes)
+    ours = naming.promise(model, codes, pool, sample)
+    members = np.eye(len(model.classes_))[truth]
+    ends = [
+        ppi_mean_ci(known[sample], guessed[sample], guessed[rest], alpha=0.05)
+        for known, guessed in zip(members.T, model.cv_proba_.T, strict=True)
+    ]
+    low, high = pool.sum() * np.reshape(ends, (-1, 2)).T
+    true, counts = members[pool].sum(axis=0), rounds.check_counts(ours, truth[pool], sample[pool])
+    return {
+        **check_stated("accuracy", ours.accuracy["accuracy"], model.score(X[rest], truth[rest])),
+        "covered": counts["covered"],
+        "rarer half covered": counts["rare_covered"],
+        "width of sample alone": counts["width"],
+        "ppi covered": np.mean((low <= true) & (true <= high)),
+        "width of ppi": (ours.counts.high - ours.counts.low).sum() / (high - low).sum(),
+    }
+
+
+def after_rounds(X, codes, truth, rng):
+    answer = partial(rounds.answer_in_rounds, X, codes, truth, rng=rng)
+    (before, doubtful), (_, random) = (
+        [next(r), next(r)] for r in map(answer, ["doubtful", "random"])
+    )
+    row = {
+        "wrong after 30 doubtful less before": doubtful["wrong"] - before["wrong"],
+        "doubtful less random": doubtful["wrong"] - random["wrong"],
+    }
+    if (codes < 0).sum() > rounds.SAMPLE:
+        first, *_, last = answer("sample")
+        row["wrong after the sample less before"] = first["wrong"] - before["wrong"]
+        row["covered after 90 doubtful"] = last["covered"]
+    return row
 
 
 def one_draw(X, classes, mix, labels, rng, with_rounds):
@@ -75,35 +105,16 @@ def one_draw(X, classes, mix, labels, rng, with_rounds):
     lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(X[~pool], codes[~pool])
     model = naming.fit(X, codes)
     ours, alone = (rounds.per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda))
-    stated = naming.promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"].estimate
-    row = {"LDA": alone, "ours less LDA": ours - alone, "stated per class less true": stated - ours}
-    if not with_rounds:
-        return row
-    held = rounds.per_class(RIVALS["held_totals"](X, codes)[pool], truth[pool])
-    answer = partial(rounds.answer_in_rounds, X, codes, truth, rng=rng)
-    (before, doubtful), (_, random) = (
-        [next(r), next(r)] for r in map(answer, ["doubtful", "random"])
-    )
-    row |= {
-        "ours less held totals": ours - held,
-        "wrong after 30 doubtful less before": doubtful["wrong"] - before["wrong"],
-        "doubtful less random": doubtful["wrong"] - random["wrong"],
-    }
-    if pool.sum() <= rounds.SAMPLE:
-        return row
-    first, *_, last = answer("sample")
-    return (
-        row
-        | beside_ppi(X, codes, truth, rng)
-        | {
-            "wrong after the sample less before": first["wrong"] - before["wrong"],
-            "stated accuracy less true": first["accuracy_overstated"],
-            "covered": first["covered"],
-            "rarer half covered": first["rare_covered"],
-            "covered after 90 doubtful": last["covered"],
-            "width of sample alone": first["width"],
-        }
-    )
+    stated = naming.promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"]
+    row = {"LDA": alone, "ours less LDA": ours - alone, **check_stated("per class", stated, ours)}
+    if (sure := pool & (model.cv_proba_.max(axis=1) >= naming.REVIEW_BELOW)).any():
+        row["right at confidence 0.9"] = model.score(X[sure], truth[sure])
+    if with_rounds:
+        held = rounds.per_class(RIVALS["held_totals"](X, codes)[pool], truth[pool])
+        row |= {"ours less held totals": ours - held, **after_rounds(X, codes, truth, rng)}
+    if pool.sum() > rounds.SAMPLE:
+        row |= with_sample(X, codes, truth, rng)
+    return row
 
 
 def measure():
@@ -120,6 +131,6 @@ def measure():
             partial(one_draw, *data, mix, labels, task_rng(name, mix, labels, n), n < WITH_ROUNDS)
             for n in range(DRAWS)
         ]
-        draws = 100 * pd.DataFrame(run_tasks(tasks, n_jobs=1), columns=list(SHOWN), dtype=float)
+        draws = 100 * pd.DataFrame(run_tasks(tasks, n_jobs=-1), columns=list(SHOWN), dtype=float)
         cells = {column: f"{estimate(draws[column]):.{SHOWN[column]}f}" for column in SHOWN}
         yield {"data": name, "pool": mix, "labels per class": labels} | cells

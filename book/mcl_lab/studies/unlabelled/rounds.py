@@ -62,14 +62,14 @@ def answer_in_rounds(
             true["accuracy"] = np.mean(named == truth[left])
             for measure, stated in promise.accuracy.items():
                 record[f"{measure}_overstated"] = stated.estimate - true[measure]
-        yield record | (_intervals(promise, truth[pool], sample[pool]) if sample.any() else {})
+        yield record | (check_counts(promise, truth[pool], sample[pool]) if sample.any() else {})
         order = rng.permutation(len(left))
         asked = left[order if picks == "random" else doubtful_first(model.cv_proba_[left])][:ROUND]
         codes[asked] = truth[asked]
 
 
-def _intervals(promise: naming.Promise, truth: Array, sample: Array) -> dict[str, float]:
-    """Their coverage, and their width beside the usual interval of a share in the sample."""
+def check_counts(promise: naming.Promise, truth: Array, sample: Array) -> dict[str, float]:
+    """Coverage, and width beside the usual interval of a share in the sample."""
     _, low, high = promise.counts
     true = np.bincount(truth, minlength=len(low))
     covered = (low <= true) & (true <= high)
