@@ -71,7 +71,8 @@ study.show(
 # %% [markdown]
 # These figures hold for images taken like the labelled ones. If you labelled only clear specimens,
 # the mean over the classes is too high. An image of a class without a label gets one of the known
-# names, often a confident one. `predictions.csv` has every file's name.
+# names, often a confident one. With few labels of classes that look alike, a confident name is often
+# wrong too. `predictions.csv` has every file's name.
 #
 # ## The next step: label these
 #
@@ -190,7 +191,6 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 # `estimated`.
 #
 # - Each image should show one object, near its centre, at one magnification.
-# - Where classes are hard to tell apart, even a high confidence is often wrong.
 # - An image of an unknown class is marked for review only some of the time.
 # - Where staining or framing differs by class, colour and size may be shortcuts. Turn them off with
 #   `-p colour false -p size false`.

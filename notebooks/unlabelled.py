@@ -147,9 +147,10 @@ study.show("trust", "POLEN23E, from five labels of each type. The last two colum
 study.show("unknown", "In %, when five types of the pool have no label, and so get wrong names.")
 
 # %% [markdown] tags=["findings"]
-# On POLEN23E, the names with a confidence of 0.9 or more are right at least 95.1% of the time. The
-# stated accuracy of a single run is off by a few points either way, and is too modest when few
-# types are present.
+# On POLEN23E, the names with a confidence of 0.9 or more are right at least 95.1% of the time.
+# Our benchmark finds them right far less often among the stand-in's similar taxa. The stated
+# accuracy of a single run is off by a few points either way, and is too modest when few types are
+# present.
 #
 # An unknown type is a real danger. Only 63% of its images are marked for review, against 47% of the
 # others, so an unmarked name does not show that its type is known. A random sample does reveal a
