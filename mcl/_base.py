@@ -108,7 +108,7 @@ def check_dense(X: Any) -> None:
 
 
 def _gap_as_nan(cell: Any) -> Any:
-    return np.nan if np.ndim(cell) == 0 and is_missing(cell) else cell
+    return np.nan if is_missing(cell) and np.ndim(cell) == 0 else cell  # np.ndim is slow
 
 
 def masked_as_nan(values: Any) -> Any:
