@@ -68,7 +68,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if not clean or X.shape[1] != self.n_features_in_:
             with naming_text_columns(X):
                 X = validate_data(
-                    self, masked_as_nan(X), reset=reset, dtype=float, ensure_all_finite="allow-nan"
+                    self, gaps_as_nan(X), reset=reset, dtype=float, ensure_all_finite="allow-nan"
                 )
         if reset and not _fitting_a_part.get() and np.isnan(X).any():
             self._warn_of_ticks(X)
@@ -111,10 +111,10 @@ def _gap_as_nan(cell: Any) -> Any:
     return np.nan if is_missing(cell) and np.ndim(cell) == 0 else cell  # np.ndim is slow
 
 
-def masked_as_nan(values: Any) -> Any:
+def gaps_as_nan(values: Any) -> Any:
     """numpy and scikit-learn would read whatever lies under a mask, and fail on pandas' NA."""
     if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
-        return [masked_as_nan(part) for part in values]
+        return [gaps_as_nan(part) for part in values]
     if np.ma.isMaskedArray(values):
         return np.where(np.ma.getmaskarray(values), np.nan, values.data)
     if isinstance(values, np.ndarray) and values.dtype == object:

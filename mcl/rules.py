@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from mcl._base import Array, masked_as_nan
+from mcl._base import Array, gaps_as_nan
 
 __all__ = ["adaptive_bayes_rule", "bayes_rule", "max_rule", "product_rule"]
 
@@ -37,7 +37,7 @@ def product_rule(probabilities: ArrayLike, priors: ArrayLike | None = None) -> A
     [[0.727, 0.273]]
     """
     log_priors = 0.0 if priors is None else np.log(np.maximum(priors, 1e-300))
-    evidence = np.log(np.maximum(masked_as_nan(probabilities), 1e-300)) - log_priors
+    evidence = np.log(np.maximum(gaps_as_nan(probabilities), 1e-300)) - log_priors
     return softmax(np.nansum(evidence, axis=0) + log_priors, axis=1)
 
 
@@ -57,9 +57,7 @@ def max_rule(probabilities: ArrayLike) -> Array:
     >>> mcl.rules.max_rule([[[0.8, 0.2]], [[0.4, 0.6]]]).round(3).tolist()
     [[0.571, 0.429]]
     """
-    return _normalized(
-        np.fmax.reduce(np.asarray(masked_as_nan(probabilities), dtype=float), axis=0)
-    )
+    return _normalized(np.fmax.reduce(np.asarray(gaps_as_nan(probabilities), dtype=float), axis=0))
 
 
 def bayes_rule(probabilities: ArrayLike, confusions: ArrayLike) -> Array:
@@ -84,7 +82,7 @@ def bayes_rule(probabilities: ArrayLike, confusions: ArrayLike) -> Array:
     >>> mcl.rules.bayes_rule(views, [np.eye(2), np.eye(2)]).tolist()
     [[0.0, 0.0]]
     """
-    views = np.asarray(masked_as_nan(probabilities), dtype=float)
+    views = np.asarray(gaps_as_nan(probabilities), dtype=float)
     beliefs = np.ones(views.shape[1:])
     for view, confusion in zip(views, np.asarray(confusions, dtype=float), strict=True):
         truth_given_decision = _normalized(confusion.T)[view.argmax(axis=1)]

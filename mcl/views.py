@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array, Classifier, masked_as_nan, naming_text_columns
+from mcl._base import Array, Classifier, gaps_as_nan, naming_text_columns
 
 Views = Sequence[slice | Sequence[int] | Sequence[str] | Array] | None
 
@@ -35,7 +35,7 @@ def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
     arrays = []
     for block in blocks:
         with naming_text_columns(block):
-            values = masked_as_nan(block)
+            values = gaps_as_nan(block)
             if hasattr(values, "iloc"):  # numpy cannot read the gaps of pandas' nullable types
                 values = values.astype(float)
             arrays.append(np.asarray(values, dtype=float))

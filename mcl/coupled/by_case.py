@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
-from mcl._base import Array, check_dense, masked_as_nan
+from mcl._base import Array, check_dense, gaps_as_nan
 from mcl.coupled.cases import Cases
 from mcl.labels import encode_classes, grade_codes, read_labels, stated_order
 
@@ -40,7 +40,7 @@ class Bag:
 
 def _as_table(X: Any, part_grades: Any = None) -> _Table:
     check_dense(X)
-    X = X if hasattr(X, "iloc") else np.asarray(masked_as_nan(X))
+    X = X if hasattr(X, "iloc") else np.asarray(gaps_as_nan(X))
     if X.ndim != 2 or len(X) == 0:
         raise ValueError(
             f"Expected a table with a row for each part; got shape {X.shape}. "

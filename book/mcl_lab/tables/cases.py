@@ -79,7 +79,7 @@ def check_grades(
 
 
 def refuse_strays(grid: Grid, X: Array, is_sample: Array) -> None:
-    """Name totals and notes before all else. A total says what it is, or adds the others up."""
+    """Name totals, notes and units first. A total says what it is, or adds the others up."""
     rows = grid.cells.to_numpy()
     first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
     says_so = each(first, SUMMARY.fullmatch, bool)
