@@ -23,8 +23,8 @@
 # ```
 #
 # The first command writes `runs/named/own_images.html`, a page like the example below, and the
-# second names a later folder with the same model. [The guide](#a-round-of-answers) follows the
-# example.
+# second names a later folder with the same model, without the earlier images.
+# [The guide](#a-round-of-answers) follows the example.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
