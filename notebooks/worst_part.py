@@ -16,8 +16,9 @@
 # **With no part graded, boosted trees grade the parts as well as a linear model that was shown
 # every part's grade.** On bridges the trees miss a part's grade by 0.445 on average, and that
 # linear model by 0.444. The same trees miss by 0.555 if the label is simply copied to every part.
-# Repeating a part's grade of ten years before misses by 0.487, which is not clearly worse than
-# ours. On crashes the gain is small, and simple rivals tie with us.
+# Two simple rivals are not clearly worse than ours. Repeating a part's grade of ten years before
+# misses by 0.487, and averaging two simpler forecasts by 0.461. On crashes the gain is small, and
+# simple rivals tie with us.
 #
 # The trees have one parameter for how much the parts of a case move together. The labels chose it
 # well here, but they choose it badly on mammograms. We designed the model after seeing results on
