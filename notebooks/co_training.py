@@ -9,13 +9,10 @@
 # Photographing pollen is cheap, and naming each grain takes an expert. Can a few labelled images
 # and many unlabelled ones make a good classifier?
 #
-# **Co-training** describes every image in two ways, its **views**, and trains a classifier on each.
-# An image that is obvious in one view may be hard in the other. So each classifier labels the
-# images that it is surest of, and both learn from those **pseudo-labels**. One sure view is enough:
-# the other need not agree.
-#
-# This chapter follows paper B, by Yaslan and Cataltepe. It makes the two views, combines their
-# opinions, and then runs the loop.
+# **Co-training**, the method of paper B, describes every image in two ways, its **views**, and
+# trains a classifier on each. An image that is obvious in one view may be hard in the other. So
+# each classifier labels the images that it is surest of, and both learn from those
+# **pseudo-labels**.
 
 # %% [markdown] tags=["book-only"]
 # ![One view is sure that an image is oak, and tells the other.](../book/_static/views-agree.svg)
@@ -46,8 +43,8 @@ study = mcl_lab.start("co_training", globals())
 #
 # ### View 1: pairs of pixels
 #
-# Texture is how a pixel relates to its neighbours. Take a 4 × 4 image with four grey levels, and
-# count how often level $i$ lies beside level $j$, reading each pair in both directions.
+# Take a 4 × 4 image with four grey levels, and count how often level $i$ lies beside level $j$,
+# reading each pair in both directions.
 
 # %%
 image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype=np.uint8)
@@ -86,9 +83,9 @@ mcl.features.haralick(image, levels=4, white=3)[:5].round(3)
 # %% [markdown]
 # ### View 2: nine masks
 #
-# Lay a 3 × 3 **mask** on the image, multiply each pixel by the weight above it, and add up. That is
-# the mask's response at this place. Its variance over all places is a feature. Paper B does not
-# give its nine masks, so we take those of the discrete cosine transform.
+# Lay a 3 × 3 **mask** on the image, multiply each pixel by the weight above it, and add up. The
+# variance of that response over all places is a feature. Paper B does not give its nine masks, so
+# we take those of the discrete cosine transform.
 
 # %% tags=["hide-input"]
 titles = ["average", "edge", "line", "edge", "check", "check", "line", "check", "check"]
@@ -107,13 +104,12 @@ alt = (
 study.show("masks", alt, fig)
 
 # %% [markdown]
-# The first edge mask takes a window's right column from its left one. So it responds to a vertical
-# edge, and gives zero wherever the image is flat.
+# The first edge mask, for example, takes a window's right column from its left one, so it finds
+# vertical edges.
 #
 # ### Real textures
 #
-# We cut three of scikit-image's photographs into small patches, so that the task is not too easy,
-# and compute all 29 features.
+# We cut three of scikit-image's photographs into small patches, and compute all 29 features.
 
 # %%
 names = ["brick", "grass", "gravel"]
@@ -145,8 +141,8 @@ study.show("textures", alt, fig)
 # %% [markdown]
 # ## Four rules to combine two opinions
 #
-# Two views make two classifiers, and we need one answer. Write $P_v(c)$ for the probability that
-# view $v$ gives to class $c$. Take a patch that view 1 calls grass and view 2 calls gravel.
+# Write $P_v(c)$ for the probability that view $v$ gives to class $c$. Suppose that view 1 calls a
+# patch grass, and view 2 gravel.
 
 # %%
 opinions = [
@@ -190,10 +186,9 @@ maximum.round(2)
 # %% [markdown]
 # ### The Bayesian rule
 #
-# It keeps only each view's decision $j_v$, and asks about that view's record: when it said $j_v$
-# before, how often was the truth $c$? The record is a **confusion matrix**, in which $C_v(c, j)$
-# counts the training rows of class $c$ that view $v$ called $j$. The answer is a share of one
-# column:
+# It keeps only each view's decision $j_v$, and asks how often the truth was $c$ when that view said
+# $j_v$ before. This record is a **confusion matrix**, in which $C_v(c, j)$ counts the training rows
+# of class $c$ that view $v$ called $j$:
 #
 # $$s(c) = \prod_v \frac{C_v(c, j_v)}{\sum_i C_v(i, j_v)}.$$
 
@@ -207,8 +202,8 @@ bayes.round(2)
 # %% [markdown]
 # View 1's "grass" was gravel 3 times in 12. View 2's "gravel" was right 9 times in 10. So gravel
 # scores $\tfrac{3}{12} \cdot \tfrac{9}{10} = 0.225$, and grass
-# $\tfrac{9}{12} \cdot \tfrac{1}{10} = 0.075$. Divided by their sum, 0.3, the beliefs are 0.75 and
-# 0.25: the better record wins.
+# $\tfrac{9}{12} \cdot \tfrac{1}{10} = 0.075$. The beliefs are 0.75 and 0.25: the better record
+# wins.
 #
 # **One zero count is a veto.** If view 1 has never mistaken gravel for grass, gravel scores zero,
 # whatever view 2 says. Grass is left alone, and rescaling lifts its 0.1 to a belief of 1, so a
@@ -231,9 +226,8 @@ all_vetoed = mcl.rules.bayes_rule(opinions, [spotless, spotless])
 # b_\text{product}(c) & m < t.
 # \end{cases}$$
 #
-# The paper gives no threshold. Our default is $t = 0.5$: the Bayesian winner must hold at least
-# half of the belief. With the first two records $m$ is 0.75, and gravel stands. With two spotless
-# records $m$ is 0, and the product rule says grass.
+# The paper gives no threshold, and we use $t = 0.5$. With the first two records $m$ is 0.75, and
+# gravel stands. With two spotless records $m$ is 0, and the product rule says grass.
 
 # %%
 adaptive = mcl.rules.adaptive_bayes_rule(all_vetoed, product, threshold=0.5)
@@ -271,9 +265,8 @@ study.show("rules", alt, fig)
 #    above 0.75.
 # 4. Go back to 1.
 #
-# Say view 1 gives a patch 0.98 for grass, and view 2's best offer for grass is 0.91. View 1's patch
-# becomes "grass" for both, and nobody checks. The rules play no part in this choice. They only
-# combine the two classifiers' answers on new rows.
+# That label goes to both views, even if the other disagrees. The rules play no part here: they only
+# combine the answers on new rows.
 #
 # We start with four labels per class, and test the adaptive Bayesian rule after every round.
 
@@ -322,10 +315,8 @@ study.show("outcome", "This one run.", pd.Series(outcome).to_frame(""))
 study.save(results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy}))
 
 # %% [markdown]
-# A wrong label is never taken back, and even a right one need not help. So always compare the
-# result with that of the given labels alone.
+# A wrong label is never taken back, and even a right one need not help.
 
 # %% [markdown] tags=["book-only"]
-# One run proves little. [The pollen curves](pollen.ipynb) compare the four rules over many, and
-# [a later chapter](dependence.ipynb) maps where co-training helps and where it hurts.
-# [The glossary](../book/glossary.md) collects the terms.
+# One run proves little, so [the pollen curves](pollen.ipynb) average many. The
+# [glossary](../book/glossary.md) collects the terms.

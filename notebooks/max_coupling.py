@@ -10,8 +10,8 @@
 # gives only the worse one. How can you learn to grade each kind of finding, when you are not told
 # which one the grade belongs to?
 #
-# Each kind of finding is a **view**: a group of columns that a sample may or may not have. The
-# label is **max-coupled**: if view 1 has grade $y_1$ and view 2 has grade $y_2$, you see only
+# Paper A calls each kind of finding a **view**: a group of columns that a sample may lack. The
+# label is **max-coupled**: if the views have grades $y_1$ and $y_2$, you see only
 #
 # $$y = \max(y_1, y_2).$$
 
@@ -44,8 +44,7 @@ study = mcl_lab.start("max_coupling", globals())
 # ## A dozen samples
 #
 # In this invented example each view is one number. Its true grade is 1 below 4, 2 from there to 7,
-# and 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one. We skip
-# the name *k*, which will stand for a grade.
+# and 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one.
 
 # %%
 nan = np.nan
@@ -133,10 +132,9 @@ study.show(
 #
 # ## Two classifiers: ignore the hard samples
 #
-# A single-view sample is an ordinary labelled example. So train one classifier per view on those,
-# and predict the maximum. This is the baseline, *two classifiers*. Each of ours is a tree with two
-# cuts, which you can follow by hand: view 1 has 1.0, 4.4 and 7.6, so it cuts halfway, at 2.7 and
-# 6.0. View 2 cuts at 4.5 and 8.0.
+# A single-view sample is an ordinary labelled example. The baseline trains one classifier per view
+# on those, and predicts the maximum. Ours are trees with two cuts: view 1 sees 1.0, 4.4 and 7.6, so
+# it cuts halfway, at 2.7 and 6.0. View 2 cuts at 4.5 and 8.0.
 
 # %%
 two_cuts = DecisionTreeClassifier(max_leaf_nodes=3, random_state=0)
@@ -144,18 +142,16 @@ two_classifiers = mcl.MaxCoupledClassifier(two_cuts, views=views, method="indepe
 two_classifiers.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to m
 
 # %% [markdown]
-# Half the samples went unused. The paper that this chapter follows, paper A, offers three ways to
-# use them.
+# Half the samples went unused. The paper offers three ways to use them.
 #
 # ## Self-training: take what you already get right
 #
 # Predict both views of a two-view sample. If the maximum equals its label, the view that predicted
-# it keeps the sample for good. Refit, and repeat until no sample joins. The paper calls this its
-# "proposed semi-supervised" method.
+# it keeps the sample for good. Refit, and repeat until no sample joins.
 #
 # Take *g*, at (5.5, 1.5) with label 2. The views say 2 and 1, so view 1 takes it. Sample *h* has
-# label 3 but the views say 1 and 2, so nobody does. In symbols, with $\hat y_v$ for the grade that
-# view $v$ predicts, view 1 takes a sample when
+# label 3 but the views say 1 and 2, so nobody does. If view $v$ predicts $\hat y_v$, view 1 takes a
+# sample when
 #
 # $$\hat y_1 \ge \hat y_2 \quad\text{and}\quad \hat y_1 = y.$$
 
@@ -178,24 +174,19 @@ study.show(
 
 # %% [markdown]
 # Shading is the prediction, dotted lines are the truth, and a point's colour is the view that
-# learns from it. Self-training accepts only what it already believes, so it can confirm a mistake.
-# It gives *m* to view 1 because view 1 wrongly says 2, and that pulls the cut further the wrong
-# way.
+# learns from it. Self-training can confirm a mistake: view 1 wrongly says 2 for *m*, takes it, and
+# moves its cut further the wrong way.
 #
 # ## Batch: learn from the mistakes too
 #
 # Drop the second condition. Every two-view sample goes to the view that predicts higher, right or
-# wrong, and to both on a tie. Each round starts afresh, so a sample can move. View 1 takes a sample
-# when
-#
-# $$\hat y_1 \ge \hat y_2.$$
+# wrong, and to both on a tie. Each round starts afresh, so a sample can move.
 #
 # Now view 2 takes *h*, and learns that 7.5 is already grade 3. Its upper cut moves from 8.0 to
 # 6.95, halfway between *e* at 6.4 and *h*.
 #
-# View 1 takes both *m*, at 3.0 with label 2, and *i*, at 3.5 with label 1. A lower cut at 2.0 or at
-# 3.95 would each get one of them wrong. The tree prefers the cut that leaves its two sides less
-# mixed, by Gini's measure, and that is 3.95. The second table gives the cuts after each round.
+# View 1 takes both *m*, at 3.0 with label 2, and *i*, at 3.5 with label 1. No cut suits both, and
+# 3.95 leaves the two sides least mixed.
 
 # %%
 batch = mcl.MaxCoupledClassifier(two_cuts, views=views, method="batch").fit(X, y)
@@ -226,22 +217,21 @@ study.show("batch", "The batch method's prediction after one round and at the en
 #
 # $$p_{vk} = \sigma(w_v x_v - \theta_{vk}).$$
 #
-# The view's loss adds up $-\log p_{vk}$ where the truth is "yes", and $-\log(1 - p_{vk})$ where it
-# is "no". A step of size $\eta$ down the gradient of that loss is
+# The loss is minus the logarithm of the probability given to each true answer, and a step of size
+# $\eta$ down its gradient is
 #
 # $$w_v \leftarrow w_v + \eta\, x_v \sum_k (t_k - p_{vk}),$$
 #
 # $$\theta_{vk} \leftarrow \theta_{vk} - \eta\, (t_k - p_{vk}).$$
 #
-# A small change to the lower view leaves the maximum as it is, so only the view or views with the
-# highest $\hat y_v$ take this step.
+# A small change to the lower view leaves the maximum as it is, so only views with the highest
+# $\hat y_v$ step.
 #
 # By hand: the weights start at 0 and the thresholds at $-0.5$ and $0.5$, so both views call
 # everything grade 2. Sample *h* is then a tie, and both step. Its label is 3, so $t = (1, 1)$,
-# while $p = (0.62, 0.38)$. The differences 0.38 and 0.62 add up to 1. With $\eta = 0.3$ the
-# thresholds fall to $-0.61$ and $0.31$. View 1 has mean 4.69 and deviation 2.49, so *h* scales to
-# $(1.8 - 4.69) / 2.49 = -1.16$. In view 2 it scales to $(7.5 - 4.70) / 2.57 = 1.09$. So the weights
-# become $0.3 \times -1.16 = -0.35$ and $0.3 \times 1.09 = 0.33$.
+# while $p = (0.62, 0.38)$. With $\eta = 0.3$ the thresholds fall to $-0.61$ and $0.31$. The two
+# differences $t - p$ add up to 1, and *h* scales to $(-1.16, 1.09)$, so the weights become 0.3
+# times that: $-0.35$ and $0.33$.
 
 # %%
 one_step = mcl.OnlineMaxCoupledClassifier(views=views, learning_rate=0.3, max_iter=0)
@@ -251,8 +241,7 @@ one_step.partial_fit(X[is_h], y[is_h])  # adds h to the means and deviations, th
 one_step.coef_.diagonal().round(2).tolist(), one_step.thresholds_[0].round(2).tolist()
 
 # %% [markdown]
-# Only view 2 should have stepped, and view 1's weight now has the wrong sign. Later samples have to
-# undo that.
+# View 1's weight now has the wrong sign, which later samples must undo.
 
 # %%
 online = mcl.OnlineMaxCoupledClassifier(views=views, classes=[1, 2, 3], learning_rate=0.3)
@@ -263,10 +252,10 @@ for row in rng.integers(len(X), size=600):
 # %% [markdown]
 # ## The likelihood model: do not choose
 #
-# All three methods guess which view caused a label. Probability can weigh the possibilities
-# instead. A maximum is at most $k$ exactly when *every* view is at most $k$. So if $F_v(k)$ is the
-# probability that view $v$ has grade $k$ or lower, and the views' grades are independent given
-# their features,
+# All three methods guess which view caused a label. Our own model, which the paper leaves as future
+# work, weighs the possibilities instead. A maximum is at most $k$ exactly when *every* view is at
+# most $k$. So if $F_v(k)$ is the probability that view $v$ has grade $k$ or lower, and the views'
+# grades are independent given their features,
 #
 # $$P(y \le k) = \prod_v F_v(k).$$
 #
@@ -276,8 +265,7 @@ for row in rng.integers(len(X), size=600):
 #
 # By hand: if view 1 has $F_1 = (0.5, 0.9, 1)$ and view 2 has $F_2 = (0.2, 0.8, 1)$, the product is
 # $(0.1, 0.72, 1)$. Grades 1, 2 and 3 then have probabilities 0.1, 0.62 and 0.28. `MaxCoupledLogit`
-# finds the weights and thresholds that make the observed labels most probable. This model is
-# our own: paper A leaves it as future work.
+# finds the weights and thresholds that make the observed labels most probable.
 
 # %%
 likelihood = mcl.MaxCoupledLogit(views=views, C=100, decision="median").fit(X, y)
@@ -298,9 +286,8 @@ study.save(results=accuracy.rename_axis("method").reset_index())
 # %% [markdown]
 # ## Any number of parts
 #
-# Nothing in that product needs two views. A patient may have three masses, or a crash five
-# casualties. `MaxOfPartsLogit` takes a row for each such *part*, grades them all by one model, and
-# multiplies over the rows of a *case*. Take a case of three parts:
+# Nothing in that product needs two views: a patient may have three masses. `MaxOfPartsLogit` grades
+# each such *part* by one model, and multiplies over the parts of a *case*:
 #
 # | | $F(1)$ | $F(2)$ | $F(3)$ |
 # |---|---|---|---|
@@ -309,15 +296,14 @@ study.save(results=accuracy.rename_axis("method").reset_index())
 # | third part | 0.2 | 0.6 | 1 |
 # | product | 0.048 | 0.432 | 1 |
 #
-# The case has grades 1, 2 and 3 with probabilities 0.048, 0.384 and 0.568. Grade 3 is its
-# likeliest, though no part is more likely than not to have it.
+# The case has grades 1, 2 and 3 with probabilities 0.048, 0.384 and 0.568.
 #
 # Suppose the label is 2. Did the first part cause it? That part must have grade 2, with probability
 # $0.9 - 0.6 = 0.3$, and the others at most 2. So the answer is
 #
 # $$\frac{0.3 \times 0.8 \times 0.6}{0.384} = 0.375.$$
 #
-# To check this, we teach the model those three distributions from ten single-part cases each.
+# The model agrees, once it has learnt those three distributions.
 
 # %%
 three_parts, case = np.eye(3), ["one case"] * 3
@@ -332,19 +318,7 @@ model.predict_cause(three_parts, [2, 2, 2], cases=case).round(3).tolist()
 # %% [markdown]
 # The three add up to more than 1, because parts can tie at the maximum.
 
-# %% [markdown]
-# ## Which one to use
-#
-# We built this dozen to show the methods' habits, so it ranks nothing.
-#
-# | If you | Use |
-# |---|---|
-# | have single-view samples in plenty | two classifiers, `method="independent"` |
-# | want probabilities, or have few single-view samples | `MaxCoupledLogit` |
-# | have a classifier that you trust for each view | `MaxCoupledClassifier`, batch |
-# | get samples as a stream | `OnlineMaxCoupledClassifier` |
-# | have any number of parts in a case | `MaxOfPartsLogit` or `MaxOfPartsBoosting` |
-
 # %% [markdown] tags=["book-only"]
-# The evidence is in [Table 1](table1.ipynb), [crashes and bridges](worst_part.ipynb) and
-# [mammography](mammography.ipynb). [The glossary](../book/glossary.md) collects the terms.
+# We built these samples to show the methods' habits, so they rank nothing. [Table 1](table1.ipynb)
+# compares the methods, and [a later study](coupling.ipynb) says which to use. The
+# [glossary](../book/glossary.md) collects the terms.
