@@ -7,8 +7,7 @@
 # # Which choices matter
 #
 # Both papers leave things unsaid, such as how the data were split and which images get a label. We
-# had to decide. Here we change each decision, one at a time, to see whether a conclusion hangs on
-# it.
+# change our decisions one at a time, to see whether a conclusion hangs on it.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
@@ -17,7 +16,8 @@
 # in training, and when few samples have a single view. It never clearly loses.
 #
 # For paper B, no choice rescues co-training on our stand-in pollen. It clearly lowers accuracy
-# under every choice but one, and under that one it makes no clear difference.
+# unless a view labels only images of which it is almost certain, and then it makes no clear
+# difference.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -46,9 +46,9 @@ study.run()
 # ## Paper A: max-coupled learning
 #
 # The book's choices are to test on new subjects, to train on half of them, and to give 40% of the
-# samples a single view. *Batch* is the paper's method, and *two classifiers* leaves the two-view
-# samples out. The error is the mean distance from the true grade. This page makes fewer splits than
-# Table 1 by default, so its figures differ a little from those.
+# samples a single view. The rival, *two classifiers*, leaves the two-view samples out. The error
+# is the mean distance from the true grade. By default there are fewer splits than in Table 1, so
+# the figures differ a little.
 #
 # Stretching both views' grades over one scale changes what a grade is worth, so compare that row's
 # methods only with each other. Our likelihood model differs from batch in its learner too.
@@ -60,7 +60,6 @@ study.show("errors", "Error in grades, averaged over the pairs of data sets.")
 # %% [markdown]
 # ## Paper B: co-training
 #
-# These runs use the stand-in pollen. The first row has the choices behind the book's pollen curves.
 # *Start* is the product rule before co-training, and the other rules are scored after the last
 # round.
 #
@@ -77,17 +76,15 @@ study.show("paper-b")
 study.show("accuracies", "Accuracy in % on stand-in pollen.")
 
 # %% [markdown] tags=["findings"]
-# Labelling only the images of which a view is almost certain does the least harm. The adaptive rule
-# is clearly ahead of the product only under the strictest penalty, and then barely.
+# The adaptive rule is clearly ahead of the product only under the strictest penalty, and then
+# barely.
 
 # %% [markdown] tags=["book-only"]
-# [The decisions](../book/decisions.md) lists every choice, and [the glossary](../book/glossary.md)
-# has the terms.
+# See also [all our decisions](../book/decisions.md) and the [glossary](../book/glossary.md).
 #
 # ## One change, in code
 #
-# Each row changes one argument and keeps the splits. Here that is the probability above which
-# co-training may label an image, on one small split of the stand-in.
+# We vary how sure a view must be, on one small stand-in split.
 
 # %% tags=["book-only"]
 import mcl
@@ -108,4 +105,4 @@ accuracy
 # ## What to do
 #
 # When you report a max-coupled result, say how you split the subjects and what share of the samples
-# had a single view. When co-training hurts, do not expect its settings to turn that into a gain.
+# had a single view.

@@ -18,8 +18,8 @@
 # 57.2%, and with 25 labels it fell too. The adaptive rule never clearly beat the simple product of
 # the two classifiers' probabilities.
 #
-# The paper's own images could not be found, so we use other pollen images as a stand-in. These
-# results are evidence about the method, and do not show that the paper's numbers were wrong.
+# The paper's own images could not be found, so we use other pollen images as a stand-in. They test
+# the method, and cannot show that the paper's numbers were wrong.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -71,12 +71,9 @@ study.show(
 study.show("B1", "What co-training did to the adaptive rule.")
 
 # %% [markdown] tags=["book-only"]
-# [The second chapter](co_training.ipynb) works through the views and the rules, and [the
-# glossary](../book/glossary.md) has the terms.
+# [The second chapter](co_training.ipynb) and the [glossary](../book/glossary.md) explain more.
 #
 # ## Question the results
-#
-# Isolate a curve, read off any round, or switch to one of [the other choices](choices.ipynb).
 #
 # <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
 
@@ -84,24 +81,24 @@ study.show("B1", "What co-training did to the adaptive rule.")
 # ## Which rule is best?
 #
 # A view's record of mistakes is its *confusion matrix*. The paper computes one for each view and a
-# third for both views joined, and does not say how it uses the third. So we judge its rule with two
-# matrices and with three, where a classifier on the joined views has a third vote.
+# third for both views joined, and does not say how it uses the third. So we try two matrices, and
+# three, where a classifier on the joined views also votes.
 
 # %% tags=["remove-input"]
 study.show("B2", "After the last round.")
 study.show("ends")
 
 # %% [markdown] tags=["findings"]
-# The adaptive rule does beat the Bayesian rule that it repairs. Against the product it is slightly
-# behind with two matrices and slightly ahead with three. One of those gaps is just clear, but among
-# twelve comparisons that can happen by chance. With a second seed the same gap is clear even
-# allowing for that. The two seeds disagree, so we leave the claim open.
+# The adaptive rule does beat the Bayesian rule that it repairs. Against the product it is
+# slightly behind with two matrices and slightly ahead with three. One of those gaps is just
+# clear, which among twelve comparisons can be chance. A second seed contradicts the claim
+# outright, and since the seeds disagree we leave it open.
 
 # %% [markdown]
 # ## The paper's claims
 #
-# A claim is supported if every comparison that it implies is clear, which means that its 95%
-# interval leaves out zero. The table shows the comparison that fits the claim least.
+# A claim is supported if every comparison that it implies is *clear*: its 95% interval leaves out
+# zero. The table shows the comparison that fits the claim least.
 
 # %% tags=["remove-input"]
 study.show("claims")
@@ -109,9 +106,8 @@ study.show("claims")
 # %% [markdown]
 # ## Without co-training
 #
-# The paper also trains one classifier on both views' features, first with the starting labels and
-# then with every training image labelled. The gap between the two is what co-training could hope to
-# close.
+# One classifier on both views learns from the starting labels, and then from every training image's
+# label. Co-training could hope to close that gap.
 
 # %% tags=["remove-input"]
 study.show("supervised", "Accuracy in % without co-training.")
@@ -124,8 +120,7 @@ study.show("supervised", "Accuracy in % without co-training.")
 # %% [markdown] tags=["book-only"]
 # ## One split, in code
 #
-# These lines give the accuracy on three taxa of the stand-in, before co-training and after each of
-# five rounds.
+# This is the accuracy on three taxa of the stand-in, round by round.
 
 # %% tags=["book-only"]
 import mcl
@@ -145,10 +140,9 @@ model.fit(train[columns], y)
 # %% [markdown] tags=["findings"]
 # ## What to do
 #
-# Do not assume that co-training helps. Hold back some labelled images, and compare it with training
-# on the labels alone. To combine two views, start with the product rule, which is the simplest and
-# did as well as any.
+# Compare co-training with the labels alone, on images that you hold back. To combine two views,
+# start with the product rule, which did as well as any.
 
 # %% [markdown] tags=["book-only"]
-# [A later study](dependence.ipynb) finds out why co-training hurts here, and
-# [another](unlabelled.ipynb) shows what does work on pollen.
+# Later studies show [why co-training hurts here](dependence.ipynb), and [what does
+# work](unlabelled.ipynb).

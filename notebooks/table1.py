@@ -13,10 +13,9 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# The paper's claim holds if the people and paddocks in the test set may also appear in training.
-# Batch then has the lowest error of the paper's five methods: it misses by 18.1 hundredths of a
-# grade on average, against 24.8 if the two-view samples are left out. On new subjects these data
-# are too few to tell the two apart.
+# The paper's claim holds if test subjects may also appear in training. Batch then misses by 18.1
+# hundredths of a grade, against 24.8 if the two-view samples are left out. On new subjects these
+# data are too few to tell the two apart.
 #
 # The published errors themselves cannot be matched. The paper does not define their unit, and under
 # the natural reading some are lower than any predictor can expect.
@@ -82,18 +81,15 @@ study.show(
 study.show("savings", "Each method against leaving the two-view samples out.")
 
 # %% [markdown] tags=["findings"]
-# On new subjects even the oracle is not clearly better than two classifiers. So these few subjects
-# cannot settle the claim, and the unclear result does not show that batch fails. Our likelihood
-# model is clearly better there, but it also has another learner.
+# On new subjects even the oracle is not clearly better than two classifiers, so the unclear
+# result does not show that batch fails. Our likelihood model is clearly better there, but its
+# learner differs too.
 
 # %% [markdown] tags=["book-only"]
-# A difference is *clear* if [its 95% interval](../book/decisions.md#intervals) leaves out zero.
-# [The first chapter](max_coupling.ipynb) explains the methods, and [the
-# glossary](../book/glossary.md) the terms.
+# A difference is *clear* if [its 95% interval](../book/decisions.md#intervals) leaves out zero. The
+# [glossary](../book/glossary.md) has the other terms.
 #
 # ## Question the results
-#
-# Does the picture hold for one pair of data sets, with less training, or in the other unit?
 #
 # <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
 
@@ -110,7 +106,7 @@ study.show("claims")
 # ## The table
 #
 # Each cell gives the error on the whole test set, and in brackets on the samples with one view and
-# with two, as in the paper. The file `table1.tex` has the same tables as LaTeX.
+# with two, as in the paper.
 
 # %% tags=["remove-input"]
 study.show("tables")
@@ -119,15 +115,15 @@ study.show("intervals", "The whole test set, with 95% intervals.")
 # %% [markdown]
 # ## Why the published errors cannot be matched
 #
-# The paper gives its errors in "%" without defining that. Here are ours under two readings.
+# We try two readings of the paper's "%".
 
 # %% tags=["remove-input"]
 study.show("readings", "The whole test set.")
 
 # %% [markdown]
-# ESL lets us test a reading, because many of its applicants have the same four scores and different
-# grades. Given a sample's scores, no answer has a smaller expected error than the median label of
-# such samples. That sets a *floor* for every predictor, even one that has memorised all the rows.
+# Many ESL applicants have the same scores but different grades, so even the best answer, their
+# median label, often misses. Its error is a *floor* for every predictor, even one that has
+# memorised all the rows.
 
 # %% tags=["remove-input"]
 study.show("floor", "The least error that can be expected on ESL paired with ESL.")
@@ -135,25 +131,23 @@ study.show("ratios", "The error of two classifiers divided by that of batch, in 
 
 # %% [markdown] tags=["findings"]
 # If the "%" is the error × 100, the paper's 8% for batch lies 4.0 standard errors below the floor.
-# Luck cannot explain that. The share of wrong grades has nearly the same floor. If the "%" is a
-# share of the scale, the floor rules nothing out, but two classifiers would then miss by 3.8
-# grades, where always answering the median misses by 1.0.
+# The share of wrong grades has nearly the same floor. If the "%" is a share of the scale, the floor
+# rules nothing out, but two classifiers would then miss by 3.8 grades, where always answering the
+# median misses by 1.0.
 #
-# No unit changes a ratio, and the paper's ratios are larger than ours on every pair. Its cells also
-# do not fit one mix of samples: a whole-set error is a weighted mean of its two parts, and the
-# weights that they imply run from 0.0% to 45.5% of two-view samples.
+# No unit changes a ratio, and the paper's ratios are larger than ours on every pair. A whole-set
+# error is a weighted mean of its two parts, and the paper's cells imply anything from 0.0% to
+# 45.5% of two-view samples.
 
 # %% [markdown]
 # The floor assumes these 488 rows with their nine grades, paired at random, and test samples that
-# are drawn independently of the predictor. Merged grades or further features would move it. We do
-# not know what the authors did. The floor says only that the table cannot be rebuilt from what the
-# paper states.
+# are drawn independently of the predictor. Merged grades or further features would move it. It
+# shows only that the table cannot be rebuilt from what the paper states.
 #
 # ## Each pair of data sets
 #
-# The paper's methods use support vector machines, which treat grades as unrelated classes. The
-# on-line and likelihood models know that grades have an order. So a gap to batch here comes from
-# the learner as well as from the way it uses two-view samples.
+# The on-line and likelihood models know that grades have an order, and batch's support vector
+# machines do not. So these gaps come partly from the learner.
 
 # %% tags=["remove-input"]
 study.show("gaps")
@@ -161,8 +155,8 @@ study.show("gaps")
 # %% [markdown]
 # ## Time
 #
-# Times depend on the machine, so these are the only results that the tests do not compare. Ours are
-# for one fit at the tuned setting, and the paper does not say what it timed.
+# Ours are for one fit at the tuned setting, and the paper does not say what it timed. Times depend
+# on the machine, so the tests do not compare them.
 
 # %% tags=["remove-input", "nbval-ignore-output"]
 study.show("times", "Time elapsed.")
@@ -170,8 +164,7 @@ study.show("times", "Time elapsed.")
 # %% [markdown] tags=["book-only"]
 # ## One split, in code
 #
-# The full run repeats these lines for every pair and method, and tunes each method within the
-# training samples.
+# The full run also tunes each method.
 
 # %% tags=["book-only"]
 import mcl
@@ -190,10 +183,8 @@ errors
 # %% [markdown] tags=["findings"]
 # ## What to do
 #
-# If you choose among the paper's methods, choose batch. Split your data by subject when you test
-# it, since recurring subjects halved its error here. Cite the paper for its method, and not for the
-# size of its errors.
+# Among the paper's methods, choose batch. Test it on new subjects, since recurring subjects halved
+# its error here. Cite the paper for its method, and not for the size of its errors.
 
 # %% [markdown] tags=["book-only"]
-# [The next study](coupling.ipynb) separates the learner from the method. You can also [add your own
-# method or data](../book/extend.md) to this table.
+# You can also [add your own method or data](../book/extend.md) to this table.
