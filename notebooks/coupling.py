@@ -13,12 +13,11 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# It pays to model the maximum. A model that simply joins both views' columns misses by about a
-# tenth of a grade more than the paper's batch method does, whatever the mix of samples.
+# It pays to model the maximum. The paper's batch method saves about a tenth of a grade over
+# simply joining both views' columns, whatever the mix of samples.
 #
-# Learning from the two-view samples pays only when few samples have a single view. If most do, you
-# can train one model for each view on those, predict the higher grade, and lose nothing. Our exact
-# likelihood is not clearly more accurate than batch.
+# The two-view samples pay only when few samples have a single view. If most do, you can leave the
+# others out and lose little. Our exact likelihood is not clearly more accurate than batch.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -54,10 +53,9 @@ study.run()
 # | exact (ours) | Both views learn from it, by the probability of its label. |
 # | oracle | Each view is told its true grade, which no real method is. |
 #
-# There are two learners. One is the paper's support vector machine (SVM), tuned as in its Table 1.
-# The other is an *ordinal logit*, a linear model for ordered grades, whose penalty is fixed in
-# advance. Only the logit gives the probabilities that the exact coupling needs. The error is the
-# mean distance from the true grade.
+# The learners are the paper's tuned support vector machine (SVM), and an untuned *ordinal logit*,
+# a linear model for ordered grades. The exact coupling needs the logit's probabilities. The error
+# is the mean distance from the true grade.
 
 # %% tags=["remove-input"]
 study.show(
@@ -67,41 +65,37 @@ study.show(
 )
 
 # %% [markdown]
-# Thin bars are 95% intervals for new subjects, and thick bars hold for these data sets alone. The
-# test samples have the same share of single views as the training samples.
+# Thin bars are 95% intervals for new subjects, and thick bars hold for these data sets alone.
+# Training and test samples have the same mix.
 
 # %% tags=["remove-input"]
 study.show("couplings")
 study.show("errors", "Error in grades, by the share of samples with a single view.")
 
 # %% [markdown] tags=["findings"]
-# At 2% of single-view samples, batch saves 0.420 of a grade over no coupling. That follows from the
-# design, since each view of that rival learns from one to five samples. The fair comparison is with
-# joined columns, where batch saves 0.097 ± 0.065.
+# At 2% of single-view samples, the rival with no coupling learns each view from one to five
+# samples, so it is bound to lose. The fair rival is joined columns, over which batch saves 0.097 ±
+# 0.065.
 
 # %% [markdown]
 # ## The learner
 #
-# The SVMs are slower, so they run on the first few splits only, and each comparison here uses the
-# splits that both learners ran. The rows for single pairs of data sets have the share of single
-# views that is nearest to the paper's 40%.
+# The SVMs are slow, so this uses only the first few splits. Single pairs of data sets have the
+# share of single views nearest to the paper's 40%.
 
 # %% tags=["remove-input"]
 study.show("learners")
 study.show("bcct", "On unseen patients, with the features chosen on the training patients.")
 
 # %% [markdown] tags=["findings"]
-# The logit's error is the lower one at every share, though clearly so only at one. The gap is
-# widest where bcct is paired with itself. A linear model on six of that data set's features gets
-# 96% of its grades right, so they may have been computed from those features. That would favour any
-# linear learner, and says little about other data.
+# The logit is ahead at every share, though clearly so only at one. It leads most on bcct, whose
+# grades may have been computed from its features: a linear model on six of them gets 96% right.
+# That says little about other data.
 
 # %% [markdown]
 # ## For these data sets alone
 #
-# The intervals above allow for drawing other subjects. Plain intervals over the splits are
-# narrower, and say only what would happen on these same rows. A * marks an interval that leaves out
-# zero.
+# These intervals do not allow for other subjects. A * marks one that leaves out zero.
 
 # %% tags=["remove-input"]
 study.show("plain-intervals", "Error saved, in grades, by the share of single-view samples.")
@@ -112,11 +106,11 @@ study.show("by-pair", "What exact saves over batch on each pair, with intervals 
 # 0.018 of a grade. That is too little to choose a method by.
 
 # %% [markdown] tags=["book-only"]
-# [Table 1](table1.ipynb) describes the data, and [the glossary](../book/glossary.md) has the terms.
+# See [Table 1](table1.ipynb) for the data, and the [glossary](../book/glossary.md) for terms.
 #
 # ## One split, in code
 #
-# With a single view, `MaxCoupledLogit` is a plain ordinal logit, so it can serve as the learner.
+# With a single view, `MaxCoupledLogit` is a plain ordinal logit.
 
 # %% tags=["book-only"]
 import mcl

@@ -7,15 +7,14 @@
 # # When co-training helps or hurts
 #
 # Co-training adds rows that it chooses itself, with labels that it guesses, called *pseudo-labels*.
-# Either step can go wrong. Here we map where it gains and where it loses, and then look for the
-# causes.
+# Either step can go wrong.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# On handwritten digits and on synthetic data, co-training helped most when labels were very few and
-# the classifier was kept from fitting them too closely. With 2 labels for each digit, it added 8.9
-# points of accuracy.
+# On handwritten digits and synthetic data, co-training helped most with very few labels, and a
+# classifier kept from fitting them too closely. With 2 labels for each digit, it added 8.9 points
+# of accuracy.
 #
 # On our stand-in pollen it never helped. A loosely penalised classifier gave too many wrong labels
 # there. A strict one gave right labels, but to rows that did more harm than good.
@@ -49,14 +48,13 @@ study.run()
 #
 # | Data | Its two views |
 # |---|---|
-# | stand-in pollen | Two descriptions of texture, on images that stand in for paper B's. |
+# | stand-in pollen | Two descriptions of texture, on substitutes for paper B's images. |
 # | digits | Fourier and Zernike features of real handwritten digits. |
 # | synthetic views | Gaussian classes, seen twice through independent noise. |
 #
-# The classifier is a logistic regression. Its *penalty* keeps it from fitting a few labels too
-# closely, and a smaller C is a stricter penalty. The two views' probabilities are multiplied. A *
-# marks a clear change: its 95% interval over random splits leaves out zero. In the map, the
-# intervals are widened for the number of cells.
+# The classifier is a logistic regression, whose *penalty* against overfitting is stricter at a
+# smaller C. The two views' probabilities are multiplied. A * marks a clear change: its 95% interval
+# over random splits leaves out zero. In the map, the intervals are widened for the number of cells.
 
 # %% tags=["remove-input"]
 study.show(
@@ -69,44 +67,38 @@ study.show("gains", "The same changes with their intervals, by labels per class.
 # %% [markdown]
 # ## Wrong labels, or the wrong rows?
 #
-# We know the true labels, so we can start from the ideal and change one thing at a time. Each step
-# refits on the given labels and on as many further rows as co-training added. The four steps add up
-# to its gain.
+# We add as many rows as co-training did, in four steps that sum to its gain.
 #
-# | Step | The added rows | Their labels |
-# |---|---|---|
-# | random rows, true labels | are random | are true |
-# | choice of classes | are random, but as many of each class as co-training chose | are true |
-# | choice of rows | are those that co-training chose | are true |
-# | wrong labels | are those that co-training chose | are its own |
+# | Step | What is added |
+# |---|---|
+# | random rows, true labels | the ideal |
+# | choice of classes | the same, but as many of each class as co-training chose |
+# | choice of rows | the rows that it chose, with their true labels |
+# | wrong labels | those rows, with its own labels |
 
 # %% tags=["remove-input"]
 study.show("causes", f"Points of accuracy, {study.settings.labels_per_class} labels per class.")
 
 # %% [markdown] tags=["findings"]
-# With the loose penalty, random pollen images with true labels would add 8.0 points, and wrong
-# labels take away 11.7. With the strict penalty the labels cost nothing, and the choice of rows
-# takes away 3.7. The table does not show why those rows teach less than random ones.
+# On pollen, wrong labels cost 11.7 points with the loose penalty. With the strict one they cost
+# nothing, and the choice of rows costs 3.7, for a reason that this table cannot show.
 
 # %% [markdown]
 # ## Views that make the same mistakes
 #
-# The theory of co-training assumes that the views are independent within a class. We can make the
-# pollen's views so by shuffling view 2 within each taxon, which leaves each view as good as before.
-# We call that *decoupled*. The *error correlation* measures how far the two views get the same test
-# images wrong.
+# The theory of co-training assumes that the views are independent within a class. We *decouple* the
+# pollen's views by shuffling view 2 within each taxon, which leaves each as good as before. The
+# *error correlation* measures how far the two views get the same test images wrong.
 
 # %% tags=["remove-input"]
 study.show("decoupled")
 study.show("summary", "Accuracy and error correlation are measured before co-training.")
 
 # %% [markdown] tags=["findings"]
-# Decoupling removes much of the loss, but does not turn it into a gain. So dependent views are one
-# cause, and not the only one.
+# Decoupling removes much of the loss, but not all, so dependent views are one of its causes.
 
 # %% [markdown]
-# A wrong pseudo-label goes to both views, so it can teach them the same mistake. The lower panels
-# show whether their errors grow more alike over the rounds.
+# A wrong pseudo-label goes to both views, so it can teach them the same mistake.
 
 # %% tags=["remove-input"]
 study.show(
@@ -116,8 +108,7 @@ study.show(
 )
 
 # %% [markdown]
-# On synthetic data we can set how alike the views are, and hold all else still. When the
-# correlation of their noise is 1, the two views are the same.
+# On synthetic data we can set the correlation of the views' noise. At 1 they are identical.
 
 # %% tags=["remove-input"]
 study.show("dial", "Gain from co-training against the correlation of the synthetic views' noise.")
@@ -126,27 +117,25 @@ study.show("dial-ends")
 
 # %% [markdown] tags=["findings"]
 # Dependence matters less here than the theory suggests. With the loose penalty, the gain holds
-# until the views are identical, and only then vanishes. With the strict one it does not fall at
-# all.
+# until the views are identical. With the strict one it does not fall at all.
 
 # %% [markdown]
-# ## Is it only these taxa?
+# ## Other taxa
 #
-# The book's seven taxa were chosen in a trial without co-training. So we repeat the experiment on
-# random sets of the stand-in's taxa.
+# We repeat the experiment on random sets of the stand-in's taxa.
 
 # %% tags=["remove-input"]
 study.show("other-taxa", "Change in accuracy, in points.")
 
 # %% [markdown] tags=["findings"]
-# The loss does not depend on our taxa. With the loose penalty, accuracy fell in 20 of 20 sets.
+# With the loose penalty, accuracy fell in 20 of 20 sets.
 
 # %% [markdown]
 # ## Can a check foresee the gain?
 #
 # `mcl.error_correlation` estimates the error correlation from the labelled rows alone, and warns
-# above the dotted line. Each point is one run. A check that foresaw the gain perfectly would have a
-# rank correlation of −1 with it, and a useless one 0.
+# above the dotted line. Each point is one run. A perfect check would have a rank correlation of −1
+# with the gain.
 
 # %% tags=["remove-input"]
 study.show(
@@ -160,13 +149,12 @@ study.show("check", "How well the check predicts the gain.")
 # nothing.
 
 # %% [markdown] tags=["book-only"]
-# The stand-in is that of [the pollen curves](pollen.ipynb), and [the glossary](../book/glossary.md)
-# has the terms.
+# See the [glossary](../book/glossary.md) for terms.
 #
 # ## One split, in code
 #
-# With three labels for each digit, we score the given labels alone, co-training, and the rows that
-# co-training chose if they had been given their true labels.
+# With three labels for each digit, we score the given labels alone, co-training, and its chosen
+# rows with their true labels.
 
 # %% tags=["book-only"]
 import numpy as np
@@ -195,5 +183,4 @@ corrected = np.where(co_trained.labeled_iter_ >= 0, truth[train], -1)
 # ## What to do
 #
 # Try co-training if you have only a handful of labels per class, and give its classifier a strict
-# penalty. No check can promise you a gain, so compare it with the labels alone on rows that you
-# have held back.
+# penalty. Only held-out labels can tell whether it helped.

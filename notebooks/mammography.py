@@ -6,10 +6,10 @@
 # %% [markdown]
 # # Mammography: BI-RADS grades of single findings
 #
-# A mammogram is graded as its worst finding, on the BI-RADS (or BIRADS) scale from 1, negative, to
-# 5, highly suggestive of malignancy. The CBIS-DDSM data also grade each mass and calcification, so
-# we can show a model only the patient's worst grade, the *label*, and check what it infers about
-# each finding.
+# A mammogram is graded as its worst finding, on the BI-RADS (or BIRADS) scale from 1, negative,
+# to 5, highly suggestive of malignancy. We show a model only each patient's worst grade, the
+# *label*, and check what it infers against the CBIS-DDSM data, which grade every mass and
+# calcification.
 #
 # **This is research, not a clinical tool.** The features are descriptors such as "spiculated
 # margin", written by the radiologists who also gave the grade. The task is to reproduce their
@@ -50,36 +50,34 @@ study.run()
 # ## Every finding as a part of its patient
 #
 # A patient is a *case*, and her findings are its *parts*. BI-RADS 1 and 2 count as one grade. We
-# split the patients at random, and score the held-out ones who have several findings. The *error*
-# is the mean distance in grades from the truth, and the *log loss* judges the whole forecast. Lower
-# is better for both. A ± is a 95% interval, widened because the splits overlap.
+# score randomly held-out patients who have several findings. The *error* is the mean distance in
+# grades from the truth, and the *log loss* judges the whole forecast. Lower is better for both. A
+# ± is a 95% interval for new patients.
 
 # %% tags=["remove-input"]
 study.show("data", "The patients with a conclusive assessment.")
 
 # %% [markdown]
-# `MaxOfPartsBoosting` has a *dependence*, which runs from 0 for independent findings towards 1 for
-# findings that move in step. In each split, the labels choose the value with the least log loss on
-# held-out training patients. For comparison, the *copied label* trains as if every finding had its
-# patient's label, the *logit* is our linear model, and an *oracle* is trained on every finding's
-# true grade.
+# The trees' *dependence* runs from 0, for independent findings, towards 1, for findings that move
+# in step. It is chosen by the log loss of held-out training labels. The *copied label* gives every
+# finding its patient's label, the *logit* is our linear model, and an *oracle* learns from every
+# finding's true grade.
 
 # %% tags=["remove-input"]
 study.show("dependence", "Error and log loss on the findings against the dependence.")
 study.show("curve", "The trees, at each dependence.")
 
 # %% [markdown] tags=["findings"]
-# The labels chose 0.8 in every split. That is the best value for the patients' grades and the worst
-# for the findings', whose log loss it clearly raises, from 0.684 to 0.785.
+# The labels always chose 0.8, which is best for the patients' grades and worst for the findings',
+# whose log loss it clearly raises.
 #
 # The first table suggests why. Of lone findings, 83% are at BI-RADS 4 or 5, and of the others only
-# 42%. The model does not know that findings in company are milder. A strong dependence is its way
-# to keep their patients' labels low, and it then grades each finding too high.
+# 42%. The model can keep the labels of patients with several findings low only by a strong
+# dependence, and then grades each finding too high.
 
 # %% [markdown]
-# The next table adds the simpler rivals of the page on bridges and crashes. *Pooled* models see
-# each column's mean and maximum over a patient's findings, and grade only the patient. "With pooled
-# columns" gives those columns to our trees too, at the chosen dependence.
+# *Pooled* models see each column's mean and maximum over a patient's findings, and grade only the
+# patient. "With pooled columns" gives those columns to our trees too, at the chosen dependence.
 
 # %% tags=["remove-input"]
 study.show("scores", "Only the oracles saw a finding's grade.")
@@ -87,33 +85,28 @@ study.show("findings")
 study.show("calibration", "Forecast against observed share, for patients and their findings.")
 
 # %% [markdown] tags=["findings"]
-# For the patient's own grade, pooled boosting is best, with a log loss of 0.662. The pooled columns
-# bring our trees to 0.693, but at a price: their error on the findings rises to 0.414. In the
-# calibration plot, the trees and the logit lie mostly below the diagonal, so they are too gloomy
-# about these patients.
+# For the patient's own grade, pooled boosting is best. Pooled columns bring our trees close to it,
+# but raise their error on the findings to 0.414. The trees and the logit lie mostly below the
+# diagonal, so they are too gloomy about these patients.
 
 # %% [markdown]
 # ## Masses and calcifications as two views
 #
-# Paper A has two *views* of a patient, so here we merge her masses into one view and her
-# calcifications into the other. Its *batch* method hands each label to the view that grades it
-# higher. The plain rival, *two classifiers*, learns only from patients with a single view. The
-# other methods are those of the book's Table 1. We tune each method on the training patients, and
-# score all the held-out ones, on five grades.
+# Paper A has two *views* of a patient, so we merge her masses into one and her calcifications into
+# the other. Its *batch* method hands each label to the view that grades it higher, while *two
+# classifiers* learns only from patients with a single view. We tune each method of Table 1 on the
+# training patients, and score all the others, on five grades.
 #
-# "Worse finding named" takes the patients whose two views differ in grade, and asks how often a
-# method grades the worse one higher; guessing scores 50%. "Given the label" asks the same of
-# `predict_cause`, which also knows the overall grade.
+# "Worse finding named" is how often a method ranks two unequal views rightly; guessing scores 50%.
+# "Given the label" also tells it the overall grade.
 
 # %% tags=["remove-input"]
 study.show("real", "Real patients: the error on the overall grade and on each view's.")
 
 # %% [markdown]
-# To see what happens when most samples have two views, we pair a real mass with a real
-# calcification, usually another patient's. **These samples are constructed.** We vary the share of
-# training samples with a single view, and keep the test set the same. The last table holds each
-# coupled method against two classifiers of its own learner, a tuned support vector machine (SVM) or
-# a logit with a fixed penalty.
+# To get more samples with two views, we pair a real mass with a real calcification, usually
+# another patient's. **These samples are constructed.** The training mix varies, and the test set
+# stays the same. The learner is a tuned support vector machine (SVM), or an untuned logit.
 
 # %% tags=["remove-input"]
 study.show("single-view-share", "Each method's mean error as single-view samples become rare.")
@@ -122,15 +115,13 @@ study.show("coupling")
 
 # %% [markdown] tags=["findings"]
 # Only 79 real patients have both views, so there is little for coupling to add. On constructed
-# pairs it seems to help once single views are rare: with the logit, the error falls from 0.654 to
-# 0.384. But two classifiers then learn from a handful of samples, and vary so much that even this
-# difference is not clear.
+# pairs it seems to help once single views are rare, but the rival then varies so much that no
+# gain is clear.
 
 # %% [markdown] tags=["book-only"]
 # ## The calls
 #
-# Each kind of finding has its own columns, which `views` lists, and `y` repeats the patient's
-# label. Asked without `cases`, the model grades each finding.
+# `views` lists the columns of each kind of finding.
 
 # %% tags=["book-only"]
 import numpy as np
@@ -148,8 +139,8 @@ round(-mcl.neg_grade_error(model, test.X, test.grades), 2)  # the error on the f
 #
 # To grade findings, use `MaxOfPartsBoosting` and leave `dependence` at 0, unless some graded
 # findings show that another value is better. To grade only patients, use boosting on pooled
-# columns. A model that fits the labels better need not grade the parts better.
+# columns.
 
 # %% [markdown] tags=["book-only"]
-# [Bridges and crashes](worst_part.ipynb) explains the model and its rivals, [Table 1](table1.ipynb)
-# has paper A's methods, and the [glossary](../book/glossary.md) explains the terms.
+# [Bridges and crashes](worst_part.ipynb) explains the model and its rivals, and the
+# [glossary](../book/glossary.md) the terms.

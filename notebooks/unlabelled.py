@@ -6,8 +6,8 @@
 # %% [markdown]
 # # Making unlabelled pollen pay
 #
-# A pollen analyst can label a few grains of each type, and needs a count of all the rest. This
-# page tests how well our own method names and counts them, and what each of its parts adds.
+# A pollen analyst can label a few grains of each type, and needs a count of all the rest. How well
+# does our own method name and count them?
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
@@ -16,8 +16,8 @@
 # paper B's method names 27.3%. Most of that is the features. The unlabelled images add 4.2 points
 # if the types are equally common, and nothing clear if most of them are rare.
 #
-# A little more labelling pays if it is aimed. Doubtful images mend the names faster than random
-# ones do, and 100 random answers turn rough counts into counts with intervals that hold.
+# Labelling doubtful images mends the names faster than labelling random ones, and 100 random
+# answers turn rough counts into counts with intervals that hold.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -41,8 +41,8 @@ study.run()
 # %% [markdown]
 # ## What the features and the unlabelled images add
 #
-# POLEN23E has colour micrographs of 23 Brazilian pollen types. We label five of each type and name
-# the rest, which are called the *pool*.
+# POLEN23E has colour micrographs of 23 Brazilian pollen types. We label five of each and name the
+# rest, the *pool*.
 #
 # - **Our features** describe texture, shape, colour and size. **The embedding** is what a
 #   pretrained network, DINOv2, sees in the image.
@@ -64,20 +64,19 @@ study.show(
 )
 
 # %% [markdown] tags=["findings"]
-# An image's width and height alone name as many grains as the paper's method does, and colour with
-# size names 72.7% from the labels alone. That is a warning: staining and framing differ by type in
-# this collection, so both may be shortcuts that fail on a new slide. Without them our learner still
-# reaches 78.4%, and the embedding lifts the whole to 92.5%.
+# An image's width and height alone name as many grains as the paper's method does. Staining and
+# framing differ by type here, so colour and size may be shortcuts that fail on a new slide.
+# Without them we still reach 78.4%.
 #
 # The unlabelled images help with all but the poorest features, though not clearly on the untuned
-# types by themselves. The paper's co-training makes its own start worse.
+# types by themselves.
 
 # %% [markdown]
 # ## Uneven pools
 #
-# A real slide seldom holds every type equally. So we also thin the pool until its types have sizes
-# in proportion to 1 / rank, or until only five are left. The score is the mean accuracy per class,
-# in which a rare type counts as much as a common one.
+# A real slide is uneven, so we thin the pool until its types have sizes in proportion to 1 / rank,
+# or until only five are left. The score is the mean accuracy per class, in which a rare type counts
+# as much as a common one.
 #
 # Two rivals are forms of `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels'
 # mix, and one learns the shares. Self-training and LabelSpreading are scikit-learn's.
@@ -86,9 +85,9 @@ study.show(
 study.show("pools", "POLEN23E with our features, from five labels of each type.")
 
 # %% [markdown] tags=["findings"]
-# Holding the class totals is as good as our learner on an even pool, and falls to 53.2% when most
-# types are absent. Our learner holds them only if the pool looks even, and was never clearly behind
-# a rival. On the uneven pools, though, plain self-training does as well.
+# Holding the class totals fails when most types are absent, so our learner does it only if the pool
+# looks even. It was never clearly behind a rival, but on uneven pools plain self-training does as
+# well.
 
 # %% [markdown]
 # ## Which images to label next
@@ -108,16 +107,15 @@ study.show("picks")
 
 # %% [markdown] tags=["findings"]
 # On POLEN23E, 90 doubtful answers leave 4.5% of the names wrong, and as many random ones leave
-# 10.2%. The lead is smaller on the stand-in, and not clear among its four similar taxa, where most
-# images are doubtful.
+# 10.2%. The lead is not clear among the four similar taxa, where most images are doubtful.
 
 # %% [markdown]
 # ## Counts with intervals
 #
 # Labels picked by hand cannot tell how common a type is, but a random sample can.
 # `mcl.estimate_counts` sums each type's probabilities over the pool, and corrects the sum by the
-# errors that the model makes on 100 random answers. We check its 95% intervals against the true
-# counts, at once and after the three rounds of doubtful answers.
+# errors that the model makes on 100 random answers. We check it before and after the 90 doubtful
+# ones.
 
 # %% tags=["remove-input"]
 study.show(
@@ -127,15 +125,15 @@ study.show(
 )
 
 # %% [markdown] tags=["findings"]
-# In these three pools the intervals held at least 95% of the true counts, rare types included, so
-# they err on the wide side. On POLEN23E they are 0.61 as wide as those from the sample alone. The
-# worse the names, the less they help: among the similar taxa the ratio is 0.86.
+# The 95% intervals held at least 95% of the true counts, rare types included, so they err on the
+# wide side. On POLEN23E they are 0.61 as wide as those from the sample alone. The worse the
+# names, the less they help.
 
 # %% [markdown]
 # ## Can the confidence be trusted?
 #
 # A fifth of the labels is hidden in turn. Those images set the confidence of each name and, without
-# a random sample, the accuracy per class that a run states. Here both meet the true classes.
+# a random sample, the accuracy per class that a run states.
 
 # %% tags=["remove-input"]
 study.show(
@@ -147,21 +145,18 @@ study.show("trust", "POLEN23E, from five labels of each type. The last two colum
 study.show("unknown", "In %, when five types of the pool have no label, and so get wrong names.")
 
 # %% [markdown] tags=["findings"]
-# On POLEN23E, the names with a confidence of 0.9 or more are right at least 95.1% of the time.
-# Our benchmark finds them right far less often among the stand-in's similar taxa. The stated
-# accuracy of a single run is off by a few points either way, and is too modest when few types are
-# present.
+# On POLEN23E, names with a confidence of 0.9 or more are right at least 95.1% of the time, but our
+# benchmark finds far fewer right among similar taxa. One run's stated accuracy is off by a few
+# points, and too modest when few types are present.
 #
-# An unknown type is a real danger. Only 63% of its images are marked for review, against 47% of the
-# others, so an unmarked name does not show that its type is known. A random sample does reveal a
-# common one.
+# Only 63% of an unknown type's images are marked for review, against 47% of the others. A random
+# sample reveals it if it is common.
 
 # %% [markdown]
 # ## Step by step on the stand-in
 #
-# This is paper B's own experiment, on an even pool with separate test images. We change its learner
-# to LDA, add shape features, and let `mcl.SemiSupervisedLDA` use the unlabelled rows. Each
-# variant's settings are chosen on the taxa that are not tested.
+# This is paper B's experiment, on an even pool with separate test images. Settings are chosen on
+# other taxa.
 
 # %% tags=["remove-input"]
 study.show(
@@ -173,14 +168,14 @@ study.show("steps", "Stand-in pollen.")
 study.show("variants", "Every variant's accuracy in %, on stand-in pollen.")
 
 # %% [markdown] tags=["findings"]
-# Each step helps clearly, and the unlabelled rows add the last 5.1 points. The result, 81.9%, is
-# above the 77.4% that the paper's features and learner reach with every training row labelled.
+# Each step helps clearly. The result, 81.9%, is above the 77.4% that the paper's features and
+# learner reach with every training row labelled.
 
 # %% [markdown] tags=["book-only"]
 # ## The calls
 #
-# Here a pool of three stand-in taxa holds 190 grains of pine, 60 of grass and 20 of oak. We label
-# ten more of each, and a random sample of 80. The [glossary](../book/glossary.md) has the terms.
+# This stand-in pool holds 190 grains of pine, 60 of grass and 20 of oak. We label ten more of each,
+# and a random sample of 80.
 
 # %% tags=["book-only"]
 import numpy as np
@@ -207,9 +202,9 @@ study.show("demo", "Counts of stand-in pollen, with 95% intervals.", table)
 # %% [markdown]
 # ## What to do
 #
-# Label five images of each class, and run `own_images`. If you need counts, answer its random
-# sample. If you need better names, answer its doubtful images, and add the embedding.
+# Label five images of each class, and run `own_images`. For counts, answer its random sample. For
+# better names, answer its doubtful images, and add the embedding.
 
 # %% [markdown] tags=["book-only"]
-# [Name and count your images](own_images.ipynb) shows how, and [a
-# benchmark](../book/speed.md#naming-and-counting) tries more data and more mixes.
+# See [the guide](own_images.ipynb), [a wider benchmark](../book/speed.md#naming-and-counting) and
+# the [glossary](../book/glossary.md).

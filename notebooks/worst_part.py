@@ -7,22 +7,21 @@
 # # Grading the parts of bridges and crashes
 #
 # A bridge is as poor as its worst part, and a road crash is as severe as its worst casualty. We
-# show a model only that overall grade, the *label* of the *case*, and ask it for the grade of each
-# *part*. Both records also keep the parts' true grades, so we can check its answers.
+# show a model only that overall grade, the *label* of the *case*, and ask it for the grade of
+# each *part*. The parts' recorded grades let us check its answers.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
 # **With no part graded, boosted trees grade the parts as well as a linear model that was shown
-# every part's grade.** On bridges the trees miss a part's grade by 0.445 on average, and that
-# linear model by 0.444. The same trees miss by 0.555 if the label is simply copied to every part.
-# Two simple rivals are not clearly worse than ours. Repeating a part's grade of ten years before
-# misses by 0.487, and averaging two simpler forecasts by 0.461. On crashes the gain is small, and
-# simple rivals tie with us.
+# every part's grade.** On bridges the trees miss a part's grade by 0.445 on average, that linear
+# model by 0.444, and trees that copy the label to every part by 0.555. But repeating a part's grade
+# of ten years before misses by 0.487, and averaging two simpler forecasts by 0.461, and neither is
+# clearly worse than ours. On crashes, simple rivals tie with us.
 #
-# The trees have one parameter for how much the parts of a case move together. The labels chose it
-# well here, but they choose it badly on mammograms. We designed the model after seeing results on
-# these same data, so expect somewhat less of it on yours.
+# The trees have one parameter for how much parts move together. The labels chose it well here,
+# but badly on mammograms. We designed the model after seeing results on these data, so expect
+# less of it on yours.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -48,9 +47,8 @@ study.run()
 # ## One case, by hand
 #
 # Suppose that 51% of the bridges of some type are sound, which means that all three of their parts
-# are. How often is one part sound? That depends on how the parts age. If they age independently,
-# each is sound 80% of the time, as $0.8^3$ is 0.51. If they age in step, each is sound exactly
-# when its bridge is, and we may as well copy the label.
+# are. If the parts age independently, each is sound 80% of the time, as $0.8^3$ is 0.51. If they
+# age in step, each is sound exactly when its bridge is, and we may as well copy the label.
 #
 # `MaxOfPartsBoosting` covers the range between these with Gumbel's copula, the usual way to join
 # maxima. Let $F_i$ be the probability that part $i$ has at most some grade, and $P$ the probability
@@ -68,16 +66,14 @@ study.run()
 #
 # All three rows fit the same labels, so a wrong dependence makes every part look too healthy or too
 # poor. The trees learn $F$ from a part's features, by making the labels likely. Our linear model,
-# `MaxOfPartsLogit`, does the same with an ordinal logit and independent parts. With two grades and
-# no dependence, both are known as noisy-OR multiple-instance regression, which is also used in
-# group testing.
+# `MaxOfPartsLogit`, does the same with an ordinal logit and independent parts.
 #
 # ## The data and the scores
 #
-# We forecast the 2017 grades of a Maryland bridge's deck, superstructure and substructure from its
-# record of 2007: age, traffic, construction and each part's grade at that time. Inspectors count
-# down from 9, the best. We reverse their scale, so that the worst part has the highest grade, and
-# use five grades from "8 or better" to "4 or worse".
+# We forecast the 2017 grades of a Maryland bridge's deck, superstructure and substructure from
+# its record of 2007: age, traffic, construction and each part's grade at that time. Inspectors
+# count down from 9, so we reverse their scale, and use five grades from "8 or better" to "4 or
+# worse".
 #
 # Police in Greater Manchester record each casualty as slight, serious or fatal. The features are
 # the casualty's age, sex and way of travel, and the crash's speed limit, vehicles, light, time and
@@ -87,16 +83,15 @@ study.run()
 study.show("data", "The two data sets.")
 
 # %% [markdown]
-# We split the cases at random, and score the held-out cases that have several parts. The *error* is
-# the mean distance, in grades, from the median of a forecast to the truth. The *log loss* judges
-# the whole forecast, by minus the logarithm of the probability that it gave to the true grade.
-# Lower is better for both. A ± is a 95% interval, widened because the splits overlap.
+# We score randomly held-out cases that have several parts. The *error* is the mean distance, in
+# grades, from the median of a forecast to the truth. The *log loss* is minus the logarithm of the
+# probability given to the true grade. Lower is better for both. A ± is a 95% interval for new
+# cases.
 #
 # ## How much do parts move together?
 #
-# We fit the trees at five values of the dependence. In each split, the labels choose the value with
-# the least log loss on held-out training cases. An *oracle* is a model that is trained on every
-# part's true grade.
+# In each split, the labels choose the dependence with the least log loss on held-out training
+# cases. An *oracle* is trained on every part's true grade.
 
 # %% tags=["remove-input"]
 study.show(
@@ -106,15 +101,12 @@ study.show("bridge-curve", "The trees on bridges, at each dependence.")
 study.show("crash-curve", "The trees on crashes, at each dependence.")
 
 # %% [markdown] tags=["findings"]
-# The larger a disc in the figure, the more splits chose that value. On bridges the labels always
-# chose 0.4 or more, which is where the parts' log loss is lowest. Against independent parts, that
-# is a clear gain in log loss, but not in error. The choice rests on slight evidence, since the case
-# log loss hardly changes along the curve. On crashes the dependence barely moves these scores.
+# A larger disc means that more splits chose that value. On bridges the labels always chose 0.4 or
+# more, where the parts' log loss is lowest, but on slight evidence: the case log loss hardly
+# changes. On crashes the dependence barely moves these scores.
 
 # %% [markdown]
 # ## Against simpler rivals
-#
-# The trees and the logit can both use a label in simpler ways.
 #
 # | Rival | What it does |
 # |---|---|
@@ -136,22 +128,21 @@ study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.")
 study.show("bridges", "Bridges.")
 
 # %% [markdown] tags=["findings"]
-# On bridges the trees clearly beat their copied labels on both scores. The strongest simple rival
-# is the mean of two, which we beat clearly only in log loss. The trees' own oracle shows that
-# graded parts still have something to add.
+# The trees beat the mean of two, and independent parts, clearly only in log loss. Their own oracle
+# shows that graded parts still have something to add.
 
 # %% tags=["remove-input"]
 study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.")
 study.show("crashes", "Crashes.")
 
 # %% [markdown] tags=["findings"]
-# Most casualties are slight, and always saying so has an error of 0.156, so only the log loss tells
-# the methods apart. Ours clearly beats the copied label, but not once that is told the crash's
-# size. For the grade of a whole case, the trees tie with pooled boosting on both data sets.
+# Most casualties are slight, so only the log loss tells the methods apart. Ours clearly beats the
+# copied label, but not once that is told the crash's size. For the grade of a whole case, the trees
+# tie with pooled boosting on both data sets.
 
 # %% [markdown]
-# A calibration plot takes every forecast of the form "worse than this grade", and shows how often
-# such forecasts came true. Below the diagonal a method is too gloomy, and above it too hopeful.
+# A calibration plot shows how often forecasts of "worse than this grade" came true. Below the
+# diagonal a method is too gloomy, and above it too hopeful.
 
 # %% tags=["remove-input"]
 study.show("bridge-calibration", "Forecast against observed share, for bridges and their parts.")
@@ -160,22 +151,20 @@ study.show(
 )
 
 # %% [markdown] tags=["findings"]
-# Independent parts are too hopeful about a bridge's parts and copied labels are too gloomy, as the
-# case worked by hand foretold. The trees lie between them, near the diagonal.
+# On bridges, independent parts are too hopeful and copied labels too gloomy. The trees lie between
+# them, near the diagonal.
 
 # %% [markdown]
 # ## When the label is known
 #
-# Often a case's label is on record, and only its parts' grades are missing. `predict_given_label`
-# then uses the label too. We ask it how many casualties of the test crashes were serious or fatal.
+# We ask `predict_given_label` how many casualties of the test crashes were serious or fatal.
 
 # %% tags=["remove-input"]
 study.show("given-label", "Casualties, given their crash's label.")
 
 # %% [markdown] tags=["findings"]
-# Here the dependence matters on crashes too. Independent parts expect only 0.79 of the true number.
-# At the chosen dependence the trees expect 1.11 ± 0.27 of it, which is nearer on average but varies
-# with the choice.
+# Here the dependence matters. Independent parts expect only 0.79 of the true number, and the chosen
+# dependence 1.11 ± 0.27, which is nearer but unsteady.
 
 # %% [markdown]
 # ## When can labels reveal the dependence?
@@ -189,14 +178,13 @@ study.show("simulation", "Synthetic cases: the range over a few draws.")
 # %% [markdown] tags=["findings"]
 # When every case had three parts, as bridges do, the choice ran from 0 to 0.6 whatever the truth.
 # When the number of parts varied, it was never more than 0.2 away. Labels reveal the dependence
-# mainly by how fast they worsen as cases grow, so do not count on the good choice that we saw on
-# bridges.
+# mainly by how fast they worsen as cases grow, so the good choice on bridges may be luck.
 
 # %% [markdown]
 # ## Grading some parts
 #
-# Both models accept the parts' grades that are known. For the logit, we grade the parts of more and
-# more training bridges. "Graded cases alone" leaves out the other bridges' labels.
+# We give the logit the parts' grades of more and more training bridges. "Graded cases alone" leaves
+# out the other bridges' labels.
 
 # %% tags=["remove-input"]
 study.show("graded-bridges", "Error on the parts against the number of bridges with graded parts.")
@@ -205,26 +193,25 @@ study.show("few-graded")
 
 # %% [markdown] tags=["findings"]
 # From labels alone the logit puts the case effect at 0.000 in every split, where 500 graded bridges
-# put it at 2.543. Graded parts help the logit, but with 50 graded bridges it is no better than the
-# mean of two, which needs none, or than those bridges alone.
+# put it at 2.543. But with 50 graded bridges it is no better than the mean of two, which needs
+# none, or than those bridges alone.
 
 # %% [markdown]
 # ## Two flaws in the data
 #
-# Some bridges of 2017 were built after 2007, so they are replacements under an old number. We train
-# with them, and here score them apart.
+# Bridges built after 2007 are replacements under an old number. We train with them, and here
+# score them apart.
 
 # %% tags=["remove-input"]
 study.show("replacements", "Error on the parts of bridges.")
 
 # %% [markdown] tags=["findings"]
-# Without the 114 replacements, repeating the old grade misses by only 0.417, and the trees by
-# 0.402. Our lead over that rule is not clear even with them.
+# Without the 114 replacements, the trees' lead over the old grade shrinks: they miss by 0.402, and
+# it by 0.417.
 
 # %% [markdown]
-# The share of serious casualties rises over the years. The Department for Transport warns that
-# changes in how police report injuries break comparisons across years. Our splits mix the years and
-# the year is a feature, so these scores do not tell how a model would do on later crashes.
+# Serious casualties grow more common, and the Department for Transport warns that police
+# reporting has changed. Our splits mix the years, so these scores may not hold for later crashes.
 
 # %% tags=["remove-input"]
 study.show("years", "Casualties by year.")
@@ -245,9 +232,9 @@ model = mcl.MaxOfPartsBoosting(dependence="estimate").fit(train.X, train.y, case
 model.dependence_
 
 # %% [markdown] tags=["book-only"]
-# We count the slight, serious and fatal casualties of the test crashes in three ways: from their
-# features, given their crashes' labels too, and in truth. This training set is small, so the labels
-# choose too strong a dependence, and the second count overshoots.
+# We count the slight, serious and fatal casualties from their features, given the labels too, and
+# in truth. On this small training set the labels choose too strong a dependence, so the second
+# count overshoots.
 
 # %% tags=["book-only"]
 own = model.predict_proba(test.X)
@@ -263,12 +250,10 @@ np.array([own.sum(axis=0), given.sum(axis=0), np.bincount(test.grades)]).round()
 # | the parts' grades, from many cases | `MaxOfPartsBoosting` |
 # | odds ratios, or the parts' grades from few cases | `MaxOfPartsLogit` |
 #
-# Fit the trees at a low and a high dependence, and see how far the parts' grades move. If they move
-# enough to matter, grade the parts of some cases and check against those. Trust
-# `dependence="estimate"` only if you have many cases of varying size, and the parts of large cases
-# are like those of small ones.
+# Fit the trees at a low and a high dependence. If the parts' grades move enough to matter, grade
+# some parts and check against those. Trust `dependence="estimate"` only if you have many cases of
+# varying size, and the parts of large cases are like those of small ones.
 
 # %% [markdown] tags=["book-only"]
-# [Mammography](mammography.ipynb) shows what happens when they differ. [Cases of several
-# parts](../book/parts.md) shows how to fit your own, and the [glossary](../book/glossary.md)
-# explains the terms.
+# [On mammograms](mammography.ipynb) they are not. See also [the guide](../book/parts.md) and the
+# [glossary](../book/glossary.md).
