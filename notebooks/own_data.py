@@ -10,8 +10,8 @@
 # tables.
 
 # %% [markdown] tags=["book-only"]
-# A synthetic example comes first, and then [the guide](#run-it-on-your-table). The
-# [glossary](../book/glossary.md) has the terms.
+# [The guide](#run-it-on-your-table) follows this synthetic example. See also the
+# [glossary](../book/glossary.md).
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -64,7 +64,7 @@ study.show("to_check")
 # %% [markdown]
 # ## What was read
 #
-# A view is a group of columns that describes one part of a sample, such as a bridge's deck.
+# A view is a group of columns that describes one part of a sample.
 
 # %% tags=["remove-input"]
 study.show("read")
@@ -100,10 +100,10 @@ study.show("odds")
 # %% [markdown]
 # ## Can the parts' grades be trusted?
 #
-# A part is a view, or one row of a case. A method can get the case's grade right and still blame
-# the wrong part. We can check a part's grade where it is the only part, or where you have given it.
-# The grades count as useful if, on 20 or more parts that share their case with others, they clearly
-# beat copying the case's grade and have no clear bias of more than a quarter of a grade.
+# A part is a view, or one row of a case. A method can grade the case rightly and blame the wrong
+# part, so we check the parts that are alone or that you have graded. The grades count as useful if,
+# on 20 or more parts that share their case with others, they clearly beat copying the case's grade
+# and have no clear bias of more than a quarter of a grade.
 
 # %% tags=["remove-input"]
 study.show("parts")
@@ -127,8 +127,8 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 # %% [markdown] tags=["book-only"]
 # ## Run it on your table
 #
-# Give it a table with one row per sample. Leave a view's cells blank where it is absent, and the
-# label blank where it is unknown. Leave out `grades` if your classes have no order.
+# With one row per sample, leave a view's cells blank where it is absent, and the label blank where
+# it is unknown. Leave out `grades` if your classes have no order.
 #
 # ```bash
 # uv run mcl run own_data -p data mcl/datasets/data/bridges.csv \
@@ -136,8 +136,8 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 #   -p views "[[crack width, rut depth, surface], [scour, tilt]]" -o runs/mine
 # ```
 #
-# Open `runs/mine/own_data.html`, which is this page for your file. List the grades from best to worst,
-# even if your scale counts down, as in `"[9, 8, 7]"`: a case takes the last grade that a part reaches.
+# Open `runs/mine/own_data.html`. List the grades from best to worst, even if that is `"[9, 8,
+# 7]"`. `mcl list own_data` explains every parameter.
 #
 # ### One row per finding
 #
@@ -150,28 +150,25 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 # uv run mcl predict runs/findings mcl/datasets/data/findings.csv -o graded.csv
 # ```
 #
-# | Parameter | Use |
+# | Parameter | Worth knowing |
 # |---|---|
-# | `case` | The column that says whose finding a row is. The label may stand on all of a case's rows or on one. If every row fills just one of several views, each view is a kind of finding. |
-# | `part_grades` | The parts' own grades, blank where unknown: one column with `case`, or else one for each view. The likelihood models and the trees learn from them. With `case` it may be the `label` column: a case's label is then its highest grade |
-# | `shared` | Columns that every view uses, such as age. They do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases |
-# | `empty` | `lowest` gives the lowest grade to a case with nothing in any view, or with no tick in a view of ticks. By default such a row is refused |
-# | `correlated` | Lets the parts of a case move together in the likelihood models. Give some `part_grades` too |
-# | `dependence` | The same for the trees. `estimate` takes five times as long, and from labels alone it can suit the cases and harm the parts' grades |
-# | `method` | Predict with this method: `constant`, `logistic`, `svm`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines, `likelihood` and `trees` |
+# | `case` | The label may stand on all of a case's rows or on one. If every row fills just one view, each view is a kind of finding. |
+# | `part_grades` | Blank where unknown. With `case` it may be the `label` column: a case then takes its highest grade. |
+# | `shared` | These columns do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases. |
+# | `empty` | `lowest` gives the lowest grade to a case with no value or tick in any view. Otherwise it is refused. |
+# | `correlated`, `dependence` | See [Cases of several parts](../book/parts.md#other-kinds-of-data). |
+# | `method` | `constant`, `logistic`, `svm`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines, `likelihood` and `trees`. |
 #
-# The baselines grade no parts. So with `case`, `MaxOfPartsLogit` answers unless it clearly loses,
-# and the trees, `MaxOfPartsBoosting`, come next.
+# The baselines grade no parts, so with `case`, `likelihood` answers unless it clearly loses, and
+# `trees` come next.
 #
-# Your own method is `-p method mine.py:make`, where `make(views, classes)` returns an estimator. It sees
-# classes as 0, 1, … and gaps as NaN. With `case` it gets the rows and `cases` if its `fit` takes that
-# argument, and otherwise what the baselines get.
+# [Your own method](../book/extend.md#your-method) is `-p method mine.py:make`. With `case` it gets
+# the rows and `cases` if its `fit` takes that argument, and otherwise what the baselines get.
 #
 # ### One file for each kind of finding
 #
-# CBIS-DDSM keeps masses and calcifications in separate files, which `mcl fetch` downloads. Columns are
-# matched by name, and a file that has none of a view's columns has no finding of that kind. Run this
-# in the files' folder.
+# Columns are matched by name, and a file without a view's columns has no finding of that kind. Run
+# this in the folder to which `mcl fetch` downloads CBIS-DDSM.
 #
 # ```bash
 # mcl run own_data -p data "[mass_case_description_train_set.csv, mass_case_description_test_set.csv,
@@ -186,8 +183,6 @@ study.show("predictions", "The first rows of predictions.csv, numbered as in you
 # masses are described by nothing else.
 #
 # ### In Python
-#
-# `grade_table` takes the same parameters, and a path, a list of paths or a DataFrame.
 #
 # ```python
 # import mcl_lab
@@ -222,73 +217,64 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 #
 # | Column of `predictions.csv` | Meaning |
 # |---|---|
-# | `row`, `file`, `subject`, `label`; your id and case columns | From your table. Rows are numbered as a spreadsheet shows them, so a DataFrame's first is row 2. The id is `id_column`, or else the first column if it has no other use and no repeats |
-# | `prediction`, `held_out_prediction` | The label, or with `case` the case's grade |
-# | `confidence` | A logistic model of the method's own score and the class, fitted to the held-out answers. It is 1 where `empty` decides, and blank under `review` |
-# | `view_1_grade`, … or `part_grade` | Each view's or finding's own grade, if the method has one |
-# | `cause` | The columns of the view that most likely gives the predicted grade, or with `case` whether this row does. Ties all count. The lowest grade has no cause |
-# | `cause_probability` | The model's chance that this view or row has the predicted grade, if the case has |
-# | `label_cause` | As `cause`, for the recorded label |
-# | `review`, `reason` | Whether a person should look at this row's case, and why |
+# | `row`, `file`, `subject`, `label`; your id and case columns | From your table. As in a spreadsheet, the first row of data is usually 2. |
+# | `confidence` | From a logistic model of the method's score and the class. It is 1 where `empty` decides, and blank under `review`. |
+# | `view_1_grade`, … or `part_grade` | Each part's own grade, if the method has one. |
+# | `cause`, `cause_probability` | Which view most likely has the predicted grade, or with `case` whether this row does, and the chance of that if the prediction is right. Ties all count. The lowest grade has no cause. |
+# | `label_cause` | As `cause`, for the recorded label. |
+# | `review`, `reason` | Whether to look at this case, and why. |
 #
-# `results.csv` and `results_trees.csv` have each method's error in each fold, and `comparisons.csv`
-# and `odds_ratios.csv` hold those tables in full. The files are UTF-8. Text that a spreadsheet
-# would run as a formula starts with an apostrophe.
+# `results.csv` and `results_trees.csv` have each fold's errors. The files are UTF-8, and text that
+# a spreadsheet would run as a formula starts with an apostrophe.
 #
 # ## A later table
 #
-# `mcl predict DIR NEW -o FILE` takes one file or several, and needs no label. It tells what it merged,
-# skipped or took as missing. Then it compares the table with the training rows, and names each
-# difference with its column and rows.
+# `mcl predict` takes one file or several, and needs no label. It names each way in which they
+# differ from the training rows, and marks a case for `review` if
 #
-# | Difference | What happens |
-# |---|---|
-# | A number, or a case's count of parts, lies far outside its training range | The case is marked for `review`. [The decisions](../book/decisions.md#a-readers-own-files) define "far" |
-# | A column's values have shifted as a whole | It is named. If many have left the range, as in other units, all its rows are marked |
-# | A gap that training never had, or clearly more gaps; a column that has lost all its ticks | Those rows are marked |
-# | A view is absent, or nothing was found, clearly more often | It is named. Rows are marked if training always had the view, or if nothing was found in any case |
-# | Error cells, such as `#N/A`, leave a view empty | The case is marked, and gets no prediction if nothing else is known of it |
-# | A column is not there, or a category is new | The table is refused, unless a whole kind of finding is absent. `-p unseen ignore` takes a new category as none of the known ones, and marks it |
+# - a number, or its count of parts, lies [far outside](../book/decisions.md#a-readers-own-files)
+#   the training range;
+# - many values of a column have left that range, as in other units;
+# - it has a gap or lacks a view where training never did;
+# - a column has clearly more gaps or has lost all its ticks, or nothing was found in any case;
+# - error cells, such as `#N/A`, leave a view empty. If nothing else is known of it, it gets no
+#   prediction.
+#
+# A missing column is refused, unless a whole kind of finding is absent. So is a new category,
+# unless you pass `-p unseen ignore`, which marks it.
 #
 # Each column is compared alone, so a wrong value within its usual range goes unnoticed, and so does a
 # change in what the grades mean. `-p` also takes `sheet`, `missing`, `skip`, `verbatim` (for the case
 # column), `encoding` and `decimal`. The last two default to the run's.
 #
-# The model is plain data, `model.json` and `model.npz`, from which the method is fitted again. That
-# takes as long as one fit, needs no original file, and warns if other library versions change any of
-# the run's answers. Nothing in the folder is executed: for your own method, add
+# The method is fitted again from plain data, `model.json` and `model.npz`, with a warning if other
+# library versions change its answers. Nothing in the folder is executed: for your own method, add
 # `--method mine.py:make`. A run without a model gets one from
 # `mcl run own_data -f DIR/parameters.yml -o DIR`.
 #
 # ## How a table is read
 #
-# A doubtful cell is refused, with its row, its column and the parameter that settles it. All such cells
-# are reported at once, before anything runs.
+# Doubtful cells are refused before anything runs, with their row, their column and the parameter
+# that settles them. That covers totals, units and notes among the rows; text or dates among
+# numbers; ids in a view; near-twins such as `wood` and `wood.`; and ids that a spreadsheet has
+# rounded. Stray quotes and unsaved formulas are refused too.
 #
 # | In your file | How it is read |
 # |---|---|
-# | commas, semicolons, tabs or `\|` | whichever gives a header with your column names |
-# | text that is not UTF-8 | set `encoding`, such as `cp1252` or `utf-16` |
-# | several sheets | the one with your columns, or set `sheet` |
-# | a title above the header, empty rows, a repeated header, R's row names | passed over |
-# | a total or mean row; units under the header; notes under the data | refused. List the rows in `skip`, or for one file of several as `"[a.csv=7]"` |
+# | commas, semicolons, tabs or `\|`; several sheets | whichever has your column names |
+# | text that is not UTF-8 | set `encoding`, such as `cp1252` |
+# | titles, empty rows, repeated headers, R's row names | passed over, as are the rows in `skip`; `"[a.csv=7]"` holds for one file |
 # | a merged cell | fills its range |
-# | stray spaces or another letter case; in a header, `_` for a space | ignored, unless the column is in `verbatim`, where case counts |
-# | `2` and `2.0`; in labels also `2.5` and `2.50` | one category or class |
-# | blank, `NA`, `N/A`, `NaN`, `null`, `?`, `.`, `-` | missing, unless it is one of your `grades` or the column is in `verbatim`. Beside `+`, a `-` is a value |
-# | a label `Null` or `Nan`, without `grades` | refused, since it may be a class. Set `missing` or `verbatim` |
+# | stray spaces, letter case, `_` in a header | ignored, but case counts in `verbatim` columns |
+# | `2` and `2.0` | one category or class |
+# | blank, `NA`, `N/A`, `NaN`, `null`, `?`, `.`, `-` | missing, except in `grades` or `verbatim` columns. Beside `+`, a `-` is a value |
 # | an error such as `#VALUE!` | missing, but never "nothing found" |
-# | `ND`, `-999` or another mark of your own | list it in `missing`. `"[age=0]"` holds for one column |
-# | `None` | a category. If the file has it among numbers, it is missing in those rows; in other rows, or as a label without `grades`, set `missing` or `verbatim` |
+# | `ND`, `-999` or another mark | list it in `missing`; `"[age=0]"` holds for one column |
+# | `None` | a category, but missing among numbers |
 # | one text or `1`, and otherwise blank or `-` | ticks: yes or no |
-# | all of a view's cells missing | that view is absent. A view of ticks alone is present, unless `empty` is `lowest` |
-# | `1,5` or `1.200,5` | numbers. If a file without commas as separators has only values such as `1.200`, you are asked to set `decimal` |
-# | text in a view | one column per category. List numeric codes in `nominal` |
-# | `wood` and `wood.` in one column | refused, unless the column is in `nominal` |
-# | text beside numbers; units, dates or times | refused. Correct them, or set `missing` or `nominal` |
-# | ids or notes in a view: over 10 different texts that mostly stand once, or over 20 with digits | refused, unless the column is in `nominal` |
-# | a case or subject such as `2.04561E+11`, which a spreadsheet has rounded | refused, unless the column is in `verbatim` |
-# | quotes that swallow rows; an xlsx formula without a saved value | refused |
+# | all of a view's cells missing | the view is absent. A view of ticks alone is present, unless `empty` is `lowest` |
+# | `1,5` or `1.200,5` | numbers. For `1.200` you may be asked to set `decimal` |
+# | text in a view | categories. List numeric codes in `nominal` |
 #
 # ## Limits
 #

@@ -7,8 +7,8 @@
 # # Name and count your images
 
 # %% [markdown] tags=["book-only"]
-# Give each class a subfolder with a few labelled images; five is a good start. Leave the images to
-# be named beside the subfolders, or in one called `unlabelled`.
+# Give each class a subfolder with about five labelled images. Leave the others beside the
+# subfolders, or in one called `unlabelled`.
 #
 # ```text
 # my-images/
@@ -22,9 +22,9 @@
 # uv run mcl predict runs/named next-month -o next-month.csv
 # ```
 #
-# The first command writes `runs/named/own_images.html`, a page like the example below, and the
-# second names a later folder with the same model, without the earlier images.
-# [The guide](#a-round-of-answers) follows the example.
+# The first command writes `runs/named/own_images.html`, a page like the example below. The second
+# names a later folder, without needing the earlier images. [The guide](#a-round-of-answers)
+# follows.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -70,9 +70,8 @@ study.show(
 
 # %% [markdown]
 # These figures hold for images taken like the labelled ones. If you labelled only clear specimens,
-# the mean over the classes is too high. An image of a class without a label gets one of the known
-# names, often a confident one. With few labels of classes that look alike, a confident name is often
-# wrong too. `predictions.csv` has every file's name.
+# the mean over the classes is too high. A confident name is often wrong if the image's class has no
+# label, or if classes with few labels look alike. `predictions.csv` has every file's name.
 #
 # ## The next step: label these
 #
@@ -127,11 +126,9 @@ study.show("read")
 # %% [markdown] tags=["book-only"]
 # ## A round of answers
 #
-# Labels picked by hand cannot tell how common a class is, but a random sample can. So each run asks
-# about a random sample, and about the doubtful images from which the model learns most. Answer them
-# in the run's page and save the file, or fill in a copy of `to_label.csv` in a spreadsheet. Then
-# repeat the command with `-p labels labels-1.csv`, and later with
-# `-p labels "[labels-1.csv, labels-2.csv]"`. No image is moved, and no feature is computed again.
+# Each run asks about a random sample, for the counts, and about doubtful images, for the names.
+# Answer them in the run's page, or in a copy of `to_label.csv`. Then repeat the command with all
+# your answers so far, as in `-p labels "[labels-1.csv, labels-2.csv]"`. No image is moved.
 #
 # The same works in Python, where the example's file names supply the answers.
 
@@ -150,50 +147,39 @@ counts["true"] = [40, 30, 20, 50, 10, 30]
 study.show("second", "The example's counts after one round, with 95% intervals.", counts)
 
 # %% [markdown] tags=["book-only"]
-# | If | Then |
-# |---|---|
-# | the random sample is partly answered | The answers up to the first gap count as the sample, which needs 20. Skipping hard images would bias it. The next round asks for the rest. |
-# | images were added or replaced, or `seed` has changed | The page says so, and asks for the images that make the sample fair again. Every answer still teaches the model. |
-# | a file is not in the folder, or has two different answers | The run stops and names the row. |
-# | a label is close to a class's name | The run stops and asks. List a class that really is new in `new_classes`. Case and stray spaces do not matter. |
-# | you filled in `to_label.csv` where it lay | A run into that folder stops, and does not overwrite it. |
+# Skipping hard images would bias the sample, so it ends at your first gap. If the images or
+# `seed` change, the page asks for what makes it fair again. Every answer still teaches the model.
+#
+# The run stops at an unknown file, at two different answers, and at a label that looks like a
+# misspelt class, unless it is in `new_classes`. It never overwrites a filled `to_label.csv`.
 #
 # ## The files of a run
 #
 # | File | Holds |
 # |---|---|
-# | `results.csv` | Each class's `estimated` count of the pictures outside the class folders, answered ones included. Its 95% interval, `low` to `high`, is empty without a random sample. The other columns count its labels, hidden labels, names and answers. |
-# | `accuracy.csv` | How many of the unlabelled images are named rightly: the mean `per_class`, and with a random sample the plain `accuracy`. |
+# | `results.csv` | Each class's tallies, and its `estimated` count outside the class folders, answered images included. The 95% interval, `low` to `high`, needs a random sample. |
+# | `accuracy.csv` | The share of right names: the mean `per_class`, and with a random sample the plain `accuracy`. |
 # | `to_label.csv` | `file`, `why` (`random` or `doubtful`) and an empty `label`. |
-# | `predictions.csv` | A row for each file, with the columns below. |
-#
-# | Column | Holds |
-# |---|---|
-# | `file`, `label` | the path from the folder, and the class of its subfolder or of your answer |
-# | `prediction`, `runner_up` | the two most probable classes |
-# | `confidence` | the chance that the prediction is right, if all classes are equally common. So it is too high for a rare class, as it is for a labelled image, which the model has seen |
-# | `review`, `reason` | whether to look at the image, and why |
-# | `copy_of` | an earlier file that shows the same picture |
+# | `predictions.csv` | Each `file`, with your `label`, the `prediction`, its `confidence`, the `runner_up`, a `review` mark with its `reason`, and any earlier file that it is a `copy_of`. |
 #
 # An unlabelled image is marked for review if its confidence is below `review_below`, if it lies
 # unusually far from its class, or if that class has only one label. A labelled image is marked if
 # its label looks wrong.
 #
-# `mcl predict`, or `mcl_lab.load_run(folder).predict(new)`, ignores subfolders' names, and writes
-# neither `label` nor `copy_of`. It says if the new images differ from the run's in being grey, or
-# in their usual size. It takes `review_below`, `white`, and `embedding` for a model's folder that
-# has moved.
+# `mcl predict`, like `mcl_lab.load_run(folder).predict(new)`, ignores subfolders' names, and says
+# if the new images differ in size or in being grey. It takes `review_below`, `white`, and
+# `embedding` for a model's folder that has moved.
 #
 # ## How far to trust it
 #
-# [The study of pollen](unlabelled.ipynb) explains and tests the method. Names favour no class, so
-# that rare ones are found. Counting the names would therefore overstate a rare class: use
-# `estimated`.
+# [The study of pollen](unlabelled.ipynb) tests the method, and the
+# [glossary](../book/glossary.md) has its terms. Names favour no class, so that rare ones are
+# found. Counting them would overstate a rare class, so use `estimated`. The confidence is the
+# chance that a name is right if all classes are equally common. It is too high for a rare class,
+# and for labelled images.
 #
 # - Each image should show one object, near its centre, at one magnification.
-# - An image of an unknown class is marked for review only some of the time.
-# - Where staining or framing differs by class, colour and size may be shortcuts. Turn them off with
-#   `-p colour false -p size false`.
+# - Colour and size [can be shortcuts](#what-was-read).
 # - A mildly uneven folder can look even, and rough counts are then drawn towards equal ones.
 #   `-p uneven true` prevents that.
 # - At least one class needs two labels, since the checks work by hiding labels. The stated accuracy
@@ -206,13 +192,13 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 # uv run --extra embedding mcl run own_images -p images my-images -p embedding facebook/dinov2-small -o runs/dino
 # ```
 #
-# On Linux the extra brings several GB of CUDA libraries, which are not used. To avoid them, install
-# [torch's CPU build](https://pytorch.org/get-started/locally/) and `transformers` with pip instead.
+# On Linux the extra brings several GB of unused CUDA libraries. To avoid them, install [torch's CPU
+# build](https://pytorch.org/get-started/locally/) and `transformers` with pip.
 #
-# `embedding` is a model on the Hugging Face hub, as `NAME` or `NAME@REVISION`, or a folder that
-# holds one. The model above is pinned to one revision, is 88 MB, and has the Apache 2.0 licence.
-# Only settings and safetensors weights are fetched, no code of the model's is run, and your images
-# stay on your computer. `mcl predict` loads the model that the run names, and refuses other weights.
+# `embedding` is a folder, or `NAME` or `NAME@REVISION` on the Hugging Face hub. The model above (88
+# MB, Apache 2.0) is pinned to one revision. Only settings and safetensors weights are fetched, none
+# of the model's code runs, and your images stay on your computer. `mcl predict` refuses other
+# weights than the run's.
 #
 # The whole frame is squeezed into a square, of 126 pixels for DINOv2. A transformer (DINOv2 without
 # registers, ViT, DeiT, BEiT or CLIP) gives its first token and the mean of the others. A
@@ -227,27 +213,16 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 # uv run mcl features my-images --crop 1 -o features.csv
 # ```
 #
-# `crop` is the central share of each side that is used. For these two commands its default is one
-# half, which suits a small object in a wide frame. In `pollen` each class gives up to
-# `images_per_class` images, half of them for testing, so it needs twice `labels_per_class`.
+# By default these two commands use the central half of each side, which suits a small object in a
+# wide frame. `pollen` tests on half of the images, so a class needs twice `labels_per_class`.
 #
-# | Set of features | Columns | Describes | Written by default |
-# |---|---|---|---|
-# | `haralick` | 20 | pairs of neighbouring grey levels | yes |
-# | `local_linear` | 9 | the response to 3 × 3 masks | yes |
-# | `shape` | 48 | rings about the centre | yes |
-# | `colour` | 18 | the centre, the rim and the surround | no |
-# | `size` | 2 | the short and the long side, in pixels | no |
-#
-# `own_images` uses all five, and `mcl features --features` chooses among them. Features are kept by
-# each file's content in `image-features.sqlite`, in the `mcl` folder of your user cache (`~/.cache`
-# on Linux). It grows by 5 to 10 kB an image, or 70 kB for a large one or a possible copy, and may
-# be deleted at any time.
+# `own_images` uses all five [sets of features](../book/api.md#image-features), and
+# `mcl features --features` chooses among them. They are cached in `mcl/image-features.sqlite`, in
+# your user cache (`~/.cache` on Linux). That file grows by 5 to 70 kB an image, and may be deleted.
 #
 # ## What a folder may hold
 #
-# Whatever is passed over, merged or doubtful is listed on the run's page, or in a warning. The
-# [glossary](../book/glossary.md) explains the book's terms.
+# The run's page, or a warning, lists whatever is passed over, merged or doubtful.
 #
 # | In the folder | What happens |
 # |---|---|
@@ -258,7 +233,7 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 # | Loose images, and `unlabelled` or `unlabeled` | Named by `own_images`, and left out by `pollen`. `mcl features` leaves out the loose ones. |
 # | One picture twice | Counts once, so it is never on both sides of a split. Identical copies in different classes lose their label. `mcl features` keeps every file. |
 # | Transparency, or a colour profile | Ignored, unless the drawing lies in the transparency. |
-# | 12 or 14 bits stored in 16; signed or floating-point values | Set `white` to the value of white, such as 4095, unless a TIFF states its depth. Without it, 16-bit files that all stay below 4096 are refused, and so are values out of range. Negative values are always refused. |
+# | 12 or 14 bits stored in 16; signed or floating-point values | Set `white` (4095 for 12 bits), unless a TIFF states its depth. Values that are negative, out of range or doubtfully dark are refused. |
 # | A damaged file, a stack of pages or of stains, a name that is not UTF-8 | Named, and the run stops. |
 #
 # Copies are found across formats, sizes, quarter turns and mirror images. A copy that is cut
