@@ -16,8 +16,8 @@
 # classifier kept from fitting them too closely. With 2 labels for each digit, it added 8.9 points
 # of accuracy.
 #
-# On our stand-in pollen it never helped. A loosely penalised classifier gave too many wrong labels
-# there. A strict one gave right labels, but to rows that did more harm than good.
+# On our stand-in pollen it never clearly helped. A loosely penalised classifier gave too many
+# wrong labels there. A strict one gave right labels, but to rows that did more harm than good.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -67,7 +67,7 @@ study.show("gains", "The same changes with their intervals, by labels per class.
 # %% [markdown]
 # ## Wrong labels, or the wrong rows?
 #
-# We add as many rows as co-training did, in four steps that sum to its gain.
+# Four steps lead from ideal rows to as many of co-training's, and their effects sum to its gain.
 #
 # | Step | What is added |
 # |---|---|

@@ -267,7 +267,7 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | a merged cell | fills its range |
 # | stray spaces, letter case, `_` in a header | ignored, but case counts in `verbatim` columns |
 # | `2` and `2.0` | one category or class |
-# | blank, `NA`, `N/A`, `NaN`, `null`, `?`, `.`, `-` | missing, except in `grades` or `verbatim` columns. Beside `+`, a `-` is a value |
+# | blank, `NA`, `N/A`, `NaN`, `null`, `?`, `.`, `-` | missing, unless among your `grades` or in a `verbatim` column. Beside `+`, a `-` is a value |
 # | an error such as `#VALUE!` | missing, but never "nothing found" |
 # | `ND`, `-999` or another mark | list it in `missing`; `"[age=0]"` holds for one column |
 # | `None` | a category, but missing among numbers |

@@ -97,8 +97,8 @@ study.show("ends")
 # %% [markdown]
 # ## The paper's claims
 #
-# A claim is supported if every comparison that it implies is *clear*: its 95% interval leaves out
-# zero. The table shows the comparison that fits the claim least.
+# A claim is supported if every comparison that it implies *clearly* favours it: the 95% interval
+# leaves out zero. The table shows the comparison that fits the claim least.
 
 # %% tags=["remove-input"]
 study.show("claims")

@@ -96,8 +96,8 @@ study.show("savings", "Each method against leaving the two-view samples out.")
 # %% [markdown]
 # ## The paper's claims
 #
-# A claim is supported if every comparison that it implies is clear. The table shows the comparison
-# that fits it least.
+# A claim is supported if every comparison that it implies clearly favours it. The table shows the
+# comparison that fits it least.
 
 # %% tags=["remove-input"]
 study.show("claims")
@@ -164,7 +164,7 @@ study.show("times", "Time elapsed.")
 # %% [markdown] tags=["book-only"]
 # ## One split, in code
 #
-# The full run also tunes each method.
+# This split has recurring subjects, and no tuning.
 
 # %% tags=["book-only"]
 import mcl

@@ -150,7 +150,7 @@ study.show("unknown", "In %, when five types of the pool have no label, and so g
 # points, and too modest when few types are present.
 #
 # Only 63% of an unknown type's images are marked for review, against 47% of the others. A random
-# sample reveals it if it is common.
+# sample does reveal a common unknown type.
 
 # %% [markdown]
 # ## Step by step on the stand-in
