@@ -81,7 +81,8 @@ class Report:
             top.set_title(f"C = {C:g}")
             bottom.set_xlabel("round")
         axes[0, 0].set(ylabel="right pseudo-labels, %", ylim=(0, 103))
-        axes[1, 0].set_ylabel("error correlation, %")
+        axes[1, 0].set_ylabel("error correlation")
+        bottom.yaxis.set_major_formatter(lambda percent, _: f"{percent / 100:g}")
         plots.name_ends(bottom, ends)
         return fig
 
