@@ -25,4 +25,4 @@ def measure():
             predict(run, later, answers, {})
             seconds.append(time.process_time() - start)
         marked = pd.read_csv(answers, usecols=["review"]).review.mean()
-    return [{"rows": ROWS, "seconds": round(min(seconds), 1), "marked_%": round(100 * marked, 2)}]
+    return [{"rows": ROWS, "seconds": round(min(seconds), 1), "marked, %": round(100 * marked, 2)}]
