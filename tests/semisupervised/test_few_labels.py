@@ -78,7 +78,7 @@ def test_doubtful_rows_come_from_each_class_in_turn():
 
 
 @pytest.mark.parametrize("skill", [0, 3])
-def test_intervals_cover_rare_classes_whatever_the_classifier_and_the_further_labels(skill):
+def test_intervals_cover_rare_classes_with_any_classifier(skill):
     rng, true = np.random.default_rng(0), np.array([730, 190, 60, 15, 5])
     truth = np.repeat(range(5), true)
     scores = skill * np.eye(5)[truth] + rng.normal(size=(1000, 5)) + [0, 1, 0, 0, 0]
