@@ -67,7 +67,8 @@ study.show("gains", "The same changes with their intervals, by labels per class.
 # %% [markdown]
 # ## Wrong labels, or the wrong rows?
 #
-# Four steps lead from ideal rows to as many of co-training's, and their effects sum to its gain.
+# We add as many rows as co-training did. Four steps lead from ideal rows to its own, and sum to
+# its gain.
 #
 # | Step | What is added |
 # |---|---|
