@@ -76,13 +76,12 @@ class Report:
             rows = named[named.C.eq(C)]
             plots.curves(top, rows, "iteration", "pseudo_label_accuracy", "dataset", COLOURS)
             ends = plots.curves(
-                bottom, rows, "iteration", "error_correlation", "dataset", COLOURS, (-100, 100)
+                bottom, rows, "iteration", "error_correlation", "dataset", COLOURS, (-1, 1), scale=1
             )
             top.set_title(f"C = {C:g}")
             bottom.set_xlabel("round")
         axes[0, 0].set(ylabel="right pseudo-labels, %", ylim=(0, 103))
         axes[1, 0].set_ylabel("error correlation")
-        bottom.yaxis.set_major_formatter(lambda percent, _: f"{percent / 100:g}")
         plots.name_ends(bottom, ends)
         return fig
 

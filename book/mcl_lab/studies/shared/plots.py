@@ -40,15 +40,16 @@ def curves(
     colours: Mapping[str, str] = COLOURS,
     limits: tuple[float, float] = (-np.inf, np.inf),
     overlap: float = 0.0,
+    scale: float = 100,
 ) -> dict[str, tuple[float, str]]:
-    """Draw each series' mean x 100 in its 95% band. Return where each ends, for `name_ends`.
+    """Draw each series' mean x `scale` in its 95% band. Return where each ends, for `name_ends`.
 
     A band from few repeats is cut at the `limits` of what the value can be.
     """
     ends = {}
     for name, rows in results.dropna(subset=value).groupby(series, sort=False):
         samples = rows.groupby(x)[value]
-        points = {at: estimate(100 * sample, overlap=overlap) for at, sample in samples}
+        points = {at: estimate(scale * sample, overlap=overlap) for at, sample in samples}
         mean, margin = np.array([(p.mean, p.margin) for p in points.values()]).T
         marker = "o" if len(points) < 10 else None
         dashes = DASHES.get(name, "-")
