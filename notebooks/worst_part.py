@@ -207,7 +207,7 @@ study.show("replacements", "Error on the parts of bridges.")
 
 # %% [markdown] tags=["findings"]
 # Without the 114 replacements, the trees' lead over the old grade shrinks: they miss by 0.402, and
-# it by 0.417.
+# the old grade by 0.417.
 
 # %% [markdown]
 # Serious casualties grow more common, and the Department for Transport warns that police
@@ -255,5 +255,5 @@ np.array([own.sum(axis=0), given.sum(axis=0), np.bincount(test.grades)]).round()
 # varying size, and the parts of large cases are like those of small ones.
 
 # %% [markdown] tags=["book-only"]
-# [On mammograms](mammography.ipynb) they are not. See also [the guide](../book/parts.md) and the
+# [On mammograms](mammography.ipynb) they differ. See also [the guide](../book/parts.md) and the
 # [glossary](../book/glossary.md).
