@@ -3,6 +3,8 @@
 Each turns the views' `probabilities`, which are NaN where a row lacks a view, into beliefs.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
@@ -15,6 +17,18 @@ __all__ = ["adaptive_bayes_rule", "bayes_rule", "max_rule", "product_rule"]
 def _normalized(scores: Array) -> Array:
     totals = scores.sum(axis=-1, keepdims=True)
     return scores / np.where(totals > 0, totals, 1)
+
+
+def apply_rule(rule: Callable[[Array], Array], probabilities: Array) -> Array:
+    """The checked beliefs of a user's rule, scaled to sum to 1."""
+    beliefs = np.asarray(rule(probabilities.copy()), dtype=float)
+    if beliefs.shape != (shape := probabilities.shape[1:]):
+        raise ValueError(f"The rule must return beliefs of shape {shape}; got {beliefs.shape}.")
+    if not (np.isfinite(beliefs) & (beliefs >= 0)).all():
+        raise ValueError(
+            "The rule must return finite beliefs of 0 or more, also where a view is absent (NaN)."
+        )
+    return _normalized(beliefs)
 
 
 def product_rule(probabilities: ArrayLike, priors: ArrayLike | None = None) -> Array:

@@ -1,6 +1,6 @@
 """Multi-class co-training (paper B, section II)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -49,9 +49,11 @@ class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassi
     unlabeled : label, default=None
         The value of `y`, of the labels' own type, that marks an unlabelled row. NaN stands for
         any missing value. None means that every row is labelled.
-    rule : {"adaptive_bayes", "bayes", "product", "max"}, default="adaptive_bayes"
-        How predictions are combined. Where "bayes" abstains, all classes are equally probable.
-        Ties go to the class that comes first in `y`.
+    rule : {"adaptive_bayes", "bayes", "product", "max"} or function, default="adaptive_bayes"
+        How predictions are combined. Where a rule abstains, all classes are equally probable.
+        Ties go to the class that comes first in `y`. A function turns probabilities of shape
+        (n_views, n_samples, n_classes), NaN for an absent view, into beliefs of 0 or more, of
+        shape (n_samples, n_classes).
     max_iter : int, default=30
         The most rounds.
     selection : {"most_confident", "per_view", "agreement"}, default="most_confident"
@@ -107,7 +109,7 @@ class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassi
         *,
         views: Views = None,
         unlabeled: Any = None,
-        rule: str = "adaptive_bayes",
+        rule: str | Callable[[Array], Array] = "adaptive_bayes",
         max_iter: int = 30,
         selection: str = "most_confident",
         threshold: float = 0.75,
@@ -182,7 +184,8 @@ class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassi
         return self
 
     def _check_parameters(self) -> None:
-        check_choice("rule", self.rule, RULES)
+        if not callable(self.rule):
+            check_choice("rule", self.rule, RULES)
         check_choice("selection", self.selection, SELECTIONS)
         check_choice("confusion", self.confusion, ("training", "held_out"))
         check_range("max_iter", self.max_iter, 0, whole=True)
@@ -229,15 +232,18 @@ class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassi
         views = probabilities[: len(self.views_)]
         product = rules.product_rule(views, stage.priors)
         bayes = rules.bayes_rule(probabilities, stage.confusions)
-        return {f"view_{v + 1}": view for v, view in enumerate(views)} | {
+        beliefs = {f"view_{v + 1}": view for v, view in enumerate(views)} | {
             "product": product,
             "max": rules.max_rule(views),
             "bayes": bayes,
             "adaptive_bayes": rules.adaptive_bayes_rule(bayes, product, self.belief_threshold),
         }
+        if callable(self.rule):
+            beliefs["rule"] = rules.apply_rule(self.rule, views)
+        return beliefs
 
     def _under_rule(self, beliefs: dict[str, Array]) -> Array:
-        chosen = beliefs[self.rule]
+        chosen = beliefs["rule" if callable(self.rule) else self.rule]
         chosen = np.where(chosen.any(axis=1, keepdims=True), chosen, 1.0) * (1 + self._tie_breaker)
         return chosen / chosen.sum(axis=1, keepdims=True)
 
@@ -278,7 +284,8 @@ class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassi
         -------
         iterator of dict
             From "view_1", "view_2", ... and the rules' names to arrays of shape
-            (n_samples, n_classes). A row of zeros under "bayes" is an abstention.
+            (n_samples, n_classes). A function's beliefs are under "rule". A row of zeros is an
+            abstention.
         """
         X, _ = self._read_views(X)
         return (self._beliefs(stage, X) for stage in self._stages)

@@ -152,3 +152,23 @@ def test_stops_before_a_pool_that_is_too_small(least, rounds):
     model = fit(min_pool_size=least)
     assert (model.stop_reason_, model.n_iter_) == ("small_pool", rounds)
     assert (model.labeled_iter_ == fit(max_iter=rounds).labeled_iter_).all()
+
+
+def test_a_function_is_a_rule():
+    own = fit(rule=lambda probabilities: probabilities.max(axis=0), max_iter=2)
+    np.testing.assert_allclose(own.predict_proba(X), fit(rule="max", max_iter=2).predict_proba(X))
+    for stage in own.staged_beliefs(X):
+        np.testing.assert_allclose(stage["rule"], stage["max"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lambda p: p.mean(axis=1), r"shape \(150, 3\); got \(2, 3\)"),
+        (lambda p: np.log(p).sum(axis=0), "beliefs of 0 or more"),
+        (lambda p: np.nan * p[0], "finite beliefs"),
+    ],
+)
+def test_a_function_that_gives_no_beliefs_is_refused(rule, message):
+    with pytest.raises(ValueError, match=message):
+        fit(rule=rule, max_iter=0).predict(X)
