@@ -1,0 +1,22 @@
+format: 1
+notebook: pollen
+protocol: pollen
+sha256:
+  mcl/datasets/data/pollen.csv.gz: ff03953e1eaa384c84b5033a1ab2b9525e6e7dc7a4e7375844a409aa94cabf2c
+versions:
+  python: 3.11.7
+  mcl-learn: 1.2.0
+  numpy: 2.4.6
+  scipy: 1.17.1
+  scikit-learn: 1.9.1
+  pandas: 3.1.2
+  pillow: 13.0.0
+files:
+- comparisons.csv
+- parameters.yml
+- pollen-curves.png
+- pollen.html
+- pollen.ipynb
+- readings.csv
+- results.csv
+- supervised.csv
