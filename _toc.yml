@@ -34,4 +34,5 @@ parts:
       - file: book/data
       - file: book/speed
       - file: book/contributing
+      - file: book/changelog
       - file: book/references

@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from mcl import _compat
-
 if TYPE_CHECKING:
     from mcl import datasets as datasets
     from mcl import features, rules
@@ -24,8 +22,7 @@ if TYPE_CHECKING:
     from mcl.semisupervised.tritraining import TriTrainingClassifier
     from mcl.views import stack_views
 
-__version__ = "1.2.0"
-_compat.install()
+__version__ = "2.0.0"
 
 __all__ = [
     "CaseClassifier",

@@ -1,29 +1,23 @@
-"""Imports run one way, and every released import path still leads somewhere."""
+"""Imports run one way."""
 
 import ast
 import sys
 from graphlib import TopologicalSorter
-from importlib import import_module
 from pathlib import Path
-
-import pytest
 
 import mcl
 import mcl_lab
-from mcl._compat import MOVED, PACKAGES
 
 # A module may import from its own layer and those before it.
 LAYERS = [
     "mcl",
     "mcl.datasets",
     "mcl_lab",
-    "mcl_lab.studies.shared",
     "mcl_lab.tables",
     "mcl_lab.images",
     "mcl_lab.studies",
     "mcl_lab.runner",
     "mcl_lab.cli",
-    "mcl._compat",
 ]
 LAZY = {"mcl", "mcl_lab"}  # these import a name only when it is asked for
 MODULES = {
@@ -56,17 +50,6 @@ def test_imports_run_one_way_with_no_circle():
     assert len(list(TopologicalSorter(GRAPH).static_order())) >= len(GRAPH)  # a circle raises
 
 
-def test_nothing_of_today_imports_a_released_path():
-    released = tuple(f"mcl.{package}" for package in (*PACKAGES, "cli"))
-    assert [(m, i) for m in MODULES for i in imports(m) if i.startswith(released)] == []
-
-
 def test_the_estimators_need_only_numpy_scipy_and_scikit_learn():
     needed = {name.partition(".")[0] for m in GRAPH if layer(m) == 0 for name in imports(m)}
     assert needed - sys.stdlib_module_names == {"mcl", "numpy", "scipy", "sklearn"}
-
-
-@pytest.mark.parametrize("released", MOVED)
-def test_a_released_module_has_all_its_homes(released):
-    with pytest.raises(AttributeError, match=f"mcl.{released}"):
-        _ = import_module(f"mcl.{released}").no_such_name

@@ -15,7 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
-          # The tests read the first release from the history, and uv cannot install a shallow clone.
+          # uv cannot install a shallow clone.
           fetch-depth: 0
       - uses: actions/setup-python@v7
         with:

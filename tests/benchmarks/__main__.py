@@ -31,8 +31,7 @@ PARTS = [
 for name in sys.argv[1:] or PARTS:
     table = pd.DataFrame(import_module(f"tests.benchmarks.{name}").measure())
     print(table.to_string(index=False))
-    # A comparison with a release is for whoever runs this. The book shows today's figures.
-    table.filter(regex="^(?!release)").to_csv(FOLDER / f"{name}.csv", index=False)
+    table.to_csv(FOLDER / f"{name}.csv", index=False)
 
 details = Path("/proc/cpuinfo").read_text().splitlines() if sys.platform == "linux" else []
 processor = next(
