@@ -1,5 +1,6 @@
 # ---
 # jupyter:
+#   findings_for: sha256-41664ac0119ec893
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -19,90 +20,219 @@
 # unless a view labels only images of which it is almost certain, and then it makes no clear
 # difference.
 
-# %% tags=["parameters", "hide-input"]
+# %% tags=["hide-input"]
+from __future__ import annotations
+
+from itertools import product
+
+import pandas as pd
+from sklearn.kernel_approximation import Nystroem
+from sklearn.svm import SVC
+
+import mcl
+import mcl_lab as lab
+from mcl.datasets import pair_sources, split_subjects
+from mcl_lab.comparisons import ACCURACY, ERROR, compare
+from mcl_lab.kinds import (
+    Count,
+    Items,
+    Jobs,
+    Location,
+    Natural,
+    Pair,
+    Seed,
+    Some,
+)
+from mcl_lab.studies import paper_a, paper_b, plots
+from mcl_lab.studies.style import NAMES
+from mcl_lab.studies.tuning import tune
+
+# %% [markdown] tags=["book-only"]
+# ## The parameters
+#
+# Change one here, or [from the command line](../book/rerun.md).
+
+# %% tags=["parameters"]
 # Parameters
 # fmt: off
 # ruff: disable[E501]
-pairs = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # paper A's pairs to average over
-repeats = 5  # random splits for paper A
-pollen_repeats = 10  # random splits for paper B
-taxa = []  # pollen classes; empty is the book's seven
-labels_per_class = 15  # labelled pollen rows per class
-rounds = 30  # rounds of co-training
-seed = 0  # fixes every random draw
-n_jobs = -1  # worker processes; -1 is one per core
-scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv; empty writes nothing
+pairs: Some[Pair] = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # paper A's pairs to average over
+repeats: Count = 5  # random splits for paper A
+pollen_repeats: Count = 10  # random splits for paper B
+taxa: Items[str] = []  # pollen classes; empty is the book's seven
+labels_per_class: Count = 15  # labelled pollen rows per class
+rounds: Natural = 30  # rounds of co-training
+seed: Seed = 0  # fixes every random draw
+n_jobs: Jobs = -1  # worker processes; -1 is one per core
+scheduler: str = ""  # address of a Dask scheduler to run on instead
+output_dir: Location = ""  # folder for results.csv; empty writes nothing
 # ruff: enable[E501]
 # fmt: on
 
-# %% tags=["hide-input"]
-import mcl_lab
+# %% [markdown]
+# We check the parameters, and load both papers' data.
 
-study = mcl_lab.start("choices", globals())
-study.run()
+# %%
+study = lab.start("choices", globals())
+data = paper_a.load_pairs(pairs)
+grains = paper_b.load_grains(taxa, labels_per_class)
+X, y, views = paper_b.texture_views(grains.table, list(grains.counts))
 
 # %% [markdown]
 # ## Paper A: max-coupled learning
 #
 # The book's choices are to test on new subjects, to train on half of them, and to give 40% of the
-# samples a single view. The rival, *two classifiers*, leaves the two-view samples out. The error
-# is the mean distance from the true grade. By default there are fewer splits than in Table 1, so
-# the figures differ a little.
-#
-# Stretching both views' grades over one scale changes what a grade is worth, so compare that row's
-# methods only with each other. Our likelihood model differs from batch in its learner too.
+# samples a single view. Each other choice changes one argument of `draw`.
 
-# %% tags=["remove-input"]
-study.show("paper-a")
-study.show("errors", "Error in grades, averaged over the pairs of data sets.")
+# %%
+CHOICES_A = {
+    "the book's choices": {},
+    "pair, then split": {"new_subjects": False},
+    "half the samples": {"factor": 0.5},
+    "twice the samples": {"factor": 2},
+    "10% single-view": {"single_share": 0.1},
+    "80% single-view": {"single_share": 0.8},
+    "grades stretched": {"stretch": True},
+}
+
+
+def draw(sources, rng, new_subjects=True, factor=1, single_share=0.4, stretch=False):
+    n_samples = round(factor * max(200, *(len(source.X) for source in sources)))
+    n_train = round(n_samples / 2)
+    seen = unseen = paper_a.stretched(sources) if stretch else sources
+    if new_subjects:
+        seen, unseen = split_subjects(seen, 0.5, random_state=rng)
+    train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
+    test = pair_sources(unseen, n_samples - n_train, single_share=single_share, random_state=rng)
+    return train, test, new_subjects
+
+
+# %% [markdown]
+# We tune four of Table 1's methods as that page does. The rival, *two classifiers*, leaves the
+# two-view samples out. The error is the mean distance from the true grade.
+
+# %%
+kernel = Nystroem(n_components=60)
+models = {
+    "two_classifiers": mcl.MaxCoupledClassifier(SVC(), method="independent"),
+    "self_training": mcl.MaxCoupledClassifier(SVC(), method="self_training"),
+    "batch": mcl.MaxCoupledClassifier(SVC(), method="batch"),
+    "likelihood": [
+        *(mcl.MaxCoupledLogit(C=C, decision="median") for C in (0.1, 1, 10)),
+        *(mcl.MaxCoupledLogit(C=C, decision="median", transformer=kernel) for C in (10, 100)),
+    ],
+}
+
+
+def one_repeat(choice, pair, repeat):
+    rng = lab.task_rng(seed, pair, repeat)
+    train, test, new_subjects = draw(data[pair], rng, **CHOICES_A[choice])
+    return [
+        {"method": method, "value": abs(model.predict(test.X) - test.y).mean()}
+        for method, (model, _) in tune(train, models, new_subjects, rng).items()
+    ]
+
+
+errors = study.map(one_repeat, choice=CHOICES_A, pair=pairs, repeat=range(repeats))
+
+# %% [markdown]
+# By default there are fewer splits than in Table 1, so the figures differ a little. Stretching both
+# views' grades over one scale changes what a grade is worth, so compare that row's methods only
+# with each other. Our likelihood model differs from batch in its learner too.
+
+# %%
+scores = errors.pivot_table("value", ["choice", "repeat"], "method", sort=False)
+scores, gaps = scores.rename(columns=NAMES), []
+for (first, second), choice in product(
+    [("batch", "two classifiers"), ("likelihood (ours)", "batch")], CHOICES_A
+):
+    # New subjects widen the interval by the ratio of test to training subjects, which is 1.
+    each, overlap = scores.loc[choice], float(CHOICES_A[choice].get("new_subjects", True))
+    gaps.append(compare(each[first], each[second], ERROR, choice, overlap=overlap))
+study.show("paper-a", "", gaps)
+means = scores.groupby("choice", sort=False).mean().map(ERROR.text)
+study.show("errors", "Error in grades, averaged over the pairs of data sets.", means)
 
 # %% [markdown]
 # ## Paper B: co-training
 #
+# Here a choice is a parameter of `CoTrainingClassifier`.
+
+# %%
+CHOICES_B = {
+    "the book's choices": {},
+    # Which images get a label in a round.
+    "a row from each view": {"selection": "per_view"},
+    "only where views agree": {"selection": "agreement"},
+    # How sure a view must be to give a label.
+    "label above 0.5": {"threshold": 0.5},
+    "label above 0.99": {"threshold": 0.99},
+    # When adaptive Bayes turns to the product rule.
+    "trust any belief": {"belief_threshold": 0},
+    "trust beliefs from 0.9": {"belief_threshold": 0.9},
+    # How closely the classifier may fit its few labels. A smaller C is stricter.
+    "penalty C = 100": {"estimator": mcl.NewtonLogisticRegression(C=100)},
+    "penalty C = 1": {"estimator": mcl.NewtonLogisticRegression(C=1)},
+    # Which record of mistakes the Bayesian rules consult.
+    "joint view's confusions": {"joint_view": True},
+    "held-out confusions": {"confusion": "held_out"},
+}
+
+# %% [markdown]
+# Each is run on the same splits as the pollen curves.
+
+
+# %%
+def one_split(choice, repeat):
+    rng = lab.task_rng(seed, "pollen", repeat)
+    train, test, given = paper_b.split(y, labels_per_class, rng)
+    model = mcl.CoTrainingClassifier(views=views, unlabeled=-1, max_iter=rounds, random_state=rng)
+    model.set_params(**CHOICES_B[choice]).fit(X[train], given)
+    return [
+        {"iteration": iteration, "curve": curve, "accuracy": (answers == y[test]).mean()}
+        for iteration, stage in enumerate(paper_b.answers(model, X[test]))
+        for curve, answers in stage.items()
+    ]
+
+
+curves = study.map(one_split, choice=CHOICES_B, repeat=range(pollen_repeats))
+
+# %% [markdown]
 # *Start* is the product rule before co-training, and the other rules are scored after the last
 # round.
-#
-# | Choice | What it changes |
-# |---|---|
-# | a row from each view; only where views agree | which images get a label in a round |
-# | label above | how sure a view must be to give a label |
-# | trust beliefs | when adaptive Bayes turns to the product rule |
-# | penalty C | how closely the classifier may fit its few labels; a smaller C is stricter |
-# | confusions | which record of mistakes the Bayesian rules consult |
 
-# %% tags=["remove-input"]
-study.show("paper-b")
-study.show("accuracies", "Accuracy in % on stand-in pollen.")
+# %%
+start = curves[(curves.iteration == 0) & (curves.curve == "product")].assign(curve="start")
+ends = pd.concat([start, curves[curves.iteration == rounds]])
+ends = ends.rename(columns={"curve": "method", "accuracy": "value"})
+ends = ends.assign(place=ends.choice.map(list(CHOICES_B).index)).sort_values(["place", "repeat"])
+scores = 100 * ends.pivot_table("value", ["choice", "repeat"], "method", sort=False)
+scores = scores[["start", "product", "bayes", "adaptive_bayes"]].rename(columns=NAMES)
+gaps = [
+    compare(scores.loc[choice][first], scores.loc[choice][second], ACCURACY, choice)
+    for first, second in [("product", "start"), ("adaptive Bayes", "product")]
+    for choice in CHOICES_B
+]
+study.show("paper-b", "", gaps)
+means = scores.groupby("choice", sort=False).mean().map(ACCURACY.text)
+study.show("accuracies", "Accuracy in % on stand-in pollen.", means)
+
+# %% tags=["hide-input"]
+results = pd.concat([errors.assign(paper="A"), ends.assign(paper="B", pair="")])
+study.save(
+    results=results[["paper", "choice", "pair", "repeat", "method", "value"]],
+    curves=plots.mean_curves(curves.assign(labels_per_class=labels_per_class)),
+)
 
 # %% [markdown] tags=["findings"]
 # The adaptive rule is clearly ahead of the product only under the strictest penalty, and then
 # barely.
-
-# %% [markdown] tags=["book-only"]
-# See also [all our decisions](../book/decisions.md) and the [glossary](../book/glossary.md).
-#
-# ## One change, in code
-#
-# We vary how sure a view must be, on one small stand-in split.
-
-# %% tags=["book-only"]
-import mcl
-from mcl.datasets import load_pollen
-
-grains = load_pollen().query("taxon in ['alnus', 'carpinus', 'quercus']")
-train, test, columns = grains[::2], grains[1::2], grains.columns[2:31]
-y = train.taxon.where(train.groupby("taxon").cumcount() < 15, "?")
-
-model = mcl.CoTrainingClassifier(views=[slice(0, 20), slice(20, 29)], unlabeled="?", random_state=0)
-accuracy = {}
-for threshold in (0.5, 0.75, 0.99):
-    model.set_params(threshold=threshold).fit(train[columns], y)
-    accuracy[threshold] = f"{model.score(test[columns], test.taxon):.0%}"
-accuracy
 
 # %% [markdown] tags=["findings"]
 # ## What to do
 #
 # When you report a max-coupled result, say how you split the subjects and what share of the samples
 # had a single view.
+
+# %% [markdown] tags=["book-only"]
+# See also [all our decisions](../book/decisions.md) and the [glossary](../book/glossary.md).

@@ -1,5 +1,6 @@
 # ---
 # jupyter:
+#   findings_for: sha256-34cff6c22eb9a054
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -19,30 +20,6 @@
 # On our stand-in pollen it never clearly helped. A loosely penalised classifier gave too many
 # wrong labels there. A strict one gave right labels, but to rows that did more harm than good.
 
-# %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
-taxa = []  # pollen classes; empty is the book's seven
-labels_per_class = 15  # labelled rows per class, outside the map
-map_labels = [2, 3, 5, 10, 15, 25]  # labelled rows per class in the map
-rounds = 30  # rounds of co-training
-repeats = 10  # random splits of each data set
-penalties = [10000, 1]  # values of C, the inverse penalty of the logistic regression
-dependences = [0, 0.25, 0.5, 0.75, 1]  # correlations between the synthetic views' noise
-taxa_sets = 20  # random sets of as many taxa as above
-repeats_per_set = 3  # random splits of each such set
-seed = 0  # fixes every random draw
-n_jobs = -1  # worker processes; -1 is one per core
-scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv; empty writes nothing
-# fmt: on
-
-# %% tags=["hide-input"]
-import mcl_lab
-
-study = mcl_lab.start("dependence", globals())
-study.run()
-
 # %% [markdown]
 # ## Where it helps
 #
@@ -56,13 +33,179 @@ study.run()
 # smaller C. The two views' probabilities are multiplied. A * marks a clear change: its 95% interval
 # over random splits leaves out zero. In the map, the intervals are widened for the number of cells.
 
-# %% tags=["remove-input"]
-study.show(
-    "map",
-    "A grid of co-training's change in accuracy by data, penalty and labels per class. Gains are "
-    "blue and losses red.",
+# %% tags=["hide-input"]
+from __future__ import annotations
+
+from itertools import combinations, product
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+import mcl
+import mcl_lab as lab
+from mcl.semisupervised.diagnostic import WARNING_LEVEL, mistake_correlation
+from mcl_lab.comparisons import ACCURACY, Measure, compare
+from mcl_lab.intervals import estimate
+from mcl_lab.kinds import (
+    Count,
+    Items,
+    Jobs,
+    Location,
+    Natural,
+    Positive,
+    Seed,
+    Share,
+    Some,
 )
-study.show("gains", "The same changes with their intervals, by labels per class.")
+from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, PURPLE, SKY
+from mcl_lab.studies import paper_b, plots
+from mcl_lab.studies.data import load
+
+# %% [markdown] tags=["book-only"]
+# ## The parameters
+#
+# Change one here, or [from the command line](../book/rerun.md).
+
+# %% tags=["parameters"]
+# Parameters
+# fmt: off
+taxa: Items[str] = []  # pollen classes; empty is the book's seven
+labels_per_class: Count = 15  # labelled rows per class, outside the map
+map_labels: Some[Count] = [2, 3, 5, 10, 15, 25]  # labelled rows per class in the map
+rounds: Natural = 30  # rounds of co-training
+repeats: Count = 10  # random splits of each data set
+penalties: Some[Positive] = [10000, 1]  # values of C, the logistic regression's inverse penalty
+dependences: Some[Share] = [0, 0.25, 0.5, 0.75, 1]  # correlations of the synthetic views' noise
+taxa_sets: Count = 20  # random sets of as many taxa as above
+repeats_per_set: Count = 3  # random splits of each such set
+seed: Seed = 0  # fixes every random draw
+n_jobs: Jobs = -1  # worker processes; -1 is one per core
+scheduler: str = ""  # address of a Dask scheduler to run on instead
+output_dir: Location = ""  # folder for results.csv; empty writes nothing
+# fmt: on
+
+# %% [markdown]
+# ## The data and the model
+#
+# A data set is its features, its classes and its two views. The synthetic one is drawn afresh for
+# each repeat, with noises whose correlation we can set.
+
+# %%
+study = lab.start("dependence", globals())
+label_counts = sorted({*map_labels, labels_per_class})
+grains = paper_b.load_grains(taxa, max(label_counts))
+real = {
+    "pollen": paper_b.texture_views(grains.table, list(grains.counts)),
+    "digits": load("digits"),
+}
+
+
+def synthetic(repeat, dependence=0):
+    rng, y = lab.task_rng(seed, "synthetic", repeat), np.repeat(np.arange(7), 196)
+    first, fresh = rng.normal(size=(2, len(y), 10))
+    second = dependence * first + np.sqrt(1 - dependence**2) * fresh
+    centres = 2.5 * np.eye(10)[y]
+    X, views = mcl.stack_views([centres + first, centres + second])
+    return X, y, views
+
+
+# %% [markdown]
+# Every experiment on this page co-trains the same model.
+
+
+# %%
+def co_training(C, views, rng):
+    learner = mcl.NewtonLogisticRegression(C=C)
+    return mcl.CoTrainingClassifier(
+        learner, views=views, unlabeled=-1, rule="product", max_iter=rounds, random_state=rng
+    )
+
+
+# %% [markdown]
+# ## The map
+#
+# We co-train, and then score the model with and without its pseudo-labels. To see what a change is
+# owed to, we also add other rows in their place, with true labels.
+
+
+# %%
+def with_true_labels(given, co_trained, truth, rng):
+    waiting = rng.permutation(np.flatnonzero(given == -1))
+    selected = waiting[co_trained[waiting] != -1]
+    per_class = np.bincount(truth[selected], minlength=truth.max() + 1)
+    alike = [waiting[truth[waiting] == code][:count] for code, count in enumerate(per_class)]
+    added = {
+        "selected_rows": selected,
+        "random_rows_same_classes": np.concatenate(alike),
+        "random_rows": waiting[: len(selected)],
+    }
+    rows = np.arange(len(truth))
+    return {name: np.where(np.isin(rows, some), truth, given) for name, some in added.items()}
+
+
+# %% [markdown]
+# A cell of the map is one data set, one penalty and one number of labels.
+
+
+# %%
+def one_cell(dataset, C, labels, repeat):
+    X, y, views = real[dataset] if dataset in real else synthetic(repeat)
+    rng = lab.task_rng(seed, "pollen", repeat)
+    train, test, given = paper_b.split(y, labels, rng)
+    model = co_training(C, views, rng).fit(X[train], given)
+    labellings = {"nothing": given, "pseudo_labels": model.transduction_.filled(-1)}
+    if labels == labels_per_class:
+        labellings |= with_true_labels(given, labellings["pseudo_labels"], y[train], rng)
+    supervised, rows = clone(model).set_params(max_iter=0), []
+    for added, known in labellings.items():
+        accuracy = supervised.fit(X[train], known).score(X[test], y[test])
+        rows.append({"added": added, "accuracy": accuracy, "rows_added": (known != given).sum()})
+    return rows
+
+
+additions = study.map(
+    one_cell, dataset=[*real, "synthetic"], C=penalties, labels=label_counts, repeat=range(repeats)
+)
+
+# %% tags=["hide-input"]
+MAPPED = {"pollen": "stand-in pollen", "digits": "digits", "synthetic": "synthetic views"}
+named = additions.assign(
+    dataset=additions.dataset.map(MAPPED), C=additions.C.map("C = {:g}".format)
+)
+CELL = ["dataset", "C", "labels"]
+accuracy = 100 * named.pivot_table("accuracy", [*CELL, "repeat"], "added", sort=False)
+cells, gains = accuracy.groupby(CELL, sort=False), {}
+for (dataset, C, labels), each in cells:
+    sides = each.pseudo_labels.rename("co-training"), each.nothing.rename("none")
+    setting = f"{dataset}, {C}, {labels} labels"
+    gains[dataset, C, labels] = compare(*sides, ACCURACY, setting, tries=len(cells))
+study.comparisons["cells"] = list(gains.values())
+rows = named[["dataset", "C"]].drop_duplicates().itertuples(index=False, name=None)
+changes = pd.DataFrame(
+    {row: {n: gains[*row, n].difference for n in label_counts} for row in rows}
+).T
+
+# %% [markdown]
+# Gains are drawn in blue, and losses in red.
+
+# %% tags=["headline"]
+means = changes.map(lambda change: round(change.mean, 9)).to_numpy(dtype=float)
+reach = 2 * max(np.abs(means).max(), 1)  # keeps every cell light enough for its number
+fig, ax = plt.subplots(figsize=(5.2, 1.1 + 0.45 * len(changes)))
+ax.imshow(means, "RdBu", vmin=-reach, vmax=reach, aspect="auto")
+for (row, column), change in np.ndenumerate(changes.to_numpy()):
+    text = f"{means[row, column]:+z.1f}{'*' if change.sign else ''}"
+    ax.text(column, row, text, ha="center", va="center", weight="bold" if change.sign else "normal")
+ax.set_xticks(range(len(label_counts)), label_counts)
+ax.set_yticks(range(len(changes)), ["\n".join(row) for row in changes.index])
+ax.set(title="Change in accuracy, points (* is clear)", xlabel="labels per class")
+ax.spines[:].set_visible(False)
+alt = "A grid of co-training's change in accuracy by data, penalty and labels per class. Gains are "
+study.show("map", alt + "blue and losses red.", fig)
+caption = "The same changes with their intervals, by labels per class."
+study.show("gains", caption, changes.map("{:+.1f*}".format))
 
 # %% [markdown]
 # ## Wrong labels, or the wrong rows?
@@ -77,8 +220,18 @@ study.show("gains", "The same changes with their intervals, by labels per class.
 # | choice of rows | the rows that it chose, with their true labels |
 # | wrong labels | those rows, with its own labels |
 
-# %% tags=["remove-input"]
-study.show("causes", f"Points of accuracy, {study.settings.labels_per_class} labels per class.")
+# %% tags=["hide-input"]
+STEPS = {  # what is added, and what it is compared with
+    "random rows, true labels": ("random_rows", "nothing"),
+    "choice of classes": ("random_rows_same_classes", "random_rows"),
+    "choice of rows": ("selected_rows", "random_rows_same_classes"),
+    "wrong labels": ("pseudo_labels", "selected_rows"),
+    "co-training's gain": ("pseudo_labels", "nothing"),
+}
+each = accuracy.xs(labels_per_class, level="labels")
+steps = pd.DataFrame({name: each[after] - each[before] for name, (after, before) in STEPS.items()})
+table = steps.groupby(["dataset", "C"], sort=False).agg(lambda step: f"{estimate(step):+.1f*}")
+study.show("causes", f"Points of accuracy, {labels_per_class} labels per class.", table)
 
 # %% [markdown] tags=["findings"]
 # On pollen, wrong labels cost 11.7 points with the loose penalty. With the strict one they cost
@@ -89,11 +242,88 @@ study.show("causes", f"Points of accuracy, {study.settings.labels_per_class} lab
 #
 # The theory of co-training assumes that the views are independent within a class. We *decouple* the
 # pollen's views by shuffling view 2 within each taxon, which leaves each as good as before. The
-# *error correlation* measures how far the two views get the same test images wrong.
+# cases below also include other sets of taxa, and synthetic views that are more and more alike.
 
-# %% tags=["remove-input"]
-study.show("decoupled")
-study.show("summary", "Accuracy and error correlation are measured before co-training.")
+# %%
+rng = lab.task_rng(seed, "dependence")
+decoupled = [paper_b.decoupled(real["pollen"], rng) for _ in range(repeats)]
+every_set = list(combinations(grains.table.taxon.unique(), len(grains.counts)))
+drawn = lab.task_rng(seed, "taxa").permutation(len(every_set))[:taxa_sets]
+other_taxa = [" ".join(every_set[number]) for number in drawn]
+
+cases = [("pollen", "", repeat) for repeat in range(repeats)]
+for repeat in range(repeats):
+    cases += [("pollen_decoupled", "", repeat), ("digits", "", repeat)]
+    cases += [("synthetic", f"{dependence:g}", repeat) for dependence in dependences]
+cases += product(["random_taxa"], other_taxa, range(repeats_per_set))
+
+
+def data_of(dataset, case, repeat):
+    if dataset == "synthetic":
+        return synthetic(repeat, float(case))
+    if dataset == "random_taxa":
+        return paper_b.texture_views(grains.table, case.split())
+    return decoupled[repeat] if dataset == "pollen_decoupled" else real[dataset]
+
+
+# %% [markdown]
+# We follow each case round by round. The *error correlation* measures how far the two views get the
+# same test images wrong, and `mcl.error_correlation` estimates it from the labelled rows alone.
+
+
+# %%
+def one_case(C, number):
+    dataset, case, repeat = cases[number]
+    X, y, views = data_of(dataset, case, repeat)
+    rng = lab.task_rng(seed, "pollen", repeat)
+    train, test, given = paper_b.split(y, labels_per_class, rng)
+    model, check, rows = co_training(C, views, rng).fit(X[train], given), np.nan, []
+    if (given != -1).sum() >= 10:
+        options = {"views": views, "unlabeled": -1, "estimator": model.estimator}
+        check = mcl.error_correlation(X[train], given, warn_above=1, **options)
+    is_right = pd.Series(model.transduction_.data == y[train])
+    for iteration, stage in enumerate(paper_b.answers(model, X[test])):
+        added = is_right[(model.labeled_iter_ == iteration) & (given == -1)]
+        mistakes = np.column_stack([stage["view_1"], stage["view_2"]]) != y[test, None]
+        accuracy = np.mean(stage["product"] == y[test])
+        rows.append((iteration, accuracy, len(added), added.mean(), mistake_correlation(mistakes)))
+    table = pd.DataFrame(rows, columns=["iteration", *MEASURES])
+    return table.assign(dataset=dataset, case=case, repeat=repeat, diagnostic=check)
+
+
+MEASURES = ["accuracy", "pseudo_labels", "pseudo_label_accuracy", "error_correlation"]
+results = study.map(one_case, C=penalties, number=range(len(cases)))
+
+# %% tags=["hide-input"]
+MAIN = {"pollen": "stand-in pollen", "pollen_decoupled": "pollen, decoupled", "digits": "digits"}
+TITLES = MAIN | {"random_taxa": "stand-in pollen, other taxa", "synthetic": "synthetic"}
+COLOURS = dict(zip(TITLES.values(), [PURPLE, SKY, GREEN, BLUE, GREY], strict=True))
+GAIN = Measure("gain from co-training, in points", 1, higher_is_better=True)
+named = results.assign(dataset=results.dataset.map(TITLES), C=results.C.map("C = {:g}".format))
+named["right"] = named.pseudo_labels * named.pseudo_label_accuracy
+learners = named.C.unique()
+
+by_run = named.groupby(["dataset", "case", "C", "repeat"], sort=False)
+runs = by_run[["accuracy", "error_correlation", "diagnostic"]].first(skipna=False)
+runs["gain"] = by_run.accuracy.last() - runs.accuracy
+runs = runs.join(by_run[["pseudo_labels", "right"]].sum()).reset_index()
+main = runs[runs.dataset.isin(MAIN.values())]
+
+each = 100 * main.pivot_table("gain", "repeat", ["C", "dataset"])
+sides = MAIN["pollen_decoupled"], MAIN["pollen"]
+study.show("decoupled", "", [compare(*map(each[C].get, sides), GAIN, C) for C in learners])
+summary = {
+    cell: {
+        "start, %": f"{estimate(100 * some.accuracy):.1f}",
+        "change, points": f"{estimate(100 * some.gain):+.1f*}",
+        "pseudo-labels": f"{some.pseudo_labels.mean():.0f}",
+        "right, %": f"{estimate(100 * some.right / some.pseudo_labels):.0f}",
+        "error correlation": f"{estimate(some.error_correlation):.2f}",
+    }
+    for cell, some in main.groupby(["C", "dataset"], sort=False)
+}
+caption = "Accuracy and error correlation are measured before co-training."
+study.show("summary", caption, pd.DataFrame(summary).T)
 
 # %% [markdown] tags=["findings"]
 # Decoupling removes much of the loss, but not all, so dependent views are one of its causes.
@@ -101,20 +331,42 @@ study.show("summary", "Accuracy and error correlation are measured before co-tra
 # %% [markdown]
 # A wrong pseudo-label goes to both views, so it can teach them the same mistake.
 
-# %% tags=["remove-input"]
-study.show(
-    "rounds",
-    "Accuracy of each round's pseudo-labels, and correlation of the views' errors, for three data "
-    "sets.",
-)
+# %% tags=["hide-input"]
+fig = plt.figure(figsize=(5.6, 5.2))
+axes = fig.subplots(2, len(learners), sharex=True, sharey="row", squeeze=False)
+for (top, bottom), C in zip(axes.T, learners, strict=True):
+    rows = named[named.C.eq(C) & named.dataset.isin(MAIN.values())]
+    plots.curves(top, rows, "iteration", "pseudo_label_accuracy", "dataset", COLOURS, (0, 100))
+    ends = plots.curves(
+        bottom, rows, "iteration", "error_correlation", "dataset", COLOURS, (-1, 1), scale=1
+    )
+    top.set_title(C)
+    bottom.set_xlabel("round")
+axes[0, 0].set(ylabel="right pseudo-labels, %", ylim=(0, 103))
+axes[1, 0].set_ylabel("error correlation")
+plots.name_ends(bottom, ends)
+alt = "Accuracy of each round's pseudo-labels, and correlation of the views' errors, for three data"
+study.show("rounds", f"{alt} sets.", fig)
 
 # %% [markdown]
 # On synthetic data we can set the correlation of the views' noise. At 1 they are identical.
 
-# %% tags=["remove-input"]
-study.show("dial", "Gain from co-training against the correlation of the synthetic views' noise.")
-study.show("dial-gains", "Change in accuracy, by the correlation of the synthetic noise.")
-study.show("dial-ends")
+# %% tags=["hide-input"]
+dial = runs[runs.dataset == "synthetic"].assign(noise=lambda rows: rows.case.astype(float))
+fig, ax = plt.subplots(figsize=(5.6, 3))
+ends = plots.curves(ax, dial, "noise", "gain", "C", dict.fromkeys(learners[1::2], GREY))
+ax.axhline(0, color=GREY, lw=0.6)
+ax.set(title="Synthetic views", xlabel="correlation of the views' noise")
+ax.set_ylabel("change in accuracy, points")
+plots.name_ends(ax, ends)
+alt = "Gain from co-training against the correlation of the synthetic views' noise."
+study.show("dial", alt, fig)
+caption = "Change in accuracy, by the correlation of the synthetic noise."
+study.show("dial-gains", caption, plots.estimates(dial, "gain", "C", "case", "+.1f*"))
+each = 100 * dial.pivot_table("gain", ["C", "repeat"], "noise")
+each = each.rename(columns="noise correlation {:g}".format)
+extremes = [compare(each.loc[C].iloc[:, -1], each.loc[C].iloc[:, 0], GAIN, C) for C in learners]
+study.show("dial-ends", "", extremes if len(dependences) > 1 else [])
 
 # %% [markdown] tags=["findings"]
 # Dependence matters less here than the theory suggests. With the loose penalty, the gain holds
@@ -125,8 +377,19 @@ study.show("dial-ends")
 #
 # We repeat the experiment on random sets of the stand-in's taxa.
 
-# %% tags=["remove-input"]
-study.show("other-taxa", "Change in accuracy, in points.")
+# %% tags=["hide-input"]
+other = runs[runs.dataset == TITLES["random_taxa"]]
+sets = 100 * other.groupby(["C", "case"], sort=False).gain.mean().round(9)
+table = {
+    C: {
+        "sets that lost": f"{(change < 0).sum()} of {len(change)}",
+        "sets that gained": f"{(change > 0).sum()} of {len(change)}",
+        "mean change": f"{estimate(change):+.1f*}",
+        "range": f"{change.min():+.1f} to {change.max():+.1f}",
+    }
+    for C, change in sets.groupby("C", sort=False)
+}
+study.show("other-taxa", "Change in accuracy, in points.", pd.DataFrame(table))
 
 # %% [markdown] tags=["findings"]
 # With the loose penalty, accuracy fell in 20 of 20 sets.
@@ -134,54 +397,50 @@ study.show("other-taxa", "Change in accuracy, in points.")
 # %% [markdown]
 # ## Can a check foresee the gain?
 #
-# `mcl.error_correlation` estimates the error correlation from the labelled rows alone, and warns
-# above the dotted line. Each point is one run. A perfect check would have a rank correlation of −1
-# with the gain.
+# `mcl.error_correlation` warns above the dotted line. Each point is one run. A perfect check would
+# have a rank correlation of −1 with the gain.
 
-# %% tags=["remove-input"]
-study.show(
-    "diagnostic",
-    "Gain from co-training against the error correlation measured on the labelled rows.",
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(1, len(learners), figsize=(5.6, 3.9), sharey=True, squeeze=False)
+for ax, C in zip(axes.flat, learners, strict=True):
+    for title, colour in COLOURS.items():
+        some = runs[runs.C.eq(C) & (runs.dataset == title)]
+        ax.scatter(some.diagnostic, 100 * some.gain, 14, colour, label=title, alpha=0.8, lw=0)
+    ax.axvline(WARNING_LEVEL, color=BLACK, ls=":", lw=1)
+    ax.axhline(0, color=GREY, lw=0.6)
+    ax.set(title=C, xlabel="the check's value")
+axes[0, 0].set_ylabel("change in accuracy, points")
+fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2, handletextpad=0)
+alt = "Gain from co-training against the error correlation measured on the labelled rows."
+study.show("diagnostic", alt, fig)
+
+record = {}
+for C, (scope, rows) in product(learners, {"all data": runs, "random taxa only": other}.items()):
+    some = rows.loc[rows.C.eq(C), ["diagnostic", "gain"]].dropna().round(9)
+    warned, gained, ranks = some.diagnostic > WARNING_LEVEL, some.gain > 0, some.rank()
+    varies = ranks.nunique().min() > 1
+    record[C, scope] = {
+        "warned runs that gained": f"{(gained & warned).sum()} of {warned.sum()}",
+        "other runs that gained": f"{(gained & ~warned).sum()} of {(~warned).sum()}",
+        "rank correlation with the gain": f"{ranks.corr().iloc[0, 1]:+.2f}" if varies else "–",
+    }
+study.show("check", "How well the check predicts the gain.", pd.DataFrame(record).T)
+
+additions = additions[[*CELL, "repeat", "added", "accuracy", "rows_added"]]
+study.save(
+    results=results[["dataset", "case", "C", "repeat", "iteration", *MEASURES, "diagnostic"]],
+    map=additions.rename(columns={"labels": "labels_per_class"}),
 )
-study.show("check", "How well the check predicts the gain.")
 
 # %% [markdown] tags=["findings"]
 # The check tells the kinds of data apart a little, but among sets of pollen taxa it foresees
 # nothing.
-
-# %% [markdown] tags=["book-only"]
-# See the [glossary](../book/glossary.md) for terms.
-#
-# ## One split, in code
-#
-# With three labels for each digit, we score the given labels alone, co-training, and its chosen
-# rows with their true labels.
-
-# %% tags=["book-only"]
-import numpy as np
-
-import mcl
-from mcl.datasets import load_digit_views
-
-X, truth, views = load_digit_views()  # 200 rows of each digit in turn
-train, test = slice(0, None, 2), slice(1, None, 2)
-y = np.where(np.arange(1000) % 100 < 3, truth[train], -1)
-
-
-def fit(labels, rounds=0):
-    learner = mcl.NewtonLogisticRegression(C=1)
-    model = mcl.CoTrainingClassifier(
-        learner, views=views, unlabeled=-1, rule="product", max_iter=rounds, random_state=0
-    )
-    return model.fit(X[train], labels)
-
-
-co_trained = fit(y, rounds=10)
-corrected = np.where(co_trained.labeled_iter_ >= 0, truth[train], -1)
-[f"{model.score(X[test], truth[test]):.0%}" for model in (fit(y), co_trained, fit(corrected))]
 
 # %% [markdown] tags=["findings"]
 # ## What to do
 #
 # Try co-training if you have only a handful of labels per class, and give its classifier a strict
 # penalty. Only held-out labels can tell whether it helped.
+
+# %% [markdown] tags=["book-only"]
+# See the [glossary](../book/glossary.md) for terms.

@@ -1,5 +1,6 @@
 # ---
 # jupyter:
+#   findings_for: sha256-3488d295488d9d67
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -27,24 +28,69 @@
 # over copying the label. Paper A's method was written for mammograms, and gains nothing clear on
 # real patients. We designed the trees after seeing results on these data.
 
-# %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
-repeats = 10  # random splits by patient
-train_share = 0.5  # share of the patients used for training
-n_samples = 400  # constructed training samples
-single_shares = [0.8, 0.4, 0.1, 0.02]  # shares of those that have one view
-seed = 0  # fixes every random draw
-n_jobs = -1  # worker processes; -1 is one per core
-scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv and the other tables; empty writes nothing
-# fmt: on
+# %% [markdown]
+# The trees' *dependence* runs from 0, for independent findings, towards 1, for findings that move
+# in step. It is chosen by the log loss of held-out training labels. The *copied label* gives every
+# finding its patient's label, the *logit* is our linear model, and an *oracle* learns from every
+# finding's true grade.
 
 # %% tags=["hide-input"]
-import mcl_lab
+from __future__ import annotations
 
-study = mcl_lab.start("mammography", globals())
-study.run()
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.kernel_approximation import Nystroem
+from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC
+
+import mcl
+import mcl_lab as lab
+from mcl.datasets import load_findings, pair_sources, split_subjects
+from mcl.datasets.pairing import assemble
+from mcl_lab.comparisons import ERROR, compare
+from mcl_lab.kinds import (
+    Count,
+    Jobs,
+    Location,
+    Seed,
+    Share,
+    Some,
+    TrainShare,
+)
+from mcl_lab.parts import assuming_independence
+from mcl_lab.studies import paper_a, plots
+from mcl_lab.studies.data import load
+from mcl_lab.studies.part_methods import Learners
+from mcl_lab.studies.part_scores import TREES, as_files, score
+from mcl_lab.studies.part_show import (
+    LOGIT,
+    POOLED,
+    Scoreboard,
+    calibration_figure,
+    counts,
+    draw_dependence,
+)
+from mcl_lab.studies.style import NAMES
+from mcl_lab.studies.tuning import tune
+
+# %% [markdown] tags=["book-only"]
+# ## The parameters
+#
+# Change one here, or [from the command line](../book/rerun.md).
+
+# %% tags=["parameters"]
+# Parameters
+# fmt: off
+repeats: Count = 10  # random splits by patient
+train_share: TrainShare = 0.5  # share of the patients used for training
+n_samples: Count = 400  # constructed training samples
+single_shares: Some[Share] = [0.8, 0.4, 0.1, 0.02]  # shares of those that have one view
+seed: Seed = 0  # fixes every random draw
+n_jobs: Jobs = -1  # worker processes; -1 is one per core
+scheduler: str = ""  # address of a Dask scheduler to run on instead
+output_dir: Location = ""  # folder for results.csv and the other tables; empty writes nothing
+# fmt: on
 
 # %% [markdown]
 # ## Every finding as a part of its patient
@@ -54,18 +100,60 @@ study.run()
 # grades from the truth, and the *log loss* judges the whole forecast. Lower is better for both. A
 # ± is a 95% interval for new patients.
 
-# %% tags=["remove-input"]
-study.show("data", "The patients with a conclusive assessment.")
+# %%
+study = lab.start("mammography", globals())
+if n_samples < 10:
+    raise ValueError("n_samples must be 10 or more.")
+patients = load("patients")
+KINDS = ["mass", "calc"]
+findings = [load(kind) for kind in KINDS]
+merged = [load_findings(kind, per_patient=True) for kind in KINDS]  # a row for each patient
+
+# %% tags=["hide-input"]
+table = counts({"mammograms": patients})
+table.loc["cases with both kinds of finding"] = str(
+    len({*merged[0].subjects} & {*merged[1].subjects})
+)
+is_alone = patients.sizes[patients.cases] == 1
+for name, rows in {"lone findings": is_alone, "other findings": ~is_alone}.items():
+    table.loc[f"{name} at BI-RADS 4 or 5"] = f"{(patients.grades[rows] >= 2).mean():.0%}"
+study.show("data", "The patients with a conclusive assessment.", table)
 
 # %% [markdown]
-# The trees' *dependence* runs from 0, for independent findings, towards 1, for findings that move
-# in step. It is chosen by the log loss of held-out training labels. The *copied label* gives every
-# finding its patient's label, the *logit* is our linear model, and an *oracle* learns from every
-# finding's true grade.
+# `Learners` tunes our two models on the training patients, and builds their simpler rivals from
+# them. Each forecast is filed under its method, and the number of patients whose findings' grades
+# it saw.
 
-# %% tags=["remove-input"]
-study.show("dependence", "Error and log loss on the findings against the dependence.")
-study.show("curve", "The trees, at each dependence.")
+# %%
+logit = mcl.MaxOfPartsLogit(decision="median")
+trees = mcl.MaxOfPartsBoosting(decision="median")
+
+
+def findings_split(repeat):
+    n_train = round(train_share * len(patients.sizes))
+    train, test = patients.split(n_train, lab.task_rng(seed, "findings", repeat))
+    learners = Learners(train, test, logit, trees)
+    logits = {("likelihood", 0): learners.likelihood()} | learners.baselines()
+    logits["oracle", n_train] = learners.graded_alone(n_train)
+    further = learners.like_with_like(logits)
+    further["trees_told_case", 0], _ = learners.told_the_case().trees(further[TREES].dependence)
+    return score(logits, further, test).assign(data="patients")
+
+
+scores = study.map(findings_split, repeat=range(repeats))
+board = Scoreboard(scores, "patients", patients)
+
+# %% [markdown]
+# We draw the trees' scores on the findings at each dependence.
+
+# %% tags=["headline"]
+fig, (left, right) = plt.subplots(1, 2, figsize=(5.6, 3.1), sharex=True)
+draw_dependence(left, board, "part_mae")
+draw_dependence(right, board, "part_log_loss")
+plt.setp((left, right), xlabel="dependence")
+fig.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+study.show("dependence", "Error and log loss on the findings against the dependence.", fig)
+study.show("curve", "The trees, at each dependence.", board.curve())
 
 # %% [markdown] tags=["findings"]
 # The labels always chose 0.8, which is best for the patients' grades and worst for the findings',
@@ -79,10 +167,14 @@ study.show("curve", "The trees, at each dependence.")
 # *Pooled* models see each column's mean and maximum over a patient's findings, and grade only the
 # patient. "With pooled columns" gives those columns to our trees too, at the chosen dependence.
 
-# %% tags=["remove-input"]
-study.show("scores", "Only the oracles saw a finding's grade.")
-study.show("findings")
-study.show("calibration", "Forecast against observed share, for patients and their findings.")
+# %% tags=["hide-input"]
+study.show("scores", "Only the oracles saw a finding's grade.", board.means())
+rivals = [TREES, ("trees_copied", 0), ("trees_mean", 0), LOGIT, board.oracle]
+gaps = board.against(("trees_0", 0), rivals)
+gaps += board.against(TREES, []) + board.against(("trees_told_case", 0), [])
+study.show("findings", "", gaps)
+fig = calibration_figure(board, [TREES, LOGIT, POOLED], "Patients")
+study.show("calibration", "Forecast against observed share, for patients and their findings.", fig)
 
 # %% [markdown] tags=["findings"]
 # For the patient's own grade, pooled boosting is best. Pooled columns bring our trees close to it,
@@ -93,48 +185,164 @@ study.show("calibration", "Forecast against observed share, for patients and the
 # ## Masses and calcifications as two views
 #
 # Paper A has two *views* of a patient, so we merge her masses into one and her calcifications into
-# the other. Its *batch* method hands each label to the view that grades it higher, while *two
-# classifiers* learns only from patients with a single view. We tune each method of Table 1 on the
-# training patients, and score all the others, on five grades.
-#
-# "Worse finding named" is how often a method ranks two unequal views rightly; guessing scores 50%.
-# "Given the label" also tells it the overall grade.
+# the other. To get more samples with two views, we also pair a real mass with a real calcification,
+# usually another patient's. **Those samples are constructed.** Their training mix varies, and their
+# test set stays the same.
 
-# %% tags=["remove-input"]
-study.show("real", "Real patients: the error on the overall grade and on each view's.")
+
+# %%
+def as_patients(sources):
+    everyone = np.unique(np.concatenate([source.subjects for source in sources]))
+    rows = [pd.Index(source.subjects).get_indexer(everyone) for source in sources]
+    return assemble(sources, np.column_stack(rows))
+
+
+def draw(single_share, rng):
+    """Real patients if the share of single views is None, and else constructed pairs."""
+    if single_share is None:
+        return map(as_patients, split_subjects(merged, train_share, random_state=rng))
+    seen, unseen = split_subjects(findings, train_share, random_state=rng)
+    test = pair_sources(unseen, 1000, random_state=rng)
+    return pair_sources(seen, n_samples, single_share=single_share, random_state=rng), test
+
 
 # %% [markdown]
-# To get more samples with two views, we pair a real mass with a real calcification, usually
-# another patient's. **These samples are constructed.** The training mix varies, and the test set
-# stays the same. The learner is a tuned support vector machine (SVM), or an untuned logit.
+# The paper's *batch* method hands each label to the view that grades it higher, while *two
+# classifiers* learns only from patients with a single view. We take the methods of Table 1, most of
+# them on a tuned support vector machine (SVM), and three on an untuned logit.
 
-# %% tags=["remove-input"]
-study.show("single-view-share", "Each method's mean error as single-view samples become rare.")
-study.show("constructed")
-study.show("coupling")
+# %%
+svm, kernel = SVC(), Nystroem(n_components=60)
+tri_training = mcl.TriTrainingClassifier(svm, unlabeled=-1)
+ordinal = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
+models = {
+    "two_classifiers": mcl.MaxCoupledClassifier(svm, method="independent"),
+    "one_classifier": mcl.MaxCoupledClassifier(svm, method="independent", views=[slice(None)]),
+    "tri_training": mcl.MaxCoupledClassifier(tri_training, method="semi_supervised"),
+    "self_training": mcl.MaxCoupledClassifier(svm, method="self_training"),
+    "batch": mcl.MaxCoupledClassifier(svm, method="batch"),
+    "online": [
+        mcl.OnlineMaxCoupledClassifier(learning_rate=rate, batch_size=16, max_iter=30)
+        for rate in (0.01, 0.03, 0.1)
+    ],
+    "likelihood": [
+        *(mcl.MaxCoupledLogit(C=C, decision="median") for C in (0.1, 1, 10)),
+        *(mcl.MaxCoupledLogit(C=C, decision="median", transformer=kernel) for C in (10, 100)),
+    ],
+    "oracle": mcl.MaxCoupledClassifier(svm, method="independent"),  # told each view's grade
+    "logit_two_classifiers": [mcl.MaxCoupledClassifier(ordinal, method="independent")],
+    "logit_batch": [mcl.MaxCoupledClassifier(ordinal, method="batch")],
+    "logit_exact": [mcl.MaxCoupledLogit(decision="median")],
+}
+
+# %% [markdown]
+# We score each on five grades, overall and in each view. "Worse finding named" is how often it
+# ranks two unequal views rightly; guessing scores 50%. "Given the label" also tells it the overall
+# grade.
+
+
+# %% tags=["hide-input"]
+def worse_named(ranks, test):
+    """A tie earns half."""
+    truth = np.sign(test.view_grades[:, 0] - test.view_grades[:, 1])
+    credit = (1 + truth * np.sign(ranks[:, 0] - ranks[:, 1])) / 2
+    return pd.Series(credit[test.has_both & (truth != 0)]).mean()
+
+
+def overall(predicted, test):
+    return {f"mae_{name}": mae for name, mae in paper_a.subset_errors(predicted, test).items()}
+
+
+def measures(model, test):
+    values, X = overall(model.predict(test.X), test), test.X
+    if isinstance(model, Pipeline):
+        X, model = model[0].transform(X), model[-1]
+    if len(getattr(model, "views_", [])) < 2:
+        return values
+    grades = model.predict_views(X).filled(-1)
+    for v, kind in enumerate(KINDS):
+        values[f"mae_{kind}"] = abs(grades - test.view_grades)[
+            test.view_grades[:, v] >= 0, v
+        ].mean()
+    values["attribution"] = worse_named(grades, test)
+    if hasattr(model, "predict_cause"):
+        values["attribution_given_label"] = worse_named(model.predict_cause(X, test.y), test)
+    return values
+
+
+# %%
+def one_repeat(single_share, repeat):
+    rng = lab.task_rng(seed, "mammography", repeat)
+    train, test = draw(single_share, rng)
+    fits = tune(train, models, by_subject=True, rng=rng)
+    with assuming_independence():
+        values = {method: measures(model, test) for method, (model, _) in fits.items()}
+    values["median_grade"] = overall(np.quantile(train.y, 0.5, method="lower"), test)
+    rows = [(method, *pair) for method in values for pair in values[method].items()]
+    table = pd.DataFrame(rows, columns=["method", "measure", "value"])
+    return table.assign(samples="real" if single_share is None else "constructed")
+
+
+runs = study.map(one_repeat, single_share=[None, *single_shares], repeat=range(repeats))
+runs = runs.astype({"single_share": float})
+results = runs[~runs.method.str.startswith("logit")]
+
+
+# %% tags=["hide-input"]
+def means(rows):
+    errors = {"mae_all": "overall", "mae_mass": "mass", "mae_calc": "calcification"}
+    named = {"attribution": "worse finding named", "attribution_given_label": "given the label"}
+    cells = rows.pivot_table("value", "method", "measure", sort=False).round(9)
+    table = cells[list(errors)].map("{:.3f}".format, na_action="ignore")
+    table = table.join(cells.reindex(columns=list(named)).map("{:.0%}".format, na_action="ignore"))
+    return table.rename(index=NAMES, columns=errors | named)
+
+
+caption = "Real patients: the error on the overall grade and on each view's."
+study.show("real", caption, means(results[results.samples == "real"]))
+
+rows = results.query("samples != 'real' and measure == 'mae_all' and method != 'median_grade'")
+fig, ax = plt.subplots(figsize=(5.2, 4))
+rows = rows.assign(two_view=1 - rows.single_share)
+# An overlap of NaN leaves out the bands, of which eight would hide the curves.
+ends = plots.curves(ax, rows, "two_view", "value", "method", overlap=np.nan, scale=1)
+ax.set_xticks([1 - share for share in single_shares], [f"{share:.0%}" for share in single_shares])
+ax.set(xlabel="training samples with a single view", ylabel="error in grades")
+ax.set_title("Constructed pairs of real findings")
+plots.name_ends(ax, ends)
+study.show("single-view-share", "Each method's mean error as single-view samples become rare.", fig)
+
+fewest = min(single_shares)
+caption = f"Constructed pairs, of which {fewest:.0%} have one view."
+study.show("constructed", caption, means(results[results.single_share == fewest]))
+
+COUPLED = {  # each against the two classifiers of its own learner
+    "SVM: batch": ("batch", "two_classifiers"),
+    "logit: batch": ("logit_batch", "logit_two_classifiers"),
+    "logit: likelihood": ("logit_exact", "logit_two_classifiers"),
+}
+gaps, overlap = [], paper_a.overlap("subject_first", train_share)
+for setting, rows in {
+    "real patients": runs[runs.samples == "real"],
+    f"constructed, {fewest:.0%} with one view": runs[runs.single_share == fewest],
+}.items():
+    errors = rows[rows.measure == "mae_all"].pivot_table("value", "repeat", "method")
+    for name, (method, rival) in COUPLED.items():
+        sides = errors[method].rename(name), errors[rival].rename("two classifiers")
+        gaps.append(compare(*sides, ERROR, setting, overlap=overlap))
+study.show("coupling", "", gaps)
+
+columns = ["samples", "single_share", "method", "repeat", "measure", "value"]
+files = as_files(scores)
+files |= {"findings": files["results"], "results": results[columns]}
+study.save(**files, logits=runs.loc[runs.method.str.match("logit|median"), columns])
 
 # %% [markdown] tags=["findings"]
 # Only 79 real patients have both views, so there is little for coupling to add. On constructed
 # pairs it seems to help once single views are rare, but the rival then varies so much that no
 # gain is clear.
 
-# %% [markdown] tags=["book-only"]
-# ## The calls
-#
-# `views` lists the columns of each kind of finding.
-
-# %% tags=["book-only"]
-import numpy as np
-
-import mcl
-from mcl.datasets.graded_parts import load_patients
-
-train, test = load_patients().split(700, np.random.RandomState(0))
-model = mcl.MaxOfPartsBoosting(views=train.views, decision="median")
-model.fit(train.X, train.y, cases=train.cases)
-round(-mcl.neg_grade_error(model, test.X, test.grades), 2)  # the error on the findings
-
-# %% [markdown]
+# %% [markdown] tags=["findings"]
 # ## What to do
 #
 # To grade findings, use `MaxOfPartsBoosting` and leave `dependence` at 0, unless some graded

@@ -47,19 +47,25 @@ output_dir = ""  # folder for results.csv, predictions.csv and the model; empty 
 # %% [markdown]
 # ## The answer
 
-# %% tags=["hide-input"]
+# %%
 # ruff: noqa: E501
 import mcl_lab
+from mcl_lab.tables import show
 
 study = mcl_lab.start("own_data", globals())
-study.run()
-study.show("answer")
+settings = study.settings
+options = settings.layout().model_dump(exclude={"data"})
+
+# %%
+result = mcl_lab.grade_table(settings.tables(), **options)
+table, contest = show.evidence(result)
+study.show("answer", "", show.answer(table, settings, contest))
 
 # %% [markdown]
 # ### What to check
 
 # %% tags=["remove-input"]
-study.show("to_check")
+study.show("to_check", "", show.to_check(table, settings, contest))
 
 # %% [markdown]
 # ## What was read
@@ -67,8 +73,8 @@ study.show("to_check")
 # A view is a group of columns that describes one part of a sample.
 
 # %% tags=["remove-input"]
-study.show("read")
-study.show("columns", "The views' columns.")
+study.show("read", "", show.what_was_read(table, settings))
+study.show("columns", "The views' columns.", table.columns.set_index("column"))
 
 # %% [markdown]
 # ## How the methods compare
@@ -78,15 +84,16 @@ study.show("columns", "The views' columns.")
 # each column's highest and mean value, and the number of rows.
 
 # %% tags=["remove-input"]
-study.show("errors", "The held-out error of each baseline and method, with 95% intervals.")
-study.show("error_table")
+alt = "The held-out error of each baseline and method, with 95% intervals."
+study.show("errors", alt, show.error_figure(table, settings, contest))
+study.show("error_table", "", show.error_table(table, settings, contest))
 
 # %% [markdown]
 # A difference is clear if its interval leaves out zero. The intervals are widened because the folds
 # overlap, and because the best of several methods was picked.
 
 # %% tags=["remove-input"]
-study.show("comparisons")
+study.show("comparisons", "", contest.comparisons)
 
 # %% [markdown]
 # ## What drives each view
@@ -94,8 +101,8 @@ study.show("comparisons")
 # These are associations in the whole table, not causes. Columns that move together share a weight.
 
 # %% tags=["remove-input"]
-study.show("drivers")
-study.show("odds")
+study.show("drivers", "", show.drivers(table, contest))
+study.show("odds", "", show.odds(result))
 
 # %% [markdown]
 # ## Can the parts' grades be trusted?
@@ -106,8 +113,8 @@ study.show("odds")
 # and have no clear bias of more than a quarter of a grade.
 
 # %% tags=["remove-input"]
-study.show("parts")
-study.show("dependence")
+study.show("parts", "", show.checked_parts(table, contest))
+study.show("dependence", "", show.dependence(table, contest))
 
 # %% [markdown]
 # ## Predictions
@@ -117,7 +124,8 @@ study.show("dependence")
 # the chance that a prediction is right, learnt from the held-out ones.
 
 # %% tags=["remove-input"]
-study.show("predictions", "The first rows of predictions.csv, numbered as in your file.")
+caption = "The first rows of predictions.csv, numbered as in your file."
+study.show("predictions", caption, show.first_predictions(contest))
 
 # %% [markdown]
 # For a later table, run `mcl predict FOLDER later.csv -o later-predictions.csv` on this run's

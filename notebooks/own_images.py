@@ -46,19 +46,25 @@ seed = 0  # fixes the random sample, so keep it between rounds; and the example'
 output_dir = ""  # folder for the CSV files and model.json; empty writes nothing
 # fmt: on
 
-# %% tags=["hide-input"]
+# %%
 # ruff: noqa: E501  (a row of a table cannot be wrapped)
 import mcl_lab
+from mcl_lab.images import show
+from mcl_lab.images.round import show_round
 
 study = mcl_lab.start("own_images", globals())
-study.run()
-study.show("summary")
+settings = study.settings
+
+# %%
+result = mcl_lab.name_images(images, **settings.model_dump(exclude={"images"}))
+study.show("summary", "", show.summary(result, settings))
 
 # %% tags=["remove-input"]
 study.show(
     "counts",
     "Bars of the images given each name, split into your answers, accepted names and those in "
     "doubt, with a mark at the estimated count and a line for its interval, if it has one.",
+    show.counts_figure(result, settings),
 )
 
 # %% tags=["remove-input"]
@@ -66,6 +72,7 @@ study.show(
     "accuracy",
     "Names that are right, in %, with 95% intervals, judged on labels that were hidden in turn. "
     "The last column learns nothing from the unlabelled images.",
+    show.accuracy_table(result),
 )
 
 # %% [markdown]
@@ -79,7 +86,7 @@ study.show(
 # image. Your browser keeps the answers if you reload the page.
 
 # %% tags=["remove-input"]
-study.show("round")
+show_round(result, settings)
 
 # %% [markdown]
 # ## The classes
@@ -89,11 +96,13 @@ study.show(
     "classes",
     "The count is of the images outside the class folders. Found: the class's hidden labels that "
     "were named rightly. Right: the hidden labels given this name that deserved it.",
+    show.class_table(result),
 )
 study.show(
     "confusions",
     "The classes that get confused: hidden labels of one that were given the other's name, and "
     "unlabelled images torn between them.",
+    show.most_confused(result),
 )
 
 # %% [markdown]
@@ -102,7 +111,7 @@ study.show(
 # If these are wrong, do not trust the class.
 
 # %% tags=["remove-input"]
-study.show("surest")
+show.contact_sheet(show.surest(result), settings, if_empty="No image is left to show.")
 
 # %% [markdown]
 # ## Images to check
@@ -111,13 +120,14 @@ study.show("surest")
 # may only be hard. An image that is unlike its class may belong to a new one.
 
 # %% tags=["remove-input"]
-study.show("to_check")
+doubted = {**show.mislabelled(result), **show.strangers(result)}
+show.contact_sheet(doubted, settings, if_empty="None.")
 
 # %% [markdown]
 # ## What was read
 
 # %% tags=["remove-input"]
-study.show("read")
+study.show("read", "", show.what_was_read(result, settings))
 
 # %% [markdown]
 # `model.json` holds class names, averages and weights: no image, no row of features and nothing

@@ -1,5 +1,6 @@
 # ---
 # jupyter:
+#   findings_for: sha256-289f37deadb21fb4
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -19,36 +20,6 @@
 #
 # The published errors themselves cannot be matched. The paper does not define their unit, and under
 # the natural reading some are lower than any predictor can expect.
-
-# %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
-# ruff: disable[E501]
-pairs = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # the two sources of each row
-methods = ["two_classifiers", "one_classifier", "tri_training", "self_training", "batch", "online", "likelihood", "oracle"]  # ours by name, or yours as file.py:function
-sources = []  # your graded tables; pairs names them without the suffix
-repeats = 10  # random draws and splits
-protocols = ["pair_first", "subject_first"]  # what is split: samples or subjects
-train_shares = [0.5, 0.1]  # shares used for training, from 0.05 to 0.95
-single_share = 0.4  # share of samples with one view
-sample_factor = 1.0  # samples, as a multiple of the larger source's rows (at least 200)
-stretch = False  # spread both sources' grades over the longer scale
-svm_c = [1, 10, 100]  # values of C that tuning tries
-svm_gamma = [0.04, 0.2, 1]  # values of gamma; each view has a total variance of 1
-unit = "grades"  # show MAE in grades, or as a share of the scale's range ("range")
-seed = 0  # fixes every random draw
-second_seed = False  # also run the next seed, and call a verdict that flips inconclusive
-n_jobs = -1  # worker processes; -1 is one per core
-scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv; empty writes nothing
-# ruff: enable[E501]
-# fmt: on
-
-# %% tags=["hide-input"]
-import mcl_lab
-
-study = mcl_lab.start("table1", globals())
-study.run()
 
 # %% [markdown]
 # ## The methods side by side
@@ -72,13 +43,243 @@ study.run()
 # paper does not say whether it paired the rows before or after splitting them. Pairing first tests
 # on *recurring subjects*, and splitting first tests on *new subjects*.
 
-# %% tags=["remove-input"]
-study.show(
-    "methods",
-    "Mean error of each method with 95% intervals. Any published values are hollow, and for ESL "
-    "a grey band covers the errors that no predictor can expect.",
+# %% tags=["hide-input"]
+from __future__ import annotations
+
+from itertools import product
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.kernel_approximation import Nystroem
+from sklearn.svm import SVC
+
+import mcl
+import mcl_lab as lab
+from mcl.datasets import load_esl, pair_sources, split_subjects
+from mcl.datasets.floor import least_error
+from mcl_lab import page
+from mcl_lab.intervals import estimate
+from mcl_lab.kinds import (
+    Count,
+    Factor,
+    Items,
+    Jobs,
+    Location,
+    MethodName,
+    Pair,
+    Positive,
+    Protocol,
+    Seed,
+    Share,
+    Some,
+    TrainShare,
+    Unit,
 )
-study.show("savings", "Each method against leaving the two-view samples out.")
+from mcl_lab.studies import claims_a, latex, plots, published
+from mcl_lab.studies.methods import choose, titles
+from mcl_lab.studies.paper_a import PROTOCOLS, UNITS, load_pairs, overlap, stretched, subset_errors
+from mcl_lab.studies.style import NAMES, name_of
+from mcl_lab.studies.tuning import tune
+from mcl_lab.studies.verdict import show_claims
+
+# %% [markdown] tags=["book-only"]
+# ## The parameters
+#
+# Change one here, or [from the command line](../book/rerun.md).
+
+# %% tags=["parameters"]
+# Parameters
+# fmt: off
+# ruff: disable[E501]
+pairs: Some[Pair] = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # the two sources of each row
+methods: Some[MethodName] = ["two_classifiers", "one_classifier", "tri_training", "self_training", "batch", "online", "likelihood", "oracle"]  # ours by name, or yours as file.py:function
+sources: Items[Location] = []  # your graded tables; pairs names them without the suffix
+repeats: Count = 10  # random draws and splits
+protocols: Some[Protocol] = ["pair_first", "subject_first"]  # what is split: samples or subjects
+train_shares: Some[TrainShare] = [0.5, 0.1]  # shares used for training, from 0.05 to 0.95
+single_share: Share = 0.4  # share of samples with one view
+sample_factor: Factor = 1.0  # samples, as a multiple of the larger source's rows (at least 200)
+stretch: bool = False  # spread both sources' grades over the longer scale
+svm_c: Some[Positive] = [1, 10, 100]  # values of C that tuning tries
+svm_gamma: Some[Positive] = [0.04, 0.2, 1]  # values of gamma; each view has a total variance of 1
+unit: Unit = "grades"  # show MAE in grades, or as a share of the scale's range ("range")
+seed: Seed = 0  # fixes every random draw
+second_seed: bool = False  # also run the next seed, and call a verdict that flips inconclusive
+n_jobs: Jobs = -1  # worker processes; -1 is one per core
+scheduler: str = ""  # address of a Dask scheduler to run on instead
+output_dir: Location = ""  # folder for results.csv; empty writes nothing
+# ruff: enable[E501]
+# fmt: on
+
+# %% [markdown]
+# ## The data
+#
+# `start` checks the parameters. Then we load the two sources of each pair.
+
+# %%
+study = lab.start("table1", globals())
+data = load_pairs(pairs, sources)
+
+# %% [markdown]
+# Samples are drawn independently, so drawing both sides from all the rows is to pair first. For
+# new subjects we split the rows beforehand.
+
+
+# %%
+def draw(two_sources, protocol, train_share, rng):
+    n_samples = round(sample_factor * max(200, *(len(source.X) for source in two_sources)))
+    n_train = int(np.clip(round(train_share * n_samples), 2, n_samples - 2))
+    seen = unseen = stretched(two_sources) if stretch else two_sources
+    if protocol == "subject_first":
+        seen, unseen = split_subjects(seen, train_share, random_state=rng)
+    train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
+    test = pair_sources(unseen, n_samples - n_train, single_share=single_share, random_state=rng)
+    return train, test
+
+
+# %% [markdown]
+# ## The methods
+#
+# The paper's five methods and the oracle share one learner, a support vector machine (SVM). Each
+# view is scaled for it, and its C and gamma are tuned. From a list, tuning picks one model as it
+# is. A method that you add here runs too.
+
+# %%
+learner = SVC()
+tri_training = mcl.TriTrainingClassifier(learner, unlabeled=-1)
+kernel = Nystroem(n_components=60)
+models = {
+    "two_classifiers": mcl.MaxCoupledClassifier(learner, method="independent"),
+    "one_classifier": mcl.MaxCoupledClassifier(learner, method="independent", views=[slice(None)]),
+    "tri_training": mcl.MaxCoupledClassifier(tri_training, method="semi_supervised"),
+    "self_training": mcl.MaxCoupledClassifier(learner, method="self_training"),
+    "batch": mcl.MaxCoupledClassifier(learner, method="batch"),
+    "online": [
+        mcl.OnlineMaxCoupledClassifier(learning_rate=rate, batch_size=16, max_iter=30)
+        for rate in (0.01, 0.03, 0.1)
+    ],
+    "likelihood": [
+        *(mcl.MaxCoupledLogit(C=C, decision="median") for C in (0.1, 1, 10)),
+        *(mcl.MaxCoupledLogit(C=C, decision="median", transformer=kernel) for C in (10, 100)),
+    ],
+    "oracle": mcl.MaxCoupledClassifier(learner, method="independent"),  # told each view's grade
+}
+chosen = choose(methods, models)
+
+# %% [markdown]
+# ## The experiment
+#
+# One repeat draws samples, tunes each method on the training side, and tests it. `study.map` runs
+# it for every combination of the values below.
+
+
+# %%
+def one_repeat(seed, pair, protocol, train_share, repeat):
+    rng = lab.task_rng(seed, pair, repeat)
+    train, test = draw(data[pair], protocol, train_share, rng)
+    fits = tune(train, chosen, protocol == "subject_first", rng, svm_c, svm_gamma)
+    rows = [
+        {"method": method, "subset": subset, "mae": mae, "seconds": seconds}
+        for method, (model, seconds) in fits.items()
+        for subset, mae in subset_errors(model.predict(test.X), test).items()
+    ]
+    return pd.DataFrame(rows).assign(n_grades=train.n_grades)
+
+
+runs = study.map(
+    one_repeat,
+    seed=[seed, seed + 1] if second_seed else [seed],
+    pair=pairs,
+    protocol=protocols,
+    train_share=train_shares,
+    repeat=range(repeats),
+)
+runs = runs.assign(grades=100 * runs.mae, range=100 * runs.mae / (runs.n_grades - 1))  # the units
+results = runs[runs.seed == seed].replace({"method": titles(chosen)})
+names = results.method.unique().tolist()
+
+# %% [markdown]
+# ## The table
+#
+# Each cell gives the error on the whole test set, and in brackets on the samples with one view and
+# with two, as in the paper.
+
+
+# %%
+def as_cells(means):
+    text = means.reindex(columns=["all", "single", "both"]).round(6).map("{:.0f}".format)
+    text = text.replace("nan", "–")
+    return (text["all"] + " (" + text["single"] + "/" + text["both"] + ")").unstack("method")
+
+
+tex = [latex.HEADER]
+for train_share, rows in results.groupby("train_share", sort=False):
+    means = rows.pivot_table(unit, ["protocol", "pair", "method"], "subset")
+    blocks = {PROTOCOLS[protocol]: as_cells(means.loc[protocol]) for protocol in protocols}
+    if train_share == published.TABLE1_TRAIN_SHARE and {*names} & {*published.PAPER_METHODS}:
+        blocks = {"published, %": as_cells(published.TABLE1)} | blocks
+    order = [(pair, name) for pair in pairs for name in blocks if pair in blocks[name].index]
+    table = pd.concat(blocks).swaplevel().loc[order, names].rename(columns=NAMES)
+    caption = f"Training on {train_share:.0%}. Ours is {UNITS[unit]}, "
+    caption += f"mean of {page.count(repeats, 'repeat')}."
+    study.show("table", caption, table)
+    caption += " Cells read: whole test set (single view/two views)."
+    tex.append(latex.table(table, caption, label=f"table1-{100 * train_share:g}"))
+
+# %% [markdown]
+# The rest of the page is about the whole test set, at the training share nearest to the paper's.
+
+# %%
+share = min(train_shares, key=lambda share: abs(share - published.TABLE1_TRAIN_SHARE))
+whole = results[(results.train_share == share) & (results.subset == "all")]
+
+
+def errors(protocol, pairs, unit=unit):
+    """A row for each repeat and a column for each method, averaged over `pairs`."""
+    rows = whole[(whole.protocol == protocol) & whole.pair.isin(pairs)]
+    return rows.pivot_table(unit, "repeat", "method")[names]
+
+
+def in_the_paper(pairs):
+    """The published means of this run's methods, if the paper has them."""
+    means = published.table1_means(pairs)
+    if means is None or share != published.TABLE1_TRAIN_SHARE:
+        return pd.Series(dtype=float)
+    return means[means.index.isin(names)]
+
+
+# %% [markdown]
+# The figure sets our means beside the published ones, and beside ESL's floor, explained below.
+
+# %% tags=["headline"]
+esl = load_esl()
+floor = 100 * least_error([esl, esl], single_share).absolute_error
+floor /= 1 if unit == "grades" else esl.n_grades - 1
+panels = {f"mean of {page.count(len(pairs), 'pair')}": pairs} if pairs != ["esl-esl"] else {}
+panels |= {"esl-esl": ["esl-esl"]} if "esl-esl" in pairs else {}
+
+fig = plt.figure(figsize=(5.6, 1 + len(panels) * (0.6 + 0.24 * len(names))))
+axes = fig.subplots(len(panels), len(protocols), sharex=True, sharey=True, squeeze=False)
+for ax, (title, protocol) in zip(axes.flat, product(panels, protocols), strict=True):
+    plots.dots(ax, errors(protocol, panels[title]), overlap=overlap(protocol, share))
+    if len(paper := in_the_paper(panels[title])):
+        heights = [names.index(name) for name in paper.index]
+        ax.plot(paper, heights, "o", mfc="none", color="#111111", label="published, in %")
+    if title == "esl-esl":
+        label = "less than any predictor can expect"
+        ax.axvspan(0, floor, color="#777777", alpha=0.25, lw=0, label=label)
+    ax.set_title(f"{PROTOCOLS[protocol].capitalize()},\n{title}")
+ax.set_xlim(left=0)
+fig.supxlabel(UNITS[unit], size=10)
+fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+alt = "Mean error of each method with 95% intervals. Any published values are hollow, and for ESL "
+study.show("methods", alt + "a grey band covers the errors that no predictor can expect.", fig)
+
+# %% tags=["hide-input"]
+rivals = [(name, "two_classifiers") for name in names if name != "two_classifiers"]
+savings = claims_a.gaps(results, rivals, share) if "two_classifiers" in names else []
+study.show("savings", "Each method against leaving the two-view samples out.", savings)
 
 # %% [markdown] tags=["findings"]
 # On new subjects even the oracle is not clearly better than two classifiers, so the unclear
@@ -99,35 +300,72 @@ study.show("savings", "Each method against leaving the two-view samples out.")
 # A claim is supported if every comparison that it implies clearly favours it. The table shows the
 # comparison that fits it least.
 
-# %% tags=["remove-input"]
-study.show("claims")
-
-# %% [markdown]
-# ## The table
-#
-# Each cell gives the error on the whole test set, and in brackets on the samples with one view and
-# with two, as in the paper.
-
-# %% tags=["remove-input"]
-study.show("tables")
-study.show("intervals", "The whole test set, with 95% intervals.")
+# %% tags=["hide-input"]
+caption = "Ours is error in grades × 100, averaged over this run's pairs."
+show_claims(study, claims_a.judge_claims(runs), caption)
 
 # %% [markdown]
 # ## Why the published errors cannot be matched
 #
 # We try two readings of the paper's "%".
 
-# %% tags=["remove-input"]
-study.show("readings", "The whole test set.")
+# %% tags=["hide-input"]
+readings = {
+    (reading, PROTOCOLS[protocol]): errors(protocol, pairs, key).mean()
+    for (key, reading), protocol in product(UNITS.items(), protocols)
+}
+if len(paper := in_the_paper(pairs)):
+    readings = {("published, %", ""): paper} | readings
+table = pd.DataFrame(readings).T[names].round(9).map("{:.1f}".format, na_action="ignore")
+trained = f"Training on {share:.0%}, on {page.listed(pairs)}."
+study.show("readings", f"The whole test set. {trained}", table.rename(columns=NAMES))
 
 # %% [markdown]
 # Many ESL applicants have the same scores but different grades, so even the best answer, their
 # median label, often misses. Its error is a *floor* for every predictor, even one that has
 # memorised all the rows.
 
-# %% tags=["remove-input"]
-study.show("floor", "The least error that can be expected on ESL paired with ESL.")
-study.show("ratios", "The error of two classifiers divided by that of batch, in any unit.")
+# %% tags=["hide-input"]
+cells, row = published.TABLE1, published.TABLE1["all"]["esl-esl"]
+best = least_error([esl, esl], published.TABLE1_SINGLE_SHARE)
+least, steps = 100 * best.absolute_error, esl.n_grades - 1
+n_test = round(len(esl.X) * (1 - published.TABLE1_TRAIN_SHARE))
+noise = 100 * best.spread / np.sqrt(n_test)
+gap = cells["both"] - cells["single"]
+implied = 100 * ((cells["all"] - cells["single"]) / gap)[gap.abs() >= 10]  # or rounding decides
+groups = {
+    "If the % is error in grades × 100": {
+        "the floor, with one view": 100 * least_error([esl, esl], 1).absolute_error,
+        "the floor, with two views": 100 * least_error([esl, esl], 0).absolute_error,
+        "the floor, in the paper's mix": least,
+        f"its standard error on {n_test} test samples": noise,
+    },
+    "Standard errors below that floor": {
+        f"{NAMES[name]}, published {value}%": (least - value) / noise
+        for name, value in row[row < least].items()
+    },
+    "If the % is the share of wrong grades": {"the floor": 100 * best.share_wrong},
+    "If the % is error as a share of the scale": {
+        "the floor": least / steps,
+        f"{NAMES[row.idxmax()]}, published {row.max()}%, in grades": row.max() / 100 * steps,
+        "always answering the median, in grades": best.constant_error,
+    },
+    "The % of two-view samples that the published cells imply": {
+        "least": implied.min(),
+        "most": implied.max(),
+    },
+}
+values = pd.concat({title: pd.Series(rows) for title, rows in groups.items()})
+caption = "The least error that can be expected on ESL paired with ESL."
+study.show("floor", caption, values.map("{:z.1f}".format).to_frame("value"))
+
+ratios = {}
+for pair in pairs if {"batch", "two_classifiers"} <= {*names} else []:
+    if len(paper := in_the_paper([pair])):
+        means = {"published": paper} | {PROTOCOLS[p]: errors(p, [pair]).mean() for p in protocols}
+        ratios[pair] = {name: f"{m.two_classifiers / m.batch:.1f}" for name, m in means.items()}
+caption = "The error of two classifiers divided by that of batch, in any unit."
+study.show("ratios", caption, pd.DataFrame(ratios).T)
 
 # %% [markdown] tags=["findings"]
 # If the "%" is the error × 100, the paper's 8% for batch lies 4.0 standard errors below the floor.
@@ -149,8 +387,24 @@ study.show("ratios", "The error of two classifiers divided by that of batch, in 
 # The on-line and likelihood models know that grades have an order, and batch's support vector
 # machines do not. So these gaps come partly from the learner.
 
-# %% tags=["remove-input"]
-study.show("gaps")
+# %% tags=["hide-input"]
+base = "batch" if "batch" in names else names[0]
+others = [name for name in names if name not in (base, *published.PAPER_METHODS)]
+others = others or [name for name in names if name != base]
+intervals, gaps = {}, {}
+for pair, protocol in product(pairs, protocols):
+    each, widening = errors(protocol, [pair]), overlap(protocol, share)
+    intervals[pair, PROTOCOLS[protocol]] = {
+        name_of(name): f"{estimate(each[name], overlap=widening):.1f}" for name in names
+    }
+    gaps[pair, PROTOCOLS[protocol]] = {
+        name_of(name): f"{estimate(each[name] - each[base], overlap=widening):+.1f*}"
+        for name in others
+    }
+caption = f"Each method minus {name_of(base)}, as {UNITS[unit]}: negative is better."
+study.show("gaps", f"{caption} {page.CLEAR}", pd.DataFrame(gaps).T)
+caption = f"The whole test set, with 95% intervals. {trained}"
+study.show("intervals", caption, pd.DataFrame(intervals).T)
 
 # %% [markdown]
 # ## Time
@@ -158,27 +412,18 @@ study.show("gaps")
 # Ours are for one fit at the tuned setting, and the paper does not say what it timed. Times depend
 # on the machine, so the tests do not compare them.
 
-# %% tags=["remove-input", "nbval-ignore-output"]
-study.show("times", "Time elapsed.")
+# %% tags=["hide-input", "nbval-ignore-output"]
+seconds = results[results.subset == "all"].groupby("method").seconds.mean()
+times = {
+    "published, s": published.TABLE1_SECONDS.map("{:.2f}".format),
+    "ours, ms": (1000 * seconds).map("{:.0f}".format),
+}
+study.show("times", "Time elapsed.", pd.DataFrame(times).loc[names].rename(NAMES))
 
-# %% [markdown] tags=["book-only"]
-# ## One split, in code
-#
-# This split has recurring subjects, and no tuning.
-
-# %% tags=["book-only"]
-import mcl
-from mcl.datasets import load_esl, pair_sources
-
-esl = load_esl()
-train, test = (pair_sources([esl, esl], 244, random_state=side) for side in (0, 1))
-
-errors = {}
-for method in ("independent", "self_training", "batch"):  # "independent" is two classifiers
-    model = mcl.MaxCoupledClassifier(views=train.views, classes=range(9), method=method)
-    model.fit(train.X, train.y)
-    errors[method] = round(-100 * mcl.neg_grade_error(model, test.X, test.y))
-errors
+# %% tags=["hide-input"]
+columns = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
+scales = results[["pair", "n_grades"]].drop_duplicates()
+study.save(results=runs.loc[runs.seed == seed, columns], scales=scales, table1="\n".join(tex))
 
 # %% [markdown] tags=["findings"]
 # ## What to do
@@ -187,4 +432,4 @@ errors
 # its error here. Cite the paper for its method, and not for the size of its errors.
 
 # %% [markdown] tags=["book-only"]
-# You can also [add your own method or data](../book/extend.md) to this table.
+# You can also [change any part of this experiment](../book/extend.md), or add your own data.

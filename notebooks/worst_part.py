@@ -1,5 +1,6 @@
 # ---
 # jupyter:
+#   findings_for: sha256-c73272dbc28daaf0
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -23,25 +24,62 @@
 # but badly on mammograms. We designed the model after seeing results on these data, so expect
 # less of it on yours.
 
-# %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
-repeats = 10  # random splits by case
-train_crashes = 7800  # crashes used for training
-train_bridges = 1000  # bridges used for training
-few_graded = 50  # training bridges whose parts are graded, in the comparisons
-graded = [0, 20, 50, 150, 500]  # the same, along the curve
-seed = 0  # fixes every random draw
-n_jobs = -1  # worker processes; -1 is one per core
-scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv and the other tables; empty writes nothing
-# fmt: on
+# %% [markdown]
+# The figure scores the trees on the parts, against that parameter, the *dependence*. A larger disc
+# means that the labels chose that value in more splits. An *oracle* is trained on every part's true
+# grade.
 
 # %% tags=["hide-input"]
-import mcl_lab
+from __future__ import annotations
 
-study = mcl_lab.start("worst_part", globals())
-study.run()
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+import mcl
+import mcl_lab as lab
+from mcl_lab.kinds import (
+    Count,
+    Jobs,
+    Location,
+    Natural,
+    Seed,
+    Some,
+)
+from mcl_lab.parts import assuming_independence
+from mcl_lab.studies.data import load
+from mcl_lab.studies.part_methods import CURVE, N_FOLDS, Learners
+from mcl_lab.studies.part_scores import TREES, as_files, score
+from mcl_lab.studies.part_show import (
+    LOGIT,
+    METHODS,
+    POOLED,
+    Scoreboard,
+    calibration_figure,
+    counts,
+    draw_dependence,
+    title,
+)
+
+# %% [markdown] tags=["book-only"]
+# ## The parameters
+#
+# Change one here, or [from the command line](../book/rerun.md).
+
+# %% tags=["parameters"]
+# Parameters
+# fmt: off
+repeats: Count = 10  # random splits by case
+train_crashes: Count = 7800  # crashes used for training
+train_bridges: Count = 1000  # bridges used for training
+few_graded: Count = 50  # training bridges whose parts are graded, in the comparisons
+graded: Some[Natural] = [0, 20, 50, 150, 500]  # the same, along the curve
+seed: Seed = 0  # fixes every random draw
+n_jobs: Jobs = -1  # worker processes; -1 is one per core
+scheduler: str = ""  # address of a Dask scheduler to run on instead
+output_dir: Location = ""  # folder for results.csv and the other tables; empty writes nothing
+# fmt: on
 
 # %% [markdown]
 # ## One case, by hand
@@ -79,8 +117,14 @@ study.run()
 # the casualty's age, sex and way of travel, and the crash's speed limit, vehicles, light, time and
 # year.
 
-# %% tags=["remove-input"]
-study.show("data", "The two data sets.")
+# %%
+study = lab.start("worst_part", globals())
+if not (200 <= train_crashes <= 14_000 and 100 <= train_bridges <= 3500):
+    raise ValueError("train_crashes must be from 200 to 14000, and train_bridges from 100 to 3500.")
+if few_graded < N_FOLDS or max(few_graded, *graded) > train_bridges:
+    raise ValueError(f"graded and few_graded ({N_FOLDS} or more) cannot exceed train_bridges.")
+data = {"bridges": load("bridges"), "crashes": load("crashes")}
+study.show("data", "The two data sets.", counts(data))
 
 # %% [markdown]
 # We score randomly held-out cases that have several parts. The *error* is the mean distance, in
@@ -88,22 +132,72 @@ study.show("data", "The two data sets.")
 # probability given to the true grade. Lower is better for both. A ± is a 95% interval for new
 # cases.
 #
+# ## The experiment
+#
+# These are our two models. `Learners` tunes them on the training cases, and also builds their
+# simpler rivals from them. Each forecast is filed under its method, and the number of cases whose
+# parts' grades it saw.
+
+# %%
+logit = mcl.MaxOfPartsLogit(decision="median")
+trees = mcl.MaxOfPartsBoosting(decision="median")
+
+
+def crash_split(repeat):
+    train, test = data["crashes"].split(train_crashes, lab.task_rng(seed, "crashes", repeat))
+    learners = Learners(train, test, logit, trees)
+    logits = {("likelihood", 0): learners.likelihood()} | learners.baselines()
+    logits["oracle", train_crashes] = learners.graded_alone(train_crashes)
+    return score(logits, learners.like_with_like(logits), test).assign(data="crashes")
+
+
+# %% [markdown]
+# On bridges the logit may also have a *case effect*, an unknown amount that is added to the scores
+# of all three parts, or a model for each kind of part. It also gets some parts' grades.
+
+
+# %%
+def bridge_split(repeat):
+    learners, per_kind = (
+        Learners(*bridges.split(train_bridges, lab.task_rng(seed, "bridges", repeat)), logit, trees)
+        for bridges in (data["bridges"], data["bridges"].with_a_view_per_kind())
+    )
+    logits = learners.baselines()
+    logits["per_kind", 0] = per_kind.likelihood()
+    logits["per_kind_correlated", few_graded] = per_kind.likelihood(few_graded, correlated=True)
+    for n_graded in sorted({0, few_graded, *graded}):
+        logits["likelihood", n_graded] = learners.likelihood(n_graded)
+        logits["correlated", n_graded] = learners.likelihood(n_graded, correlated=True)
+        if n_graded >= N_FOLDS:
+            logits["graded_alone", n_graded] = learners.graded_alone(n_graded, correlated=True)
+    logits["oracle", train_bridges] = learners.graded_alone(train_bridges, correlated=True)
+    return score(logits, learners.like_with_like(logits), learners.test).assign(data="bridges")
+
+
+scores = pd.concat(study.map(one, repeat=range(repeats)) for one in (bridge_split, crash_split))
+bridges, crashes = (Scoreboard(scores, name, parts) for name, parts in data.items())
+
+# %% [markdown]
 # ## How much do parts move together?
 #
 # In each split, the labels choose the dependence with the least log loss on held-out training
-# cases. An *oracle* is trained on every part's true grade.
+# cases.
 
-# %% tags=["remove-input"]
-study.show(
-    "dependence", "Error and log loss on the parts against the dependence, for bridges and crashes."
-)
-study.show("bridge-curve", "The trees on bridges, at each dependence.")
-study.show("crash-curve", "The trees on crashes, at each dependence.")
+# %% tags=["headline"]
+fig, axes = plt.subplots(2, 2, figsize=(5.6, 5.2), sharex=True)
+for board, (left, right) in zip((bridges, crashes), axes, strict=True):
+    draw_dependence(left, board, "part_mae")
+    draw_dependence(right, board, "part_log_loss")
+plt.setp(axes[-1], xlabel="dependence")
+fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+alt = "Error and log loss on the parts against the dependence, for bridges and crashes."
+study.show("dependence", alt, fig)
+study.show("bridge-curve", "The trees on bridges, at each dependence.", bridges.curve())
+study.show("crash-curve", "The trees on crashes, at each dependence.", crashes.curve())
 
 # %% [markdown] tags=["findings"]
-# A larger disc means that more splits chose that value. On bridges the labels always chose 0.4 or
-# more, where the parts' log loss is lowest, but on slight evidence: the case log loss hardly
-# changes. On crashes the dependence barely moves these scores.
+# On bridges the labels always chose 0.4 or more, where the parts' log loss is lowest, but on slight
+# evidence: the case log loss hardly changes. On crashes the dependence barely moves these scores.
 
 # %% [markdown]
 # ## Against simpler rivals
@@ -119,21 +213,23 @@ study.show("crash-curve", "The trees on crashes, at each dependence.")
 # | grades unchanged | repeats each part's grade of 2007 |
 # | constant | ignores the features, and forecasts the shares of the labels |
 #
-# On bridges the logit may also have a *case effect*, an unknown amount that is added to the scores
-# of all three parts, or a model for each kind of part. Its oracle has a case effect only if that
-# does better within the training cases.
+# On bridges the logit's oracle has a case effect only if that does better within the training
+# cases.
 
-# %% tags=["remove-input"]
-study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.")
-study.show("bridges", "Bridges.")
+# %% tags=["hide-input"]
+COPIED, UNCHANGED = ("copied_label", 0), ("unchanged", 0)
+alike = [(method, 0) for method in ("trees_0", "trees_copied", "trees_sized", "trees_mean")]
+study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.", bridges.means())
+rivals = [*alike, LOGIT, bridges.oracle, UNCHANGED]
+study.show("bridges", "Bridges.", bridges.against(TREES, rivals))
 
 # %% [markdown] tags=["findings"]
 # The trees beat the mean of two, and independent parts, clearly only in log loss. Their own oracle
 # shows that graded parts still have something to add.
 
-# %% tags=["remove-input"]
-study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.")
-study.show("crashes", "Crashes.")
+# %% tags=["hide-input"]
+study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.", crashes.means())
+study.show("crashes", "Crashes.", crashes.against(TREES, [*alike, crashes.oracle]))
 
 # %% [markdown] tags=["findings"]
 # Most casualties are slight, so only the log loss tells the methods apart. Ours clearly beats the
@@ -144,11 +240,15 @@ study.show("crashes", "Crashes.")
 # A calibration plot shows how often forecasts of "worse than this grade" came true. Below the
 # diagonal a method is too gloomy, and above it too hopeful.
 
-# %% tags=["remove-input"]
-study.show("bridge-calibration", "Forecast against observed share, for bridges and their parts.")
-study.show(
-    "crash-calibration", "Forecast against observed share, for crashes and their casualties."
-)
+# %% tags=["hide-input"]
+fig = calibration_figure(bridges, [TREES, LOGIT, COPIED, POOLED], "Bridges")
+alt = "Forecast against observed share, for bridges and their parts."
+study.show("bridge-calibration", alt, fig)
+
+# %% tags=["hide-input"]
+fig = calibration_figure(crashes, [TREES, LOGIT, COPIED, POOLED], "Crashes")
+alt = "Forecast against observed share, for crashes and their casualties."
+study.show("crash-calibration", alt, fig)
 
 # %% [markdown] tags=["findings"]
 # On bridges, independent parts are too hopeful and copied labels too gloomy. The trees lie between
@@ -159,8 +259,16 @@ study.show(
 #
 # We ask `predict_given_label` how many casualties of the test crashes were serious or fatal.
 
-# %% tags=["remove-input"]
-study.show("given-label", "Casualties, given their crash's label.")
+# %% tags=["hide-input"]
+names = {(method, 0): f"trees, dependence {value:g}" for method, value in CURVE.items()}
+table = {
+    name: {
+        "part log loss": f"{crashes.estimate(entry, 'given_log_loss'):.3f}",
+        "expected ÷ true number": f"{crashes.estimate(entry, 'given_above_lowest'):.2f}",
+    }
+    for entry, name in (names | {TREES: title(TREES), LOGIT: title(LOGIT)}).items()
+}
+study.show("given-label", "Casualties, given their crash's label.", pd.DataFrame(table).T)
 
 # %% [markdown] tags=["findings"]
 # Here the dependence matters. Independent parts expect only 0.79 of the true number, and the chosen
@@ -172,8 +280,42 @@ study.show("given-label", "Casualties, given their crash's label.")
 # We draw synthetic cases from the model itself, with one feature and a known dependence, and let
 # the labels choose. The *bias* is the parts' expected grade less the true one.
 
-# %% tags=["remove-input"]
-study.show("simulation", "Synthetic cases: the range over a few draws.")
+
+# %%
+def joined_uniforms(cases, dependence, rng):
+    """Draw from the copula: the parts of a case share one positive stable variable."""
+    alpha = 1 - dependence
+    angle = rng.uniform(0, np.pi, cases.max() + 1)
+    scale = (np.sin(dependence * angle) / rng.exponential(size=len(angle))) ** (dependence / alpha)
+    stable = scale * np.sin(alpha * angle) / np.sin(angle) ** (1 / alpha)
+    return np.exp(-((rng.exponential(size=len(cases)) / stable[cases]) ** alpha))
+
+
+def one_draw(sizes, truth, repeat):
+    rng = lab.task_rng(seed, "simulated parts", sizes, truth, repeat)
+    cases = np.repeat(np.arange(600), np.resize(SIZES[sizes], 600))
+    X = rng.normal(size=(len(cases), 1))
+    cdfs = expit([0.5, 2.5] - X)
+    grades = (joined_uniforms(cases, truth, rng)[:, None] > cdfs).sum(axis=1)
+    y = pd.Series(grades).groupby(cases).transform("max")
+    model = mcl.MaxOfPartsBoosting(dependence="estimate", classes=range(3)).fit(X, y, cases)
+    with assuming_independence():
+        bias = (model.predict_proba(X) @ range(3) - (1 - cdfs).sum(axis=1)).mean()
+    return [{"chosen": model.dependence_, "bias": round(bias, 8)}]
+
+
+SIZES = {"always 3": [3], "1 to 6": [1, 2, 3, 4, 5, 6]}
+simulated = study.map(one_draw, sizes=SIZES, truth=[0.0, 0.6], repeat=range(min(repeats, 5)))
+
+# %% tags=["hide-input"]
+table = {
+    (f"{sizes} parts", f"dependence {truth:g}"): {
+        "chosen": f"{rows.chosen.min():g} to {rows.chosen.max():g}",
+        "bias in grades": f"{rows.bias.min():+z.2f} to {rows.bias.max():+z.2f}",
+    }
+    for (sizes, truth), rows in simulated.groupby(["sizes", "truth"], sort=False)
+}
+study.show("simulation", "Synthetic cases: the range over a few draws.", pd.DataFrame(table).T)
 
 # %% [markdown] tags=["findings"]
 # When every case had three parts, as bridges do, the choice ran from 0 to 0.6 whatever the truth.
@@ -186,10 +328,37 @@ study.show("simulation", "Synthetic cases: the range over a few draws.")
 # We give the logit the parts' grades of more and more training bridges. "Graded cases alone" leaves
 # out the other bridges' labels.
 
-# %% tags=["remove-input"]
-study.show("graded-bridges", "Error on the parts against the number of bridges with graded parts.")
-study.show("effects", "The logit's case effect on bridges.")
-study.show("few-graded")
+# %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(5.2, 4.6))
+for method, marker in (("correlated", "o"), ("likelihood", "s"), ("graded_alone", "^")):
+    numbers = [n_graded for other, n_graded in bridges.entries if other == method]
+    points = [bridges.estimate((method, n_graded), "part_mae") for n_graded in numbers]
+    mean, margin = np.array([(point.mean, point.margin) for point in points]).T
+    name, colour = METHODS[method]
+    ax.plot(numbers, mean, color=colour, marker=marker, markersize=4, label=name)
+    ax.fill_between(numbers, mean - margin, mean + margin, color=colour, alpha=0.1, lw=0)
+for entry, dashes in {TREES: "-", COPIED: "-.", UNCHANGED: ":", bridges.oracle: "--"}.items():
+    name, colour = METHODS[entry[0]]
+    ax.axhline(bridges.estimate(entry, "part_mae").mean, ls=dashes, color=colour, label=name)
+# The means set the scale, since a band from few graded cases can be very wide.
+means = np.concatenate([line.get_ydata() for line in ax.lines])
+numbers = sorted({0, few_graded, *graded})
+ax.set_xscale("symlog", linthresh=20, linscale=0.5)
+ax.set_xticks(numbers, map(str, numbers))
+ax.minorticks_off()
+ax.set(xlim=(-2, 1.15 * numbers[-1]), ylim=(0.85 * means.min(), 1.08 * means.max()))
+ax.set(xlabel=f"bridges with graded parts, of {train_bridges:,}", ylabel="error in grades")
+ax.set_title("Error on a bridge's parts")
+fig.legend(loc="outside lower center", ncols=2, columnspacing=1)
+alt = "Error on the parts against the number of bridges with graded parts."
+study.show("graded-bridges", alt, fig)
+
+columns = {"dependence": "size of the effect", "part_mae": "part error"}
+table = bridges.means(columns, [("correlated", n_graded) for n_graded in numbers])
+study.show("effects", "The logit's case effect on bridges.", table)
+cheaper = [("mean", 0), ("graded_alone", few_graded)]
+gaps = [bridges.compare(("correlated", few_graded), rival, "part_mae") for rival in cheaper]
+study.show("few-graded", "", gaps)
 
 # %% [markdown] tags=["findings"]
 # From labels alone the logit puts the case effect at 0.000 in every split, where 500 graded bridges
@@ -202,8 +371,11 @@ study.show("few-graded")
 # Bridges built after 2007 are replacements under an old number. We train with them, and here
 # score them apart.
 
-# %% tags=["remove-input"]
-study.show("replacements", "Error on the parts of bridges.")
+# %% tags=["hide-input"]
+n_replaced = len(set(data["bridges"].cases[data["bridges"].is_replaced]))
+columns = {"part_mae": "all", "replaced_mae": f"{n_replaced} replaced", "kept_mae": "the rest"}
+table = bridges.means(columns, [TREES, ("trees_copied", 0), LOGIT, bridges.oracle, UNCHANGED])
+study.show("replacements", "Error on the parts of bridges.", table)
 
 # %% [markdown] tags=["findings"]
 # Without the 114 replacements, the trees' lead over the old grade shrinks: they miss by 0.402, and
@@ -213,35 +385,14 @@ study.show("replacements", "Error on the parts of bridges.")
 # Serious casualties grow more common, and the Department for Transport warns that police
 # reporting has changed. Our splits mix the years, so these scores may not hold for later crashes.
 
-# %% tags=["remove-input"]
-study.show("years", "Casualties by year.")
+# %% tags=["hide-input"]
+years = data["crashes"].X[:, -1].astype(int)
+shares = pd.Series(data["crashes"].grades > 0).groupby(years).mean().map("{:.0%}".format)
+study.show("years", "Casualties by year.", shares.to_frame("serious or fatal").T)
+simulation = simulated[["sizes", "truth", "repeat", "chosen", "bias"]]
+study.save(**as_files(scores), simulation=simulation)
 
-# %% [markdown] tags=["book-only"]
-# ## The calls
-#
-# A row is a casualty, `cases` says which crash it belongs to, and `y` repeats the crash's label.
-
-# %% tags=["book-only"]
-import numpy as np
-
-import mcl
-from mcl.datasets.graded_parts import load_crashes
-
-train, test = load_crashes().split(3000, np.random.RandomState(0))
-model = mcl.MaxOfPartsBoosting(dependence="estimate").fit(train.X, train.y, cases=train.cases)
-model.dependence_
-
-# %% [markdown] tags=["book-only"]
-# We count the slight, serious and fatal casualties from their features, given the labels too, and
-# in truth. On this small training set the labels choose too strong a dependence, so the second
-# count overshoots.
-
-# %% tags=["book-only"]
-own = model.predict_proba(test.X)
-given = model.predict_given_label(test.X, test.y, test.cases)
-np.array([own.sum(axis=0), given.sum(axis=0), np.bincount(test.grades)]).round().astype(int)
-
-# %% [markdown]
+# %% [markdown] tags=["findings"]
 # ## What to do
 #
 # | If you want | Use |

@@ -39,6 +39,11 @@ def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
         text[0] = text[0].replace("git+URL", f"git+{address}")
 
 
+def put_result_first(app: Sphinx, page: str, text: list[str]) -> None:
+    if page.startswith("notebooks/"):
+        text[0] = nbformat.writes(sources.with_result_first(nbformat.reads(text[0], 4)))
+
+
 def index_topics(app: Sphinx, doctree: nodes.document) -> None:
     entries = [("single", topic, "", "main", None) for topic in TOPICS.get(app.env.docname, [])]
     if entries:
@@ -55,6 +60,7 @@ def keep_old_addresses(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fit_prose)
+    app.connect("source-read", put_result_first)
     app.connect("doctree-read", index_topics, priority=900)
     app.connect("build-finished", keep_old_addresses)
     return {"parallel_read_safe": True}

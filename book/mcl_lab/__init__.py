@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mcl_lab.images.run import name_images as name_images
+    from mcl_lab.parallel import task_rng as task_rng
     from mcl_lab.runner.finished import load_run as load_run
     from mcl_lab.study import start as start
     from mcl_lab.tables.run import grade_table as grade_table
@@ -15,6 +16,7 @@ _MODULES = {
     "load_run": "runner.finished",
     "name_images": "images.run",
     "start": "study",
+    "task_rng": "parallel",
 }
 __all__ = list(_MODULES)
 

@@ -21,17 +21,23 @@ def _list(arguments: argparse.Namespace) -> None:
         print(f"{name}: {title}")
         for key, parameter in parameters.items():
             if key != "output_dir":
-                print(f"  {f'{key} = {as_text(parameter.default)}':<34}  {parameter.meaning}")
+                default = parameter.code if parameter.default is ... else as_text(parameter.default)
+                print(f"  {f'{key} = {default}':<34}  {parameter.meaning}")
         print()
 
 
+def _fetch_all() -> list[Path]:
+    from mcl.datasets import catalogue, downloads
+
+    return [downloads.fetch(file) for file in catalogue.all_files()]
+
+
 def _refresh_all() -> None:
-    from mcl_lab.runner import execute, runs, sources
+    from mcl_lab.runner import execute, sources
 
     if not (root := sources.checkout()):
         raise ValueError("--all works in a checkout, or in a folder made by `mcl init`.")
-    for name in sources.notebooks():
-        runs.settings_for(name, {}).data_files()
+    _fetch_all()
     for source in sorted((root / "notebooks").glob("*.py")):
         start = time.perf_counter()
         execute.refresh(source)
@@ -39,13 +45,15 @@ def _refresh_all() -> None:
 
 
 def _changes(arguments: argparse.Namespace) -> dict[str, Any]:
-    from mcl_lab.runner.parameters import read_parameters
+    from mcl_lab.runner.parameters import read_parameters, read_record
 
+    if arguments.file and arguments.file.name == "parameters.yml":
+        read_record(arguments.file.parent)  # which refuses a run of a later format
     return (read_parameters(arguments.file) if arguments.file else {}) | dict(arguments.parameter)
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from mcl_lab.runner import runs
+    from mcl_lab.runner import parameters, runs
 
     if arguments.all:
         if arguments.name or arguments.parameter or arguments.file or arguments.output:
@@ -57,7 +65,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if not arguments.name:
         raise ValueError("Name a notebook; `mcl list` shows them.")
     if not arguments.output:
-        runs.settings_for(arguments.name, _changes(arguments))
+        parameters.plan(arguments.name, _changes(arguments))
         raise ValueError("Give a folder for the results with -o DIR.")
     print(f"Open {runs.run(arguments.name, _changes(arguments), arguments.output)}")
 
@@ -78,10 +86,7 @@ def _predict(arguments: argparse.Namespace) -> None:
 
 
 def _fetch(arguments: argparse.Namespace) -> None:
-    from mcl.datasets import catalogue, downloads
-
-    for file in catalogue.all_files():
-        print(downloads.fetch(file))
+    print(*_fetch_all(), sep="\n")
 
 
 def _init(arguments: argparse.Namespace) -> None:

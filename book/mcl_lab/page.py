@@ -1,4 +1,4 @@
-"""Showing and saving a page's sentences, tables, figures and files.
+"""Showing a page's sentences, tables and figures.
 
 Every result is shown as text beside its HTML, so that nbval compares it.
 """
@@ -7,7 +7,6 @@ import io
 import re
 from collections.abc import Iterable
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -15,9 +14,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from mcl_lab.csv_output import write_csv
 from mcl_lab.palette import CYCLE
-from mcl_lab.settings import Settings
 
 # A reader's "$" is text, whichever MathJax shows the page.
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
@@ -39,6 +36,7 @@ def use_style() -> None:
         # An opaque ground keeps the figures legible in a dark theme.
         "savefig.facecolor": "white",
         "text.parse_math": False,
+        "pdf.fonttype": 42,  # journals refuse matplotlib's own Type 3 fonts
     }
     plt.rcParams.update(settings)  # type: ignore[arg-type]
 
@@ -113,16 +111,3 @@ def share(**values: str) -> None:
         # What myst_nb.glue writes. Importing that would load Sphinx into every notebook.
         metadata = {"scrapbook": {"name": name, "mime_prefix": GLUE}}
         display({f"{GLUE}text/plain": repr(text)}, metadata=metadata, raw=True)
-
-
-def save(settings: Settings, **tables: pd.DataFrame) -> None:
-    """Write each table as NAME.csv in `output_dir`, if that is set."""
-    if settings.output_dir:
-        for name, frame in tables.items():
-            write_csv(frame, Path(settings.output_dir, f"{name}.csv"))
-
-
-def save_text(settings: Settings, name: str, text: str) -> None:
-    if settings.output_dir:
-        Path(settings.output_dir).mkdir(parents=True, exist_ok=True)
-        Path(settings.output_dir, name).write_text(text, encoding="utf-8", newline="\n")

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import cache
@@ -13,7 +13,7 @@ from threading import Thread
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -68,17 +68,18 @@ def progress(items: Iterable[Result], title: str, total: int) -> Iterator[Result
     return iter(tqdm(items, title, total, leave=False, delay=1, disable=quiet))
 
 
-def run_tasks(
-    tasks: Sequence[Callable[[], Result]], n_jobs: int, scheduler: str = "", *, fork: bool = False
-) -> list[Result]:
-    """Run the tasks and return their results in order. See `forked_workers` for when to `fork`.
+def _numbered(number: int, task: Callable[[], Result]) -> tuple[int, Result]:
+    return number, on_one_thread(task)
+
+
+def as_finished(
+    tasks: Mapping[int, Callable[[], Result]], n_jobs: int, scheduler: str = ""
+) -> Iterator[tuple[int, Result]]:
+    """Run the numbered tasks, and give each one's number and result as soon as it has finished.
 
     A task is a `partial` that holds its own data. So a worker needs no files, and Dask can send
     the task again if its worker dies, which it cannot do with data that joblib has scattered.
     """
-    if fork and can_fork() and not scheduler and (count := effective_n_jobs(n_jobs)) > 1:
-        with forked_workers(min(count, len(tasks))) as workers:
-            return list(progress(workers.map(on_one_thread, tasks), "runs", len(tasks)))
     with ExitStack() as stack:
         if scheduler:
             try:
@@ -87,8 +88,15 @@ def run_tasks(
                 raise ImportError("scheduler needs Dask: install the `cluster` extra.") from None
             stack.enter_context(Client(scheduler, timeout=10))
             stack.enter_context(parallel_config(backend="dask"))
-        parallel = Parallel(
-            -1 if scheduler else n_jobs, return_as="generator", batch_size=1, max_nbytes=None
-        )
-        results = parallel(delayed(on_one_thread)(task) for task in tasks)
-        return list(progress(results, "runs", len(tasks)))
+        workers = -1 if scheduler else n_jobs
+        parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+        results = parallel(delayed(_numbered)(number, task) for number, task in tasks.items())
+        yield from progress(results, "runs", len(tasks))
+
+
+def run_tasks(
+    tasks: Sequence[Callable[[], Result]], n_jobs: int, scheduler: str = ""
+) -> list[Result]:
+    """Run the tasks and return their results in order."""
+    results = dict(as_finished(dict(enumerate(tasks)), n_jobs, scheduler))
+    return [results[number] for number in range(len(tasks))]

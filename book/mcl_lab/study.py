@@ -1,92 +1,109 @@
-"""All that a notebook asks of the lab: start a study, run it, and show an item by name."""
+"""What every notebook asks of the lab: check its parameters, run its tasks, show and save."""
 
 import ast
-from collections.abc import Callable, Collection, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
-from importlib import import_module
-from typing import Any, NamedTuple
+from itertools import product
+from pathlib import Path
+from typing import Any
 
+import cloudpickle
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcl._names import unknown
-from mcl_lab import page
+from mcl_lab import draft, page
 from mcl_lab.comparisons import Comparison, as_records, as_table
-from mcl_lab.settings import Settings, package_of, settings_class
+from mcl_lab.csv_output import write_csv
+from mcl_lab.parallel import as_finished
+from mcl_lab.resume import FinishedTasks
+from mcl_lab.settings import Settings, settings_class
 
 
-class Contents(NamedTuple):
-    """What `contents(settings)` in a page's show.py returns, once it has run the page's protocol.
-
-    An item returns a figure, a table, a table with its caption, a sentence, a list of any of
-    these, or None if it has nothing more to show. Each group of comparisons is an item too.
-    """
-
-    tables: Mapping[str, pd.DataFrame]  # saved as NAME.csv
-    items: Mapping[str, Any]  # functions of no argument
-    comparisons: Mapping[str, Sequence[Comparison]] = {}
+def _one_case(function: bytes, case: dict[str, Any]) -> pd.DataFrame:
+    # Each task unpacks its own copy of all that the function uses, so none can disturb another.
+    return pd.DataFrame(cloudpickle.loads(function)(**case)).assign(**case)
 
 
 class Study:
     """A page of the book with its checked parameters, which are the attributes of `settings`."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
-        self._name, self.settings = name, settings
-        self._items: dict[str, Callable[[], Any]] = {}
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.comparisons: dict[str, Sequence[Comparison]] = {}
 
-    def run(self) -> None:
-        """Run the page's experiment, and write its files if `output_dir` is set."""
-        if not (package := package_of(self._name)):
-            raise ValueError(f"The page {self._name!r} has no experiment in mcl_lab to run.")
-        tables, items, comparisons = import_module(f"{package}.show").contents(self.settings)
-        self.save(**tables)
-        if any(comparisons.values()):
-            self.save(comparisons=as_records(comparisons))
-        self._items = {name: partial(as_table, rows) for name, rows in comparisons.items()} | items
+    def map(self, function: Callable[..., Any], **axes: Iterable[Any]) -> pd.DataFrame:
+        """Call a function on every combination of values, on `n_jobs` workers or the `scheduler`.
+
+        Parameters
+        ----------
+        function : callable
+            Takes one value of each axis, by name. Returns a DataFrame, or a list of rows as dicts.
+        **axes : iterable
+            The values of each argument.
+
+        Returns
+        -------
+        DataFrame
+            All the rows, with a column for each axis. The last axis varies fastest.
+        """
+        cases = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+        finished, packed = FinishedTasks(function), cloudpickle.dumps(function)
+        tables = [finished.find(case) for case in cases]
+        missing = [number for number, table in enumerate(tables) if table is None]
+        tasks = {number: partial(_one_case, packed, cases[number]) for number in missing}
+        where = getattr(self.settings, "n_jobs", 1), getattr(self.settings, "scheduler", "")
+        for number, table in as_finished(tasks, *where):
+            finished.keep(cases[number], table)
+            tables[number] = table
+        return pd.concat(tables, ignore_index=True)
 
     def show(self, name: str, caption: str = "", item: Any = None) -> None:
-        """Show one of the run's results, or one of your own.
+        """Show a result, with text that nbval can compare.
 
         Parameters
         ----------
         name : str
-            The result's name. `mcl run` also names a figure's file after it.
+            The result's name. `mcl run` names a figure's files after it.
         caption : str, default=""
             A table's caption, or what a figure shows for those who cannot see it.
-        item : Figure, DataFrame or str, default=None
-            Your own result. None takes the run's result of this name.
+        item : Figure, DataFrame, str, or list of str or of comparisons, default=None
+            Comparisons also go into comparisons.csv. An empty item shows nothing.
         """
-        if item is None and name not in self._items:
-            raise unknown("result", name, self._items or ["none before study.run()"])
-        _show(self._items[name]() if item is None else item, name, caption)
+        match item:
+            case Figure():
+                draft.keep_figure(name, item)
+                page.figure(item, name, caption)
+            case pd.DataFrame() if not item.empty:
+                page.table(item, caption)
+            case (pd.DataFrame() as table, str() as own_caption):
+                self.show(name, f"{caption} {own_caption}".strip(), table)
+            case [Comparison(), *_]:
+                self.comparisons[name] = item
+                self.show(name, caption, as_table(item))
+            case str() if item:
+                page.say(item)
+            case [str(), *_]:
+                page.say(*item)
 
-    def save(self, **tables: pd.DataFrame) -> None:
-        """Write tables into `output_dir`, if that is set.
+    def save(self, **tables: pd.DataFrame | str) -> None:
+        """Write tables into `output_dir`, if that is set, with the comparisons shown so far.
 
         Parameters
         ----------
-        **tables : DataFrame
-            Each becomes NAME.csv.
+        **tables : DataFrame or str
+            A DataFrame becomes NAME.csv, and LaTeX becomes NAME.tex.
         """
-        page.save(self.settings, **tables)
-
-
-def _show(item: Any, name: str, caption: str) -> None:
-    match item:
-        case Figure():
-            page.figure(item, name, caption)
-        case pd.DataFrame() if not item.empty:
-            page.table(item, caption)
-        case (pd.DataFrame() as table, str() as own_caption):
-            _show(table, name, f"{caption} {own_caption}".strip())
-        case str() if item:
-            page.say(item)
-        case [str(), *_]:
-            page.say(*item)
-        case [*items]:
-            for each in items:
-                _show(each, name, caption)
+        if not self.settings.output_dir:
+            return
+        if any(self.comparisons.values()):
+            tables = {"comparisons": as_records(self.comparisons)} | tables
+        folder = Path(self.settings.output_dir)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, table in tables.items():
+            if isinstance(table, str):
+                (folder / f"{name}.tex").write_text(table, encoding="utf-8", newline="\n")
+            else:
+                write_csv(table, folder / f"{name}.csv")
 
 
 def _assigned(cell: str) -> set[str]:
@@ -95,35 +112,42 @@ def _assigned(cell: str) -> set[str]:
 
 
 def _mistyped(namespace: Mapping[str, Any], known: Collection[str]) -> list[str]:
-    """Names that were meant as settings. Any other that a notebook declares is its own."""
+    """The names that papermill was given, and that the notebook lacks.
+
+    papermill only warns of them, and sets them in a second cell. That has no comments, which
+    tells it from the reader's own cell, edited and run again.
+    """
     cells = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters")]
-    if not cells:
+    if len(cells) != 2 or "  # " in cells[1]:
         return []
-    declared = _assigned(cells[0])
-    absent = [name for name in known if name not in namespace]
-    mistyped = {name for name in declared if get_close_matches(name, absent, cutoff=0.8)}
-    # papermill only warns of a name that the notebook lacks, and sets it in a second cell. That
-    # has no comments, which tells it from the reader's own cell, edited and run again.
-    if len(cells) == 2 and not any("  # " in line for line in cells[1].splitlines()):
-        mistyped |= _assigned(cells[1]) - declared
-    return sorted(mistyped - set(known))
+    return sorted(_assigned(cells[1]) - _assigned(cells[0]) - set(known))
 
 
-def start(name: str, namespace: Mapping[str, Any]) -> Study:
-    """Check a notebook's parameters, and return its study.
+def start(name: str, namespace: dict[str, Any]) -> Study:
+    """Check a notebook's parameters against their annotations, and return its study.
 
     Parameters
     ----------
     name : str
         The page, as in `mcl list`.
-    namespace : mapping
-        The notebook's `globals()`. A parameter that it lacks takes its default.
+    namespace : dict
+        The notebook's `globals()`. A parameter that came as text is converted in place.
 
     Returns
     -------
     Study
     """
     page.use_style()
-    kind = settings_class(name)
-    names = [*kind.model_fields, *_mistyped(namespace, kind.model_fields)]
-    return Study(name, kind.parse({key: namespace[key] for key in names if key in namespace}))
+    # Python 3.14 keeps a cell's annotations only as text, under `from __future__`.
+    kinds = {
+        key: eval(kind, namespace) if isinstance(kind, str) else kind
+        for key, kind in namespace.get("__annotations__", {}).items()
+        if key in namespace
+    }
+    model = settings_class(name, kinds)
+    names = [key for key in model.model_fields if key in namespace]
+    settings = model.parse({key: namespace[key] for key in names + _mistyped(namespace, names)})
+    namespace.update({key: getattr(settings, key) for key in names})
+    draft.join(settings.output_dir)
+    draft.note_inputs(settings.data_files())
+    return Study(settings)

@@ -16,13 +16,11 @@ from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
 from mcl.semisupervised.few_labels import FewLabelClassifier, doubtful_first
 from mcl.semisupervised.hiding import can_hide
+from mcl.semisupervised.promise import Promise, promise
 from mcl_lab.csv_output import write_csv
 from mcl_lab.images import answers, naming
 from mcl_lab.images.collection import Collection, load
-from mcl_lab.images.describe import (
-    describe,
-    embed,
-)
+from mcl_lab.images.describe import describe, embed
 from mcl_lab.images.embedding import Embedding
 from mcl_lab.images.feature_sets import for_gaussians
 from mcl_lab.images.image_folder import note
@@ -144,8 +142,8 @@ def _predictions(found: Collection, model: ImageModel, suspects: pd.Index) -> pd
     )
 
 
-def _accuracy_table(promise: naming.Promise) -> pd.DataFrame:
-    rows = [(measure, *interval) for measure, interval in promise.accuracy.items()]
+def _accuracy_table(promised: Promise) -> pd.DataFrame:
+    rows = [(measure, *interval) for measure, interval in promised.accuracy.items()]
     return pd.DataFrame(rows, columns=["measure", "value", "low", "high"]).round(4)
 
 
@@ -171,7 +169,7 @@ def run(settings: Settings) -> NamedImages:
         names[order], ~unknown[order], found.random[pictures.index][order], len(wanted)
     )
     sample = np.isin(np.arange(len(codes)), order[:size])
-    promise = naming.promise(learner, codes, pool, sample)
+    promised = promise(learner, codes, pool, sample)
     random = wanted[unknown[wanted]]
     rest = np.setdiff1d(np.flatnonzero(unknown), random)
     doubtful = rest[doubtful_first(learner.cv_proba_[rest])[: settings.doubtful]]
@@ -186,21 +184,21 @@ def run(settings: Settings) -> NamedImages:
     }
     counts = pd.DataFrame({"label": classes}).assign(
         **{name: _tally(labels, classes) for name, labels in tallies.items()},
-        estimated=promise.counts.estimate.round(1),
-        low=promise.counts.low,
-        high=promise.counts.high,
+        estimated=promised.counts.estimate.round(1),
+        low=promised.counts.low,
+        high=promised.counts.high,
         to_review=_tally(named.prediction[named.review], classes),
         answered=_tally(pictures.label[pool], classes),
     )
-    unchecked = [name for code, name in enumerate(classes) if code not in promise.checked]
+    unchecked = [name for code, name in enumerate(classes) if code not in promised.checked]
     cautions += note("New classes in your answers", sorted({*classes} - {*found.pictures.labels}))
     cautions += note("Classes with too few labels to check, outside every promise", unchecked)
     result = NamedImages(
         predictions=predictions,
         counts=counts,
-        accuracy=_accuracy_table(promise),
+        accuracy=_accuracy_table(promised),
         to_label=pd.DataFrame({"file": names[[*random, *doubtful]], "why": why, "label": ""}),
-        labels_alone=_accuracy_table(naming.promise(alone, codes, pool, sample)),
+        labels_alone=_accuracy_table(promise(alone, codes, pool, sample)),
         hidden=hidden,
         method=learner.method_,
         sample_size=int(size),

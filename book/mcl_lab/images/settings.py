@@ -8,13 +8,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mcl_lab.images import naming
-from mcl_lab.images.describe import (
-    ImageReading,
-)
+from mcl_lab.images.describe import ImageReading
 from mcl_lab.images.example import example_folder
 from mcl_lab.images.feature_sets import GREY
 from mcl_lab.images.image_folder import Listing, list_folder
-from mcl_lab.settings import Items, Location, Share
+from mcl_lab.kinds import Crop, Items, Location, Share, White
 from mcl_lab.settings import Settings as BaseSettings
 
 ToLabel = Annotated[int, Field(ge=0, le=2000)]  # each is a picture in the page
@@ -42,8 +40,8 @@ class ImageSettings(BaseSettings):
     colour: bool = True
     size: bool = True
     uneven: bool = False
-    crop: Annotated[float, Field(ge=0.01, le=1)] = 1.0
-    white: Annotated[float, Field(ge=0, le=1e30)] = 0.0
+    crop: Crop = 1.0
+    white: White = 0.0
     review_below: Share = naming.REVIEW_BELOW
 
     @cached_property

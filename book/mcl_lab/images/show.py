@@ -1,21 +1,18 @@
 """The page of own_images: the answer, the labelling round and the checks."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from html import escape
-from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
+from mcl.semisupervised.promise import SMALLEST_SAMPLE
 from mcl_lab import page
-from mcl_lab.images.naming import SMALLEST_SAMPLE
-from mcl_lab.images.round import show_round, thumbnail
-from mcl_lab.images.run import NamedImages, Settings, name_images
+from mcl_lab.images.round import thumbnail
+from mcl_lab.images.run import NamedImages, Settings
 from mcl_lab.palette import BLACK, BLUE, GREY, ORANGE
-from mcl_lab.study import Contents
 
 THUMBNAIL = 112  # pixels
 PER_CLASS, PER_SHEET, PAIRS = 4, 24, 10
@@ -31,24 +28,6 @@ METHODS = {
     "equally common, and were taken to be. If you know otherwise, run again with -p uneven true.",
 }
 Sheet = Mapping[str, Mapping[str, str]]  # heading, file, caption
-
-
-def contents(settings: Settings) -> Contents:
-    result = name_images(settings.images, **settings.model_dump(exclude={"images"}))
-    sheet = partial(contact_sheet, settings=settings)
-    has_pool = result.counts.estimated.any()
-    items: dict[str, Callable[[], Any]] = {
-        "summary": partial(summary, result, settings),
-        "counts": lambda: counts_figure(result, settings) if has_pool else None,
-        "accuracy": partial(accuracy_table, result),
-        "round": partial(show_round, result, settings),
-        "classes": partial(class_table, result),
-        "confusions": partial(_most_confused, result),
-        "surest": lambda: sheet(surest(result), if_empty="No image is left to show."),
-        "to_check": lambda: sheet({**mislabelled(result), **strangers(result)}, if_empty="None."),
-        "read": partial(what_was_read, result, settings),
-    }
-    return Contents({}, items)
 
 
 def named(result: NamedImages) -> pd.DataFrame:
@@ -151,12 +130,14 @@ def confusions(result: NamedImages) -> pd.DataFrame:
     return pd.DataFrame(counts, pairs, ["labels mixed up", "images torn"])
 
 
-def _most_confused(result: NamedImages) -> tuple[pd.DataFrame, str]:
+def most_confused(result: NamedImages) -> tuple[pd.DataFrame, str]:
     pairs = confusions(result)
     return pairs[:PAIRS], f"These are the first {PAIRS} of {len(pairs)}." * (len(pairs) > PAIRS)
 
 
-def counts_figure(result: NamedImages, settings: Settings) -> Figure:
+def counts_figure(result: NamedImages, settings: Settings) -> Figure | None:
+    if not result.counts.estimated.any():
+        return None
     classes = result.counts.sort_values("estimated", kind="stable")
     fig, ax = plt.subplots(figsize=(4.6, 1.4 + 0.24 * len(classes)))
     rows, left = range(len(classes)), 0

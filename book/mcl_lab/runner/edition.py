@@ -12,6 +12,7 @@ import jupytext
 import yaml
 
 from mcl._names import unknown
+from mcl_lab import draft
 from mcl_lab.runner import execute, folders, runs, sources
 from mcl_lab.runner.parameters import Plan, as_text, plan
 from mcl_lab.settings import WHERE_IT_RUNS
@@ -34,12 +35,11 @@ def plans(changes: Mapping[str, Any]) -> dict[str, Plan]:
         own = {key: value for key, value in shared.items() if key in keys} | sections.get(name, {})
         try:
             jobs[name] = job = plan(name, own)
-            if job.changed.keys() - WHERE_IT_RUNS:
-                job.settings.data_files()
+            if job.changes_results:
                 job.settings.check()
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
-    return {name: job for name, job in jobs.items() if job.changed.keys() - WHERE_IT_RUNS}
+    return {name: job for name, job in jobs.items() if job.changes_results}
 
 
 def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
@@ -49,7 +49,8 @@ def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
     lines = cell.source.split("\n")
     for key, parameter in reversed(sources.declared(cell.source).items()):
         if key in values:
-            lines[parameter.lines] = [f"{key} = {values[key]!r}  # {parameter.meaning}"]
+            target = f"{key}: {parameter.kind}" if parameter.kind else key
+            lines[parameter.lines] = [f"{target} = {values[key]!r}  # {parameter.meaning}"]
     cell.source = "\n".join(lines)
     jupytext.write(notebook, source)
 
@@ -84,7 +85,8 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         folders.check_replaceable(folder, [], earlier)
         copy = new.with_name("sources")
         sources.copy_book(copy)
-        sha256 = runs.checksums([p for job in jobs.values() for p in job.settings.data_files()])
+        for job in jobs.values():  # so that no notebook runs before all have been checked
+            execute.rehearse(job.source, job.changed | {"output_dir": str(new)})
         for name, values in changed.items():
             print(f"Running {name}", file=sys.stderr)
             set_defaults(copy / f"notebooks/{name}.py", values)
@@ -96,6 +98,8 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         if subprocess.call([*sphinx, "build", "book", "-q"], cwd=copy, stdout=subprocess.DEVNULL):
             raise RuntimeError("jupyter-book could not build the site.")
         shutil.copytree(copy / "_build/html", new, dirs_exist_ok=True)
-        runs.write_records(new, changed, notebook=NAME, sha256=sha256)
+        notebooks = [sources.read_source(path) for path in sorted(copy.glob("notebooks/*.py"))]
+        code = draft.code_checksum(*map(sources.checksum, notebooks))
+        runs.write_records(new, changed, notebook=NAME, code=code, sha256=draft.inputs(new.parent))
         folders.publish(new, earlier)
     return folder / "index.html"

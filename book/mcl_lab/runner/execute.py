@@ -5,7 +5,6 @@ import logging
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,8 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from mcl_lab.runner import folders
-from mcl_lab.runner.parameters import plan
-from mcl_lab.runner.sources import FINDINGS, INJECTED, read_source, without
+from mcl_lab.runner.parameters import page_started
+from mcl_lab.runner.sources import FINDINGS, INJECTED, is_edited, read_source, without
 
 TABLES = (".csv", ".tex")
 ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns
@@ -39,14 +38,14 @@ class _ThisPython(AsyncKernelManager):
         await super().start_kernel(**options, stderr=subprocess.DEVNULL)
 
 
-def execute(source: Path, parameters: dict[str, Any], left_out: Sequence[str] = ()) -> NotebookNode:
-    """Run `source`, less the cells with a tag in `left_out`. Keep no timing or progress bar."""
+def execute(name: str, notebook: NotebookNode, parameters: dict[str, Any]) -> NotebookNode:
+    """Run `notebook`, and keep no timing or progress bar."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     if not sys.stderr.isatty():
         os.environ["TQDM_DISABLE"] = "1"  # for the kernel, which cannot see where its output goes
     try:
         notebook = papermill.execute_notebook(
-            without(read_source(source), *left_out),
+            notebook,
             None,
             parameters,
             progress_bar=False,
@@ -55,7 +54,8 @@ def execute(source: Path, parameters: dict[str, Any], left_out: Sequence[str] = 
             kernel_manager_class=_ThisPython,
         )
     except papermill.PapermillExecutionError as error:
-        raise NotebookError(f"{source.stem} failed: {error.ename}: {error.evalue}") from None
+        kind = "" if error.ename == "ValueError" else f"{error.ename}: "
+        raise NotebookError(f"{name} failed: {kind}{error.evalue}") from None
     notebook.metadata.pop("papermill")
     notebook.metadata.language_info.pop("version")
     for cell in notebook.cells:
@@ -71,6 +71,15 @@ def execute(source: Path, parameters: dict[str, Any], left_out: Sequence[str] = 
     return notebook
 
 
+def rehearse(source: Path, parameters: dict[str, Any]) -> None:
+    """Run a notebook through its call to `start`. That cell also loads and checks the data."""
+    notebook = read_source(source)
+    starts = [number for number, cell in enumerate(notebook.cells) if page_started(cell)]
+    if starts:
+        notebook.cells = notebook.cells[: starts[0] + 1]
+        execute(source.stem, notebook, parameters)
+
+
 def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
     return {
         f"{name}-{image['name']}": base64.b64decode(output.data["image/png"])
@@ -84,9 +93,11 @@ def refresh(source: Path, **where_it_runs: Any) -> None:
     """Replace the stored notebook beside `source` and its tables, once its run has succeeded."""
     book = source.parents[1] / "book"
     results = book / "results" / source.stem
-    left_out = [] if plan(str(source), {}).settings.are_the_books() else [FINDINGS]
+    notebook = read_source(source)
+    if is_edited(notebook):
+        notebook = without(notebook, FINDINGS)
     with folders.drafting(results) as new:
-        notebook = execute(source, where_it_runs | {"output_dir": str(new)}, left_out)
+        notebook = execute(source.stem, notebook, where_it_runs | {"output_dir": str(new)})
         notebook = without(notebook, INJECTED)
         for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
             for counted in [cell, *(o for o in cell.outputs if "execution_count" in o)]:
@@ -97,9 +108,6 @@ def refresh(source: Path, **where_it_runs: Any) -> None:
         nbformat.write(notebook, new.parent / "notebook")
         folders.publish(new, [path.name for path in results.iterdir() if path.suffix in TABLES])
         (new.parent / "notebook").replace(source.with_suffix(".ipynb"))
-    # A figure that prose pages show lies in book/. Earlier books called theirs the headline.
-    headline = "coupling-headline" if (book / "results/coupling").is_dir() else "table1-methods"
     for name, png in figures(source.stem, notebook).items():
-        for file in [f"{name}.png", *["headline.png"] * (name == headline)]:
-            if (book / file).is_file():
-                (book / file).write_bytes(png)
+        if (book / f"{name}.png").is_file():  # a figure that prose pages show
+            (book / f"{name}.png").write_bytes(png)

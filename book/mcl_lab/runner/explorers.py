@@ -12,11 +12,11 @@ import pandas as pd
 
 from mcl_lab import page
 from mcl_lab.intervals import estimate
-from mcl_lab.studies.shared import published
-from mcl_lab.studies.shared.plots import mean_curves
-from mcl_lab.studies.shared.repeats import PROTOCOLS, overlap
-from mcl_lab.studies.shared.style import COLOURS, name_of
-from mcl_lab.studies.table1.run import UNITS, in_unit
+from mcl_lab.palette import BLACK
+from mcl_lab.studies import published
+from mcl_lab.studies.paper_a import PROTOCOLS, UNITS, overlap
+from mcl_lab.studies.plots import mean_curves
+from mcl_lab.studies.style import COLOURS, name_of
 
 SUBSETS = {"all": "whole test set", "single": "single view", "both": "two views"}
 Explorer = dict[str, Any]
@@ -49,7 +49,8 @@ def table1(results: Path) -> Explorer:
     views = {}
     for pair, share, subset, unit in product(pairs, shares, subsets, UNITS):
         chosen = stored.pair.isin(pairs[pair]) & (stored.subset == subsets[subset])
-        rows = in_unit(stored[chosen & (stored.train_share == shares[share])], unit)
+        rows = stored[chosen & (stored.train_share == shares[share])]
+        rows = rows.assign(error=rows.mae / (1 if unit == "grades" else rows.n_grades - 1))
         if rows.empty:
             continue
         series = [
@@ -86,7 +87,7 @@ def pollen(results: Path) -> Explorer:
             "series": [
                 {
                     "name": name_of(curve),
-                    "colour": COLOURS[curve],
+                    "colour": COLOURS.get(curve, BLACK),
                     "mean": _rounded(100 * points.accuracy),
                     "margin": _rounded(100 * points.margin),
                 }

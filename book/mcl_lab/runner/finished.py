@@ -10,8 +10,8 @@ import pandas as pd
 
 from mcl_lab.csv_output import check_writable, write_csv
 from mcl_lab.runner.folders import RECORD, listed_files
-from mcl_lab.runner.parameters import read_parameters
-from mcl_lab.settings import OWN_FILES, package_of
+from mcl_lab.runner.parameters import read_record
+from mcl_lab.settings import OWN_FILES
 
 
 class FinishedRun:
@@ -37,7 +37,7 @@ class FinishedRun:
         """
         if isinstance(new, str | PathLike) and not (new := Path(new).expanduser()).exists():
             raise FileNotFoundError(f"There is no file or folder {new}.")
-        return import_module(f"{package_of(self._page)}.run").predict(self._folder, new, options)
+        return import_module(OWN_FILES[self._page]).predict(self._folder, new, options)
 
 
 def load_run(folder: str | PathLike[str]) -> FinishedRun:
@@ -53,8 +53,7 @@ def load_run(folder: str | PathLike[str]) -> FinishedRun:
     FinishedRun
     """
     folder = Path(folder).expanduser()
-    if (folder / RECORD).is_file():
-        record = read_parameters(folder / RECORD)
+    if record := read_record(folder):
         page = record.get("protocol") or record.get("notebook", "")
     elif (folder / "model.json").is_file():
         page = "own_data" if (folder / "model.npz").is_file() else "own_images"
@@ -73,8 +72,7 @@ def predict(
 ) -> int:
     """Write the run's answers for `new` to `output`, and return their number."""
     run, inputs = load_run(folder), [new] if isinstance(new, Path) else list(new)
-    if (folder / RECORD).is_file():
-        record = read_parameters(folder / RECORD)
+    if record := read_record(folder):
         inputs += [folder / file for file in listed_files(folder, record)]
         inputs += [Path(file) for file in record.get("sha256", [])]
     else:

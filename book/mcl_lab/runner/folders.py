@@ -15,8 +15,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from mcl_lab.draft import DRAFT
+
 RECORD = "provenance.yml"  # lists the files of a run
-DRAFT = ".running-"
 LOCK = ".running.lock"
 
 

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import yaml
 
 from mcl._names import unknown
+from mcl_lab import kinds
 from mcl_lab.runner import sources
+from mcl_lab.runner.folders import RECORD
+from mcl_lab.settings import WHERE_IT_RUNS, Settings, settings_class, typed_like
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-    from mcl_lab.settings import Settings
+FORMAT = 1  # of a run's parameters.yml and results.csv
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -41,6 +44,16 @@ def read_parameters(path: Path) -> dict[str, Any]:
     return values
 
 
+def read_record(folder: Path) -> dict[str, Any]:
+    """The provenance of the run in `folder`, or nothing if it holds none."""
+    record = read_parameters(folder / RECORD) if (folder / RECORD).is_file() else {}
+    if (found := str(record.get("format", FORMAT))) not in map(str, range(1, FORMAT + 1)):
+        raise ValueError(
+            f"{folder} holds a run of format {found}, from a later release. Upgrade mcl-learn."
+        )
+    return record
+
+
 def as_text(value: Any, dumper: type[yaml.SafeDumper] = yaml.SafeDumper) -> str:
     """A value as it is written in a parameters file."""
     text = yaml.dump(
@@ -62,24 +75,6 @@ def as_typed(value: Any) -> str:
     return as_text(yaml.load(as_text(value), _TextLoader), _TextDumper)
 
 
-def _defaults(notebook: "NotebookNode") -> dict[str, Any]:
-    """Evaluate the parameters cell. A value that needs more than imports is left to the kernel."""
-    namespace: dict[str, Any] = {}
-    imports: list[ast.stmt] = []
-    names: list[str] = []
-    for cell in notebook.cells:
-        if sources.has_tag(cell, "parameters", sources.INJECTED):
-            names += sources.declared(cell.source)
-            for statement in [*imports, *sources.statements(cell.source)]:
-                with suppress(Exception):
-                    exec(ast.unparse(statement), namespace)
-        elif cell.cell_type == "code" and not names:
-            with suppress(SyntaxError):
-                code = sources.statements(cell.source)
-                imports += [line for line in code if isinstance(line, ast.Import | ast.ImportFrom)]
-    return {name: _plain(namespace.get(name, ...)) for name in names}
-
-
 def _plain(value: Any) -> Any:
     """`value` as a parameters file holds it, or ... if it cannot."""
     try:
@@ -88,20 +83,35 @@ def _plain(value: Any) -> Any:
         return ...
 
 
-def _protocol(notebook: "NotebookNode") -> str:
-    """The page that a notebook names in its call to `start`, if it has one."""
-    for cell in notebook.cells:
-        with suppress(SyntaxError):
-            lines = sources.statements(cell.source) if cell.cell_type == "code" else []
-            for node in (node for line in lines for node in ast.walk(line)):
-                match node:
-                    case ast.Call(args=[ast.Constant(str(name)), _]) if _is_start(node.func):
+def page_started(cell: "NotebookNode") -> str:
+    """The page that a cell names in its call to `start`, if it has one."""
+    with suppress(SyntaxError):
+        lines = sources.statements(cell.source) if cell.cell_type == "code" else []
+        for node in (node for line in lines for node in ast.walk(line)):
+            match node:
+                case ast.Call(func=function, args=[ast.Constant(str(name)), _]):
+                    if ast.unparse(function).endswith("lab.start"):
                         return name
     return ""
 
 
-def _is_start(function: ast.expr) -> bool:
-    return ast.unparse(function).endswith(("mcl_lab.start", "page.start"))
+def _declared(source: Path, notebook: "NotebookNode") -> tuple[dict[str, Any], dict[str, Any]]:
+    """Each parameter's default, and its kind if that is one of ours. No code of the cell runs."""
+    defaults: dict[str, Any] = {}
+    known: dict[str, Any] = {}
+    for cell in notebook.cells:
+        if sources.has_tag(cell, "parameters", sources.INJECTED):
+            try:
+                declared = sources.declared(cell.source)
+            except SyntaxError as error:
+                problem = f"The parameters cell of {source.name} is not Python: {error}"
+                raise ValueError(problem) from None
+            for key, parameter in declared.items():
+                defaults[key] = _plain(parameter.default)
+                with suppress(NameError):
+                    known |= {key: eval(parameter.kind, vars(kinds))} if parameter.kind else {}
+    defaults.pop("output_dir", None)
+    return defaults, known
 
 
 class Plan(NamedTuple):
@@ -110,40 +120,34 @@ class Plan(NamedTuple):
     source: Path
     notebook: "NotebookNode"
     protocol: str  # the name that it gives `start`, if it calls that
-    settings: "Settings"
+    settings: Settings
     values: dict[str, Any]  # for parameters.yml
     changed: dict[str, Any]  # those that differ from the notebook's own
+
+    @property
+    def changes_results(self) -> bool:
+        return bool(self.changed.keys() - WHERE_IT_RUNS)
 
 
 def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     source = sources.locate(name)
     notebook = sources.read_source(source)
-    try:
-        defaults = _defaults(notebook)
-    except SyntaxError as error:
-        raise ValueError(f"The parameters cell of {source.name} is not Python: {error}") from None
-    defaults.pop("output_dir", None)
+    defaults, known = _declared(source, notebook)
     if "output_dir" in changes:
         raise ValueError("Give the output folder with -o, not as output_dir.")
-    protocol = _protocol(notebook)
-    if changes.keys() - defaults and protocol in sources.notebooks():
-        # A copy of one of our notebooks also takes the parameters that came after it was made.
-        newer = sources.describe(protocol)[1].keys() & changes.keys()
-        defaults = defaults | {key: ... for key in sorted(newer) if key not in defaults}
     if changes and not defaults:
         raise ValueError(f'{source.name} has no cell that is tagged "parameters" and sets some.')
     if strangers := [key for key in changes if key not in defaults]:
         raise unknown("parameter", strangers[0], defaults)
 
-    # Only now, since this loads scikit-learn and a mistyped name should not wait for it.
-    from mcl_lab.settings import Settings, settings_class, typed_like
-
-    kind = settings_class(protocol) if protocol else Settings
-    fields = set(kind.model_fields) if protocol else set()
+    protocol = next(filter(None, map(page_started, notebook.cells)), "")
     values = {key: value for key, value in (defaults | dict(changes)).items() if value is not ...}
-    settings = kind.parse({key: value for key, value in values.items() if key in fields})
-    values |= settings.model_dump(include=fields & set(values))
-    for key in changes.keys() - fields:
+    known = {key: known[key] for key in values if key in known and protocol}
+    model = settings_class(protocol, known)
+    checked = values.keys() & model.model_fields if protocol else set()
+    settings = model.parse({key: values[key] for key in values if key in checked})
+    values |= settings.model_dump(include=checked)
+    for key in changes.keys() - checked:
         default = defaults[key]
         replayed = default is not ... and changes[key] == yaml.load(as_text(default), _TextLoader)
         values[key] = default if replayed else typed_like(default, changes[key], key)

@@ -1,45 +1,33 @@
 """A reader's run: checked parameters in, a folder of results out."""
 
-import hashlib
 import platform
 import shlex
+import shutil
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import nbformat
 import yaml
 
+from mcl_lab import draft
 from mcl_lab.runner import folders, sources, standalone
 from mcl_lab.runner.execute import TABLES, execute, figures
 from mcl_lab.runner.folders import RECORD
-from mcl_lab.runner.parameters import Plan, as_typed, plan, read_parameters
-
-if TYPE_CHECKING:
-    from mcl_lab.settings import Settings
-
-FORMAT = 1  # of parameters.yml and results.csv
-
-
-def settings_for(name: str, changes: Mapping[str, Any]) -> "Settings":
-    return plan(name, changes).settings
+from mcl_lab.runner.parameters import FORMAT, Plan, as_typed, plan, read_record
+from mcl_lab.settings import WHERE_IT_RUNS
 
 
 def earlier_files(name: str, folder: Path) -> list[str]:
     """The files of an earlier run in `folder`, which are the only ones that we may replace."""
-    if not (folder / RECORD).is_file():
+    if not (record := read_record(folder)):
         return []
-    record = read_parameters(folder / RECORD)
     if record.get("notebook") != name:
         raise FileExistsError(
             f"{folder} holds a run of {record.get('notebook')}. Choose another folder."
         )
     return folders.listed_files(folder, record)
-
-
-def checksums(paths: Sequence[Path]) -> dict[str, str]:
-    return {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
 
 
 def write_records(new: Path, parameters: Mapping[str, Any], **provenance: Any) -> None:
@@ -71,7 +59,8 @@ def _execute(job: Plan, new: Path, left_out: Sequence[str]) -> nbformat.Notebook
         if sources.has_tag(cell, sources.INJECTED):  # papermill replaces that cell
             shown |= set(sources.declared(cell.source))
     given = {key: value for key, value in job.values.items() if key in shown}
-    notebook = execute(job.source, given | {"output_dir": str(new)}, left_out)
+    notebook = sources.without(job.notebook, *left_out)
+    notebook = execute(job.source.stem, notebook, given | {"output_dir": str(new)})
     for cell in notebook.cells:
         if sources.has_tag(cell, sources.INJECTED):
             # Without the draft's path, and with letters where papermill writes escapes.
@@ -89,19 +78,25 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         earlier = earlier_files(stem, folder)
         expected = [f"{stem}.ipynb", f"{stem}.html", "results.csv", "parameters.yml"]
         folders.check_replaceable(folder, expected, earlier)
-        own = [] if name in sources.notebooks() else [job.source]
-        sha256 = checksums([*own, *job.settings.data_files()])
         job.settings.check()
+        code = draft.code_checksum(sources.checksum(job.notebook))
+        results_follow = {k: v for k, v in job.values.items() if k not in WHERE_IT_RUNS}
+        (new.parent / draft.IDENTITY).write_text(f"{code} {results_follow}", encoding="utf-8")
+        own = draft.checksums([] if name in sources.notebooks() else [job.source])
 
-        findings = [sources.FINDINGS] if own or not job.settings.are_the_books() else []
-        notebook = _execute(job, new, [sources.BOOK_ONLY, *findings])
+        is_another_run = job.changes_results or sources.is_edited(job.notebook)
+        notebook = _execute(job, new, [sources.BOOK_ONLY, *[sources.FINDINGS] * is_another_run])
         nbformat.write(notebook, new / f"{stem}.ipynb")
         for title, png in figures(stem, notebook).items():
             (new / f"{title}.png").write_bytes(png)
+        for pdf in new.parent.glob("*.pdf"):
+            pdf.replace(new / f"{stem}-{pdf.name}")
         tables = [file for file in folders.files_in(new) if file.endswith(TABLES)]
         about = standalone.about(_command(name, job, folder), job.values, tables)
-        page = standalone.as_html(notebook, job.source, about)
+        page = standalone.as_html(sources.with_result_first(notebook), job.source, about)
         (new / f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
-        write_records(new, job.values, notebook=stem, protocol=job.protocol, sha256=sha256)
+        record = {"code": code, "sha256": own | draft.inputs(new.parent)}
+        write_records(new, job.values, notebook=stem, protocol=job.protocol, **record)
         folders.publish(new, earlier)
+        shutil.rmtree(folder / draft.CACHE, ignore_errors=True)
     return folder / f"{stem}.html"

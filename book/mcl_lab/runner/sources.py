@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import hashlib
 import re
 import shutil
 from contextlib import suppress
@@ -10,21 +11,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mcl._names import unknown
+from mcl_lab.settings import WHERE_IT_RUNS
 
 if TYPE_CHECKING:  # `mcl init` and `mcl --help` need not wait for it
     from nbformat import NotebookNode
 
 PACKAGE = Path(__file__).parents[1]
-PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
+PARTS = ("book", "notebooks", "_config.yml", "_toc.yml", "CHANGELOG.md")
 INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
-FINDINGS = "findings"  # prose on the book's own run, which other parameters leave out
+FINDINGS = "findings"  # prose on the book's own run, which any other run leaves out
+STAMP = "findings_for"  # in a notebook's header: the checksum of the code behind its findings
+HEADLINE = "headline"  # the cell whose figure a page also shows at its top
 BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
 LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
 
 
 class Parameter(NamedTuple):
-    default: Any  # or its code, if that is no literal
+    default: Any  # or ..., if only the kernel can compute it
     meaning: str
+    code: str  # of the default
+    kind: str  # its annotation, if any
     lines: slice  # of its cell
 
 
@@ -66,7 +72,8 @@ def read_source(path: Path) -> NotebookNode:
         reason = str(error).partition("\n")[0]
         raise ValueError(f"{path} is not a notebook in UTF-8: {reason}") from None
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook.metadata = nbformat.from_dict({"kernelspec": kernel})
+    stamp = {STAMP: notebook.metadata[STAMP]} if STAMP in notebook.metadata else {}
+    notebook.metadata = nbformat.from_dict({"kernelspec": kernel} | stamp)
     notebook.nbformat_minor = 5  # the first with cell ids
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
@@ -81,6 +88,31 @@ def has_tag(cell: NotebookNode, *tags: str) -> bool:
 
 def without(notebook: NotebookNode, *tags: str) -> NotebookNode:
     cells = [cell for cell in notebook.cells if not has_tag(cell, *tags)]
+    return type(notebook)(notebook, cells=cells)
+
+
+def checksum(notebook: NotebookNode) -> str:
+    """Of a notebook's code, less the parameters that only say where it runs."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    code = re.sub(rf"^({'|'.join(WHERE_IT_RUNS)})\b.*=.*", "", code, flags=re.MULTILINE)
+    return f"sha256-{hashlib.sha256(code.encode()).hexdigest()[:16]}"
+
+
+def is_edited(notebook: NotebookNode) -> bool:
+    """Whether its code is no longer that which its findings were written for."""
+    return notebook.metadata.get(STAMP) != checksum(notebook)
+
+
+def with_result_first(notebook: NotebookNode) -> NotebookNode:
+    """Repeat the headline figure above the first code, for those who only read the page."""
+    import nbformat
+
+    cells = list(notebook.cells)
+    for cell in [cell for cell in cells if has_tag(cell, HEADLINE)]:
+        figures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
+        metadata = cell.metadata | {"tags": ["remove-input"]}
+        first = [other.cell_type for other in cells].index("code")
+        cells.insert(first, nbformat.v4.new_code_cell(outputs=figures, metadata=metadata))
     return type(notebook)(notebook, cells=cells)
 
 
@@ -118,10 +150,12 @@ def declared(code: str) -> dict[str, Parameter]:
             ):
                 lines = slice(statement.lineno - 1, statement.end_lineno)
                 rest = code.split("\n")[lines][-1].encode()[statement.end_col_offset :].decode()
-                default = ast.unparse(value)
+                kind = ast.unparse(statement.annotation) if hasattr(statement, "annotation") else ""
+                default = ...
+                meaning = rest.lstrip(" #")
                 with suppress(ValueError):
                     default = ast.literal_eval(value)
-                parameters[name] = Parameter(default, rest.lstrip(" #"), lines)
+                parameters[name] = Parameter(default, meaning, ast.unparse(value), kind, lines)
     return parameters
 
 

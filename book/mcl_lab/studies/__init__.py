@@ -1,1 +1,1 @@
-"""One folder for each page: run.py has its settings and protocol, show.py what it shows."""
+"""What several of the book's experiments share: data, tuning, verdicts and plots."""

@@ -16,11 +16,9 @@ from mcl_lab import comparisons
 from mcl_lab.comparisons import ERROR, Comparison, Measure
 from mcl_lab.intervals import Estimate
 from mcl_lab.parallel import on_one_thread, run_tasks
-from mcl_lab.studies.shared.method import Method
-from mcl_lab.studies.shared.methods import CATALOGUE
-from mcl_lab.studies.shared.own_methods import resolve
-from mcl_lab.studies.shared.part_methods import first_rows
-from mcl_lab.tables.fit import LIKELIHOOD, METHODS, TREES, Answers, Confidence, Fit, Layout, Rows
+from mcl_lab.parts import first_rows
+from mcl_lab.tables.fit import Answers, Confidence, Fit, Layout, Rows
+from mcl_lab.tables.methods import CATALOGUE, LIKELIHOOD, METHODS, TREES, Method, resolve
 from mcl_lab.tables.model import Record, TableModel, TableReading, with_names
 from mcl_lab.tables.settings import TableSettings
 from mcl_lab.tables.spreadsheet import title_key
@@ -33,8 +31,6 @@ WRONG = Measure("share of wrong labels", 3)
 class Contest(NamedTuple):
     all_errors: pd.DataFrame  # method, repeat, fold, error
     baseline: str
-    challenger: str
-    advantage: Estimate  # the baseline's error minus the challenger's
     chosen: str
     predictions: pd.DataFrame
     doubts: list[str]  # about the rows that are marked for review
@@ -75,7 +71,6 @@ def design_of(table: Table, settings: TableSettings) -> Layout:
 def _obstacle(method: Method, table: Table) -> str:
     """Why the method does not apply to this table, if it does not."""
     obstacles = {
-        "is only for Table 1": not method.preset,
         f"takes up to {method.max_rows:,} rows": table.cases.max() >= method.max_rows,
         "needs grades, lowest first": method.needs_order and not table.ordered,
         "needs unlabelled rows": method.needs_unlabelled and NO_LABEL not in table.codes,
@@ -260,8 +255,4 @@ def compare(table: Table, settings: TableSettings) -> Contest:
     own = held_out[chosen], tested
     model = on_one_thread(partial(_final_model, table, settings, methods[chosen], *own))
     answers = on_one_thread(partial(_predictions, table, settings, model, *own))
-    advantage = Estimate(-gap.mean, gap.margin)
-    held = list(made.values())
-    return Contest(
-        errors, baseline, challenger, advantage, chosen, *answers, model, held_out, tested, held
-    )
+    return Contest(errors, baseline, chosen, *answers, model, held_out, tested, [*made.values()])

@@ -14,14 +14,9 @@ from mcl.coupled.base import ABSENT, at_maximum
 from mcl.coupled.boosting import MaxOfPartsBoosting
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
-from mcl_lab.palette import GREEN
-from mcl_lab.studies.shared.method import Method, Problem
-from mcl_lab.studies.shared.methods import CATALOGUE
-from mcl_lab.studies.shared.part_methods import assuming_independence, pooled
+from mcl_lab.parts import assuming_independence, pooled
+from mcl_lab.tables.methods import LIKELIHOOD, TREES, Method, Problem
 
-LIKELIHOOD = "likelihood"
-TREES = Method("trees", "the boosted trees", GREEN)  # for cases only, so Fit builds it
-METHODS = {name: method for name, method in CATALOGUE.items() if method.preset} | {"trees": TREES}
 SURE = 7.0  # log odds beyond this say no more than that a method is sure
 
 

@@ -16,12 +16,11 @@ from pydantic import BaseModel, model_validator
 from mcl._base import Array
 from mcl.coupled.base import ABSENT
 from mcl.views import present_views
-from mcl_lab.studies.shared.method import Method
-from mcl_lab.studies.shared.own_methods import resolve
 from mcl_lab.tables import unlike
 from mcl_lab.tables.cases import fill_cases, number_cases, refuse_strays
 from mcl_lab.tables.cells import each
-from mcl_lab.tables.fit import METHODS, Confidence, Fit, Layout, Rows
+from mcl_lab.tables.fit import Confidence, Fit, Layout, Rows
+from mcl_lab.tables.methods import METHODS, Method, resolve
 from mcl_lab.tables.settings import LaterOptions
 from mcl_lab.tables.spreadsheet import Grid, Source, key, own_items, read_grid, tidy, title_key
 from mcl_lab.tables.user_table import EMPTY, Encoding

@@ -12,10 +12,10 @@ from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import on_one_thread
-from mcl_lab.studies.shared.estimators import logistic
-from mcl_lab.studies.shared.part_methods import assuming_independence
+from mcl_lab.parts import assuming_independence
 from mcl_lab.tables.contest import Contest
-from mcl_lab.tables.fit import LIKELIHOOD, METHODS, TREES, Fit
+from mcl_lab.tables.fit import Fit
+from mcl_lab.tables.methods import LIKELIHOOD, METHODS, TREES, logistic
 from mcl_lab.tables.user_table import Table
 
 ENOUGH = 20  # graded parts, for a verdict

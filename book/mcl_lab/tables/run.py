@@ -10,9 +10,8 @@ import pandas as pd
 from mcl_lab.comparisons import as_records
 from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import on_one_thread
-from mcl_lab.tables.contest import BASELINES as BASELINES
 from mcl_lab.tables.contest import Contest, compare, make_folds, methods_for
-from mcl_lab.tables.fit import TREES
+from mcl_lab.tables.methods import TREES
 from mcl_lab.tables.model import TableModel, apply_model, load_model
 from mcl_lab.tables.part_checks import odds_ratios
 from mcl_lab.tables.settings import LaterOptions, TableSettings, as_paths

@@ -11,9 +11,10 @@ from pydantic import AfterValidator, Field, TypeAdapter, field_validator, model_
 from mcl._names import unknown
 from mcl.coupled.copula import MOST_DEPENDENCE
 from mcl.datasets import shipped
-from mcl_lab.settings import Count, Items, Location, RepeatedSettings, Settings, Some
-from mcl_lab.studies.shared.own_methods import MethodName, method_files
-from mcl_lab.tables.fit import TREES
+from mcl_lab.kinds import Count, Items, Jobs, Location, MethodName, Some
+from mcl_lab.own_methods import is_own, method_files
+from mcl_lab.settings import Settings
+from mcl_lab.tables.methods import METHODS, TREES
 
 EXAMPLE: dict[str, Any] = {
     "label": "condition",
@@ -24,7 +25,9 @@ EXAMPLE: dict[str, Any] = {
 
 
 def _method_name(name: str) -> str:
-    return name if name in ("", TREES.name) else TypeAdapter(MethodName).validate_python(name)
+    if name and name not in METHODS and not is_own(name):
+        raise unknown("method", name, METHODS)
+    return name
 
 
 def _row_span(text: str) -> str:
@@ -49,7 +52,7 @@ def as_paths(files: Any) -> list[Path]:
 class FileSettings(Settings):
     """How to read a table, whether it is the first or a later one."""
 
-    method: Annotated[str, AfterValidator(_method_name)] = ""
+    method: Annotated[MethodName, AfterValidator(_method_name)] = ""
     verbatim: Items[str] = []
     missing: Items[str] = []
     skip: Items[Annotated[str, AfterValidator(_row_span)]] = []
@@ -72,7 +75,7 @@ class LaterOptions(FileSettings):
         )
 
 
-class TableSettings(FileSettings, RepeatedSettings):
+class TableSettings(FileSettings):
     data: Location | Items[Location] = ""
     label: str = ""
     views: Items[Some[str]] = []
@@ -88,6 +91,8 @@ class TableSettings(FileSettings, RepeatedSettings):
     nominal: Items[str] = []
     folds: Annotated[int, Field(ge=2)] = 5
     repeats: Count = 3
+    n_jobs: Jobs = -1
+    scheduler: str = ""
 
     @field_validator("data", mode="before")
     @classmethod

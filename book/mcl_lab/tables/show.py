@@ -1,9 +1,7 @@
 """The sentences, tables and figures of the page for a reader's table."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import compress
-from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -13,16 +11,14 @@ from matplotlib.figure import Figure
 from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab import page
-from mcl_lab.comparisons import as_table
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK, GREY
 from mcl_lab.parallel import on_one_thread
-from mcl_lab.studies.shared.part_methods import first_rows
-from mcl_lab.study import Contents
+from mcl_lab.parts import first_rows
 from mcl_lab.tables import part_checks as parts
 from mcl_lab.tables.contest import BASELINES, Contest, name_of, unused_columns
-from mcl_lab.tables.fit import LIKELIHOOD, METHODS
-from mcl_lab.tables.run import Settings, grade_table
+from mcl_lab.tables.methods import LIKELIHOOD, METHODS
+from mcl_lab.tables.run import GradedTable, Settings
 from mcl_lab.tables.spreadsheet import listed
 from mcl_lab.tables.user_table import Table
 
@@ -37,6 +33,11 @@ VERDICTS = {
     "checked only alone": "are checked where a part stands alone, but not among others",
     "unchecked": "cannot be trusted, since too few are known to check them",
 }
+
+
+def evidence(result: GradedTable) -> tuple[Table, Contest]:
+    """The table as it was read, and the contest of the methods on it."""
+    return result._table, result._contest
 
 
 def _measure(table: Table) -> str:
@@ -196,7 +197,10 @@ def drivers(table: Table, contest: Contest) -> Captioned:
     )
 
 
-def odds(ratios: pd.DataFrame) -> Captioned:
+def odds(result: GradedTable) -> Captioned | None:
+    if not result._table.ordered:
+        return None
+    ratios = result._odds_ratios
     clearest = np.log(ratios.odds_ratio).abs() / np.log(ratios.high / ratios.low).clip(1e-3)
     top = strongest(ratios.assign(weight=clearest)).astype({"view": str})
     top = top.set_index(["view " + top.view, "column"])[["odds_ratio", "low", "high"]]
@@ -283,23 +287,3 @@ def first_predictions(contest: Contest) -> pd.DataFrame:
     first = contest.predictions.head(8).set_index("row").astype(object).fillna("")
     first = first.map(lambda cell: f"{cell:.2f}" if isinstance(cell, float) else cell)
     return first.loc[:, ~first.isin(["", False]).all()]
-
-
-def contents(settings: Settings) -> Contents:
-    result = grade_table(settings.tables(), **settings.layout().model_dump(exclude={"data"}))
-    table, contest = result._table, result._contest
-    items: dict[str, Callable[[], Any]] = {
-        "answer": partial(answer, table, settings, contest),
-        "to_check": partial(to_check, table, settings, contest),
-        "read": partial(what_was_read, table, settings),
-        "columns": lambda: table.columns.set_index("column"),
-        "errors": partial(error_figure, table, settings, contest),
-        "error_table": partial(error_table, table, settings, contest),
-        "comparisons": partial(as_table, contest.comparisons),
-        "drivers": partial(drivers, table, contest),
-        "odds": lambda: odds(result._odds_ratios) if table.ordered else None,
-        "dependence": partial(dependence, table, contest),
-        "parts": partial(checked_parts, table, contest),
-        "predictions": partial(first_predictions, contest),
-    }
-    return Contents({}, items)  # grade_table has written the files

@@ -1,0 +1,65 @@
+"""The kinds of parameter. A notebook annotates each of its own with one, and `start` checks it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field
+
+
+def as_list(value: Any) -> Any:
+    """Read a list that arrives as text, as it does from a command line."""
+    if isinstance(value, str):
+        # BaseLoader leaves the items as typed, so a grade called "no" or "01" stays itself.
+        text = value if value.lstrip().startswith("[") else f"[{value}]"
+        try:
+            return yaml.load(text, yaml.BaseLoader)
+        except yaml.YAMLError:
+            raise ValueError("expected a list such as [a, b]; quote items with odd signs") from None
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if len(set(map(str, values))) < len(values):
+        raise ValueError("an item is listed twice")
+    return values
+
+
+def _absolute(path: str) -> str:
+    """So that parameters.yml replays from any folder."""
+    return path and str(Path(path).expanduser().absolute())
+
+
+def _absolute_method(name: str) -> str:
+    file, _, function = name.rpartition(":")
+    if name.endswith(".py"):
+        raise ValueError(f"name the function too, as in {name}:make")
+    return f"{_absolute(file)}:{function}" if file.endswith(".py") else name
+
+
+def _some_jobs(n_jobs: int) -> int:
+    if n_jobs == 0:
+        raise ValueError("use a number of workers, or -1 for every core")
+    return n_jobs
+
+
+Item = TypeVar("Item")
+Items = Annotated[list[Item], BeforeValidator(as_list), AfterValidator(_distinct)]
+Some = Annotated[Items[Item], Field(min_length=1)]
+Count = Annotated[int, Field(ge=1)]
+Natural = Annotated[int, Field(ge=0)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Jobs = Annotated[int, AfterValidator(_some_jobs)]
+Positive = Annotated[float, Field(ge=1e-9, le=1e9)]
+Share = Annotated[float, Field(ge=0, le=1)]
+TrainShare = Annotated[float, Field(ge=0.05, le=0.95)]
+Factor = Annotated[float, Field(ge=0.1, le=100)]
+Crop = Annotated[float, Field(ge=0.01, le=1)]
+White = Annotated[float, Field(ge=0, le=1e30)]
+Location = Annotated[str, AfterValidator(_absolute)]
+MethodName = Annotated[str, AfterValidator(_absolute_method)]  # ours, or file.py:function
+Pair = Annotated[str, AfterValidator(str.lower)]
+Protocol = Literal["pair_first", "subject_first"]
+Unit = Literal["grades", "range"]
+Selection = Literal["most_confident", "per_view", "agreement"]
+Confusion = Literal["training", "held_out"]

@@ -1,0 +1,70 @@
+"""A reader's own method, given as `file.py:function`.
+
+The function takes `views` and `classes`, and returns an unfitted estimator. Its attribute
+`title`, if it has one, is the method's name in tables and figures.
+"""
+
+import hashlib
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from mcl._names import unknown
+
+
+def is_own(name: str) -> bool:
+    return name.rpartition(":")[0].endswith(".py")
+
+
+def method_files(names: Iterable[str]) -> list[Path]:
+    files = [Path(name.rpartition(":")[0]).expanduser() for name in filter(is_own, names)]
+    if missing := [file for file in files if not file.is_file()]:
+        raise FileNotFoundError(f"There is no file {missing[0]}.")
+    return files
+
+
+def fill_blanks(model: Any, **values: Any) -> Any:
+    """Set these parameters wherever the model, or one inside it, leaves them as None."""
+    for name, value in model.get_params().items() if hasattr(model, "get_params") else ():
+        if value is None and (own_name := name.rpartition("__")[2]) in values:
+            model.set_params(**{name: values[own_name]})
+    return model
+
+
+@cache
+def _module(file: Path, source: bytes) -> ModuleType:
+    module = ModuleType(f"mcl_own_{hashlib.sha256(source).hexdigest()[:12]}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module  # dataclasses and pickle look classes up here
+    sys.path.append(str(file.parent))  # so that it can import the files beside it
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except Exception as error:
+        raise ValueError(f"{file.name} failed: {type(error).__name__}: {error}") from error
+    return module
+
+
+class OwnMethod:
+    """Runs the file, and carries its text, so that a worker needs no copy of it."""
+
+    def __init__(self, name: str) -> None:
+        self.file, self.function = method_files([name])[0].absolute(), name.rpartition(":")[2]
+        self.source = self.file.read_bytes()
+        self.name = f"{self.file.name}:{self.function}"
+        self.title = str(getattr(self._load(), "title", self.name))
+
+    def _load(self) -> Any:
+        module = _module(self.file, self.source)
+        functions = [name for name, value in vars(module).items() if callable(value)]
+        if self.function not in functions:
+            raise unknown(f"function of {self.file.name}", self.function, functions)
+        return getattr(module, self.function)
+
+    def build(self, views: Sequence[slice], classes: list[int], seed: int) -> Any:
+        model = self._load()(list(views), classes)
+        if not (hasattr(model, "fit") and hasattr(model, "predict")):
+            raise ValueError(f"{self.name} must return an estimator; got {model!r}.")
+        return fill_blanks(model, random_state=seed)  # or a run would not replay to its results

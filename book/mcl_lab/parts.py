@@ -1,0 +1,29 @@
+"""What the studies and a reader's table both need for cases of several parts."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+
+from mcl._base import Array
+from mcl.coupled.parts_base import UncheckedPartsWarning
+
+
+@contextmanager
+def assuming_independence() -> Iterator[None]:
+    """Ask for parts' grades without the warning, where a page measures or states that doubt."""
+    with warnings.catch_warnings(action="ignore", category=UncheckedPartsWarning):
+        yield
+
+
+def pooled(X: Array, cases: Array, statistics: Sequence[str] = ("max", "mean")) -> Array:
+    """A row for each case: these statistics of every column, and its number of parts."""
+    by_case = pd.DataFrame(X).groupby(cases)
+    return np.column_stack([*map(by_case.agg, statistics), by_case.size()])
+
+
+def first_rows(cases: Array) -> Array:
+    """The position of each case's first row."""
+    return np.unique(cases, return_index=True)[1]

@@ -1,1 +1,0 @@
-"""Which of the choices that the papers leave open change a result."""

@@ -1,1 +1,0 @@
-"""What max-coupling adds, with the base learner held still."""

@@ -1,1 +1,0 @@
-"""When co-training helps or hurts."""

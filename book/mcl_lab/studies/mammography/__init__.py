@@ -1,1 +1,0 @@
-"""Max-coupled learning on real mammography."""

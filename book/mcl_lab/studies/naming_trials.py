@@ -1,0 +1,116 @@
+"""Pools of images to name, a reader who answers them, and checks of what a run promises."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+
+from mcl._base import Array
+from mcl.labels import NO_LABEL
+from mcl.semisupervised.counts import Interval, Z
+from mcl.semisupervised.few_labels import doubtful_first, equal_classes
+from mcl.semisupervised.promise import promise
+from mcl_lab.images import naming
+
+SAMPLE, ROUND, ROUNDS = 100, 30, 3
+BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
+MIXES = {
+    "even": lambda n_classes: np.ones(n_classes),
+    "1 / rank": lambda n_classes: 1 / np.arange(1, n_classes + 1),
+    "73:14:7:6": lambda n_classes: np.array([73, 14, 7, 6]) / 73,
+}
+
+
+def draw_pool(
+    classes: Array, mix: str, labels: int, rng: np.random.RandomState
+) -> tuple[Array, Array, Array]:
+    """The rows of a pool whose classes are ranked at random, their codes, and their true ones."""
+    truth = rng.permutation(classes.max() + 1)[classes]
+    rank = pd.Series(rng.permutation(len(truth))).groupby(truth).rank().to_numpy()
+    sizes = np.ceil((np.bincount(truth).max() - labels) * MIXES[mix](truth.max() + 1))
+    rows = rank <= labels + sizes[truth]
+    return rows, np.where(rank <= labels, truth, NO_LABEL)[rows], truth[rows]
+
+
+def per_class(named: Array, truth: Array) -> float:
+    return float(np.average(named == truth, weights=equal_classes(truth)))
+
+
+def accuracies(named: Array, truth: Array, tuned: Array) -> dict[str, float]:
+    right = pd.Series(named == truth)
+    overall = {"accuracy": right.mean(), "untuned_accuracy": right[~tuned].mean()}
+    return overall | {"per_class": per_class(named, truth)}
+
+
+def answer_in_rounds(
+    learner: Any, X: Array, codes: Array, truth: Array, picks: str, rng: np.random.RandomState
+) -> Iterator[dict[str, Any]]:
+    """Answer "doubtful" or "random" images, or a "sample" and then doubtful ones."""
+    codes, pool, sample = codes.copy(), codes == NO_LABEL, np.zeros(len(codes), dtype=bool)
+    if picks == "sample":
+        sample[rng.permutation(np.flatnonzero(pool))[:SAMPLE]] = True
+        codes[sample] = truth[sample]
+    for number in range(ROUNDS + 1):
+        model, left = clone(learner).fit(X, codes), np.flatnonzero(codes == NO_LABEL)
+        named, promised = model.predict(X)[left], promise(model, codes, pool, sample)
+        record = {"picks": picks, "round": number, "answers": pool.sum() - len(left)}
+        record["wrong"] = (named != truth[left]).sum() / pool.sum()
+        if len(left):
+            true = {"per_class": per_class(named, truth[left])}
+            true["accuracy"] = np.mean(named == truth[left])
+            for measure, stated in promised.accuracy.items():
+                record[f"{measure}_overstated"] = stated.estimate - true[measure]
+        if sample.any():
+            record |= check_counts(promised.counts, truth[pool], sample[pool])
+        yield record
+        order = rng.permutation(len(left))
+        asked = left[order if picks == "random" else doubtful_first(model.cv_proba_[left])][:ROUND]
+        codes[asked] = truth[asked]
+
+
+def check_counts(counts: Interval, truth: Array, sample: Array) -> dict[str, float]:
+    """Coverage, and width beside the usual interval of a share in the sample."""
+    _, low, high = counts
+    true = np.bincount(truth, minlength=len(low))
+    covered = (low <= true) & (true <= high)
+    share = np.bincount(truth[sample], minlength=len(low)) / sample.sum()
+    alone = 2 * Z * np.sqrt(share * (1 - share) * len(truth) * (~sample).sum() / sample.sum())
+    return {
+        "covered": covered.mean(),
+        "rare_covered": covered[true <= np.median(true)].mean(),
+        "width": (high - low).sum() / alone.sum() if alone.any() else np.nan,
+    }
+
+
+def reliability(model: Any, X: Array, pool: Array, truth: Array) -> Iterator[dict[str, Any]]:
+    """The pool's answers in each bin of confidence, and how many of them are right."""
+    namer = naming.as_numbers(model, X)
+    for kind, each in {"calibrated": namer, "raw": namer._replace(temperature=1)}.items():
+        probabilities = each.probabilities(X[pool])
+        confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == truth[pool]
+        bins = np.digitize(confidence.round(4), BINS[1:-1])
+        for number in np.unique(bins):
+            yield {
+                "kind": kind,
+                "from": BINS[number],
+                "answers": (bins == number).sum(),
+                "confidence": confidence[bins == number].mean().round(4),
+                "right": right[bins == number].sum(),
+            }
+
+
+def strangers(model: Any, X: Array, pool: Array, truth: Array) -> dict[str, float]:
+    """How images of classes without a label fare. Their codes lie above all known ones."""
+    namer, X, truth = naming.as_numbers(model, X), X[pool], truth[pool]
+    probabilities = namer.probabilities(X)
+    unknown, confidence = truth >= probabilities.shape[1], probabilities.max(axis=1).round(4)
+    review = (confidence < naming.REVIEW_BELOW) | (namer.distances(X) > namer.reach)
+    return {
+        "known_accuracy": (probabilities.argmax(axis=1) == truth)[~unknown].mean(),
+        "known_reviewed": review[~unknown].mean(),
+        "unknown_reviewed": review[unknown].mean(),
+        "auc": roc_auc_score(unknown, -confidence),
+    }

@@ -1,0 +1,99 @@
+"""Paper A's pairs of graded sources, the book's or a reader's, and its two protocols."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from mcl._base import Array
+from mcl._names import unknown
+from mcl.datasets import Paired, Source
+from mcl.datasets.catalogue import GRADED
+from mcl_lab import draft
+from mcl_lab.studies.data import load
+from mcl_lab.tables.cells import MAX_CLASSES
+from mcl_lab.tables.settings import FileSettings, as_paths
+from mcl_lab.tables.spreadsheet import key, read_grid
+from mcl_lab.tables.user_table import read_table
+
+PROTOCOLS = {"pair_first": "recurring subjects", "subject_first": "new subjects"}
+# The two readings of the paper's "%".
+UNITS = {"grades": "error in grades × 100", "range": "error as % of the scale"}
+
+
+def overlap(protocol: str, train_share: float) -> float:
+    """What `estimate` needs to widen an interval into one about new subjects.
+
+    Under "pair_first" the data sets are the whole population, and the repeats are independent
+    draws from it. Under "subject_first" they stand for other subjects, and the repeats share them.
+    """
+    return (1 - train_share) / train_share if protocol == "subject_first" else 0.0
+
+
+def load_own_source(path: Path) -> Source:
+    """Read a table with a column `grade` of whole numbers, perhaps `subject`, and features."""
+    cells = read_grid(path, ["grade", "subject"], FileSettings()).cells
+    features = [name for name in cells.columns if key(name) not in ("", "grade", "subject")]
+    if not features:
+        raise ValueError(f"{path.name} has no feature column beside grade and subject.")
+    subject = "subject" if "subject" in map(key, cells.columns) else ""
+    table = read_table(path, "grade", [features], subject=subject)
+    if len(blank := table.rows[table.codes < 0]):
+        raise ValueError(f"Row {blank[0]} of {path.name} has no grade. Fill it or remove it.")
+    try:
+        grades = np.array([int(name) for name in table.classes])[table.codes]
+    except ValueError:
+        raise ValueError(
+            f"The grades of {path.name} must be whole numbers; got {', '.join(table.classes)}."
+        ) from None
+    grades -= grades.min()
+    if grades.max() >= MAX_CLASSES:
+        raise ValueError(f"The grades of {path.name} span more than {MAX_CLASSES} steps.")
+    subjects = table.rows if table.subjects is None else table.subjects
+    return Source(table.X, grades, subjects.astype(str), int(grades.max()) + 1, path.stem)
+
+
+def _sides(pair: str, names: Collection[str]) -> tuple[str, str]:
+    """The two sources that `pair` names. A source's own name may hold a hyphen."""
+    spellings = [(f"{first}-{second}", (first, second)) for first, second in product(names, names)]
+    found = [sources for spelling, sources in spellings if spelling == pair]
+    if len(found) > 1:
+        raise ValueError(f"The pair {pair!r} can be read as {found[0]} or {found[1]}.")
+    if not found:
+        raise unknown("pair", pair, dict(spellings))
+    return found[0]
+
+
+def load_pairs(pairs: Sequence[str], files: Sequence[str] = ()) -> dict[str, list[Source]]:
+    """Each pair's two sources. A reader's file goes by its name without the suffix."""
+    names = [*GRADED, *(Path(file).stem.lower() for file in files)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"Two sources are called {twice[0]!r}. Rename the file.")
+    own = {path.stem.lower(): path for path in as_paths(files)} if files else {}
+    sides = {pair: _sides(pair, names) for pair in pairs}
+    used = sorted({name for two in sides.values() for name in two})
+    if unused := sorted(own.keys() - used):
+        raise ValueError(f"No pair uses the source {unused[0]!r}. Add one, as {unused[0]}-esl.")
+    sources = {name: load_own_source(own[name]) if name in own else load(name) for name in used}
+    draft.note_inputs(own.values())
+    return {pair: [sources[name] for name in two] for pair, two in sides.items()}
+
+
+def stretched(sources: Sequence[Source]) -> list[Source]:
+    """Spread every source's grades over the longest of their scales."""
+    n_grades = max(source.n_grades for source in sources)
+
+    def stretch(source: Source) -> Source:
+        grades = np.floor(source.grades * (n_grades - 1) / (source.n_grades - 1) + 0.5)
+        return replace(source, grades=grades.astype(int), n_grades=n_grades)
+
+    return [stretch(source) for source in sources]
+
+
+def subset_errors(predicted: Array, test: Paired) -> dict[str, float]:
+    """The mean error on all the test samples, on those with a single view, and with both."""
+    errors = np.abs(predicted - test.y)
+    subsets = {"all": errors, "single": errors[~test.has_both], "both": errors[test.has_both]}
+    return {subset: some.mean() for subset, some in subsets.items() if len(some)}

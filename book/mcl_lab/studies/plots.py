@@ -1,0 +1,93 @@
+"""The book's two recurring plots, and its table of estimates."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from mcl_lab.intervals import estimate
+from mcl_lab.palette import BLACK
+from mcl_lab.studies.style import COLOURS, NAMES, name_of
+
+# So that colour is not all that tells neighbouring curves apart.
+DASHES = {"adaptive_bayes": "--", "oracle": "--", "view_1": ":", "view_2": ":", "max": "-."}
+
+
+def estimates(
+    results: pd.DataFrame,
+    value: str,
+    rows: str | list[str],
+    columns: str | list[str],
+    spec: str = ".1f",
+    overlap: float = 0.0,
+) -> pd.DataFrame:
+    """Tabulate 100 times `value` as "mean ± margin", under the book's names."""
+
+    def cell(sample: pd.Series) -> str:
+        return f"{estimate(100 * sample, overlap=overlap):{spec}}"
+
+    cells = results.pivot_table(value, rows, columns, aggfunc=cell, sort=False)
+    return cells.rename(index=NAMES, columns=NAMES)
+
+
+def curves(
+    ax: Axes,
+    results: pd.DataFrame,
+    x: str,
+    value: str,
+    series: str,
+    colours: Mapping[str, str] = COLOURS,
+    limits: tuple[float, float] = (-np.inf, np.inf),
+    overlap: float = 0.0,
+    scale: float = 100,
+) -> dict[str, tuple[float, str]]:
+    """Draw each series' mean x `scale` in its 95% band. Return where each ends, for `name_ends`.
+
+    A band from few repeats is cut at the `limits` of what the value can be.
+    """
+    ends = {}
+    for name, rows in results.dropna(subset=value).groupby(series, sort=False):
+        samples = rows.groupby(x)[value]
+        points = {at: estimate(scale * sample, overlap=overlap) for at, sample in samples}
+        mean, margin = np.array([(p.mean, p.margin) for p in points.values()]).T
+        marker = "o" if len(points) < 10 else None
+        dashes, colour = DASHES.get(name, "-"), colours.get(name, BLACK)
+        ax.plot(list(points), mean, dashes, color=colour, marker=marker, markersize=3.5)
+        band = np.clip([mean - margin, mean + margin], *limits)
+        ax.fill_between(list(points), *band, color=colour, alpha=0.13, lw=0)
+        ends[name_of(name)] = mean[-1], colour
+    return ends
+
+
+def name_ends(ax: Axes, ends: Mapping[str, tuple[float, str]]) -> None:
+    """Name the curves at the right edge, moved apart where they would overlap."""
+    low, high = ax.get_ylim()
+    names = sorted(ends, key=lambda name: ends[name][0])
+    wanted = np.array([(ends[name][0] - low) / (high - low) for name in names])
+    steps = 0.06 * np.arange(len(names))
+    upward = np.maximum.accumulate(wanted - steps)
+    downward = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
+    for name, height in zip(names, (upward + downward) / 2 + steps, strict=True):
+        ax.text(1.01, height, name, color=ends[name][1], va="center", transform=ax.transAxes)
+
+
+def dots(
+    ax: Axes, samples: pd.DataFrame, colours: Mapping[str, str] = COLOURS, overlap: float = 0.0
+) -> None:
+    """Draw each column's mean and 95% interval, the first column on top."""
+    for height, name in enumerate(samples):
+        point = estimate(samples[name], overlap=overlap)
+        margin = None if np.isnan(point.margin) else point.margin
+        ax.errorbar(point.mean, height, xerr=margin, fmt="o", color=colours.get(name, BLACK))
+    ax.set_yticks(range(samples.shape[1]), [name_of(name) for name in samples])
+    ax.set_ylim(samples.shape[1] - 0.5, -0.5)
+    ax.grid(axis="y", alpha=0.25)
+
+
+def mean_curves(curves: pd.DataFrame) -> pd.DataFrame:
+    """Each choice's pollen curves as a mean and its 95% margin, by round."""
+    keys = ["choice", "labels_per_class", "iteration", "curve"]
+    points = curves.groupby(keys, sort=False).accuracy.agg(estimate)
+    ends = [(point.mean, point.margin) for point in points]
+    return pd.DataFrame(ends, points.index, ["accuracy", "margin"]).reset_index()

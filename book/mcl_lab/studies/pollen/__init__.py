@@ -1,1 +1,0 @@
-"""Paper B's pollen curves, rebuilt."""

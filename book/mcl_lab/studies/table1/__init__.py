@@ -1,1 +1,0 @@
-"""Paper A's Table 1, rebuilt."""

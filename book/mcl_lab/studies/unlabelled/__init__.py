@@ -1,1 +1,0 @@
-"""What features and unlabelled images add when naming pollen."""

@@ -1,0 +1,110 @@
+"""The one rule by which a claim is supported, contradicted or left inconclusive, and its table."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import pandas as pd
+
+from mcl_lab import page
+from mcl_lab.comparisons import Comparison
+from mcl_lab.intervals import Estimate
+from mcl_lab.studies.published import CLAIMS
+from mcl_lab.study import Study
+
+UNTESTED = "not testable"
+STATED = "stated, no numbers"
+# How near to a published figure, in its own points, counts as having its size.
+TOLERANCE = 5
+
+
+class Trial(NamedTuple):
+    """A claim in one setting."""
+
+    setting: str
+    verdict: str
+    ours: str
+    published: str
+    scope: str = ""  # the data that the verdict holds for, where that needs saying
+    comparisons: Sequence[Comparison] = ()
+
+    @property
+    def worded(self) -> str:
+        return f"{self.verdict} on {self.scope}" if self.scope else self.verdict
+
+
+Findings = Mapping[str, Sequence[Trial]]
+
+
+def untested(reason: str, setting: str = "") -> Trial:
+    return Trial(setting, UNTESTED, reason, "–")
+
+
+def judge(signs: Iterable[int]) -> str:
+    """Judge a claim that some differences are all positive, from their intervals' signs."""
+    return {1: "supported", 0: "inconclusive", -1: "contradicted"}[min(signs)]
+
+
+def claim_sign(lead: Estimate, tries: int) -> int:
+    """Support needs every lead, but any one of the `tries` could contradict by chance."""
+    return 1 if lead.sign > 0 else lead.widened(tries).sign
+
+
+def weigh(
+    comparisons: Sequence[Comparison], published: Callable[[Comparison], str] = lambda _: STATED
+) -> Iterator[Trial]:
+    """Try, in each setting, the claim that the first of every comparison is the better."""
+
+    def fit(row: Comparison) -> tuple[int, float]:
+        return claim_sign(row.lead, len(comparisons)), round(row.lead.mean, 9)
+
+    for setting, group in groupby(comparisons, lambda row: row.setting):
+        rows = list(group)
+        worst = min(rows, key=fit)
+        means = f"{worst.what} {round(worst.first, 9):.1f}, {worst.against} "
+        ours = f"{means}{round(worst.second, 9):.1f}: {worst.difference:+.1f}"
+        yield Trial(setting, judge([fit(worst)[0]]), ours, published(worst), comparisons=rows)
+
+
+def nearness(gap: Estimate) -> int:
+    """The sign of "the gap is under TOLERANCE": 1 if clearly so, -1 if clearly not, else 0."""
+    return Estimate(TOLERANCE - abs(gap.mean), gap.margin).sign
+
+
+def confirmed(first: Findings, second: Findings) -> Findings:
+    """Keep `first`, but make a verdict inconclusive where another seed gave a different one."""
+
+    def settle(claim: str, trial: Trial) -> Trial:
+        verdicts = {other.setting: other.verdict for other in second[claim]}
+        if (again := verdicts.get(trial.setting, UNTESTED)) == trial.verdict:
+            return trial
+        note = f"(this seed: {trial.verdict}; the next: {again})"
+        return trial._replace(verdict="inconclusive", ours=f"{trial.ours} {note}")
+
+    return {claim: [settle(claim, trial) for trial in trials] for claim, trials in first.items()}
+
+
+def comparisons_of(trials: Sequence[Trial]) -> list[Comparison]:
+    return [row for trial in trials for row in trial.comparisons]
+
+
+def summary(trials: Sequence[Trial]) -> str:
+    """A claim's verdict, or its verdicts with their settings if they differ."""
+    settings: dict[str, list[str]] = {}
+    for trial in trials:
+        settings.setdefault(trial.worded, []).append(trial.setting)
+    if len(settings) == 1:
+        return trials[0].worded
+    return "; ".join(f"{verdict} ({'; '.join(names)})" for verdict, names in settings.items())
+
+
+def show_claims(study: Study, findings: Findings, caption: str) -> None:
+    """Show each claim's verdict in each setting, and offer the verdicts to the front page."""
+    rows = {}
+    for claim, trials in findings.items():
+        for trial in trials:
+            heading = f"{claim}. {CLAIMS[claim]}"
+            rows[heading, trial.setting] = trial.worded, trial.ours, trial.published
+        study.comparisons[claim] = comparisons_of(trials)
+        page.share(**{f"{claim}_claim": CLAIMS[claim], f"{claim}_verdict": summary(trials)})
+    page.table(pd.DataFrame(rows, ["verdict", "ours", "published"]).T, caption, "result claims")

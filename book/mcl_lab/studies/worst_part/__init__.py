@@ -1,1 +1,0 @@
-"""Road crashes and bridges, whose grade is that of their worst part."""
