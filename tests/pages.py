@@ -1,18 +1,18 @@
 """A notebook's cells run in this process: quicker than a kernel, for trying parameters."""
 
+from types import SimpleNamespace
 from unittest import mock
 
 import jupytext
 import matplotlib
 
 from mcl_lab import page
-from mcl_lab.runner.sources import root
+from mcl_lab.runner.sources import locate
+from mcl_lab.study import Study
 
 
-def run_page(source, **parameters):
-    """Run a notebook, given by its name or its path. Return the text that it shows."""
-    path = root() / f"notebooks/{source}.py" if isinstance(source, str) else source
-    namespace, shown = {}, []
+def _run(source, parameters, namespace):
+    path, shown = locate(str(source)), []
     matplotlib.use("agg")
     with mock.patch.object(page, "display", lambda data, **_: shown.append(data.get("text/plain"))):
         for cell in jupytext.read(path).cells:
@@ -21,3 +21,40 @@ def run_page(source, **parameters):
             if "parameters" in cell.metadata.get("tags", []):
                 namespace |= parameters
     return "\n".join(filter(None, shown))
+
+
+def run_page(source, **parameters):
+    """Run a notebook, given by its name or its path. Return the text that it shows."""
+    return _run(source, parameters, {"__name__": "__main__"})
+
+
+def variables(source, **parameters):
+    """Run a notebook, and return its variables, with the text that it shows as `shown`."""
+    shown = _run(source, parameters, namespace := {"__name__": "__main__"})
+    return SimpleNamespace(**namespace | {"shown": shown})
+
+
+def on_invented(source, *tasks, **parameters):
+    """`variables`, with these functions in place of those that it maps, in turn. None keeps one."""
+    real, left = Study.map, list(tasks)
+
+    def replaced(study, function, **axes):
+        return real(study, (left and left.pop(0)) or function, **axes)
+
+    with mock.patch.object(Study, "map", replaced):
+        return variables(source, **parameters, n_jobs=1)
+
+
+class _Reached(Exception):
+    pass
+
+
+def definitions(source, **parameters):
+    """A notebook's variables as its first experiment is about to start."""
+    namespace = {"__name__": "__main__"}
+    with mock.patch.object(Study, "map", side_effect=_Reached):
+        try:
+            _run(source, parameters, namespace)
+        except _Reached:
+            return SimpleNamespace(**namespace)
+    raise AssertionError(f"{source} runs no experiment")

@@ -7,10 +7,16 @@ import pytest
 
 import mcl
 
+PAPER_A = ["bcct", "pasture"]
+DOWNLOADS = {"table1": PAPER_A, "choices": PAPER_A, "coupling": PAPER_A}
+DOWNLOADS |= {"mammography": ["patients"], "worst_part": ["bridges", "crashes"]}
 
-def skip_without(files):
+
+def skip_without(datasets):
+    from mcl.datasets.catalogue import DATASETS
     from mcl.datasets.downloads import local_copy
 
+    files = [file for name in datasets for file in DATASETS[name].files]
     missing = [file.name for file in files if not local_copy(file)]
     reason = f"data: {', '.join(missing)} not fetched; run `mcl fetch`"
     return pytest.mark.skipif(bool(missing), reason=reason)
@@ -30,14 +36,10 @@ def pytest_collection_modifyitems(items):
     notebooks = {}
     for item in items:
         if marker := item.get_closest_marker("needs"):
-            from mcl.datasets.catalogue import DATASETS
-
-            item.add_marker(skip_without(f for name in marker.args for f in DATASETS[name].files))
+            item.add_marker(skip_without(marker.args))
         if item.path.suffix == ".ipynb":
-            from mcl_lab.runner.runs import settings_for
-
             if item.path not in notebooks:
-                notebooks[item.path] = skip_without(settings_for(item.path.stem, {}).downloads())
+                notebooks[item.path] = skip_without(DOWNLOADS.get(item.path.stem, []))
             item.add_marker(notebooks[item.path])
             item.add_marker(pytest.mark.slow)
 

@@ -13,12 +13,15 @@ from ppi_py import ppi_mean_ci
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from mcl.datasets.shipped import load_digit_views
+from mcl.semisupervised.promise import promise
 from mcl_lab.images import naming
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import run_tasks, task_rng
-from mcl_lab.studies.shared.few_labels import BOOK_TAXA
-from mcl_lab.studies.unlabelled import rounds
-from mcl_lab.studies.unlabelled.evidence import RIVALS
+from mcl_lab.studies import naming_trials as rounds
+from mcl_lab.studies.paper_b import BOOK_TAXA
+from tests.pages import definitions
+
+PAGE = definitions("unlabelled")
 
 DRAWS, WITH_ROUNDS = 200, 20
 SHOWN = {  # in % or in points, with these digits
@@ -65,14 +68,17 @@ def with_sample(X, codes, truth, rng):
     sample = np.isin(np.arange(len(codes)), rng.permutation(np.flatnonzero(pool))[: rounds.SAMPLE])
     codes, rest = np.where(sample, truth, codes), pool & ~sample
     model = naming.fit(X, codes)
-    ours = naming.promise(model, codes, pool, sample)
+    ours = promise(model, codes, pool, sample)
     members = np.eye(len(model.classes_))[truth]
     ends = [
         ppi_mean_ci(known[sample], guessed[sample], guessed[rest], alpha=0.05)
         for known, guessed in zip(members.T, model.cv_proba_.T, strict=True)
     ]
     low, high = pool.sum() * np.reshape(ends, (-1, 2)).T
-    true, counts = members[pool].sum(axis=0), rounds.check_counts(ours, truth[pool], sample[pool])
+    true, counts = (
+        members[pool].sum(axis=0),
+        rounds.check_counts(ours.counts, truth[pool], sample[pool]),
+    )
     return {
         **check_stated("accuracy", ours.accuracy["accuracy"], model.score(X[rest], truth[rest])),
         "covered": counts["covered"],
@@ -84,7 +90,7 @@ def with_sample(X, codes, truth, rng):
 
 
 def after_rounds(X, codes, truth, rng):
-    answer = partial(rounds.answer_in_rounds, X, codes, truth, rng=rng)
+    answer = partial(rounds.answer_in_rounds, PAGE.learner, X, codes, truth, rng=rng)
     (before, doubtful), (_, random) = (
         [next(r), next(r)] for r in map(answer, ["doubtful", "random"])
     )
@@ -105,26 +111,31 @@ def one_draw(X, classes, mix, labels, rng, with_rounds):
     lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(X[~pool], codes[~pool])
     model = naming.fit(X, codes)
     ours, alone = (rounds.per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda))
-    stated = naming.promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"]
+    stated = promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"]
     row = {"LDA": alone, "ours less LDA": ours - alone, **check_stated("per class", stated, ours)}
     if (sure := pool & (model.cv_proba_.max(axis=1) >= naming.REVIEW_BELOW)).any():
         row["right at confidence 0.9"] = model.score(X[sure], truth[sure])
     if with_rounds:
-        held = rounds.per_class(RIVALS["held_totals"](X, codes)[pool], truth[pool])
+        held = rounds.per_class(PAGE.RIVALS["held_totals"](X, codes)[pool], truth[pool])
         row |= {"ours less held totals": ours - held, **after_rounds(X, codes, truth, rng)}
     if pool.sum() > rounds.SAMPLE:
         row |= with_sample(X, codes, truth, rng)
     return row
 
 
+def stand_in(taxa):
+    rows = PAGE.stand_in[PAGE.stand_in.taxon.isin(taxa)]
+    return PAGE.for_gaussians(rows, PAGE.GREY), pd.factorize(rows.taxon)[0]
+
+
 def measure():
     sources = {
-        "POLEN23E": rounds.polen23e(),
-        "stand-in": rounds.stand_in(BOOK_TAXA),
+        "POLEN23E": (PAGE.features["ours"], PAGE.classes),
+        "stand-in": stand_in(BOOK_TAXA),
         "digits": load_digit_views()[:2],
     }
     similar = {name: four_alike(*data) for name, data in sources.items()}
-    similar["stand-in"] = rounds.stand_in(rounds.SIMILAR_TAXA)
+    similar["stand-in"] = stand_in(["alnus", "betula", "carpinus", "corylus"])
     for name, mix, labels in product(sources, rounds.MIXES, (5, 20)):
         data = (similar if mix == "73:14:7:6" else sources)[name]
         tasks = [

@@ -16,11 +16,9 @@ from threadpoolctl import threadpool_limits
 
 import mcl
 from mcl.datasets import load_digit_views, load_pollen
-from mcl_lab.studies.shared import few_labels, tuning
-from mcl_lab.studies.shared.method import SvmGrid
-from mcl_lab.studies.shared.methods import PAPER_METHODS, find
-from mcl_lab.studies.shared.pairs import PairSettings
-from mcl_lab.studies.shared.repeats import Sampling, draw
+from mcl_lab.studies import tuning
+from mcl_lab.studies.published import PAPER_METHODS
+from tests.pages import definitions
 from tests.studies.plain_search import plain_search
 
 
@@ -57,15 +55,16 @@ def co_training(data, splits, learner):
     model = mcl.CoTrainingClassifier(
         learner, views=data.views, unlabeled=-1, rule="product", random_state=0
     )
-    return np.mean([model.fit(s.X, s.labels(15)).score(s.X_test, s.y_test) for s in splits])
+    return np.mean([model.fit(X, y).score(X_test, y_test) for X, y, X_test, y_test in splits])
 
 
 def draw_splits(data, count):
-    return [few_labels.split(data, np.random.RandomState(seed)) for seed in range(count)]
+    splits = [paper_b.split(data.y, 15, np.random.RandomState(seed)) for seed in range(count)]
+    return [(data.X[train], given, data.X[test], data.y[test]) for train, test, given in splits]
 
 
 def pollen():
-    data = few_labels.texture_views(load_pollen(), few_labels.BOOK_TAXA)
+    data = paper_b.texture_views(load_pollen(), paper_b.BOOK_TAXA)
     peer = make_pipeline(
         StandardScaler(), OneVsRestClassifier(LogisticRegression(C=1e4, max_iter=10_000))
     )
@@ -84,16 +83,16 @@ def pollen():
 
 def digits():
     X, y, views = load_digit_views()
-    data = few_labels.Classed(StandardScaler().fit_transform(X), y, views)
+    data = paper_b.Classed(StandardScaler().fit_transform(X), y, views)
     splits = draw_splits(data, 10)
 
     def theirs():
         scores = []
-        for s in splits:
+        for X, y, X_test, y_test in splits:
             model = CoTraining(LogisticRegression(max_iter=1000), max_iterations=30, random_state=0)
-            model.fit(s.X[:, views[0]], s.labels(15), X2=s.X[:, views[1]])
+            model.fit(X[:, views[0]], y, X2=X[:, views[1]])
             scores.append(
-                np.mean(model.predict(s.X_test[:, views[0]], X2=s.X_test[:, views[1]]) == s.y_test)
+                np.mean(model.predict(X_test[:, views[0]], X2=X_test[:, views[1]]) == y_test)
             )
         return np.mean(scores)
 
@@ -132,29 +131,23 @@ def haralick():
 
 
 def table_one():
-    problems, grid = [], SvmGrid()
-    for pair, sources in PairSettings().load_pairs().items():
-        rng = np.random.RandomState(0)
-        train, test = draw(sources, Sampling(pair), rng)
-        problems.append((train, test, tuning.inner_folds(train, True, rng)))
+    page = definitions("table1")
+    models, grid = {m: page.models[m] for m in PAPER_METHODS}, (page.svm_c, page.svm_gamma)
+    rng = partial(np.random.RandomState, 0)
+    problems = [page.draw(sources, "subject_first", 0.5, rng()) for sources in page.data.values()]
 
     def ours():
-        fits = [
-            (tuning.tune(train, [find(m) for m in PAPER_METHODS], folds, grid, 0), test)
-            for train, test, folds in problems
-        ]
-        return np.hstack(
-            [tuned[m].model.predict(test.X) for tuned, test in fits for m in PAPER_METHODS]
-        )
+        fits = [(tuning.tune(train, models, True, rng(), *grid), test) for train, test in problems]
+        return np.hstack([tuned[m].model.predict(test.X) for tuned, test in fits for m in models])
 
     def theirs():
-        return np.hstack(
-            [
-                plain_search(train, m, folds, grid, 0).predict(test.X)
-                for train, test, folds in problems
-                for m in PAPER_METHODS
-            ]
-        )
+        predictions = []
+        for train, test in problems:
+            folds = tuning.inner_folds(train, True, stream := rng())
+            seed = stream.randint(2**31 - 1)
+            for model in models.values():
+                predictions.append(plain_search(train, model, folds, seed, *grid).predict(test.X))
+        return np.hstack(predictions)
 
     return race(
         "one repeat of Table 1's five methods, six pairs",

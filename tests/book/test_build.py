@@ -32,7 +32,8 @@ def book(tmp_path, monkeypatch):
     folder = tmp_path / "small"
     pages = shutil.ignore_patterns("*.md")
     shutil.copytree(sources.root() / "book", folder / "book", ignore=pages)
-    shutil.copy(sources.root() / "_config.yml", folder)
+    for file in ("_config.yml", "CHANGELOG.md"):
+        shutil.copy(sources.root() / file, folder)
     (folder / "book/index.md").write_text(FRONT)
     toc = "format: jb-book\nroot: book/index\nchapters: [file: notebooks/mine]"
     (folder / "_toc.yml").write_text(toc)
@@ -114,6 +115,13 @@ def test_a_book_of_one_pair_and_one_protocol_speaks_of_no_others(tmp_path):
         text = " ".join(page.get_text().split()).lower()
         assert not re.findall(r"6 pairs|batch 5\.2%|24\.8\.|book's run found", text), name
         assert ("a1. the batch method" if name == "book/index" else "esl-esl") in text
+
+
+def test_a_bad_parameter_of_any_page_stops_the_build_before_the_first_runs(tmp_path, capsys):
+    (tmp_path / "lecture.yml").write_text("dependence: {seed: 1}\npollen: {taxa: [alnus, oak]}")
+    assert main(["build", "-f", str(tmp_path / "lecture.yml"), "-o", str(tmp_path / "site")]) == 1
+    error = capsys.readouterr().err
+    assert "Unknown taxon 'oak'" in error and error.count("\n") == 1
 
 
 def test_the_published_book_links_to_files_that_exist(tmp_path, monkeypatch):

@@ -1,14 +1,49 @@
 import re
 import shlex
 
+import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
+from mcl_lab.runner import sources
 from mcl_lab.runner.sources import root
-from tests.pages import run_page
+from tests.pages import run_page, variables
 
 PAGE = (root() / "book/extend.md").read_text(encoding="utf-8")
 COMMANDS = re.findall(r"^uv run mcl run table1 (.*) -o ", PAGE, re.M)
+EDITS = re.findall(r"^## ([\w ]+)\n\nIn \[`(\w+)`\].*?```diff\n(.*?)```", PAGE, re.M | re.S)
+SMALL = {
+    "table1": {"pairs": "esl-esl", "train_shares": 0.5, "protocols": "pair_first"}
+    | {"sample_factor": 0.2, "svm_c": 10, "svm_gamma": 0.2},
+    "pollen": {"taxa": "[alnus, betula, carpinus]", "rounds": 2, "second_seed": False},
+}
+NEW_NAMES = {"Add a method": "batch forests", "Add a rule": "your rule"}
+
+
+def outputs(source, name, folder):
+    """What a page gives: its text, the contents of its figure, its comparisons and its LaTeX."""
+    parameters = SMALL[name] | {"repeats": 2, "n_jobs": 1}
+    page = variables(source, **parameters, output_dir=str(folder))
+    lines = [list(line.get_xydata().ravel()) for ax in page.fig.axes for line in ax.lines]
+    labels = [text.get_text() for text in page.fig.findobj(plt.Text)]
+    files = [folder / "comparisons.csv", *folder.glob("*.tex")]
+    return [page.shown, str([lines, labels]), *(file.read_text(encoding="utf-8") for file in files)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(4))
+def test_an_edit_of_one_cell_reaches_every_output(number, tmp_path):
+    title, name, diff = EDITS[number]
+    lines = diff.splitlines(keepends=True)
+    before, after = ("".join(x[1:] for x in lines if x[0] in kept) for kept in (" -", " +"))
+    text = sources.locate(name).read_text(encoding="utf-8")
+    assert text.count(f"\n{before}") == 1
+    (tmp_path / "mine.py").write_text(text.replace(f"\n{before}", f"\n{after}"), encoding="utf-8")
+    assert sources.is_edited(sources.read_source(tmp_path / "mine.py"))
+    ours = outputs(name, name, tmp_path / "ours")
+    edited = outputs(tmp_path / "mine.py", name, tmp_path / "mine")
+    for original, changed in zip(ours, edited, strict=True):
+        assert changed != original and NEW_NAMES.get(title, "") in changed
 
 
 @pytest.mark.slow

@@ -7,18 +7,26 @@ import nbformat
 import pytest
 
 from mcl_lab.runner import execute, sources
-from mcl_lab.runner.runs import settings_for
-from mcl_lab.settings import settings_class
+from mcl_lab.runner.parameters import plan
+from mcl_lab.settings import OWN_FILES, settings_class
 
 ROOT = sources.root()
 NOTEBOOKS = sources.notebooks()
-NOT_PUBLIC = r"mcl_lab\.|mcl\.(_|evaluation|experiments|readers|report|runner)"
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_a_notebook_is_in_the_contents_and_shows_the_defaults_of_its_settings(name):
+def test_a_notebook_is_in_the_contents_and_its_findings_are_for_its_code(name):
     assert f"file: notebooks/{name}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
-    assert settings_for(name, {}) == settings_class(name)()
+    notebook = sources.read_source(sources.locate(name))
+    if any(sources.has_tag(cell, sources.FINDINGS) for cell in notebook.cells):
+        cure = f"read the findings again, then set findings_for: {sources.checksum(notebook)}"
+        assert not sources.is_edited(notebook), cure
+
+
+@pytest.mark.parametrize("name", OWN_FILES)
+def test_a_tools_page_shows_the_defaults_of_its_python_call(name):
+    defaults = settings_class(name, {})().model_dump(exclude={"output_dir"})
+    assert plan(name, {}).values == defaults
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -27,18 +35,14 @@ def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
     cells = [
         c for c in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells if c.cell_type == "code"
     ]
-    assert all(cell.execution_count for cell in cells)
+    assert all(cell.execution_count for cell in cells) and any(cell.outputs for cell in cells)
     for cell in cells:
-        assert bool(cell.outputs) >= bool(
-            re.search(r"^(study\.show|page\.(say|table|figure|claims))", cell.source, re.M)
-        )
         assert all(
             output.output_type in ("display_data", "execute_result") for output in cell.outputs
         )
         if any(tag.startswith("nbval") for tag in cell.metadata.tags):
-            assert cell.source == 'study.show("times", "Time elapsed.")', (
-                "only timings may escape nbval"
-            )
+            shown = re.findall(r'study\.show\("(\w+)', cell.source)
+            assert shown == ["times"], "only timings may escape nbval"
 
 
 @pytest.mark.slow
@@ -69,11 +73,12 @@ def test_the_figures_of_the_prose_pages_are_the_stored_ones():
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_a_notebook_asks_little_of_the_lab_and_links_only_where_links_work(name):
+def test_a_notebook_has_short_visible_cells_and_links_only_where_links_work(name):
     for cell in sources.read_source(sources.locate(name)).cells:
         if cell.cell_type == "code":
-            imported = re.findall(r"^(?:from|import) (mcl\S*)", cell.source, re.M)
-            assert not [module for module in imported if re.match(NOT_PUBLIC, module)]
+            assert not re.search(r"^(from|import) mcl\._", cell.source, re.M)
+            if not sources.has_tag(cell, "hide-input", "remove-input", "parameters"):
+                assert len(cell.source.splitlines()) <= 30, cell.source
         elif not sources.has_tag(cell, sources.BOOK_ONLY):
             assert not re.search(r"\]\((?!http|#)", cell.source), "a run's page has no neighbours"
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from mcl import datasets
-from mcl_lab.studies.mammography.run import real_patients
 
 
 def test_esl_and_digits():
@@ -28,20 +27,6 @@ def test_pasture():
     pasture = datasets.load_pasture()
     assert pasture.X.shape == (36, 25)
     assert pasture.grades[[0, 5, 8]].tolist() == [1, 2, 0]
-
-
-@pytest.mark.needs("mass", "calc")
-def test_a_patient_has_her_worst_finding_of_each_kind():
-    patients = real_patients()
-    for v, kind in enumerate(("mass", "calc")):
-        findings = datasets.load_findings(kind)
-        assert set(findings.grades) <= set(range(5))
-        for name, grade in zip(patients.subjects[:, v], patients.view_grades[:, v], strict=True):
-            assert grade == findings.grades[findings.subjects == name.split(" ")[-1]].max(
-                initial=-1
-            )
-    both = patients.subjects[patients.has_both]
-    assert len(both) > 50 and (both[:, 0] == both[:, 1]).all()
 
 
 def test_pairing():

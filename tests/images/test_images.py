@@ -2,6 +2,7 @@ import os
 import sqlite3
 import warnings
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from mcl_lab.images import describe as images
 from mcl_lab.images import feature_cache, image_folder
 from mcl_lab.images.feature_sets import FEATURE_SETS
 from mcl_lab.images.image_folder import list_folder
-from mcl_lab.studies.pollen import data as pollen_data
+from mcl_lab.studies import paper_b
 from tests.image_folders import empty_cache  # noqa: F401
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (20, 24), dtype=np.uint8)
@@ -314,19 +315,15 @@ def test_pollen_counts_a_picture_once_and_says_what_it_left_out(tmp_path, monkey
     save(tmp_path / "unlabelled/new.png")
     walks = []
     monkeypatch.setattr(
-        pollen_data, "list_folder", lambda path: walks.append(1) or image_folder.list_folder(path)
+        paper_b, "list_folder", lambda path: walks.append(1) or image_folder.list_folder(path)
     )
-    settings = pollen_data.ImageSettings(images=str(tmp_path), labels_per_class=[2], crop=1)
-    assert len(settings.data_files()) == 17
-    data, counts, notes = pollen_data.load(settings)
-    assert len(data.X) == 8 and counts == {"a": 4, "b": 4} and walks == [1]
+    load = partial(paper_b.load_grains, images=str(tmp_path), crop=1)
+    table, counts, _, notes = load([], 2)
+    assert len(table) == 8 and counts == {"a": 4, "b": 4} and walks == [1]
     assert "unlabelled/new.png" in notes[0] and "(8): a/0.png = a/0.jpg" in notes[1]
-    for changes, message in [
-        ({"labels_per_class": [3]}, "has 4 images"),
-        ({"taxa": ["a", "c"]}, "'c'"),
-    ]:
+    for taxa, labels, message in [([], 3, "has 4 images"), (["a", "c"], 2, "'c'")]:
         with pytest.raises(ValueError, match=message):
-            settings.model_copy(update=changes).check()
+            load(taxa, labels)
 
 
 def test_a_rerun_computes_only_new_and_changed_images(folder, monkeypatch):

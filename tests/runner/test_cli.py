@@ -44,7 +44,13 @@ def finished(tmp_path_factory):
 
 def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished):
     assert set(contents(finished)) >= {
-        *("pollen.ipynb", "pollen.html", "pollen-curves.png", "supervised.csv"),
+        *(
+            "pollen.ipynb",
+            "pollen.html",
+            "pollen-curves.png",
+            "pollen-curves.pdf",
+            "supervised.csv",
+        ),
         *("results.csv", "parameters.yml", "provenance.yml"),
     }
     record = yaml.safe_load((finished / "provenance.yml").read_text())
@@ -53,6 +59,10 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
     assert list(results) == ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
     assert list(results.curve) == ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
     assert list(record["sha256"]) == [str(shipped.POLLEN)]
+    assert len(record["code"]) == 64
+    assert (finished / "pollen-curves.pdf").read_bytes().startswith(b"%PDF")
+    page = (finished / "pollen.html").read_text(encoding="utf-8")
+    assert page.index("<img") < page.index('class="code"'), "the result comes first"
     text = shown_text(finished / "pollen.ipynb")
     assert text.count("not testable") == 7
     assert "lowered" not in text and "raised" not in text
@@ -60,11 +70,31 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
 
 def test_a_renamed_copy_replays_the_parameters_to_the_same_results(finished, tmp_path):
     text = sources.locate("pollen").read_text(encoding="utf-8")
-    (tmp_path / "copy.py").write_text(text.replace("seed = 0", 'seed = int("0")'), "utf-8")
+    (tmp_path / "copy.py").write_text(text.replace("Seed = 0", 'Seed = int("0")'), "utf-8")
     assert (
         main([*arguments(tmp_path / "copy.py", tmp_path), "-f", f"{finished}/parameters.yml"]) == 0
     )
     assert (tmp_path / "results.csv").read_bytes() == (finished / "results.csv").read_bytes()
+    records = [
+        yaml.safe_load((run / "provenance.yml").read_bytes()) for run in (tmp_path, finished)
+    ]
+    assert records[0]["code"] != records[1]["code"]
+
+
+def test_findings_stand_only_beside_the_code_and_parameters_that_they_describe(tmp_path):
+    source = write_notebook(tmp_path / "mine.py", "n = 1\nn_jobs = 1\noutput_dir = ''", "2 * n")
+    checksum = sources.checksum(sources.read_source(source))
+    header = f"# ---\n# jupyter:\n#   findings_for: {checksum}\n# ---\n\n"
+    text = f'{header}{source.read_text()}\n# %% [markdown] tags=["findings"]\n# It doubles.\n'
+
+    def has_findings(text, **parameters):
+        source.write_text(text)
+        assert main(arguments(source, tmp_path / "out", **parameters)) == 0
+        return "It doubles." in (tmp_path / "out/mine.html").read_text(encoding="utf-8")
+
+    assert has_findings(text.replace("n_jobs = 1", "n_jobs = 2").replace("Mine", "My page"))
+    assert not has_findings(text, n=2)
+    assert not has_findings(text.replace("2 * n", "3 * n"))
 
 
 def test_the_folder_of_another_notebook_or_of_the_reader_is_refused(finished, tmp_path, capsys):

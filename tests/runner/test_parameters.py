@@ -7,9 +7,10 @@ import yaml
 
 import mcl_lab
 from mcl_lab.cli import main
+from mcl_lab.kinds import Count
 from mcl_lab.runner import edition, runs, sources
 from mcl_lab.runner.parameters import as_typed, plan, read_parameters
-from mcl_lab.settings import settings_class
+from tests.pages import definitions
 from tests.runner.commands import arguments, write_notebook
 
 OWN = """\
@@ -38,7 +39,6 @@ def test_list_explains_every_parameter(capsys):
     assert "ruff" not in listing and "fmt:" not in listing
     for name in sources.notebooks():
         parameters = sources.describe(name)[1]
-        assert set(parameters) == set(settings_class(name).model_fields)
         del parameters["output_dir"]
         for parameter in parameters.values():
             assert parameter.meaning and parameter.meaning in listing
@@ -71,13 +71,8 @@ def test_quick_commands_load_no_numerical_library(command, tmp_path):
         ("pollen", {"labels_per_class": "[15, 15]"}, "listed twice"),
         ("pollen", {"labels_per_class": "[15"}, "expected a list"),
         ("pollen", {"selection": "best"}, "most_confident"),
-        ("pollen", {"images": "nowhere"}, "no folder"),
-        ("pollen", {"taxa": "[alnus, oak]"}, "Unknown taxon 'oak'"),
-        ("pollen", {"labels_per_class": "500"}, "500"),
-        ("dependence", {"taxa": "[alnus, oak]"}, "Unknown taxon 'oak'"),
-        ("choices", {"labels_per_class": "500", "pairs": "esl-esl"}, "500"),
         ("pollen", {"output_dir": "here"}, "with -o"),
-        ("table1", {"pairs": "[esl-els]"}, "Did you mean 'esl"),
+        ("table1", {"methods": "mine.py"}, "name the function too"),
         ("table1", {"pairs": "[]"}, "at least 1"),
         ("own_data", {"data": "mine.csv"}, "needs label"),
         ("own_data", {"data": "mine.csv", "label": "y", "views": "[[a], [b]]"}, "no file"),
@@ -85,6 +80,36 @@ def test_quick_commands_load_no_numerical_library(command, tmp_path):
 )
 def test_refused_before_a_kernel_starts(name, parameters, message, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(runs, "execute", None)
+    assert_refused_in_one_line(name, parameters, message, tmp_path, capsys)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("pollen", {"images": "nowhere"}, "no folder"),
+        ("pollen", {"taxa": "[alnus, qercus]"}, "Did you mean 'quercus'"),
+        ("pollen", {"taxa": "alnus"}, "Two or more"),
+        ("pollen", {"labels_per_class": 99}, "has 196 images"),
+        ("pollen", {"crop": 1}, "crop needs images"),
+        ("dependence", {"taxa": "[alnus, oak]"}, "Unknown taxon 'oak'"),
+        ("choices", {"labels_per_class": "500", "pairs": "esl-esl"}, "500"),
+        ("table1", {"pairs": "[esl-els]"}, "Did you mean 'esl"),
+        ("worst_part", {"train_bridges": 100}, "cannot exceed train_bridges"),
+        ("worst_part", {"train_crashes": 100}, "from 200"),
+        ("mammography", {"n_samples": 9}, "10 or more"),
+    ],
+)
+def test_refused_before_the_experiment(name, parameters, message):
+    with pytest.raises((ValueError, OSError), match=message):
+        definitions(name, **parameters)
+
+
+@pytest.mark.slow
+def test_a_notebooks_own_refusal_is_one_line_too(tmp_path, capsys):
+    assert_refused_in_one_line("table1", {"pairs": "esl-els"}, "Did you mean", tmp_path, capsys)
+
+
+def assert_refused_in_one_line(name, parameters, message, tmp_path, capsys):
     assert main(arguments(name, tmp_path / "runs/out", **parameters)) == 1
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
@@ -97,13 +122,13 @@ def test_jupytext_gives_papermill_a_kernel(name):
 
 
 def test_text_is_converted_to_each_parameters_type():
-    settings = runs.settings_for(
+    settings = plan(
         "pollen", {"C": "1e-3", "joint_view": "false", "labels_per_class": "5"}
-    )
+    ).settings
     assert (settings.C, settings.joint_view, settings.labels_per_class) == (0.001, False, [5])
-    assert runs.settings_for("own_data", {"grades": "[no, yes, 01]"}).grades == ["no", "yes", "01"]
+    assert plan("own_data", {"grades": "[no, yes, 01]"}).settings.grades == ["no", "yes", "01"]
     with pytest.raises(ValueError, match="true or false"):
-        runs.settings_for("pollen", {"repeats": True})
+        plan("pollen", {"repeats": True})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -139,7 +164,7 @@ def test_a_readers_parameters_are_listed_without_running_them(mine):
         (3, "rows, # included"),
         ("é", "any text"),
         ([1, 2], "of each"),
-        ("int('3')", ""),
+        (..., ""),
     ]
 
 
@@ -158,7 +183,7 @@ def test_a_readers_parameters_take_their_defaults_type_and_replay(mine, tmp_path
         **{"n": 4, "rate": 0.001, "on": True, "word": "007", "sizes": [5], "names": ["1", "no"]},
         **{"empty": [0.5, "Oak"], "nothing": 2, "late": "x"},
     }
-    assert job.values["seed"] == 3 and job.values["home"] in "/\\"
+    assert not {"seed", "home"} & job.values.keys()  # which the kernel computes
     for first in (job, plan(mine, {})):
         (tmp_path / "p.yml").write_text(yaml.safe_dump(first.values))
         assert plan(mine, read_parameters(tmp_path / "p.yml")).changed == first.changed
@@ -179,14 +204,13 @@ def test_a_readers_parameters_are_checked(mine, changes, message):
 
 
 @pytest.mark.parametrize("suffix", [".py", ".ipynb"])
-def test_a_renamed_copy_keeps_our_checks_and_may_lack_or_add_a_parameter(suffix, tmp_path):
+def test_a_renamed_copy_keeps_its_checks_and_may_add_a_parameter(suffix, tmp_path):
     text = sources.locate("pollen").read_text(encoding="utf-8")
-    text = text.replace("\nrounds = 30", "\ncolour = 'red'").replace("seed = 0", "seed = int('3')")
+    text = text.replace("\nrounds:", "\ncolour = 'red'\nsize: Mine = 1\nrounds:")
     copy = tmp_path / f"my copy{suffix}"
     jupytext.write(jupytext.reads(text, "py:percent"), copy)
-    job = plan(str(copy), {"rounds": "2", "colour": "blue"})
-    assert (job.protocol, job.settings.seed) == ("pollen", 3)
-    assert job.changed == {"rounds": 2, "colour": "blue"}
+    job = plan(str(copy), {"rounds": "2", "colour": "blue", "size": "3"})
+    assert (job.protocol, job.changed) == ("pollen", {"rounds": 2, "colour": "blue", "size": 3})
     with pytest.raises(ValueError, match="greater than or equal to 1"):
         plan(str(copy), {"repeats": "0"})
 
@@ -241,5 +265,12 @@ def test_a_parameters_cell_may_be_edited_and_run_again_but_papermill_may_not_add
 
 def test_the_number_of_workers_changes_no_page():
     assert edition.plans({"n_jobs": "1"}) == {}
-    assert runs.settings_for("pollen", {"n_jobs": "1"}).are_the_books()
-    assert not runs.settings_for("pollen", {"seed": "1"}).are_the_books()
+    assert not plan("pollen", {"n_jobs": "1"}).changes_results
+    assert plan("pollen", {"seed": "1"}).changes_results
+
+
+def test_annotations_that_are_kept_as_text_are_checked_too():
+    namespace = {"__annotations__": {"n": "Count"}, "Count": Count, "n": "2"}
+    assert mcl_lab.start("mine", namespace).settings.n == namespace["n"] == 2
+    with pytest.raises(ValueError, match="n = 0"):
+        mcl_lab.start("mine", namespace | {"n": 0})

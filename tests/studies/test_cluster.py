@@ -9,8 +9,11 @@ from distributed import Client, LocalCluster
 
 from mcl.datasets.downloads import local_copy
 from mcl.datasets.sources import PASTURE
-from mcl_lab.runner.runs import settings_for
-from mcl_lab.studies.table1 import run as table1
+from tests.pages import variables
+
+
+def table1(**parameters):
+    return variables("table1", **parameters).runs.drop(columns="seconds")
 
 
 def forbid_data_files():
@@ -25,7 +28,7 @@ def forbid_data_files():
 def test_cluster_gives_the_local_results(kill):
     pair = "esl-pasture" if local_copy(PASTURE) else "esl-esl"
     changes = {"pairs": pair, "repeats": 5, "train_shares": 0.1}
-    local = table1.run(settings_for("table1", changes))[table1.COLUMNS]
+    local = table1(**changes)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         client.run(forbid_data_files)
@@ -43,9 +46,7 @@ def test_cluster_gives_the_local_results(kill):
         killer = threading.Thread(target=kill_a_busy_worker, args=(client.run(os.getpid),))
         if kill:
             killer.start()
-        remote = table1.run(
-            settings_for("table1", changes | {"scheduler": cluster.scheduler_address})
-        )
+        remote = table1(**changes, scheduler=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks >= 10
         assert bool(killed) == kill
-    pd.testing.assert_frame_equal(remote[table1.COLUMNS], local, check_exact=True)
+    pd.testing.assert_frame_equal(remote, local, check_exact=True)

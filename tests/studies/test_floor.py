@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mcl.datasets import Source, load_esl
-from mcl_lab.studies.table1.floor import least_error
+from mcl.datasets.floor import least_error
 
 
 def source(seed, n_grades):

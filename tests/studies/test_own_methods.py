@@ -2,10 +2,9 @@ import pickle
 
 import pytest
 
-from mcl_lab.studies.shared.method import Problem
-from mcl_lab.studies.shared.own_methods import resolve
+from mcl_lab.own_methods import OwnMethod
 
-PROBLEM = Problem([slice(0, 1), slice(1, 2)], n_classes=3, n_rows=10, seed=7)
+VIEWS = [slice(0, 1), slice(1, 2)]
 MINE = """
 from sklearn.tree import DecisionTreeClassifier
 import mcl
@@ -20,11 +19,11 @@ def nothing(views, classes):
 
 def test_a_readers_method_is_seeded_and_travels_without_its_file(tmp_path):
     (tmp_path / "mine.py").write_text(MINE)
-    method = resolve(f"{tmp_path}/mine.py:make")
+    method = OwnMethod(f"{tmp_path}/mine.py:make")
     (tmp_path / "mine.py").unlink()
-    model = pickle.loads(pickle.dumps(method)).preset(PROBLEM)
+    model = pickle.loads(pickle.dumps(method)).build(VIEWS, [0, 1, 2], seed=7)
     assert method.name == "mine.py:make"
-    assert (model.views, model.classes) == (PROBLEM.views, [0, 1, 2])
+    assert (model.views, model.classes) == (VIEWS, [0, 1, 2])
     assert model.estimator.random_state == 7
 
 
@@ -34,11 +33,10 @@ def test_a_readers_method_is_seeded_and_travels_without_its_file(tmp_path):
         ("mine.py:mkae", MINE, "Did you mean 'make'"),
         ("mine.py:nothing", MINE, "must return an estimator"),
         ("mine.py:make", "def make(:", "mine.py failed: SyntaxError"),
-        ("mine.py", MINE, "name the function too"),
         ("yours.py:make", MINE, "no file"),
     ],
 )
 def test_trouble_is_named(tmp_path, name, source, message):
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises((ValueError, FileNotFoundError), match=message):
-        resolve(f"{tmp_path}/{name}").preset(PROBLEM)
+        OwnMethod(f"{tmp_path}/{name}").build(VIEWS, [0, 1, 2], seed=7)

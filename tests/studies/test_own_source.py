@@ -1,6 +1,6 @@
 import pytest
 
-from mcl_lab.studies.table1.own_source import load_own_source
+from mcl_lab.studies.paper_a import load_own_source
 
 WINE = "acid,Grade,colour\n1.5,3,red\n2,10,white\n2.5,5.0,red\n"
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcl_lab.runner.runs import settings_for
-from mcl_lab.studies.table1 import latex
-from mcl_lab.studies.table1.floor import esl_table
-from tests.pages import run_page
+from mcl_lab import draft
+from mcl_lab.studies import latex
+from mcl_lab.studies.methods import FURTHER
+from tests.pages import definitions, run_page, variables
 
 QUICK = {"repeats": 2, "n_jobs": 1, "sample_factor": 0.2, "svm_c": 10, "svm_gamma": 0.2}
 MINE = """
@@ -18,17 +18,19 @@ make.title = "my_logit"
 """
 
 
+@pytest.mark.slow
 def test_three_published_cells_lie_below_the_floor():
-    values = esl_table().value
+    values = variables("table1", pairs="esl-esl", methods="constant", **QUICK).values
+    values = values.map("{:.1f}".format)
     assert values.iloc[2] == "18.1"
     assert values["Standard errors below that floor"].tolist() == ["1.6", "3.2", "4.0"]
 
 
 def test_a_readers_text_stays_text_in_latex():
     frame = pd.DataFrame({"my_&$%#{}~^\\<": ["1"]}, pd.MultiIndex.from_tuples([("[a]*", "b")]))
-    text = latex.table(frame, "50%")
+    text = latex.table(frame, "50%", "mine")
     assert r"my\_\&\$\%\#\{\}\textasciitilde{}\textasciicircum{}\textbackslash{}\textless{}" in text
-    assert r"{[}a]{*} & b & 1 \\" in text and r"\caption{50\%}" in text
+    assert r"{[}a]{*} & b & 1 \\" in text and "\\caption{50\\%}\n\\label{tab:mine}" in text
 
 
 @pytest.fixture
@@ -56,23 +58,36 @@ def test_a_student_extends_the_table(own, tmp_path):
     assert text.count("not testable") == 5 and "published, %" not in text
     latex = (tmp_path / "out/table1.tex").read_text()
     assert r"red-wine\_1-esl & recurring subjects" in latex and r"batch & my\_logit &" in latex
+    assert "mine.py" not in text
+
+
+@pytest.mark.slow
+def test_every_further_method_runs():
+    page = variables("table1", pairs="esl-esl", methods=list(FURTHER), train_shares=0.5, **QUICK)
+    errors = page.results.groupby("method").mae.mean()
+    assert len(errors) == 9 and errors.idxmax() == "constant"
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"methods": "[bacth]"}, "Did you mean 'batch'"),
-        ({"methods": "[a/mine.py:make, b/mine.py:make]"}, "same file name"),
+        ({"methods": "[mine.py:make, b/mine.py:make]"}, "same file name"),
         ({"pairs": "red-wine-esl"}, "Did you mean 'red-wine_1-esl'"),
         ({"pairs": "esl-esl"}, "No pair uses the source 'red-wine_1'"),
-        ({"sources": "ESL.csv"}, "two sources are called 'esl'"),
+        ({"sources": "ESL.csv"}, "Two sources are called 'esl'"),
     ],
 )
-def test_what_cannot_work_is_named(own, changes, message):
+def test_what_cannot_work_is_named(own, changes, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b/mine.py").write_text(MINE)
     with pytest.raises(ValueError, match=message):
-        settings_for("table1", own | changes)
+        definitions("table1", **own | changes)
 
 
-def test_a_run_records_the_readers_files(own):
-    files = settings_for("table1", own).data_files()
-    assert [file.name for file in files] == ["Red-wine_1.csv", "mine.py"]
+def test_a_run_records_the_readers_files(own, tmp_path, monkeypatch):
+    monkeypatch.setattr(draft, "folder", None)  # and so again afterwards
+    (folder := tmp_path / f"{draft.DRAFT}x").mkdir()
+    definitions("table1", **own, output_dir=str(folder / "new"))
+    assert list(draft.inputs(folder)) == [str(tmp_path / f) for f in ("Red-wine_1.csv", "mine.py")]

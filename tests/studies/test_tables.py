@@ -1,7 +1,5 @@
 """Tables built from invented results, whose right values are known."""
 
-from itertools import product
-
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
@@ -9,10 +7,8 @@ from matplotlib.figure import Figure
 
 from mcl_lab import page
 from mcl_lab.comparisons import ACCURACY, ERROR, as_records, as_table, compare
-from mcl_lab.studies.coupling import run as coupling
-from mcl_lab.studies.coupling.show import Report
-from mcl_lab.studies.dependence import show_map as gain_map
-from mcl_lab.studies.shared import plots
+from mcl_lab.studies import plots
+from tests.pages import definitions, on_invented
 
 
 def test_a_comparison_is_paired_and_knows_which_way_is_better():
@@ -37,53 +33,60 @@ def test_every_row_of_a_table_has_its_name_and_every_column(monkeypatch):
     ]
 
 
-def coupling_report(error):
-    shares = [0.8, 0.1]
-    cells = product(["esl-esl"], shares, coupling.CELLS, range(4))
-    rows = [(p, s, *cell, r, error(s, *cell, (-1) ** r) / 100) for p, s, cell, r in cells]
-    settings = coupling.Settings(pairs=["esl-esl"], single_shares=shares)
-    return Report(settings, pd.DataFrame(rows, columns=coupling.COLUMNS))
+def coupling_page(error):
+    settings = {"pairs": "esl-esl", "single_shares": [0.8, 0.1], "repeats": 4}
+    names = list(definitions("coupling", **settings).models)
+
+    def one_repeat(pair, single_share, repeat):
+        errors = {name: error(single_share, *name.split(), (-1) ** repeat) for name in names}
+        return [{"model": name, "mae": value / 100} for name, value in errors.items()]
+
+    return on_invented("coupling", one_repeat, **settings).study.comparisons
 
 
+@pytest.mark.slow
 def test_coupling_credits_each_gain_to_what_differs():
     def error(share, learner, kind, wobble):
         lacks_rows = kind == "none" and share == 0.1
         return 30 + 6 * (learner == "svm") + 20 * lacks_rows + 2 * (kind == "exact")
 
-    def leads(name):
-        rows = coupling_report(error).comparisons(name, [0.8, 0.1])
-        return [(round(row.lead.mean, 9), row.verdict) for row in rows]
+    def leads(*sides):
+        return [(round(row.lead.mean, 9), row.verdict) for row in rows if row[:2] == sides]
 
-    assert leads("logit: batch over none") == [(0, "not clear"), (0.2, "better")]
-    assert leads("logit: exact over batch") == [(-0.02, "worse")] * 2
-    assert leads("batch: logit over SVM") == [(0.06, "better")] * 2
+    rows = [row for group in coupling_page(error).values() for row in group]
+    none = "no coupling, with the ordinal logit"
+    assert leads("batch", none) == [(0, "not clear"), (0.2, "better")]
+    assert leads("exact (ours)", "batch, with the ordinal logit") == [(-0.02, "worse")] * 2
+    assert leads("ordinal logit", "SVM, with batch") == [(0.06, "better")] * 3
 
 
+@pytest.mark.slow
 def test_coupling_compares_learners_on_the_splits_that_both_ran():
     def error(share, learner, kind, wobble):
         return float("nan") if learner == "svm" and wobble < 0 else 30 + wobble
 
-    [row] = coupling_report(error).comparisons("batch: logit over SVM", [0.8])
+    row = coupling_page(error)["learners"][0]
     assert (row.first, row.difference.repeats) == (pytest.approx(0.31), 2)
 
 
+@pytest.mark.slow
 def test_the_steps_of_the_map_add_up_to_its_gain():
     accuracy = {
         "nothing": {2: 50, 15: 70},
         "random_rows": {2: 80, 15: 80},
-        "random_rows_same_classes": {2: 80, 15: 80},
+        "random_rows_same_classes": {2: 80, 15: 79},
         "selected_rows": {2: 75, 15: 73},
         "pseudo_labels": {2: 60, 15: 65},
     }
-    results = pd.DataFrame(
-        {"dataset": "pollen", "C": 1.0, "labels_per_class": n, "repeat": r, "added": added}
-        | {"accuracy": (accuracy[added][n] + r) / 100}
-        for n, r, added in product([2, 15], range(3), accuracy)
-    )
-    steps = gain_map.steps(results)
-    means = steps.map(lambda step: step.mean)
-    assert means.iloc[:, 1:].sum(axis=1).tolist() == pytest.approx([10, -5])
-    assert [row.verdict for row in gain_map.comparisons(results)] == ["better", "worse"]
+
+    def one_cell(dataset, C, labels, repeat):
+        scores = {added: (each[labels] + repeat) / 100 for added, each in accuracy.items()}
+        return [{"added": added, "accuracy": scores[added], "rows_added": 1} for added in scores]
+
+    small = {"rounds": 0, "repeats": 2, "taxa_sets": 1, "repeats_per_set": 1, "dependences": 0}
+    page = on_invented("dependence", one_cell, map_labels=2, penalties=1, **small)
+    assert page.steps.mean().tolist() == pytest.approx([10, -1, -6, -8, -5])
+    assert [row.verdict for row in page.study.comparisons["cells"]] == ["better", "worse"] * 3
 
 
 def test_a_band_from_two_repeats_stays_within_what_is_possible():

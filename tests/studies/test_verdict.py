@@ -3,7 +3,7 @@ from scipy import stats
 
 from mcl_lab.comparisons import ACCURACY, Comparison
 from mcl_lab.intervals import Estimate, estimate
-from mcl_lab.studies.shared.verdict import Trial, confirmed, judge, nearness, summary, weigh
+from mcl_lab.studies.verdict import Trial, confirmed, judge, nearness, summary, weigh
 
 
 def test_interval_is_students():

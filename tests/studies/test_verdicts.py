@@ -4,11 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcl_lab.studies.pollen.claims import paper_b
-from mcl_lab.studies.pollen.run import Results
-from mcl_lab.studies.shared import published
-from mcl_lab.studies.shared.methods import PAPER_METHODS
-from mcl_lab.studies.table1.claims import paper_a
+from mcl_lab.studies import claims_a, claims_b, published
+from mcl_lab.studies.claims_b import Results
+from mcl_lab.studies.published import PAPER_METHODS
 
 PAPER = published.TABLE1["all"]["esl-esl"].to_numpy()  # falls from two classifiers to batch
 
@@ -30,6 +28,14 @@ def table(errors, repeats=4, noise=0.1):
         }
         for protocol, share, repeat, subset, m in cells
     )
+
+
+def paper_a(results):
+    return claims_a.judge_claims(results.assign(seed=0))
+
+
+def paper_b(results):
+    return claims_b.judge_claims([results])
 
 
 def outcomes(findings):
@@ -83,7 +89,7 @@ def pollen(sign, labels=(15, 25)):
     cells = product(labels, range(3), [0, 30], heights)
     curves = pd.DataFrame(cells, columns=["labels_per_class", "repeat", "iteration", "curve"])
     effect = curves.labels_per_class + curves.iteration + curves.curve.map(heights)
-    curves = curves.assign(accuracy=0.5 + sign * effect / 200, abstained=0.1)
+    curves = curves.assign(accuracy=0.5 + sign * effect / 200, abstained=0.1, added=1)
     supervised = pd.DataFrame(
         {"labels": n, "accuracy": (published.SUPERVISED.get(n, 50) + noise) / 100 - (sign < 0) / 5}
         for n, noise in product([*(7 * n for n in labels), 686], np.linspace(-1, 1, 3))
@@ -115,7 +121,9 @@ def test_paper_b_is_compared_only_at_its_own_label_counts_and_images():
 
 
 def test_no_verdict_on_co_training_where_it_labelled_nothing():
-    assert [t.setting for t in paper_b(pollen(1)._replace(idle=[25]))["B1"]] == [
-        "15 labels per class"
-    ]
-    assert outcomes(paper_b(pollen(1)._replace(idle=[15, 25])))["B1"] == ["not testable"]
+    def idle(*labels):
+        curves = pollen(1).curves
+        return pollen(1)._replace(curves=curves.assign(added=~curves.labels_per_class.isin(labels)))
+
+    assert [t.setting for t in paper_b(idle(25))["B1"]] == ["15 labels per class"]
+    assert outcomes(paper_b(idle(15, 25)))["B1"] == ["not testable"]

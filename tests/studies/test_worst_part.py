@@ -1,4 +1,6 @@
-import matplotlib.pyplot as plt
+from dataclasses import replace
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,13 +9,16 @@ from scipy.stats import kendalltau, kstest
 import mcl
 from mcl.datasets import graded_parts as data
 from mcl.datasets.downloads import fetch
-from mcl_lab.studies.mammography import show as mammography_report
-from mcl_lab.studies.shared import part_scores, part_show
-from mcl_lab.studies.shared.part_methods import Forecast, Learners, pooled_features
-from mcl_lab.studies.worst_part import run as worst_part
-from mcl_lab.studies.worst_part import show as report
-from mcl_lab.studies.worst_part.simulation import joined_uniforms
+from mcl_lab.studies import data as book_data
+from mcl_lab.studies import part_methods, part_scores, part_show
+from mcl_lab.studies.part_methods import Forecast, pooled_features
 from tests.coupled.part_samples import graded_parts
+from tests.pages import on_invented, variables
+
+
+def Learners(train, test):
+    models = mcl.MaxOfPartsLogit(decision="median"), mcl.MaxOfPartsBoosting(decision="median")
+    return part_methods.Learners(train, test, *models)
 
 
 def synthetic(n_cases, sizes=(1, 2, 3, 4), **options):
@@ -74,7 +79,7 @@ def test_a_split_keeps_cases_whole_and_apart():
 
 
 def test_batch_on_two_kinds_is_the_papers(monkeypatch):
-    monkeypatch.setattr("mcl_lab.studies.shared.part_methods.PENALTIES", (1.0,))
+    monkeypatch.setattr("mcl_lab.studies.part_methods.PENALTIES", (1.0,))
     X, _, cases, grades = graded_parts(90, sizes=[1, 2])
     parts = data.GradedParts(X, grades, cases, np.arange(len(X)) % 2, 3).with_a_view_per_kind()
     wide = pd.DataFrame(parts.X).groupby(cases).max().to_numpy()
@@ -140,7 +145,7 @@ def test_the_chosen_trees_are_the_estimators_and_only_the_oracle_sees_grades():
     train, test = synthetic(300, effect_scale=3).split(200, np.random.RandomState(0))
     hidden = data.GradedParts(train.X, train.y, train.cases, train.kinds, 3)
     first, second = (
-        own.like_with_like(part_scores.from_labels_alone(own))
+        own.like_with_like(own.baselines() | {("likelihood", 0): own.likelihood()})
         for own in (Learners(train, test), Learners(hidden, test))
     )
     differ = [entry for entry in first if (first[entry].parts != second[entry].parts).any()]
@@ -150,8 +155,18 @@ def test_the_chosen_trees_are_the_estimators_and_only_the_oracle_sees_grades():
     assert (first["trees", 0].parts == model.predict_proba(test.X)).all()
 
 
-def test_the_simulation_has_the_dependence_that_it_is_asked_for():
-    draws = joined_uniforms(np.arange(8000) // 2, 0.6, np.random.RandomState(0))
+@pytest.fixture(scope="module")
+def odd_page():
+    parts = {"crashes": synthetic(260), "bridges": synthetic(130, sizes=[3], effect_scale=2)}
+    parts["bridges"] = replace(parts["bridges"], is_replaced=parts["bridges"].cases < 9)
+    values = {"train_crashes": 200, "train_bridges": 100, "few_graded": 7, "graded": [1]}
+    with mock.patch.object(book_data, "load", parts.get):
+        return variables("worst_part", **values, repeats=1, n_jobs=1)
+
+
+@pytest.mark.slow
+def test_the_simulation_has_the_dependence_that_it_is_asked_for(odd_page):
+    draws = odd_page.joined_uniforms(np.arange(8000) // 2, 0.6, np.random.RandomState(0))
     assert kendalltau(draws[::2], draws[1::2]).statistic == pytest.approx(0.6, abs=0.02)
     assert kstest(draws[::2], "uniform").statistic < 0.03
 
@@ -164,9 +179,8 @@ def test_verdicts_follow_the_widened_interval():
         for repeat, value in enumerate(values)
     ]
     results = pd.DataFrame(rows, columns=["data", "repeat", "method", "graded", "measure", "value"])
-    scores = part_scores.Scores(results, results[:0])
     narrow, wide = (
-        part_show.Scoreboard(scores, "toy", synthetic(n)).compare(*losses, "part_mae")
+        part_show.Scoreboard(results, "toy", synthetic(n)).compare(*losses, "part_mae")
         for n in (40, 200)
     )
     assert (f"{narrow.difference:.3f}", narrow.verdict) == ("-0.120 ± 0.099", "better")
@@ -174,30 +188,48 @@ def test_verdicts_follow_the_widened_interval():
 
 
 @pytest.mark.slow
-def test_the_page_follows_odd_settings():
-    crashes, bridges = synthetic(260), synthetic(130, sizes=[3], effect_scale=2)
-    values = {"train_crashes": 200, "train_bridges": 100, "few_graded": 7, "graded": [1]}
-    settings = worst_part.Settings.parse(values | {"repeats": 1, "n_jobs": 1})
-    scores = worst_part.run(crashes, bridges, settings, with_trees=True)
-    found = part_show.Scoreboard(scores, "bridges", bridges)
+def test_the_page_follows_odd_settings(odd_page):
+    found = odd_page.bridges
     assert sum(found.times_chosen()) == 1
     assert not {("single_parts", 0), ("sized", 0)} & set(found.entries)
     assert found.means()["part error"].count() == len(found.means()) - 2  # all but the pooled
-    figure = report.annotation_figure(found)
-    assert figure.axes[0].get_xticks().tolist() == [0, 1, 7]
-    plt.close(figure)
-    with pytest.raises(ValueError, match="cannot exceed train_bridges"):
-        worst_part.Settings.parse({"train_bridges": 100})
+    assert odd_page.fig.axes[0].get_xticks().tolist() == [0, 1, 7]
 
 
-def test_coupling_is_credited_within_one_learner():
+@pytest.fixture(scope="module")
+def mammography():
     errors = {"two_classifiers": 0.6, "batch": 0.5, "oracle": 0.2, "median_grade": 0.7}
     errors |= {"logit_two_classifiers": 0.3, "logit_batch": 0.35, "logit_exact": 0.3}
-    results = pd.DataFrame(
-        {"method": method, "repeat": repeat, "measure": "mae_all", "value": value}
-        for method, value in errors.items()
-        for repeat in range(2)
-    )
-    rows = mammography_report.coupling(results, overlap=1)
-    assert [row.difference.mean for row in rows] == pytest.approx([-0.1, 0.05, 0])
-    assert [row.verdict for row in rows] == ["better", "worse", "not clear"]
+
+    def one_repeat(single_share, repeat):
+        samples = "real" if single_share is None else "constructed"
+        return [
+            {"method": method, "measure": f"mae_{measure}", "value": value, "samples": samples}
+            for method, value in errors.items()
+            for measure in ("all", "mass", "calc")
+        ]
+
+    return on_invented("mammography", None, one_repeat, repeats=2, train_share=0.1)
+
+
+@pytest.mark.slow
+@pytest.mark.needs("patients")
+def test_coupling_is_credited_within_one_learner(mammography):
+    rows = mammography.study.comparisons["coupling"]
+    assert [row.difference.mean for row in rows] == pytest.approx([-0.1, 0.05, 0] * 2)
+    assert [row.verdict for row in rows] == ["better", "worse", "not clear"] * 2
+
+
+@pytest.mark.slow
+@pytest.mark.needs("mass", "calc")
+def test_a_patient_has_her_worst_finding_of_each_kind(mammography):
+    patients = mammography.as_patients(mammography.merged)
+    for v, kind in enumerate(("mass", "calc")):
+        findings = mcl.datasets.load_findings(kind)
+        assert set(findings.grades) <= set(range(5))
+        for name, grade in zip(patients.subjects[:, v], patients.view_grades[:, v], strict=True):
+            assert grade == findings.grades[findings.subjects == name.split(" ")[-1]].max(
+                initial=-1
+            )
+    both = patients.subjects[patients.has_both]
+    assert len(both) > 50 and (both[:, 0] == both[:, 1]).all()

@@ -14,11 +14,11 @@ import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.cli import main
 from mcl_lab.runner.sources import root
-from mcl_lab.studies.shared.methods import CATALOGUE
 from mcl_lab.tables import contest
 from mcl_lab.tables import part_checks as own_data_parts
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables import show as report
+from mcl_lab.tables.methods import CATALOGUE
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.datasets.make_findings import findings
 from tests.pages import run_page
@@ -183,7 +183,7 @@ def test_the_example_takes_another_label():
     ("changes", "message"),
     [
         ({"method": "bach"}, "Did you mean 'batch'"),
-        ({"method": "oracle"}, "only for Table 1"),
+        ({"method": "oracle"}, "Unknown method 'oracle'"),
         ({"method": "batch", "label": "surface"}, "needs grades"),
         ({"case": "bridge", "label": "surface"}, "need grades"),
         ({"part_grades": "tilt"}, "one for each view"),
@@ -200,7 +200,7 @@ def bridges():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", [name for name, method in CATALOGUE.items() if method.preset])
+@pytest.mark.parametrize("method", CATALOGUE)
 def test_every_method_is_kept_and_repeats_its_answers(tmp_path, monkeypatch, method):
     # Two rivals are enough here, and far quicker than all.
     rivals = {name: CATALOGUE[name] for name in ("constant", "likelihood", method)}
