@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 import mcl
 from mcl.datasets import load_digit_views, load_pollen
-from mcl_lab.studies import tuning
+from mcl_lab.studies import paper_b, tuning
 from mcl_lab.studies.published import PAPER_METHODS
 from tests.pages import definitions
 from tests.studies.plain_search import plain_search
