@@ -19,14 +19,15 @@ class NewtonLogisticRegression(Classifier):
 
     It finds the model of scikit-learn's `OneVsRestClassifier(LogisticRegression(C=C))` on
     standardised features; a missing value counts as the mean. Above 150 features it solves each
-    step by conjugate gradients, which suits image embeddings. Paper B's base learner (section II)
-    is a model of this kind.
+    step by conjugate gradients, which suits image embeddings.
 
     Parameters
     ----------
     C : float, default=1e4
-        Inverse strength of the L2 penalty. Paper B names none. The default is weak, but it still
-        decides the fit where the classes are separable, as they often are with few labels.
+        Inverse strength of the L2 penalty. The default is weak, but it still decides the fit where
+        the classes are separable, as they often are with few labels. `np.inf` is paper B's
+        learner, which has no penalty and is usually less accurate. It always starts from zero,
+        and stops once a step adds less than 0.0001 to the log-likelihood, or after 30 steps.
     warm_start : bool, default=False
         Start from the last fit, if it had the same classes and features.
     max_iter : int, default=200
@@ -68,7 +69,8 @@ class NewtonLogisticRegression(Classifier):
         -------
         self
         """
-        check_range("C", self.C, 1e-12, 1e12)
+        if self.C != np.inf:
+            check_range("C", self.C, 1e-12, 1e12)
         check_range("max_iter", self.max_iter, 1, whole=True)
         check_range("tol", self.tol, 0)
         X = self._read_features(X, reset=True)

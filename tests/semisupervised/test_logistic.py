@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import expit, log_expit
 from sklearn.datasets import load_iris, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -65,3 +66,54 @@ def test_wide_data_that_says_nothing():
     model = mcl.NewtonLogisticRegression()
     np.testing.assert_allclose(model.fit(X, [0, 0, 1, 1]).predict_proba(X[:1]), [[0.5, 0.5]])
     np.testing.assert_allclose(model.fit(X, [0, 1, 1, 1]).predict_proba(X[:1]), [[0.25, 0.75]])
+
+
+def plain_newton(X, is_class):
+    """The scores of unpenalised Newton steps through a pseudo-inverse, as a function."""
+    scaler = StandardScaler().fit(X)
+
+    def design(rows):
+        return np.column_stack([scaler.transform(rows), np.ones(len(rows))])
+
+    A, weights, before = design(X), np.zeros(X.shape[1] + 1), -np.inf
+    while (now := log_expit(np.where(is_class, 1, -1) * (A @ weights)).sum()) - before > 1e-4:
+        p, before = expit(A @ weights), now
+        weights = weights + np.linalg.pinv(A.T * (p * (1 - p)) @ A, 1e-13) @ A.T @ (is_class - p)
+    return lambda rows: design(rows) @ weights
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rows", [slice(None, None, 3), slice(None, None, 20)], ids=["long", "wide"]
+)
+def test_no_penalty_takes_plain_steps_on_separable_rows_and_dependent_columns(rows):
+    X, y = load_wine(return_X_y=True)
+    X = np.column_stack([X, X[:, :4].mean(axis=1), np.ones(len(X))])
+    model = mcl.NewtonLogisticRegression(C=np.inf, warm_start=True).fit(X, y[::-1])
+    scores = X @ model.fit(X[rows], y[rows]).coef_.T + model.intercept_
+    expected = np.column_stack([plain_newton(X[rows], y[rows] == k)(X) for k in range(3)])
+    np.testing.assert_allclose(scores, expected, atol=0.02)
+    assert model.score(X[rows], y[rows]) == 1
+
+
+def test_no_penalty_finds_the_maximum_likelihood_where_there_is_one():
+    X, y = load_iris(return_X_y=True)
+    X, y = X[y > 0], y[y > 0]
+    expected = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12).fit(X, y)
+    model = mcl.NewtonLogisticRegression(C=np.inf).fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(X), expected.predict_proba(X), atol=1e-4)
+    flat = mcl.NewtonLogisticRegression(C=np.inf).fit(np.ones((4, 2)), [0, 1, 1, 1])
+    np.testing.assert_allclose(flat.predict_proba([[1, 1]]), [[0.25, 0.75]], atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_penalty_is_not_left_to_rounding_by_twins_with_different_labels():
+    rng = np.random.default_rng(1)
+    X, y = rng.normal(size=(60, 30)), np.arange(60) % 3
+    X[1:12:3] = X[0:12:3] + 1e-4 * rng.normal(size=(4, 30))
+    first, second = (
+        mcl.NewtonLogisticRegression(C=np.inf).fit(rows, y)
+        for rows in (X, X * (1 + 1e-15 * rng.normal(size=X.shape)))
+    )
+    assert first.n_iter_ == newton.MOST_STEPS
+    np.testing.assert_allclose(first.coef_, second.coef_, atol=1e-4 * np.abs(first.coef_).max())
