@@ -21,6 +21,7 @@ PARTS = [
     "later",
     "images",
     "naming",
+    "taxa",
     "scale",
     "start",
     "jobs",

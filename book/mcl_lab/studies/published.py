@@ -23,9 +23,8 @@ TABLE1 = pd.DataFrame(
 TABLE1_TRAIN_SHARE, TABLE1_SMALL_SHARE, TABLE1_SINGLE_SHARE = 0.5, 0.1, 0.4
 TABLE1_SECONDS = pd.Series([6.52, 12.47, 714.18, 780.82, 884.22], PAPER_METHODS)
 
-# Paper B, section III: per cent correct by the number of labels in all.
-SUPERVISED = {105: 75.45, 175: 79.94, 686: 90.58}
-CO_TRAINED = {175: 88}
+# Paper B, section III: per cent correct by the number of labels per class.
+SUPERVISED = {15: 75.45, 25: 79.94, 98: 90.58}
 GENERA = {"plantago", "quercus", "alnus", "polypodium", "rumex", "conopodium", "dactylis"}
 FIGURE_3_LABELS, FIGURE_4_LABELS = 15, 25  # per class
 
