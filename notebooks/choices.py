@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-41664ac0119ec893
+#   findings_for: sha256-e5241ef8be9fc52d
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -16,9 +16,10 @@
 # For paper A, two choices matter. Its batch method clearly pays when test subjects may also appear
 # in training, and when few samples have a single view. It never clearly loses.
 #
-# For paper B, no choice rescues co-training on our stand-in pollen. It clearly lowers accuracy
-# unless a view labels only images of which it is almost certain, and then it makes no clear
-# difference.
+# For paper B, no single choice rescues co-training on the seven harder taxa, with their real views.
+# The product rule loses accuracy at every penalty, and under both of the paper's ways to pick
+# images. Its loss is no longer clear if a view labels only images of which it is almost certain, or
+# on which both views agree. On easier taxa it can gain, as the pollen curves show.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -40,6 +41,7 @@ from mcl_lab.kinds import (
     Location,
     Natural,
     Pair,
+    Penalty,
     Seed,
     Some,
 )
@@ -59,9 +61,10 @@ from mcl_lab.studies.tuning import tune
 pairs: Some[Pair] = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # paper A's pairs to average over
 repeats: Count = 5  # random splits for paper A
 pollen_repeats: Count = 10  # random splits for paper B
-taxa: Items[str] = []  # pollen classes; empty is the book's seven
+taxa: Items[str] = []  # pollen classes; empty is the seven harder taxa
 labels_per_class: Count = 15  # labelled pollen rows per class
 rounds: Natural = 30  # rounds of co-training
+C: Penalty = "inf"  # inverse penalty of paper B's learner; inf is none, as in the paper
 seed: Seed = 0  # fixes every random draw
 n_jobs: Jobs = -1  # worker processes; -1 is one per core
 scheduler: str = ""  # address of a Dask scheduler to run on instead
@@ -156,7 +159,8 @@ study.show("errors", "Error in grades, averaged over the pairs of data sets.", m
 # %% [markdown]
 # ## Paper B: co-training
 #
-# Here a choice is a parameter of `CoTrainingClassifier`.
+# Here a choice is a parameter of `CoTrainingClassifier`. The book's choices on this page are real
+# views, and that in each round a class gets the surest pick of either view.
 
 # %%
 CHOICES_B = {
@@ -171,23 +175,28 @@ CHOICES_B = {
     "trust any belief": {"belief_threshold": 0},
     "trust beliefs from 0.9": {"belief_threshold": 0.9},
     # How closely the classifier may fit its few labels. A smaller C is stricter.
-    "penalty C = 100": {"estimator": mcl.NewtonLogisticRegression(C=100)},
-    "penalty C = 1": {"estimator": mcl.NewtonLogisticRegression(C=1)},
+    **{
+        f"penalty C = {other:,}": {"estimator": mcl.NewtonLogisticRegression(C=other)}
+        for other in (10_000, 100, 1)
+        if other != C
+    },
     # Which record of mistakes the Bayesian rules consult.
     "joint view's confusions": {"joint_view": True},
     "held-out confusions": {"confusion": "held_out"},
 }
 
 # %% [markdown]
-# Each is run on the same splits as the pollen curves.
-
+# Each is run on the same splits as the pollen curves, with the paper's learner.
 
 # %%
+learner = mcl.NewtonLogisticRegression(C=float(C))
+
+
 def one_split(choice, repeat):
     rng = lab.task_rng(seed, "pollen", repeat)
     train, test, given = paper_b.split(y, labels_per_class, rng)
     model = mcl.CoTrainingClassifier(views=views, unlabeled=-1, max_iter=rounds, random_state=rng)
-    model.set_params(**CHOICES_B[choice]).fit(X[train], given)
+    model.set_params(estimator=learner).set_params(**CHOICES_B[choice]).fit(X[train], given)
     return [
         {"iteration": iteration, "curve": curve, "accuracy": (answers == y[test]).mean()}
         for iteration, stage in enumerate(paper_b.answers(model, X[test]))
@@ -218,15 +227,16 @@ means = scores.groupby("choice", sort=False).mean().map(ACCURACY.text)
 study.show("accuracies", "Accuracy in % on stand-in pollen.", means)
 
 # %% tags=["hide-input"]
+curves["labels_per_class"] = labels_per_class
 results = pd.concat([errors.assign(paper="A"), ends.assign(paper="B", pair="")])
 study.save(
     results=results[["paper", "choice", "pair", "repeat", "method", "value"]],
-    curves=plots.mean_curves(curves.assign(labels_per_class=labels_per_class)),
+    curves=plots.mean_curves(curves, ["choice", "labels_per_class"]),
 )
 
 # %% [markdown] tags=["findings"]
-# The adaptive rule is clearly ahead of the product only under the strictest penalty, and then
-# barely.
+# The four choices about beliefs and confusions cannot affect the product. The adaptive rule is
+# clearly ahead of it only under the strictest penalty, and then barely.
 
 # %% [markdown] tags=["findings"]
 # ## What to do

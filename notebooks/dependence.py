@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-34cff6c22eb9a054
+#   findings_for: sha256-9e833da736ec6f65
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -17,8 +17,9 @@
 # classifier kept from fitting them too closely. With 2 labels for each digit, it added 8.9 points
 # of accuracy.
 #
-# On our stand-in pollen it never clearly helped. A loosely penalised classifier gave too many
-# wrong labels there. A strict one gave right labels, but to rows that did more harm than good.
+# On the seven harder taxa of our stand-in pollen it never clearly helped. Paper B's classifier,
+# which has no penalty, gave too many wrong labels there. A strictly penalised one gave right
+# labels, but to rows that did more harm than good.
 
 # %% [markdown]
 # ## Where it helps
@@ -29,9 +30,10 @@
 # | digits | Fourier and Zernike features of real handwritten digits. |
 # | synthetic views | Gaussian classes, seen twice through independent noise. |
 #
-# The classifier is a logistic regression, whose *penalty* against overfitting is stricter at a
-# smaller C. The two views' probabilities are multiplied. A * marks a clear change: its 95% interval
-# over random splits leaves out zero. In the map, the intervals are widened for the number of cells.
+# The classifier is a logistic regression. Paper B's has no *penalty* against overfitting, and a
+# penalty is stricter at a smaller C. In each round a class gets the surest pick of either view, and
+# the two views' probabilities are multiplied. A * marks a clear change: its 95% interval over
+# random splits leaves out zero. In the map, the intervals are widened for the number of cells.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -54,7 +56,7 @@ from mcl_lab.kinds import (
     Jobs,
     Location,
     Natural,
-    Positive,
+    Penalty,
     Seed,
     Share,
     Some,
@@ -71,12 +73,12 @@ from mcl_lab.studies.data import load
 # %% tags=["parameters"]
 # Parameters
 # fmt: off
-taxa: Items[str] = []  # pollen classes; empty is the book's seven
+taxa: Items[str] = []  # pollen classes; empty is the seven harder taxa
 labels_per_class: Count = 15  # labelled rows per class, outside the map
 map_labels: Some[Count] = [2, 3, 5, 10, 15, 25]  # labelled rows per class in the map
 rounds: Natural = 30  # rounds of co-training
 repeats: Count = 10  # random splits of each data set
-penalties: Some[Positive] = [10000, 1]  # values of C, the logistic regression's inverse penalty
+penalties: Some[Penalty] = ["inf", 1]  # values of C, the inverse penalty; inf is none
 dependences: Some[Share] = [0, 0.25, 0.5, 0.75, 1]  # correlations of the synthetic views' noise
 taxa_sets: Count = 20  # random sets of as many taxa as above
 repeats_per_set: Count = 3  # random splits of each such set
@@ -117,7 +119,7 @@ def synthetic(repeat, dependence=0):
 
 # %%
 def co_training(C, views, rng):
-    learner = mcl.NewtonLogisticRegression(C=C)
+    learner = mcl.NewtonLogisticRegression(C=float(C))
     return mcl.CoTrainingClassifier(
         learner, views=views, unlabeled=-1, rule="product", max_iter=rounds, random_state=rng
     )
@@ -172,7 +174,7 @@ additions = study.map(
 # %% tags=["hide-input"]
 MAPPED = {"pollen": "stand-in pollen", "digits": "digits", "synthetic": "synthetic views"}
 named = additions.assign(
-    dataset=additions.dataset.map(MAPPED), C=additions.C.map("C = {:g}".format)
+    dataset=additions.dataset.map(MAPPED), C=additions.C.map(paper_b.penalty_name)
 )
 CELL = ["dataset", "C", "labels"]
 accuracy = 100 * named.pivot_table("accuracy", [*CELL, "repeat"], "added", sort=False)
@@ -234,8 +236,8 @@ table = steps.groupby(["dataset", "C"], sort=False).agg(lambda step: f"{estimate
 study.show("causes", f"Points of accuracy, {labels_per_class} labels per class.", table)
 
 # %% [markdown] tags=["findings"]
-# On pollen, wrong labels cost 11.7 points with the loose penalty. With the strict one they cost
-# nothing, and the choice of rows costs 3.7, for a reason that this table cannot show.
+# On pollen, wrong labels cost 15.4 points without a penalty. With the strict one they cost nothing
+# clear, and the choice of rows costs 3.7, for a reason that this table cannot show.
 
 # %% [markdown]
 # ## Views that make the same mistakes
@@ -299,7 +301,7 @@ MAIN = {"pollen": "stand-in pollen", "pollen_decoupled": "pollen, decoupled", "d
 TITLES = MAIN | {"random_taxa": "stand-in pollen, other taxa", "synthetic": "synthetic"}
 COLOURS = dict(zip(TITLES.values(), [PURPLE, SKY, GREEN, BLUE, GREY], strict=True))
 GAIN = Measure("gain from co-training, in points", 1, higher_is_better=True)
-named = results.assign(dataset=results.dataset.map(TITLES), C=results.C.map("C = {:g}".format))
+named = results.assign(dataset=results.dataset.map(TITLES), C=results.C.map(paper_b.penalty_name))
 named["right"] = named.pseudo_labels * named.pseudo_label_accuracy
 learners = named.C.unique()
 
@@ -326,7 +328,9 @@ caption = "Accuracy and error correlation are measured before co-training."
 study.show("summary", caption, pd.DataFrame(summary).T)
 
 # %% [markdown] tags=["findings"]
-# Decoupling removes much of the loss, but not all, so dependent views are one of its causes.
+# With the penalty, decoupling removes part of the loss. Without one it makes no clear difference,
+# since these classifiers are wrong too often. Independent views pay on the pollen page's easier
+# taxa, and there only when each view adds its own picks.
 
 # %% [markdown]
 # A wrong pseudo-label goes to both views, so it can teach them the same mistake.
@@ -369,8 +373,8 @@ extremes = [compare(each.loc[C].iloc[:, -1], each.loc[C].iloc[:, 0], GAIN, C) fo
 study.show("dial-ends", "", extremes if len(dependences) > 1 else [])
 
 # %% [markdown] tags=["findings"]
-# Dependence matters less here than the theory suggests. With the loose penalty, the gain holds
-# until the views are identical. With the strict one it does not fall at all.
+# Dependence matters less here than the theory suggests. Without a penalty, the gain holds until
+# the views are identical. With the strict one it does not fall at all.
 
 # %% [markdown]
 # ## Other taxa
@@ -392,7 +396,7 @@ table = {
 study.show("other-taxa", "Change in accuracy, in points.", pd.DataFrame(table))
 
 # %% [markdown] tags=["findings"]
-# With the loose penalty, accuracy fell in 20 of 20 sets.
+# Without a penalty, accuracy fell in 20 of 20 sets.
 
 # %% [markdown]
 # ## Can a check foresee the gain?

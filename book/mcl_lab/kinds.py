@@ -37,6 +37,11 @@ def _absolute_method(name: str) -> str:
     return f"{_absolute(file)}:{function}" if file.endswith(".py") else name
 
 
+def _one_spelling(value: Any) -> Any:
+    """Infinity is kept as text, which every kind of file and cell can hold."""
+    return "inf" if str(value).lower() in ("inf", ".inf", "np.inf", "infinity") else value
+
+
 def _some_jobs(n_jobs: int) -> int:
     if n_jobs == 0:
         raise ValueError("use a number of workers, or -1 for every core")
@@ -51,6 +56,7 @@ Natural = Annotated[int, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Jobs = Annotated[int, AfterValidator(_some_jobs)]
 Positive = Annotated[float, Field(ge=1e-9, le=1e9)]
+Penalty = Annotated[Positive | Literal["inf"], BeforeValidator(_one_spelling)]
 Share = Annotated[float, Field(ge=0, le=1)]
 TrainShare = Annotated[float, Field(ge=0.05, le=0.95)]
 Factor = Annotated[float, Field(ge=0.1, le=100)]

@@ -15,7 +15,7 @@ from mcl.datasets import shipped
 from mcl_lab.cli import main
 from mcl_lab.images.example import write_example
 from mcl_lab.runner import sources
-from mcl_lab.runner.parameters import read_parameters, read_record
+from mcl_lab.runner.parameters import plan, read_parameters, read_record
 from tests.image_folders import empty_cache  # noqa: F401
 from tests.pages import run_page
 from tests.plugin import DOWNLOADS, skip_without
@@ -56,7 +56,7 @@ def assert_same_table(ours, released):
 def test_released_parameters_replay_in_todays_notebook(run, tmp_path):
     values = read_parameters(run / "parameters.yml")
     values |= {"data": str(sources.root() / values["data"])} if values.get("data") else {}
-    run_page(page_of(run), **values, output_dir=str(tmp_path))
+    run_page(page_of(run), **plan(page_of(run), values).values, output_dir=str(tmp_path))
     assert_same_table(tmp_path / "results.csv", expected(run, "results.csv"))
 
 

@@ -250,7 +250,7 @@ def test_a_pages_command_has_only_the_quotes_that_it_needs_and_gives_the_same_va
     grades = ["1", "no", "a, b", "it's", "[x]"]
     assert as_typed(grades) == "[1, no, 'a, b', it's, '[x]']"
     assert plan("own_data", {"grades": as_typed(grades)}).values["grades"] == grades
-    values = {"labels_per_class": [5, 10], "C": 1e-5, "joint_view": True, "selection": "per_view"}
+    values = {"labels_per_class": [5, 10], "C": 1e-5, "joint_view": True, "selection": ["per_view"]}
     assert plan("pollen", {key: as_typed(v) for key, v in values.items()}).changed == values
 
 
@@ -267,6 +267,19 @@ def test_the_number_of_workers_changes_no_page():
     assert edition.plans({"n_jobs": "1"}) == {}
     assert not plan("pollen", {"n_jobs": "1"}).changes_results
     assert plan("pollen", {"seed": "1"}).changes_results
+
+
+@pytest.mark.parametrize("spelling", ["inf", ".inf", "np.inf", "Infinity", float("inf")])
+def test_no_penalty_has_one_spelling(spelling):
+    assert plan("pollen", {"C": spelling}).changed == {}
+    assert plan("dependence", {"penalties": [1, spelling]}).changed == {"penalties": [1, "inf"]}
+
+
+def test_only_a_whole_earlier_file_keeps_the_earlier_learner():
+    earlier = {key: value for key, value in plan("choices", {}).values.items() if key != "C"}
+    assert plan("choices", earlier).changed == {"C": 10000}
+    assert plan("choices", earlier | {"C": "inf"}).changed == {}
+    assert plan("choices", {"seed": "0"}).changed == {}
 
 
 def test_annotations_that_are_kept_as_text_are_checked_too():

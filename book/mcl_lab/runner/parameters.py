@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 FORMAT = 1  # of a run's parameters.yml and results.csv
+# Parameters that came after a release, with the values that its runs had in effect.
+ADDED = {"choices": {"C": 10000.0}, "pollen": {"independent_views": False}}
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -141,6 +143,9 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
         raise unknown("parameter", strangers[0], defaults)
 
     protocol = next(filter(None, map(page_started, notebook.cells)), "")
+    added = {key: value for key, value in ADDED.get(protocol, {}).items() if key in defaults}
+    if defaults.keys() - changes.keys() == added.keys():  # a whole parameters.yml of that release
+        changes = {**changes, **added}
     values = {key: value for key, value in (defaults | dict(changes)).items() if value is not ...}
     known = {key: known[key] for key in values if key in known and protocol}
     model = settings_class(protocol, known)

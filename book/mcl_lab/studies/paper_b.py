@@ -93,6 +93,10 @@ def load_grains(
     return Grains(table, _counts(table.taxon, taxa, labelled, most), "your images", notes)
 
 
+def penalty_name(C: float | str) -> str:
+    return "no penalty" if float(C) == np.inf else f"C = {C:,g}"
+
+
 def texture_views(table: pd.DataFrame, taxa: Sequence[str]) -> Classed:
     """The rows of `taxa`, in the table's order, with paper B's two views."""
     rows = table[table.taxon.isin(taxa)]

@@ -85,9 +85,8 @@ def dots(
     ax.grid(axis="y", alpha=0.25)
 
 
-def mean_curves(curves: pd.DataFrame) -> pd.DataFrame:
-    """Each choice's pollen curves as a mean and its 95% margin, by round."""
-    keys = ["choice", "labels_per_class", "iteration", "curve"]
-    points = curves.groupby(keys, sort=False).accuracy.agg(estimate)
+def mean_curves(curves: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Pollen curves as a mean and its 95% margin, by round."""
+    points = curves.groupby([*by, "iteration", "curve"], sort=False).accuracy.agg(estimate)
     ends = [(point.mean, point.margin) for point in points]
     return pd.DataFrame(ends, points.index, ["accuracy", "margin"]).reset_index()
