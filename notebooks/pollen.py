@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-a70448e7915f04b7
+#   findings_for: sha256-ea17140fc4afb05a
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -15,12 +15,14 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# Co-training made the classifier worse. With 15 labels per class, accuracy fell from 61.1% to
-# 57.2%, and with 25 labels it fell too. The adaptive rule never clearly beat the simple product of
-# the two classifiers' probabilities.
+# **A rise of the published size appears under two conditions:** the views are independent, as the
+# paper assumes, and each view adds its own picks. With 15 labels per class, the product of the two
+# views then rises from 79.8% to 88.7%. On the real views it gains 2.6 points at most, and loses to
+# a penalised classifier that uses no unlabelled image.
 #
-# The paper's own images could not be found, so we use other pollen images as a stand-in. They test
-# the method, and cannot show that the paper's numbers were wrong.
+# The paper's adaptive rule never beat that product. The paper's own images could not be found, so
+# these are a stand-in of the same difficulty. They test the method, and cannot show that the
+# paper's numbers were wrong.
 
 # %% [markdown]
 # ## The curves
@@ -29,10 +31,18 @@
 # masks. Four rules combine them. The *product* multiplies their probabilities, and the *maximum*
 # follows the surer view. *Bayes* weighs each view's answer by its record of mistakes, and gives no
 # answer if those records rule out every class, which counts as an error. *Adaptive Bayes* turns to
-# the product when Bayes is unsure. A band is a 95% interval over random splits.
+# the product when Bayes is unsure. The *rival* is one penalised classifier on both views, which
+# learns from the labels alone.
+#
+# The paper assumes that the views are independent within a class. In the **constructed views** we
+# make that true, by giving each grain the second view of another grain of its taxon. Its text
+# supports two ways to label images: in each round a class gets the *surest pick* of either view, or
+# each view adds its *own picks*. A band is a 95% interval over random splits.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
+
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -42,7 +52,6 @@ from sklearn.base import clone
 import mcl
 import mcl_lab as lab
 from mcl_lab.comparisons import ACCURACY, compare
-from mcl_lab.intervals import estimate
 from mcl_lab.kinds import (
     Confusion,
     Count,
@@ -51,17 +60,16 @@ from mcl_lab.kinds import (
     Jobs,
     Location,
     Natural,
-    Positive,
+    Penalty,
     Seed,
     Selection,
     Share,
     Some,
     White,
 )
-from mcl_lab.studies import claims_b, paper_b, plots
-from mcl_lab.studies.claims_b import per_class
+from mcl_lab.studies import claims_b, latex, paper_b, plots
 from mcl_lab.studies.style import NAMES
-from mcl_lab.studies.verdict import comparisons_of, show_claims
+from mcl_lab.studies.verdict import show_claims
 
 # %% [markdown] tags=["book-only"]
 # ## The parameters
@@ -71,68 +79,95 @@ from mcl_lab.studies.verdict import comparisons_of, show_claims
 # %% tags=["parameters"]
 # Parameters
 # fmt: off
-taxa: Items[str] = []  # classes to use; empty is the book's seven, or every subfolder of images
+# ruff: disable[E501]
+taxa: Items[str] = ["matched"]  # classes to use; matched is five sets of four and empty the seven, but with images both mean every subfolder
 images: Location = ""  # a folder with one subfolder of images per class; empty is the shipped table
-labels_per_class: Some[Count] = [15, 25]  # labelled rows per class, a figure for each
-repeats: Count = 10  # random splits
+labels_per_class: Some[Count] = [15, 25]  # labelled rows per class, a row of panels for each
+repeats: Count = 10  # random splits of each set of taxa
 rounds: Natural = 30  # rounds of co-training
 min_pool_size: Natural = 0  # stop sooner if a round's pool would have fewer rows
 images_per_class: Count = 196  # the most images drawn from a class; half are for testing
 crop: Crop = 0.5  # central share of each side of your images
 white: White = 0.0  # value of white in images of more than 8 bits; 0 is the file's own
-selection: Selection = "most_confident"  # or per_view, or agreement
+selection: Some[Selection] = ["most_confident", "per_view"]  # the surest pick, own picks, or agreement
+independent_views: bool = True  # also run on constructed views, which are independent
 threshold: Share = 0.75  # probability above which a row may be labelled
 belief_threshold: Share = 0.5  # belief below which adaptive Bayes turns to the product rule
-C: Positive = 10000.0  # inverse penalty of the logistic regression
+C: Penalty = "inf"  # inverse penalty of the logistic regression; inf is none, as in the paper
 confusion: Confusion = "training"  # rows behind the confusion matrices: training or held_out
 joint_view: bool = False  # draw the Bayesian curves with a third matrix, from both views
 seed: Seed = 0  # fixes every random draw
-second_seed: bool = True  # also run the next seed, and call a verdict that flips inconclusive
+second_seed: bool = False  # also run the next seed, and call a verdict that flips inconclusive
 n_jobs: Jobs = -1  # worker processes; -1 is one per core
 scheduler: str = ""  # address of a Dask scheduler to run on instead
 output_dir: Location = ""  # folder for results.csv; empty writes nothing
+# ruff: enable[E501]
 # fmt: on
 
 # %% [markdown]
 # ## The images
 #
-# `start` checks the parameters. Then we load each image's features, and its taxon as a number.
+# The paper reports three *controls*: its learner's accuracy without co-training, from 15, 25 and 98
+# labels per class. The *matched* stand-in is the five sets of four taxa that come nearest to those
+# figures. A search chose them by the controls alone, on other splits than this page's. We made this
+# design after a first result, in which co-training lost on seven harder taxa. They stay as a check.
 
 # %%
 study = lab.start("pollen", globals())
-grains = paper_b.load_grains(taxa, max(labels_per_class), images_per_class, images, crop, white)
-X, y, views = paper_b.texture_views(grains.table, list(grains.counts))
+MATCHED = [
+    "cupressaceae fagus picea urticaceae",
+    "fagus populus tilia urticaceae",
+    "corylus fagus tilia urticaceae",
+    "fagus picea populus urticaceae",
+    "fagus fraxinus picea urticaceae",
+]
+is_matched = taxa == ["matched"] and not images
+chosen = [] if taxa == ["matched"] else taxa
+grains = paper_b.load_grains(chosen, max(labels_per_class), images_per_class, images, crop, white)
+sets = {" ".join(grains.counts): list(grains.counts)}
+if is_matched:
+    sets = {names: names.split() for names in MATCHED} | {"seven": paper_b.BOOK_TAXA}
+data = {name: paper_b.texture_views(grains.table, names) for name, names in sets.items()}
 used = ", ".join(f"{name} {count}" for name, count in grains.counts.items())
-study.show("images", "", [*grains.notes, f"Classes and images used: {used}."])
+study.show("images", "", [*grains.notes, "" if is_matched else f"Classes and images used: {used}."])
 
 # %% [markdown]
-# Half of each class is for testing. Of the other half, the first few will keep their label.
+# Half of each class is for testing. Of the other half, the first few will keep their label. To
+# construct independent views, the grains of a class pass their second views round, on each side.
 
 
 # %%
-def split(rng):
-    """Training rows, test rows, and each training row's place within its class."""
+def split(taxa, views, rng):
+    """Features, classes, training and test rows, and each training row's place in its class."""
+    X, y, (_, second) = data[taxa]
     order = rng.permutation(len(y))
     place = pd.Series(y[order]).groupby(y[order]).cumcount().to_numpy()
     size = np.minimum(np.bincount(y), images_per_class)[y[order]]
     is_train = place < size // 2
-    return order[is_train], order[~is_train & (place < size)], place[is_train]
+    train, test = order[is_train], order[~is_train & (place < size)]
+    if views == "independent":
+        X = X.copy()
+        for rows in [side[y[side] == code] for side in (train, test) for code in np.unique(y)]:
+            X[rows, second] = X[np.roll(rows, len(rows) // 2), second]
+    return X, y, train, test, place[is_train]
 
 
 # %% [markdown]
 # ## The model
 #
-# Each view gets a copy of the learner. All four rules are scored, and so is a `rule` of your own.
+# Each view gets a copy of the learner. The paper's is a logistic regression without a penalty, and
+# the rival has the weak penalty that `mcl` uses by default. All four rules are scored, and so is a
+# `rule` of your own.
 
 # %%
-learner = mcl.NewtonLogisticRegression(C=C)
+learner = mcl.NewtonLogisticRegression(C=float(C))
+rival = mcl.NewtonLogisticRegression(C=10_000)
 co_training = mcl.CoTrainingClassifier(
     learner,
-    views=views,
+    views=[slice(0, 20), slice(20, 29)],
     unlabeled=-1,
     rule="adaptive_bayes",
     max_iter=rounds,
-    selection=selection,
     threshold=threshold,
     belief_threshold=belief_threshold,
     min_pool_size=min_pool_size,
@@ -147,82 +182,126 @@ co_training = mcl.CoTrainingClassifier(
 
 
 # %%
-def scores(model, test):
+def scores(model, X, y):
     rows = [
-        (iteration, curve, np.mean(answers == y[test]), np.mean(answers == -1))
-        for iteration, stage in enumerate(paper_b.answers(model, X[test]))
+        (iteration, curve, np.mean(answers == y), np.mean(answers == -1))
+        for iteration, stage in enumerate(paper_b.answers(model, X))
         for curve, answers in stage.items()
     ]
     table = pd.DataFrame(rows, columns=["iteration", "curve", "accuracy", "abstained"])
     return table.assign(matrices=2 + model.joint_view, added=(model.labeled_iter_ > 0).sum())
 
 
-def one_split(seed, labels_per_class, repeat):
+def one_split(seed, taxa, views, selection, labels_per_class, repeat):
     rng = lab.task_rng(seed, "pollen", repeat)
-    train, test, place = split(rng)
+    X, y, train, test, place = split(taxa, views, rng)
     given = np.where(place < labels_per_class, y[train], -1)
-    model = clone(co_training).set_params(random_state=rng).fit(X[train], given)
+    model = clone(co_training).set_params(selection=selection, random_state=rng)
+    tables = [scores(model.fit(X[train], given), X[test], y[test])]
     # The paper's other reading of the confusion matrices, before and after the same rounds.
     other = clone(model).set_params(joint_view=not joint_view, max_iter=0)
-    before = scores(other.fit(X[train], given), test)
-    after = scores(other.fit(X[train], model.transduction_.filled(-1)), test)
-    return pd.concat(
-        [scores(model, test), before, *[after.assign(iteration=rounds)] * (rounds > 0)]
-    )
+    for iteration, known in {0: given, rounds: model.transduction_.filled(-1)}.items():
+        table = scores(other.fit(X[train], known), X[test], y[test])
+        tables.append(table.assign(iteration=iteration))
+    return pd.concat(tables)
 
-
-seeds = [seed, seed + 1] if second_seed else [seed]
-runs = study.map(one_split, seed=seeds, labels_per_class=labels_per_class, repeat=range(repeats))
 
 # %% [markdown]
-# For comparison, one classifier on both views learns from the starting labels, and from all.
+# The controls and the rival are each one classifier on both views, without any unlabelled image.
 
 
 # %%
-def labels_alone(seed, repeat):
-    train, test, place = split(lab.task_rng(seed, "pollen", repeat))
-    accuracy = {}
-    for labels in [*sorted(labels_per_class), np.inf]:
+def labels_alone(seed, taxa, views, repeat):
+    X, y, train, test, place = split(taxa, views, lab.task_rng(seed, "pollen", repeat))
+    rows = {}
+    for labels, name in product([*sorted(labels_per_class), np.inf], ["control", "rival"]):
         known = train[place < labels]
-        accuracy[len(known)] = clone(learner).fit(X[known], y[known]).score(X[test], y[test])
-    return pd.DataFrame(accuracy.items(), columns=["labels", "accuracy"])
+        model = clone(learner if name == "control" else rival).fit(X[known], y[known])
+        per_class = len(known) / len(set(y))
+        rows[name, len(known)] = name, len(known), per_class, model.score(X[test], y[test])
+    return pd.DataFrame(rows.values(), columns=["model", "labels", "per_class", "accuracy"])
 
-
-alone = study.map(labels_alone, seed=seeds, repeat=range(repeats))
-curves = runs[(runs.seed == seed) & (runs.matrices == 2 + joint_view)]
 
 # %% [markdown]
-# The figure has a panel for each number of labels.
+# We run every combination, and average each repeat over the sets of taxa, apart from the seven.
+
+# %%
+seeds = [seed, seed + 1] if second_seed else [seed]
+both = {"seed": seeds, "taxa": data, "views": ["real", "independent"][: 1 + independent_views]}
+choices = {"selection": selection, "labels_per_class": labels_per_class}
+each_set = study.map(one_split, **both, **choices, repeat=range(repeats))
+each_alone = study.map(labels_alone, **both, repeat=range(repeats))
+
+
+def pooled(rows, values):
+    keys = [column for column in rows if column not in ("taxa", *values)]
+    return rows.groupby(keys, sort=False)[values].mean().reset_index()
+
+
+runs = pooled(each_set[each_set.taxa != "seven"], ["accuracy", "abstained", "added"])
+runs = claims_b.with_names(runs).assign(is_drawn=runs.matrices == 2 + joint_view)
+curves = runs[(runs.seed == seed) & runs.is_drawn]
+alone = pooled(each_alone[(each_alone.taxa != "seven") & (each_alone.seed == seed)], ["accuracy"])
+
+# %% [markdown]
+# The figure has a row for each number of labels, and a column for each condition.
+
 
 # %% tags=["headline"]
-panels = curves.groupby("labels_per_class")
-fig, axes = plt.subplots(len(panels), figsize=(5.2, 3 * len(panels)), sharey=True, squeeze=False)
-ends = {}
-for ax, (labels, rows) in zip(axes.flat, panels, strict=True):
-    ends[ax] = plots.curves(ax, rows, "iteration", "accuracy", "curve", limits=(0, 100))
-    ax.set(title=f"{per_class(labels)}, {grains.source}", xlabel="round", ylabel="test accuracy, %")
-for ax, heights in ends.items():
-    plots.name_ends(ax, heights)
-alt = "Test accuracy against rounds of co-training for two views and four rules, one panel per "
-study.show("curves", alt + "number of labels.", fig)
+def rivals_accuracy(rows):
+    same = (alone.views == rows.views.iloc[0]) & (alone.per_class == rows.labels_per_class.iloc[0])
+    return 100 * alone[same & (alone.model == "rival")].set_index("repeat").accuracy
+
+
+conditions, labellings = curves.condition.unique(), curves.labels.unique()
+fig = plt.figure(figsize=(max(5.2, 1.9 * len(conditions)), 1 + 2.3 * len(labellings)))
+axes = fig.subplots(len(labellings), len(conditions), sharex=True, sharey=True, squeeze=False)
+for ax, (labels, condition) in zip(axes.flat, product(labellings, conditions), strict=True):
+    rows = curves[(curves.labels == labels) & (curves.condition == condition)]
+    names = plots.curves(ax, rows, "iteration", "accuracy", "curve", limits=(0, 100))
+    ax.axhline(rivals_accuracy(rows).mean(), color="C5", lw=2.5, zorder=0)
+    ax.set(title=condition.replace(", ", ",\n") if labels == labellings[0] else "")
+    ax.set(xlabel="round", ylabel=f"{labels}\ntest accuracy, %")
+    ax.label_outer()
+fig.legend(ax.lines, [*names, "rival: labels alone"], loc="outside lower center", ncols=4)
+fig.suptitle(grains.source.capitalize(), x=0, ha="left")
+alt = "Test accuracy against rounds of co-training for two views and four rules, beside a "
+alt += "penalised classifier, with a panel for each condition and number of labels."
+study.show("curves", alt, fig)
+
 
 # %% tags=["hide-input"]
-by_seed = [
-    claims_b.Results(
-        curves=rows[rows.matrices == 2 + joint_view],
-        readings=rows[rows.iteration.isin([0, rounds])],
-        supervised=alone[alone.seed == each],
-        counts=grains.counts,
-        source=grains.source,
-    )
-    for each, rows in runs.groupby("seed")
-]
-results, claims = by_seed[0], claims_b.judge_claims(by_seed)
-idle = "no co-training took place: no unlabelled image was given a label."
-study.show(
-    "idle", "", [f"With {per_class(n)}, {idle}" for n, rows in panels if not any(rows.added)]
-)
-study.show("B1", "What co-training did to the adaptive rule.", comparisons_of(claims["B1"]))
+def first_and_last(curves):
+    cells = ["labels", "curve", "condition", "iteration"]
+    means = 100 * curves.groupby(cells, sort=False).accuracy.mean()
+    first, last = (means.xs(n, level="iteration").map(ACCURACY.text) for n in (0, rounds))
+    table = (first + " to " + last).rename("cell").reset_index()
+    table = table.pivot_table("cell", ["labels", "curve"], "condition", "first", sort=False)
+    return table.rename(index=NAMES)
+
+
+ends = first_and_last(curves)
+caption = f"Accuracy in % on {grains.source}, before and after co-training."
+study.show("ends", caption, ends)
+tex = f"{latex.HEADER}\n{latex.table(ends, caption, label='pollen')}"
+gains, against_rival, own, idle = [], [], [], []
+for (condition, labels), rows in curves.groupby(["condition", "labels"], sort=False):
+    setting, accuracy = f"{condition}: {labels}", claims_b.percent(rows)
+    after = accuracy["product"][rounds].rename("the product after co-training")
+    gains.append(compare(after, accuracy["product"][0].rename("before"), ACCURACY, setting))
+    labels_only = rivals_accuracy(rows).rename("the rival")
+    against_rival.append(compare(after, labels_only, ACCURACY, setting))
+    if "your rule" in accuracy:
+        own.append(compare(accuracy["your rule"][rounds], after, ACCURACY, setting))
+    if not rows.added.any():
+        idle.append(f"With {labels}, no co-training took place: no image was given a label.")
+study.show("idle", "", list(dict.fromkeys(idle)))
+study.show("product", "", gains + against_rival + own)
+
+# %% [markdown] tags=["findings"]
+# With the surest pick, the product gains nothing clear on either kind of views. Own picks add twice
+# as many images, and let the weaker view teach too; this design does not tell those causes apart.
+# Only with constructed views and own picks does co-training beat the rival.
 
 # %% [markdown] tags=["book-only"]
 # [The second chapter](co_training.ipynb) and the [glossary](../book/glossary.md) explain more.
@@ -232,79 +311,64 @@ study.show("B1", "What co-training did to the adaptive rule.", comparisons_of(cl
 # <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
 
 # %% [markdown]
-# ## Which rule is best?
-#
-# A view's record of mistakes is its *confusion matrix*. The paper computes one for each view and a
-# third for both views joined, and does not say how it uses the third. So we try two matrices, and
-# three, where a classifier on the joined views also votes.
-
-# %% tags=["hide-input"]
-study.show("B2", "After the last round.", comparisons_of(claims["B2"]))
-own = []
-for labels, rows in curves[curves.iteration == rounds].groupby("labels_per_class"):
-    last = 100 * rows.pivot_table("accuracy", "repeat", "curve").rename(columns=NAMES)
-    if "your rule" in last:
-        own.append(compare(last["your rule"], last["product"], ACCURACY, per_class(labels)))
-study.show("your-rule", "After the last round.", own)
-
-rows = results.readings
-bayesian = rows.curve.str.contains("bayes")
-rows = rows[bayesian | (rows.matrices == 2)].assign(
-    labels=rows.labels_per_class.map(per_class),
-    round=rows.iteration.map("round {}".format),
-    curve=rows.curve.map(NAMES) + rows.matrices.map(", {} matrices".format).where(bayesian, ""),
-)
-table = plots.estimates(rows, "accuracy", ["labels", "curve"], "round")
-study.show("ends", f"Accuracy in %, on {grains.source}.", table)
-
-# %% [markdown] tags=["findings"]
-# The adaptive rule does beat the Bayesian rule that it repairs. Against the product it is
-# slightly behind with two matrices and slightly ahead with three. One of those gaps is just
-# clear, which among twelve comparisons can be chance. A second seed contradicts the claim
-# outright, and since the seeds disagree we leave it open.
-
-# %% [markdown]
 # ## The paper's claims
 #
 # A claim is supported if every comparison that it implies *clearly* favours it: the 95% interval
-# leaves out zero. The table shows the comparison that fits the claim least.
+# leaves out zero. B1, B3 and B4 are about the adaptive rule, and B3 and B7 average over the rounds.
+#
+# A view's record of mistakes is its *confusion matrix*. The paper computes a third for both views
+# joined, and does not say how it uses it. So B2 is tried with two matrices, and with three, where a
+# classifier on the joined views also votes.
 
 # %% tags=["hide-input"]
-caption = f"Accuracy in %, with {2 + joint_view} confusion matrices unless stated."
+claims = claims_b.judge_claims(runs)
+caption = f"On {grains.source}: each verdict, with the lead in points that fits the claim least."
 show_claims(study, claims, caption)
 
+# %% [markdown] tags=["findings"]
+# The adaptive rule gains only with constructed views and own picks, and loses with the surest pick.
+# It does repair the Bayesian rule, which is as poor as the paper says. Our copy of the paper lacks
+# its figures, so only its sentences are tested.
+
 # %% [markdown]
-# ## Without co-training
+# ## How much the images matter
 #
-# One classifier on both views learns from the starting labels, and then from every training image's
-# label. Co-training could hope to close that gap.
+# The matched sets were chosen to fit the controls, so for them B5 is a calibration and no verdict.
 
 # %% tags=["hide-input"]
-accuracy = (100 * results.supervised.accuracy).groupby(results.supervised.labels)
-table = accuracy.apply(lambda sample: f"{estimate(sample):.1f}").to_frame(grains.source)
-if paper := claims_b.published_supervised(results):
-    table["published"] = pd.Series(paper).map("{:.2f}%".format)
-table.index = [f"{n} labels ({n / len(grains.counts):.3g} per class)" for n in table.index]
-study.show("supervised", "Accuracy in % without co-training.", table)
+controls = alone[(alone.model == "control") & (alone.views == "real")]
+caption = f"Accuracy in % without co-training, on {grains.source}."
+show_claims(study, claims_b.controls(controls, grains.counts, is_matched), caption)
 
-columns = ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
-study.save(
-    results=curves[columns],
-    readings=results.readings[["matrices", *columns]],
-    supervised=results.supervised[["labels", "repeat", "accuracy"]],
-)
+drawn = each_set[(each_set.seed == seed) & (each_set.matrices == 2 + joint_view)]
+seven = claims_b.with_names(drawn[drawn.taxa == "seven"]) if is_matched else drawn[:0]
+if is_matched:
+    two_rules = seven[seven.curve.isin(["product", "adaptive_bayes"])]
+    caption = "The seven harder taxa: accuracy in % before and after co-training."
+    study.show("seven", caption, first_and_last(two_rules))
+
+columns = ["labels_per_class", "repeat", "iteration", "curve", "accuracy", "views", "selection"]
+readings = each_set[(each_set.seed == seed) & each_set.iteration.isin([0, rounds])]
+files = {
+    "results": curves.loc[curves.views == "real", columns],
+    "independent": curves.loc[curves.views != "real", columns],
+    "seven": seven[columns],
+    "readings": readings.loc[readings.taxa != "seven", ["matrices", *columns, "taxa"]],
+    "supervised": controls[["labels", "repeat", "accuracy"]],
+    "rival": alone.loc[alone.model == "rival", ["labels", "repeat", "accuracy", "views"]],
+}
+study.save(pollen=tex, **{name: rows for name, rows in files.items() if len(rows)})
 
 # %% [markdown] tags=["findings"]
-# The stand-in is harder than the paper's images: with every label it reaches 77.4%, where the paper
-# reports 90.58%. The paper's view 2 also seems to have been its stronger view, and ours is the
-# weaker. The cause may be the images, or our reading of those features.
-
-# %% [markdown] tags=["findings"]
+# The matched sets reach 73.5%, 79.2% and 90.6% on this page's splits. On the seven harder taxa the
+# published rise appears under no condition, so it also needs classifiers that start out well.
+#
 # ## What to do
 #
-# Compare co-training with the labels alone, on images that you hold back. To combine two views,
-# start with the product rule, which did as well as any.
+# Give the learner a penalty before you turn to unlabelled images. Try co-training if your views err
+# independently, with `selection="per_view"` and the product rule, and compare it with the labels
+# alone on images that you hold back.
 
 # %% [markdown] tags=["book-only"]
-# Later studies show [why co-training hurts here](dependence.ipynb), and [what does
-# work](unlabelled.ipynb).
+# Later studies show [why co-training helps or hurts](dependence.ipynb), and [what else
+# works](unlabelled.ipynb).

@@ -15,7 +15,7 @@ from sslearn.wrapper import CoTraining
 from threadpoolctl import threadpool_limits
 
 import mcl
-from mcl.datasets import load_digit_views, load_pollen
+from mcl.datasets import load_digit_views
 from mcl_lab.studies import paper_b, tuning
 from mcl_lab.studies.published import PAPER_METHODS
 from tests.pages import definitions
@@ -64,21 +64,16 @@ def draw_splits(data, count):
 
 
 def pollen():
-    data = paper_b.texture_views(load_pollen(), paper_b.BOOK_TAXA)
-    peer = make_pipeline(
-        StandardScaler(), OneVsRestClassifier(LogisticRegression(C=1e4, max_iter=10_000))
-    )
-    run = partial(co_training, data, draw_splits(data, 3))
-    work = "30 rounds of co-training, stand-in pollen"
-    return race(
-        work,
-        "the same loop on scikit-learn",
-        partial(run, None),
-        partial(run, peer),
-        no_worse,
-        2,
-        3,
-    )
+    """With and without a penalty, on the first matched set of taxa and on the seven."""
+    page = definitions("pollen")
+    for C, taxa in ((np.inf, page.MATCHED[0]), (1e4, "seven")):
+        base = LogisticRegression(C=C, max_iter=10_000)
+        peer = make_pipeline(StandardScaler(), OneVsRestClassifier(base))
+        run = partial(co_training, page.data[taxa], draw_splits(page.data[taxa], 3))
+        ours, theirs = partial(run, mcl.NewtonLogisticRegression(C=C)), partial(run, peer)
+        work = f"30 rounds of co-training, stand-in pollen, {paper_b.penalty_name(C)}"
+        agree = no_worse if np.isfinite(C) else "accuracy {:.1%}, peer {:.1%}".format
+        yield race(work, "the same loop on scikit-learn", ours, theirs, agree, 2, 3)
 
 
 def digits():
@@ -161,4 +156,4 @@ def table_one():
 
 def measure():
     with threadpool_limits(1):
-        return [pollen(), digits(), *haralick(), table_one()]
+        return [*pollen(), digits(), *haralick(), table_one()]

@@ -260,7 +260,7 @@ def test_the_curve_explorer_works_by_touch(browser, site):
     [(_, first, last)] = explorer_rows(page)
     page.get_by_label("Round", exact=True).tap(position={"x": 1, "y": 5})
     assert first != last and explorer_rows(page) == [["product", first, first]]
-    page.get_by_label("Setting", exact=True).select_option(index=1)
+    page.get_by_label("Labels", exact=True).select_option(index=1)
     assert explorer_rows(page)[0][1] != first
     assert failing(page, ".explorer :is(select, input, .explorer-plot)", IN_VIEW) == []
     page.close()

@@ -15,7 +15,7 @@ EDITS = re.findall(r"^## ([\w ]+)\n\nIn \[`(\w+)`\].*?```diff\n(.*?)```", PAGE, 
 SMALL = {
     "table1": {"pairs": "esl-esl", "train_shares": 0.5, "protocols": "pair_first"}
     | {"sample_factor": 0.2, "svm_c": 10, "svm_gamma": 0.2},
-    "pollen": {"taxa": "[alnus, betula, carpinus]", "rounds": 2, "second_seed": False},
+    "pollen": {"taxa": "[alnus, betula, carpinus]", "rounds": 2, "selection": "per_view"},
 }
 NEW_NAMES = {"Add a method": "batch forests", "Add a rule": "your rule"}
 

@@ -56,15 +56,16 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
     record = yaml.safe_load((finished / "provenance.yml").read_text())
     assert set(contents(finished)) == {"provenance.yml", *record["files"]}
     results = pd.read_csv(finished / "results.csv")
-    assert list(results) == ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
-    assert list(results.curve) == ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
+    assert list(results)[:5] == ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
+    curves = ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
+    assert list(results.curve) == curves * 2  # under each way to select
     assert list(record["sha256"]) == [str(shipped.POLLEN)]
     assert len(record["code"]) == 64
     assert (finished / "pollen-curves.pdf").read_bytes().startswith(b"%PDF")
     page = (finished / "pollen.html").read_text(encoding="utf-8")
     assert page.index("<img") < page.index('class="code"'), "the result comes first"
     text = shown_text(finished / "pollen.ipynb")
-    assert text.count("not testable") == 7
+    assert text.count("not testable") == 8  # B5 has two rows
     assert "lowered" not in text and "raised" not in text
 
 
@@ -172,6 +173,7 @@ def test_plain_papermill(tmp_path):
         return subprocess.run(command, capture_output=True, text=True)
 
     values = {"labels_per_class": "[5]", "joint_view": "false", "C": "1e-3", "rounds": 1}
+    values |= THREE_TAXA
     assert papermill(**values, **SMALL, output_dir=tmp_path).returncode == 0
     assert set(pd.read_csv(tmp_path / "results.csv").labels_per_class) == {5}
     refused = papermill(repeat=1)

@@ -1,5 +1,7 @@
 """The explorers read the stored CSV files, which must say what the stored notebooks say."""
 
+from itertools import product
+
 import nbformat
 import pytest
 
@@ -35,9 +37,11 @@ def test_table1_explorer_agrees_with_the_page_and_the_paper():
 
 
 @pytest.mark.slow
-def test_pollen_explorer_agrees_with_both_pages():
+def test_pollen_explorer_agrees_with_the_page():
     views = explorers.pollen(RESULTS)["views"]
-    own = views["15 labels per class, as above"]
-    assert own == views["15 labels per class, stand-in images, the book's choices"]
-    product = intervals(own["series"][2])
-    assert f"product {product[0]} {product[-1]}" in shown("pollen")
+    assert len(views) == 16
+    for images in ("as above", "the seven taxa"):
+        keys = product([images], ["real views", "constructed views"], ["surest pick", "own picks"])
+        curves = [views["|".join([*key, "15 labels per class"])]["series"][2] for key in keys]
+        ends = [f"{curve['mean'][0]:.1f} to {curve['mean'][-1]:.1f}" for curve in curves]
+        assert " ".join(["product", *ends]) in shown("pollen")

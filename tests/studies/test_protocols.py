@@ -4,7 +4,7 @@ import pytest
 
 from mcl_lab.runner.parameters import plan
 from mcl_lab.runner.sources import root
-from mcl_lab.studies import paper_b
+from mcl_lab.studies import paper_b, published
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables.contest import BASELINES
 from tests.pages import definitions, run_page
@@ -29,7 +29,7 @@ def test_esl_row_is_the_stored_one(tmp_path):
     ("name", "changes"),
     [
         ("table1", {"pairs": "esl-esl", "train_shares": 0.1, "protocols": "subject_first"}),
-        ("pollen", {"rounds": 5, "second_seed": False}),
+        ("pollen", {"rounds": 5, "taxa": "[alnus, betula, fagus]", "independent_views": False}),
     ],
 )
 def test_results_do_not_depend_on_n_jobs_but_do_on_the_seed(name, changes, tmp_path):
@@ -42,13 +42,42 @@ def test_results_do_not_depend_on_n_jobs_but_do_on_the_seed(name, changes, tmp_p
 
 
 def test_pollen_split_has_the_papers_sizes_and_is_that_of_the_other_pages():
-    page = definitions("pollen")
-    train, test, place = page.split(np.random.RandomState(0))
-    assert (page.X[train].shape, page.X[test].shape) == ((686, 29), (686, 29))
+    X, y, train, test, place = definitions("pollen").split(
+        "seven", "real", np.random.RandomState(0)
+    )
+    assert (X[train].shape, X[test].shape) == ((686, 29), (686, 29))
     assert not set(train) & set(test)
-    *sides, given = paper_b.split(page.y, 15, np.random.RandomState(0))
+    *sides, given = paper_b.split(y, 15, np.random.RandomState(0))
     assert np.array_equal(sides, [train, test]) and np.array_equal(given >= 0, place < 15)
     assert np.bincount(given + 1).tolist() == [581] + [15] * 7
+
+
+def test_a_constructed_view_is_another_grains_of_the_same_taxon_and_side():
+    page = definitions("pollen")
+    (real, y, *sides, _), (made, *_) = (
+        page.split(page.MATCHED[0], views, np.random.RandomState(0))
+        for views in ("real", "independent")
+    )
+    assert np.array_equal(real[:, :20], made[:, :20])
+    for rows in [side[y[side] == code] for side in sides for code in range(4)]:
+        assert (real[rows, 20:] != made[rows, 20:]).any(axis=1).all()
+        assert sorted(real[rows, 20:].tolist()) == sorted(made[rows, 20:].tolist())
+
+
+def test_the_matched_sets_are_the_best_of_the_search_and_match_on_the_pages_splits():
+    search = pd.read_csv(root() / "book/benchmarks/taxa.csv")
+    assert search.taxa[:5].tolist() == definitions("pollen").MATCHED
+    controls = pd.read_csv(root() / "book/results/pollen/supervised.csv")
+    means = 100 * controls.groupby("labels").accuracy.mean()
+    assert means.tolist() == pytest.approx(list(published.SUPERVISED.values()), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("taxa", "sets"),
+    [([], [7]), ("[Alnus, picea]", [2]), ("matched", [4, 4, 4, 4, 4, 7])],
+)
+def test_pollen_uses_the_taxa_given(taxa, sets):
+    assert [len(set(y)) for _, y, _ in definitions("pollen", taxa=taxa).data.values()] == sets
 
 
 def test_dial_and_decoupling_do_what_they_say():

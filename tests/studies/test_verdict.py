@@ -29,10 +29,17 @@ def test_the_rule():
 
 def test_a_verdict_that_flips_with_the_seed_is_inconclusive():
     def findings(*verdicts):
-        return {"B1": [Trial(f"s{i}", v, "Ours.", "", "toys") for i, v in enumerate(verdicts)]}
+        return {"B1": [Trial(f"s{i}", v, "Ours.", "") for i, v in enumerate(verdicts)]}
 
     trials = confirmed(findings("supported", "contradicted"), findings("supported", "supported"))
-    assert summary(trials["B1"]) == "supported on toys (s0); inconclusive on toys (s1)"
+    assert summary(trials["B1"]) == "supported (s0); inconclusive (s1)"
+
+
+def test_a_summary_says_under_which_conditions_a_verdict_holds():
+    cells = [("real", "supported"), ("real", "contradicted"), *[("made", "supported")] * 2]
+    assert summary([Trial("", verdict, "", "", scope) for scope, verdict in cells]) == (
+        "supported (real, in 1 of 2 settings; made); contradicted (real, in 1 of 2 settings)"
+    )
 
 
 def test_one_barely_clear_loss_among_many_contradicts_nothing():

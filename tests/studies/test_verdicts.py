@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from mcl_lab.studies import claims_a, claims_b, published
-from mcl_lab.studies.claims_b import Results
 from mcl_lab.studies.published import PAPER_METHODS
 
 PAPER = published.TABLE1["all"]["esl-esl"].to_numpy()  # falls from two classifiers to batch
@@ -34,8 +33,8 @@ def paper_a(results):
     return claims_a.judge_claims(results.assign(seed=0))
 
 
-def paper_b(results):
-    return claims_b.judge_claims([results])
+def paper_b(runs):
+    return claims_b.judge_claims(claims_b.with_names(runs).assign(is_drawn=runs.matrices == 2))
 
 
 def outcomes(findings):
@@ -83,47 +82,62 @@ def test_a_run_says_what_it_cannot_test(kept, claim, reason):
     assert trial.verdict == "not testable" and reason in trial.ours
 
 
-def pollen(sign, labels=(15, 25)):
+def pollen(sign, labels=(15, 25), views="real"):
     """Results in which every claim of paper B is true (sign 1) or false (sign -1)."""
     heights = {"bayes": 0, "product": 1, "max": 1, "adaptive_bayes": 5, "view_1": 8, "view_2": 8}
-    cells = product(labels, range(3), [0, 30], heights)
-    curves = pd.DataFrame(cells, columns=["labels_per_class", "repeat", "iteration", "curve"])
-    effect = curves.labels_per_class + curves.iteration + curves.curve.map(heights)
-    curves = curves.assign(accuracy=0.5 + sign * effect / 200, abstained=0.1, added=1)
-    supervised = pd.DataFrame(
-        {"labels": n, "accuracy": (published.SUPERVISED.get(n, 50) + noise) / 100 - (sign < 0) / 5}
-        for n, noise in product([*(7 * n for n in labels), 686], np.linspace(-1, 1, 3))
-    )
-    readings = pd.concat(curves.assign(matrices=n) for n in (2, 3))
-    return Results(curves, readings, supervised, dict.fromkeys(published.GENERA, 196), "toys")
+    cells = product([2, 3], labels, range(3), [0, 30], heights)
+    columns = ["matrices", "labels_per_class", "repeat", "iteration", "curve"]
+    runs = pd.DataFrame(cells, columns=columns).assign(seed=0, views=views, selection="per_view")
+    effect = runs.labels_per_class + runs.iteration + runs.curve.map(heights)
+    return runs.assign(accuracy=0.5 + sign * effect / 200, abstained=0.1, added=1)
 
 
-@pytest.mark.parametrize(("sign", "expected"), [(1, "supported"), (-1, "contradicted")])
-def test_paper_b_verdicts_follow_the_results_and_name_their_images(sign, expected):
-    findings = paper_b(pollen(sign))
-    assert [len(trials) for trials in findings.values()] == [2, 4, 2, 1, 3, 1, 1]
-    assert {t.worded for trials in findings.values() for t in trials} == {f"{expected} on toys"}
+def test_paper_b_verdicts_follow_the_results_under_each_condition():
+    findings = paper_b(pd.concat([pollen(-1), pollen(1, views="independent")]))
+    assert [len(trials) for trials in findings.values()] == [4, 8, 4, 2, 2, 2]
+    assert {(t.scope, t.verdict) for trials in findings.values() for t in trials} == {
+        ("real views, own picks", "contradicted"),
+        ("constructed views, own picks", "supported"),
+    }
 
 
 def test_b2_is_judged_under_each_reading():
-    readings = [pollen(sign).readings.query(f"matrices == {n}") for sign, n in ((-1, 2), (1, 3))]
-    found = outcomes(paper_b(pollen(1)._replace(readings=pd.concat(readings))))
-    assert found["B2"] == ["contradicted"] * 2 + ["supported"] * 2
+    readings = [pollen(sign).query(f"matrices == {n}") for sign, n in ((-1, 2), (1, 3))]
+    assert outcomes(paper_b(pd.concat(readings)))["B2"] == ["contradicted"] * 2 + ["supported"] * 2
 
 
-def test_paper_b_is_compared_only_at_its_own_label_counts_and_images():
-    findings = paper_b(pollen(1, labels=[5])._replace(counts=dict.fromkeys("abcdefg", 196)))
-    assert [(t.setting, t.verdict) for t in findings["B5"]] == [
-        ("686 labels in all", "not testable")
-    ]
-    assert findings["B1"][0].published == "stated, no numbers"
-    assert [outcomes(findings)[claim] for claim in ("B4", "B6", "B7")] == [["not testable"]] * 3
+def test_a_second_seed_must_agree_under_the_same_condition():
+    first = pd.concat([pollen(1), pollen(1, views="independent")])
+    second = pd.concat([pollen(-1), pollen(1, views="independent")]).assign(seed=1)
+    assert outcomes(paper_b(pd.concat([first, second])))["B4"] == ["inconclusive", "supported"]
 
 
-def test_no_verdict_on_co_training_where_it_labelled_nothing():
-    def idle(*labels):
-        curves = pollen(1).curves
-        return pollen(1)._replace(curves=curves.assign(added=~curves.labels_per_class.isin(labels)))
+def test_paper_b_is_compared_only_at_its_own_label_counts():
+    found = outcomes(paper_b(pollen(1, labels=[5])))
+    assert [found[claim] for claim in ("B4", "B6", "B7")] == [["not testable"]] * 3
 
-    assert [t.setting for t in paper_b(idle(25))["B1"]] == ["15 labels per class"]
-    assert outcomes(paper_b(idle(15, 25)))["B1"] == ["not testable"]
+
+@pytest.mark.parametrize(
+    ("taxa", "is_matched", "off", "verdict"),
+    [
+        (published.GENERA, False, 0, "supported"),
+        (published.GENERA, False, 20, "contradicted"),
+        ("abcd", True, 0, "a calibration"),
+        ("abcdefg", False, 0, "not testable"),
+    ],
+)
+def test_the_controls_are_judged_only_on_the_papers_own_images(taxa, is_matched, off, verdict):
+    alone = pd.DataFrame(
+        {"per_class": n, "accuracy": (published.SUPERVISED.get(n, 50) + noise - off) / 100}
+        for n, noise in product([5, 15, 98], np.linspace(-1, 1, 3))
+    )
+    found = outcomes(claims_b.controls(alone, taxa, is_matched))
+    assert found["B5"] == ["not testable", verdict, verdict]
+
+
+def test_no_verdict_on_co_training_where_it_labelled_nothing_nor_on_bayes_if_it_always_answered():
+    runs = pollen(1)
+    partly = paper_b(runs.assign(added=runs.labels_per_class == 15))
+    assert [t.setting for t in partly["B1"]] == ["15 labels per class"]
+    found = outcomes(paper_b(runs.assign(added=0, abstained=0)))
+    assert found["B1"] == found["B3"] == ["not testable"]

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcl_lab import page
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK
 from mcl_lab.studies import published
+from mcl_lab.studies.claims_b import SELECTIONS, VIEWS, with_names
 from mcl_lab.studies.paper_a import PROTOCOLS, UNITS, overlap
 from mcl_lab.studies.plots import mean_curves
 from mcl_lab.studies.style import COLOURS, name_of
@@ -77,12 +77,18 @@ def table1(results: Path) -> Explorer:
 
 
 def pollen(results: Path) -> Explorer:
-    """The pollen page's own curves, then those of every choice that another page varies."""
-    own = mean_curves(pd.read_csv(results / "pollen/results.csv").assign(choice="as above"))
-    varied = pd.read_csv(results / "choices/curves.csv")
-    curves = pd.concat([own, varied.assign(choice="stand-in images, " + varied.choice)])
+    """The pollen page's curves, on its own images and, if it ran them, on the seven taxa."""
+    files = {"results": "as above", "independent": "as above", "seven": "the seven taxa"}
+    stored = pd.concat(
+        pd.read_csv(path).assign(images=images)
+        for name, images in files.items()
+        if (path := results / f"pollen/{name}.csv").is_file()
+    )
+    menus = {"Images": "images", "Views": "views", "Selection": "selection", "Labels": "labels"}
+    named = with_names(stored).replace({"views": VIEWS, "selection": SELECTIONS})
+    curves = mean_curves(named, [*menus.values()])
     views = {
-        f"{page.count(labels, 'label')} per class, {choice}": {
+        "|".join(choice): {
             "axis": "test accuracy, %",
             "series": [
                 {
@@ -94,9 +100,9 @@ def pollen(results: Path) -> Explorer:
                 for curve, points in rows.groupby("curve", sort=False)
             ],
         }
-        for (choice, labels), rows in curves.groupby(["choice", "labels_per_class"], sort=False)
+        for choice, rows in curves.groupby([*menus.values()], sort=False)
     }
-    controls = {"Setting": list(views)}
+    controls = {title: curves[column].unique().tolist() for title, column in menus.items()}
     return {"kind": "curves", "controls": controls, "isolate": "Curve", "views": views}
 
 

@@ -1,9 +1,8 @@
-"""Paper B's claims, tried on a run of the pollen curves. Each number of labels is a setting."""
+"""Paper B's claims, tried under each condition of a run of the pollen curves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import reduce
 from itertools import pairwise
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,7 +10,7 @@ from mcl_lab import page
 from mcl_lab.comparisons import ACCURACY, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.studies import published
-from mcl_lab.studies.style import NAMES, name_of
+from mcl_lab.studies.style import NAMES
 from mcl_lab.studies.verdict import (
     STATED,
     UNTESTED,
@@ -20,141 +19,114 @@ from mcl_lab.studies.verdict import (
     confirmed,
     judge,
     nearness,
-    untested,
     weigh,
 )
 
+VIEWS = {"real": "real views", "independent": "constructed views"}
+SELECTIONS = {"most_confident": "surest pick", "per_view": "own picks", "agreement": "agreed pick"}
 ADAPTIVE, BAYES = NAMES["adaptive_bayes"], NAMES["bayes"]
 RIVALS = [NAMES["product"], NAMES["max"], BAYES]
-VIEWS = [NAMES["view_1"], NAMES["view_2"]]
+VIEW_1, VIEW_2 = NAMES["view_1"], NAMES["view_2"]
+Sides = Iterator[tuple[str, pd.Series, pd.Series]]  # a setting, the claimed winner, and the other
 
 
-class Results(NamedTuple):
-    """One seed's accuracies."""
-
-    curves: pd.DataFrame
-    readings: pd.DataFrame  # the first and the last round, with 2 and with 3 confusion `matrices`
-    supervised: pd.DataFrame
-    counts: dict[str, int]
-    source: str
+def with_names(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add each row's `condition` and `labels`, in words."""
+    condition = rows.views.map(VIEWS) + ", " + rows.selection.map(SELECTIONS)
+    labels = [f"{page.count(number, 'label')} per class" for number in rows.labels_per_class]
+    return rows.assign(condition=condition, labels=labels)
 
 
-def per_class(labels: int) -> str:
-    return f"{page.count(labels, 'label')} per class"
+def percent(rows: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy by (iteration, repeat) and curve."""
+    table = rows.pivot_table("accuracy", ["iteration", "repeat"], "curve", sort=False)
+    return 100 * table.sort_index().rename(columns=NAMES)
 
 
-def _accuracies(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each number of labels, per cent right by (iteration, repeat) and curve."""
-    named = scores.assign(curve=scores.curve.map(name_of))
-    return {
-        per_class(labels): 100 * rows.pivot_table("accuracy", ["iteration", "repeat"], "curve")
-        for labels, rows in named.groupby("labels_per_class")
-    }
+def _by_labels(runs: pd.DataFrame, only: int = 0) -> Iterator[tuple[str, pd.DataFrame]]:
+    for number, rows in runs[runs.is_drawn].groupby("labels_per_class"):
+        if only in (0, number):
+            yield rows.labels.iloc[0], percent(rows)
 
 
-def published_supervised(results: Results) -> dict[int, float]:
-    """The paper's supervised accuracies at this run's numbers of labels and of classes."""
-    if len(results.counts) != len(published.GENERA):
-        return {}
-    return {n: a for n, a in published.SUPERVISED.items() if n in set(results.supervised.labels)}
+def _co_training_helps(runs: pd.DataFrame) -> Sides:
+    for labels, table in _by_labels(runs.groupby("labels").filter(lambda rows: rows.added.any())):
+        before, after = table[ADAPTIVE][0], table[ADAPTIVE][runs.iteration.max()]
+        yield labels, after.rename("after co-training"), before.rename("before")
 
 
-def _co_training_helps(results: Results) -> Iterator[Trial]:
-    rounds, comparisons = results.curves.iteration.max(), []
-    took_place = results.curves.groupby("labels_per_class").filter(lambda rows: rows.added.any())
-    for setting, accuracy in _accuracies(took_place).items():
-        after = accuracy[ADAPTIVE][rounds].rename("after co-training")
-        comparisons.append(
-            compare(after, accuracy[ADAPTIVE][0].rename("before"), ACCURACY, setting)
-        )
-    paper = {
-        per_class(
-            total // len(results.counts)
-        ): f"{before}% to about {published.CO_TRAINED[total]}%"
-        for total, before in published_supervised(results).items()
-        if total in published.CO_TRAINED
-    }
-    return weigh(comparisons, lambda row: paper.get(row.setting, STATED))
+def _adaptive_is_best(runs: pd.DataFrame) -> Sides:
+    last = runs[runs.iteration == runs.iteration.max()]
+    for (matrices, _), rows in last.groupby(["matrices", "labels_per_class"]):
+        setting, table = f"{rows.labels.iloc[0]}, {matrices:g} matrices", percent(rows)
+        yield from ((setting, table[ADAPTIVE], table[rule]) for rule in RIVALS)
 
 
-def _adaptive_is_best(results: Results) -> Iterator[Trial]:
-    last = results.readings[results.readings.iteration == results.readings.iteration.max()]
-    comparisons = [
-        compare(accuracy[ADAPTIVE], accuracy[rule], ACCURACY, f"{setting}, {matrices} matrices")
-        for matrices, scores in last.groupby("matrices")
-        for setting, accuracy in _accuracies(scores).items()
-        for rule in RIVALS
-    ]
-    return weigh(comparisons, lambda _: "in figures that our copy lacks")
+def _zero_beliefs_hurt(runs: pd.DataFrame) -> Sides:
+    # Without an abstention, a lead says nothing of zero beliefs.
+    abstaining = runs.groupby("labels").filter(lambda rows: rows.abstained[rows.is_drawn].any())
+    for labels, table in _by_labels(abstaining):
+        means = table.groupby("repeat").mean()
+        yield labels, means[ADAPTIVE], means[BAYES]
 
 
-def _zero_beliefs_hurt(results: Results) -> Iterator[Trial]:
-    bayes = results.curves[results.curves.curve == "bayes"]
-    abstained = bayes.groupby("labels_per_class").abstained.mean()
-    means = {s: table.groupby("repeat").mean() for s, table in _accuracies(results.curves).items()}
-    trials = weigh([compare(m[ADAPTIVE], m[BAYES], ACCURACY, s) for s, m in means.items()])
-    for trial, share in zip(trials, abstained, strict=True):
-        # Without an abstention, a lead says nothing of zero beliefs.
-        verdict = trial.verdict if share else "inconclusive"
-        yield trial._replace(verdict=verdict, ours=f"{trial.ours}; Bayes abstains on {share:.1%}")
+def _more_labels_help(runs: pd.DataFrame) -> Sides:
+    finals = [t[ADAPTIVE][runs.iteration.max()].rename(name) for name, t in _by_labels(runs)]
+    return ((f"up to {more.name}", more, fewer) for fewer, more in pairwise(finals))
 
 
-def _more_labels_help(results: Results) -> Iterator[Trial]:
-    rounds = results.curves.iteration.max()
-    finals = [t[ADAPTIVE][rounds].rename(name) for name, t in _accuracies(results.curves).items()]
-    return weigh([compare(b, a, ACCURACY, f"up to {b.name}") for a, b in pairwise(finals)])
+def _rules_start_below_view_2(runs: pd.DataFrame) -> Sides:
+    for labels, table in _by_labels(runs, only=published.FIGURE_3_LABELS):
+        yield from ((labels, table[VIEW_2][0], table[rule][0]) for rule in [*RIVALS, ADAPTIVE])
 
 
-def _supervised_sizes(results: Results) -> Iterator[Trial]:
-    """The claim is about the paper's own images, which we recognise by their genera."""
-    names = " ".join(results.counts).casefold()
-    same_images = all(genus in names for genus in published.GENERA)
-    for total, paper in published_supervised(results).items():
-        accuracy = 100 * results.supervised.accuracy[results.supervised.labels == total]
-        yield Trial(
-            f"{total} labels in all",
-            judge([nearness(estimate(accuracy - paper))]) if same_images else UNTESTED,
-            f"{estimate(accuracy):.1f}",
-            f"{paper}%" if same_images else f"{paper}%, on its own images",
-        )
+def _bayes_beats_neither_view(runs: pd.DataFrame) -> Sides:
+    for labels, table in _by_labels(runs, only=published.FIGURE_4_LABELS):
+        means = table.groupby("repeat").mean()
+        yield from ((labels, means[view], means[BAYES]) for view in (VIEW_1, VIEW_2))
 
 
-def _rules_start_below_view_2(results: Results) -> Iterator[Trial]:
-    setting = per_class(published.FIGURE_3_LABELS)
-    if (accuracy := _accuracies(results.curves).get(setting)) is not None:
-        start, rules = accuracy.loc[0], [*RIVALS, ADAPTIVE]
-        yield from weigh([compare(start[VIEWS[1]], start[r], ACCURACY, setting) for r in rules])
-
-
-def _bayes_beats_neither_view(results: Results) -> Iterator[Trial]:
-    setting = per_class(published.FIGURE_4_LABELS)
-    if (accuracy := _accuracies(results.curves).get(setting)) is not None:
-        means = accuracy.groupby("repeat").mean()
-        yield from weigh([compare(means[view], means[BAYES], ACCURACY, setting) for view in VIEWS])
-
-
-# claim: (its trials, what a run needs in order to have any)
+# claim: (its comparisons, what a run needs in order to have any)
 _CLAIMS = {
     "B1": (_co_training_helps, "co-training to label an image"),
     "B2": (_adaptive_is_best, ""),
-    "B3": (_zero_beliefs_hurt, ""),
+    "B3": (_zero_beliefs_hurt, "Bayes to abstain"),
     "B4": (_more_labels_help, "two numbers of labels"),
-    "B5": (_supervised_sizes, "the paper's images and numbers of labels"),
-    "B6": (_rules_start_below_view_2, per_class(published.FIGURE_3_LABELS)),
-    "B7": (_bayes_beats_neither_view, per_class(published.FIGURE_4_LABELS)),
+    "B6": (_rules_start_below_view_2, f"{published.FIGURE_3_LABELS} labels per class"),
+    "B7": (_bayes_beats_neither_view, f"{published.FIGURE_4_LABELS} labels per class"),
 }
 
 
-def _findings(results: Results) -> Findings:
-    if results.curves.repeat.nunique() < 2:
-        return {claim: [untested("It needs two repeats or more.")] for claim in _CLAIMS}
-    return {
-        claim: [trial._replace(scope=results.source) for trial in trials(results)]
-        or [untested(f"It needs {needs}.")]
-        for claim, (trials, needs) in _CLAIMS.items()
-    }
+def _trials(claim: str, runs: pd.DataFrame) -> list[Trial]:
+    (sides, needs), conditions, trials = _CLAIMS[claim], runs.groupby("condition", sort=False), []
+    comparisons = [
+        compare(first, second, ACCURACY, f"{condition}: {setting}")
+        for condition, rows in conditions
+        for setting, first, second in sides(rows)
+    ]
+    if runs.repeat.nunique() < 2:
+        comparisons, needs = [], "two repeats or more"
+    for trial in weigh(comparisons):
+        scope, setting = trial.setting.split(": ")
+        trials.append(trial._replace(setting=setting, scope=scope, ours=trial.ours.split(": ")[-1]))
+    return trials or [Trial("", UNTESTED, f"it needs {needs}", STATED, runs.condition.iloc[0])]
 
 
-def judge_claims(seeds: Sequence[Results]) -> Findings:
-    """B1 to B7, on the first seed. A verdict that a later seed does not repeat is inconclusive."""
-    return reduce(confirmed, map(_findings, seeds))
+def judge_claims(runs: pd.DataFrame) -> Findings:
+    """On the first seed. A verdict that a later seed does not repeat is inconclusive."""
+    seeds = [{claim: _trials(claim, rows) for claim in _CLAIMS} for _, rows in runs.groupby("seed")]
+    return reduce(confirmed, seeds)
+
+
+def controls(alone: pd.DataFrame, taxa: Collection[str], is_matched: bool) -> Findings:
+    """B5 is about the paper's own images, which we recognise by their genera."""
+    same_images = all(genus in " ".join(taxa).casefold() for genus in published.GENERA)
+    trials = []
+    for labels, rows in alone.groupby("per_class"):
+        accuracy, paper = 100 * rows.accuracy, published.SUPERVISED.get(labels)
+        verdict = "a calibration" if is_matched and paper else UNTESTED
+        if same_images and paper:
+            verdict = judge([nearness(estimate(accuracy - paper))])
+        ours, theirs = f"{estimate(accuracy):.1f}", f"{paper}%" if paper else "–"
+        trials.append(Trial(f"{labels:.3g} labels per class", verdict, ours, theirs))
+    return {"B5": trials}

@@ -1,5 +1,6 @@
 """The one rule by which a claim is supported, contradicted or left inconclusive, and its table."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -25,12 +26,8 @@ class Trial(NamedTuple):
     verdict: str
     ours: str
     published: str
-    scope: str = ""  # the data that the verdict holds for, where that needs saying
+    scope: str = ""  # the conditions that the verdict holds under, where that needs saying
     comparisons: Sequence[Comparison] = ()
-
-    @property
-    def worded(self) -> str:
-        return f"{self.verdict} on {self.scope}" if self.scope else self.verdict
 
 
 Findings = Mapping[str, Sequence[Trial]]
@@ -75,8 +72,8 @@ def confirmed(first: Findings, second: Findings) -> Findings:
     """Keep `first`, but make a verdict inconclusive where another seed gave a different one."""
 
     def settle(claim: str, trial: Trial) -> Trial:
-        verdicts = {other.setting: other.verdict for other in second[claim]}
-        if (again := verdicts.get(trial.setting, UNTESTED)) == trial.verdict:
+        verdicts = {(other.scope, other.setting): other.verdict for other in second[claim]}
+        if (again := verdicts.get((trial.scope, trial.setting), UNTESTED)) == trial.verdict:
             return trial
         note = f"(this seed: {trial.verdict}; the next: {again})"
         return trial._replace(verdict="inconclusive", ours=f"{trial.ours} {note}")
@@ -84,27 +81,28 @@ def confirmed(first: Findings, second: Findings) -> Findings:
     return {claim: [settle(claim, trial) for trial in trials] for claim, trials in first.items()}
 
 
-def comparisons_of(trials: Sequence[Trial]) -> list[Comparison]:
-    return [row for trial in trials for row in trial.comparisons]
-
-
 def summary(trials: Sequence[Trial]) -> str:
-    """A claim's verdict, or its verdicts with their settings if they differ."""
-    settings: dict[str, list[str]] = {}
-    for trial in trials:
-        settings.setdefault(trial.worded, []).append(trial.setting)
-    if len(settings) == 1:
-        return trials[0].worded
-    return "; ".join(f"{verdict} ({'; '.join(names)})" for verdict, names in settings.items())
+    """A claim's verdict, or its verdicts with their scopes or settings if they differ."""
+    places: dict[str, list[str]] = {}
+    for place, group in groupby(trials, lambda trial: trial.scope or trial.setting):
+        verdicts = Counter(trial.verdict for trial in group)
+        for verdict, count in verdicts.items():
+            partly = f", in {count} of {verdicts.total()} settings" if len(verdicts) > 1 else ""
+            places.setdefault(verdict, []).append(place + partly)
+    if len(places) == 1:
+        return trials[0].verdict
+    return "; ".join(f"{verdict} ({'; '.join(names)})" for verdict, names in places.items())
 
 
 def show_claims(study: Study, findings: Findings, caption: str) -> None:
-    """Show each claim's verdict in each setting, and offer the verdicts to the front page."""
-    rows = {}
+    """Show each claim's verdicts, a column for each scope, and offer them to the front page."""
+    rows: dict[tuple[str, str], dict[str, str]] = {}
     for claim, trials in findings.items():
         for trial in trials:
-            heading = f"{claim}. {CLAIMS[claim]}"
-            rows[heading, trial.setting] = trial.worded, trial.ours, trial.published
-        study.comparisons[claim] = comparisons_of(trials)
+            cells = {"verdict": trial.verdict, "ours": trial.ours, "published": trial.published}
+            if trial.scope:
+                cells = {trial.scope: f"{trial.verdict}: {trial.ours}"}
+            rows.setdefault((f"{claim}. {CLAIMS[claim]}", trial.setting), {}).update(cells)
+        study.comparisons[claim] = [row for trial in trials for row in trial.comparisons]
         page.share(**{f"{claim}_claim": CLAIMS[claim], f"{claim}_verdict": summary(trials)})
-    page.table(pd.DataFrame(rows, ["verdict", "ours", "published"]).T, caption, "result claims")
+    page.table(pd.DataFrame(rows).T, caption, "result claims")
