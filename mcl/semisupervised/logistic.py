@@ -69,7 +69,7 @@ class NewtonLogisticRegression(Classifier):
         -------
         self
         """
-        if self.C != np.inf:
+        if np.inf != self.C:
             check_range("C", self.C, 1e-12, 1e12)
         check_range("max_iter", self.max_iter, 1, whole=True)
         check_range("tol", self.tol, 0)
