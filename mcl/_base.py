@@ -46,7 +46,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_samples,)
         """
-        codes = self._predict_codes(X)
+        return self._decode(self._predict_codes(X))
+
+    def _decode(self, codes: Array) -> Array:
         return self.classes_[codes]
 
     def _predict_codes(self, X: ArrayLike) -> Array:

@@ -67,48 +67,26 @@ def grade_codes(labels: Array, classes: Array) -> Array:
         raise ValueError(message) from None
 
 
-def stated_order(y: Any, classes: ArrayLike | None) -> Array | None:
-    """The grades' order from `classes` or from an ordered pandas Categorical, if either."""
-    dtype = getattr(y, "dtype", None)
-    if classes is None and dtype is not None and getattr(dtype, "ordered", False):
-        classes = dtype.categories.tolist()
-    if classes is None:
-        return None
-    order = np.asarray(classes)
-    if order.ndim != 1 or len(set(order.tolist())) != len(order):
-        raise ValueError(f"classes must list each grade once, lowest first; got {classes!r}.")
-    return order
+def category_order(y: Any) -> list[Any] | None:
+    """The categories of an ordered pandas Categorical."""
+    dtype: Any = getattr(y, "dtype", None)
+    return dtype.categories.tolist() if getattr(dtype, "ordered", False) else None
 
 
-def encode_grades(
-    y: ArrayLike, classes: ArrayLike | None, n_samples: int, n_views: int
-) -> tuple[Array, Array]:
-    """Return the grades from lowest to highest, and each row's position among them."""
+def encode_grades(y: ArrayLike, classes: ArrayLike | None, n_samples: int) -> tuple[Array, Array]:
+    """Return `classes`, or else the sorted grades, and each row's position among them."""
     labels = read_labels(y, n_samples)
-    if (order := stated_order(y, classes)) is not None:
+    if classes is not None:
+        order = np.asarray(classes)
+        if order.ndim != 1 or len(set(order.tolist())) != len(order):
+            raise ValueError(f"classes must list each grade once, lowest first; got {classes!r}.")
         return order, grade_codes(labels, order)
-    order, codes = _distinct(labels)
-    if order.dtype.kind in "OUS":
-        message = (
-            f"The text grades {order.tolist()} have no stated order. "
-            "Pass classes=[lowest, ..., highest], or integers that rise with the grade."
+    if (categories := category_order(y)) and categories != sorted(categories):
+        raise ValueError(
+            "scikit-learn's wrappers drop the order of a Categorical, so it is not used. "
+            f"Pass classes={categories}, from best to worst."
         )
-        if n_views > 1:
-            raise ValueError(message)
-        warnings.warn(f"{message} Using alphabetical order.", UserWarning, stacklevel=3)
-    return order, codes
-
-
-def warn_if_renumbering_would_hide(classes: Array) -> None:
-    """With any other `classes`, a wrapper's renumbered `y` is an error in `grade_codes`."""
-    grades = classes.tolist()
-    if set(grades) == set(range(len(grades))) and grades != sorted(grades):
-        message = (
-            f"The columns of predict_proba follow classes={grades}. Voting, bagging and "
-            "cross_val_predict would take them as sorted, and be wrong. For those, use integers "
-            "that rise with the grade."
-        )
-        warnings.warn(message, UserWarning, stacklevel=4)
+    return _distinct(labels)
 
 
 def is_labeled(labels: Array, unlabeled: Any) -> Array:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score, get_scorer, mean_absolute_error
 from sklearn.utils import _safe_indexing
 
 from mcl._base import Array
-from mcl.labels import grade_codes, is_labeled, read_labels, stated_order
+from mcl.labels import category_order, grade_codes, is_labeled, read_labels
 
 
 def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
@@ -38,12 +37,13 @@ def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     -1.0
     """
     predicted = np.asarray(estimator.predict(X))
-    truth, fitted = read_labels(y, len(predicted)), np.asarray(estimator.classes_)
-    order = stated_order(y, _classes_setting(estimator))
-    if order is None and fitted.dtype.kind in "iuf" and _is_sorted(fitted):
-        return -float(mean_absolute_error(truth.astype(float), predicted.astype(float)))
-    order = fitted if order is None else order
-    return -float(mean_absolute_error(grade_codes(truth, order), grade_codes(predicted, order)))
+    truth, classes = read_labels(y, len(predicted)), _classes_setting(estimator)
+    order = category_order(y) if classes is None else classes
+    if order is not None:
+        truth, predicted = (grade_codes(each, np.asarray(order)) for each in (truth, predicted))
+    elif isinstance(truth[0], str):
+        raise ValueError("Text grades need the estimator's classes, or an ordered Categorical y.")
+    return -float(mean_absolute_error(truth.astype(float), predicted.astype(float)))
 
 
 def _classes_setting(estimator: Any) -> Any:
@@ -51,33 +51,6 @@ def _classes_setting(estimator: Any) -> Any:
     settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
     stated = (value for name, value in settings.items() if name.rsplit("__")[-1] == "classes")
     return next((classes for classes in stated if classes is not None), None)
-
-
-def _is_sorted(classes: Array) -> bool:
-    return bool((classes[:-1] < classes[1:]).all())
-
-
-class _WithSortedClasses(ClassifierMixin, BaseEstimator):
-    """A fitted classifier whose probabilities are in the order that metrics assume."""
-
-    def __init__(self, model: Any) -> None:
-        self.model = model
-        self.classes_ = np.sort(model.classes_)
-
-    def predict(self, X: ArrayLike) -> Array:
-        return self.model.predict(X)
-
-    def predict_proba(self, X: ArrayLike) -> Array:
-        return self.model.predict_proba(X)[:, np.argsort(self.model.classes_)]
-
-
-def score_in_order(scorer: Callable[..., float], estimator: Any, X: ArrayLike, y: Array) -> float:
-    """Call `scorer`, with the probabilities sorted by label if it is one of scikit-learn's."""
-    # Other callables, such as neg_grade_error, may rely on the grades' own order.
-    from_metric = isinstance(scorer, type(get_scorer("accuracy")))
-    if from_metric and not _is_sorted(np.asarray(getattr(estimator, "classes_", []))):
-        estimator = _WithSortedClasses(estimator)
-    return scorer(estimator, X, y)
 
 
 def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
@@ -95,17 +68,13 @@ class _LabeledScorer:
 
     def __call__(self, estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
         rows, labels = _labeled_rows(y, self.unlabeled, np.shape(X)[0])
-        return score_in_order(self.scorer, estimator, _safe_indexing(X, rows), labels)
+        return self.scorer(estimator, _safe_indexing(X, rows), labels)
 
 
 def labeled_scorer(
     scoring: str | Callable[..., float], *, unlabeled: Any = None
 ) -> Callable[..., float]:
-    """Wrap a scikit-learn scorer, or its name, so that it reads these estimators' labels rightly.
-
-    It skips the rows marked `unlabeled`. It also sorts the columns of `predict_proba` by label,
-    as AUC, log loss and the Brier score assume. Without it they are wrong, and do not say so,
-    whenever `classes` is not in sorted order, as with ["low", "mid", "high"] or [3, 2, 1].
+    """Wrap a scikit-learn scorer, or its name, so that it skips the unlabelled rows.
 
     Parameters
     ----------

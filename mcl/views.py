@@ -1,7 +1,7 @@
 """Which columns form each view, and which views a row has."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -130,7 +130,7 @@ class MultiViewClassifier(Classifier):
 class PredictViewsMixin:
     """Gives `predict_views` to a classifier whose views each have an answer of their own."""
 
-    classes_: Array
+    _decode: Callable[[Array], Array]
 
     def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
         """Predict each view's own label.
@@ -145,7 +145,7 @@ class PredictViewsMixin:
             Masked where the view is absent.
         """
         codes, present = self._view_codes(X)
-        return np.ma.MaskedArray(self.classes_[codes], mask=~present)
+        return np.ma.MaskedArray(self._decode(codes), mask=~present)
 
     def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
         """Each view's code, and which views are present."""

@@ -347,10 +347,11 @@ def test_text_grades_need_an_order(name):
         clone(model).fit(X, pd.Categorical(text))
     with pytest.raises(ValueError, match="'high', which is not in classes"):
         clone(model).set_params(classes=order[:2]).fit(X, text)
+    ordered = pd.Series(pd.Categorical(text, order, ordered=True))
+    with pytest.raises(ValueError, match=r"classes=\['low', 'mid', 'high'\]"):
+        model.fit(X, ordered)
     expected = np.array(order)[plain_predictions(name)]
-    assert (
-        model.fit(X, pd.Series(pd.Categorical(text, order, ordered=True))).predict(X) == expected
-    ).all()
+    assert (model.set_params(classes=order).fit(X, ordered).predict(X) == expected).all()
 
 
 @coupled

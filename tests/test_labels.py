@@ -51,7 +51,7 @@ def test_grades_follow_their_stated_order(container):
     for seed, scalar in enumerate(SCALARS):
         codes = random_codes(seed).clip(0)
         y, falling = container(labels(codes, scalar)), container(labels([2, 1, 0], scalar))
-        assert (encode_grades(y, falling, 12, 2)[1] == 2 - codes).all(), scalar
+        assert (encode_grades(y, falling, 12)[1] == 2 - codes).all(), scalar
 
 
 @containers
@@ -69,7 +69,7 @@ def test_a_masked_label_is_missing(scalar, marker):
     y = np.ma.MaskedArray(labels(expected, scalar, scalar(2)), expected == NO_LABEL)
     assert (encode_partial_labels(y, marker, 12)[1] == expected).all()
     with pytest.raises(ValueError, match="y has missing values"):
-        encode_grades(y, None, 12, 1)
+        encode_grades(y, None, 12)
 
 
 def test_each_class_is_spread_over_the_folds():

@@ -1,13 +1,11 @@
-"""Scores, and scikit-learn's wrappers, with grades whose order is not the sorted one."""
+"""Scores, with grades whose order is not the sorted one."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.metrics import get_scorer, make_scorer, recall_score
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import mcl
@@ -26,13 +24,12 @@ WORDS = ["low", "mid", "high"]
         (WORDS, "f1_macro"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:The columns of predict_proba follow")
 def test_metrics_give_the_result_of_sorted_grades(order, metric):
     codes = CODES.clip(max=len(order) - 1)
     expected = get_scorer(metric)(mcl.MaxCoupledLogit(views=VIEWS).fit(X, codes), X, codes)
     y = np.array(order)[codes]
     model = make_pipeline(mcl.MaxCoupledLogit(views=VIEWS, classes=order)).fit(X, y)
-    assert mcl.labeled_scorer(metric)(model, X, y) == pytest.approx(expected)
+    assert get_scorer(metric)(model, X, y) == pytest.approx(expected)
 
 
 def test_wrapped_scorers_keep_the_labels_and_their_order():
@@ -70,28 +67,6 @@ def test_grid_search_on_text_grades_matches_numbers():
     )
 
 
-RENUMBERING = {
-    "cross_val_predict": lambda m, y: cross_val_predict(
-        m, X, y, method="predict_proba", cv=KFold(2)
-    ),
-    "voting": lambda m, y: VotingClassifier([("m", m)], voting="soft").fit(X, y).predict_proba(X),
-    "bagging": lambda m, y: BaggingClassifier(m, 2, random_state=0).fit(X, y).predict_proba(X),
-    "calibration": lambda m, y: (
-        CalibratedClassifierCV(m, cv=2, ensemble=False).fit(X, y).predict_proba(X)
-    ),
-}
-
-
-@pytest.mark.parametrize("wrapper", RENUMBERING)
-def test_a_wrapper_that_renumbers_grades_fails_with_a_cure_that_works(wrapper):
-    y = np.array(WORDS)[CODES]
-    with pytest.raises(ValueError, match=r"\[grades.index\(label\) for label in y\]"):
-        RENUMBERING[wrapper](mcl.MaxCoupledLogit(views=VIEWS, classes=WORDS), y)
-    cured = np.array([WORDS.index(label) for label in y])
-    probabilities = RENUMBERING[wrapper](mcl.MaxCoupledLogit(views=VIEWS), cured)
-    assert (probabilities.argmax(axis=1) == CODES).mean() > 0.6  # the commonest grade gets 0.4
-
-
-def test_falling_codes_warn_as_no_error_can_catch_their_renumbering():
-    with pytest.warns(UserWarning, match="integers that rise with the grade"):
-        RENUMBERING["voting"](mcl.MaxCoupledLogit(views=VIEWS, classes=[2, 1, 0]), 2 - CODES)
+def test_grade_error_refuses_words_of_unknown_order():
+    with pytest.raises(ValueError, match="Text grades need"):
+        mcl.neg_grade_error(DummyClassifier().fit([0, 0], WORDS[:2]), [0, 0], WORDS[1:])

@@ -8,9 +8,10 @@ from sklearn.utils import check_random_state
 
 from mcl._base import Array, Seed, check_range
 from mcl._ties import first_highest
+from mcl.coupled.cases import PartList
 from mcl.coupled.copula import MOST_DEPENDENCE, Gumbel
 from mcl.coupled.ensemble import Booster, Evidence
-from mcl.coupled.parts_base import MaxOfParts, PartList
+from mcl.coupled.parts_base import MaxOfParts
 from mcl.coupled.trees import Grower
 from mcl.views import Views
 
@@ -58,7 +59,9 @@ class MaxOfPartsBoosting(MaxOfParts):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The grades, from lowest to highest.
+        The grades, sorted by label. The columns of all probabilities follow it.
+    grades_ : ndarray of shape (n_classes,)
+        The grades from lowest to highest.
     dependence_ : float
         The dependence that was given or chosen.
     held_out_loss_ : float

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mcl._base import Array, check_dense, gaps_as_nan
 from mcl.coupled.cases import Cases
-from mcl.labels import encode_classes, grade_codes, read_labels, stated_order
+from mcl.labels import category_order, encode_classes, grade_codes, read_labels
 
 
 @dataclass(eq=False)
@@ -55,9 +55,9 @@ def _as_table(X: Any, part_grades: Any = None) -> _Table:
 
 
 def _as_labels(y: Any, n_samples: int) -> Any:
-    """An array, or a Categorical if that states the grades' order."""
+    """An array, or an ordered Categorical, whose order the model must not overlook."""
     labels = read_labels(y, n_samples)
-    return labels if stated_order(y, None) is None else getattr(y, "array", y)
+    return labels if category_order(y) is None else getattr(y, "array", y)
 
 
 def split_cases(
@@ -142,6 +142,10 @@ def _undo_renumbering(y: Any, bags: list[Bag]) -> Any:
     return own if same_order else y
 
 
+def _last_step(model: Any) -> Any:
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
 class CaseClassifier(ClassifierMixin, BaseEstimator):
     """A model of parts as an ordinary classifier, in which one sample is one case.
 
@@ -155,8 +159,7 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels of the training cases, sorted as scikit-learn's scores assume, whatever the
-        order of the grades.
+        The labels of the training cases, sorted.
     estimator_ : classifier
         The fitted model. Ask it about parts.
 
@@ -200,8 +203,9 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         with config_context(enable_metadata_routing=False):
             self.estimator_ = model.fit(rows, labels[case_of_row], **extras)
         self.classes_ = classes
-        first_cases = np.unique(codes, return_index=True)[1]
-        self._columns = grade_codes(labels[first_cases], model.classes_)
+        self._own_labels = labels[
+            np.unique(codes, return_index=True)[1]
+        ]  # `classes_`, to the model
         return self
 
     def _ask(self, method: str, X: Any) -> Array:
@@ -224,9 +228,10 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_cases,)
         """
-        codes = grade_codes(self._ask("predict", X), self.estimator_.classes_)
+        predicted, grades = self._ask("predict", X), _last_step(self.estimator_).grades_
+        steps = grade_codes(predicted, grades)[:, None] - grade_codes(self._own_labels, grades)
         # A grade that only parts had is no class, so the nearest one stands for it.
-        return self.classes_[np.abs(codes[:, None] - self._columns).argmin(axis=1)]
+        return self.classes_[np.abs(steps).argmin(axis=1)]
 
     def predict_proba(self, X: Any) -> Array:
         """Give the distribution of each case's label over `classes_`.
@@ -240,5 +245,6 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_cases, n_classes)
         """
-        probabilities = self._ask("predict_proba", X)[:, self._columns] + 1e-300
+        probabilities = self._ask("predict_proba", X) + 1e-300
+        probabilities = probabilities[:, grade_codes(self._own_labels, self.estimator_.classes_)]
         return probabilities / probabilities.sum(axis=1, keepdims=True)

@@ -1,7 +1,7 @@
 """Which rows form a case, and what is known of the grades of a case and of its parts."""
 
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,6 +63,21 @@ class Cases:
         return self.one_each(weights, "sample_weight")
 
 
+class PartList(NamedTuple):
+    """The parts of some cases, view by view. A case may have none."""
+
+    X: Array
+    rows: Array  # each part's row of X
+    views: Array  # its view, or kind
+    cases: Array  # its case, from 0 to n_cases - 1
+    n_cases: int
+
+
+def list_parts(X: Array, present: Array, cases: Cases) -> PartList:
+    views, rows = np.nonzero(present.T)
+    return PartList(X, rows, views, cases.of_row[rows], len(cases))
+
+
 def _is_known(values: Any) -> Array:
     """Mark, flattened, what is neither NaN, None, pandas' NA nor masked."""
     known = is_labeled(np.asarray(values, dtype=object).ravel(), np.nan)
@@ -112,4 +127,7 @@ def check_grades(
         reason = f"the highest grade of its parts is {worst!r}"
         if not present[cases.of_row == case].any():
             reason = f"it has no part, which means the lowest grade, {worst!r}"
-        raise ValueError(f"{cases.title(case)} has the label {label!r}, but {reason}.")
+        raise ValueError(
+            f"{cases.title(case)} has the label {label!r}, but {reason}. "
+            "If a lower grade is worse, list the grades from best to worst in classes."
+        )

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from mcl._base import Array, check_choice, check_range, default_svm, fit_clone
 from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
-from mcl.labels import NO_LABEL, encode_grades
+from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.views import Views
 
@@ -29,9 +29,8 @@ class MaxCoupledClassifier(MaximumOfViews):
         The columns of each view; a view is absent where all of them are NaN. None is a single
         view of all columns, with a warning.
     classes : list, default=None
-        The grades from lowest to highest. Text grades need this. scikit-learn's voting, bagging,
-        calibration and `cross_val_predict` renumber `y` in sorted order: give them integers that
-        rise with the grade, and no `classes`.
+        The grades from lowest to highest, that is, from best to worst. Text needs this. None means
+        numbers that rise, which are refused if another order fits far better.
     method : {"batch", "self_training", "independent", "semi_supervised"}, default="batch"
         What becomes of a row with several views.
 
@@ -47,6 +46,8 @@ class MaxCoupledClassifier(MaximumOfViews):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The grades, sorted by label.
+    grades_ : ndarray of shape (n_classes,)
         The grades from lowest to highest.
     estimators_ : list
         The fitted classifier of each view.
@@ -101,9 +102,9 @@ class MaxCoupledClassifier(MaximumOfViews):
         check_range("max_iter", self.max_iter, 0, whole=True)
         X, present = self._read_views(X, reset=True)
         self._require_every_view(present)
-        self.classes_, codes = encode_grades(y, self.classes, len(X), len(self.views_))
+        codes = self._read_grades(X, present, y, self.classes)
         learners = self._estimator_per_view(
-            default_svm() if self.estimator is None else for_codes(self.estimator, self.classes_)
+            default_svm() if self.estimator is None else for_codes(self.estimator, self.grades_)
         )
 
         single_view = present & (present.sum(axis=1, keepdims=True) == 1)

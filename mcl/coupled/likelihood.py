@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcl._base import Array
-from mcl.coupled.cases import Cases
+from mcl.coupled.cases import Cases, list_parts
 from mcl.coupled.logit_base import LogitOfMaximum
-from mcl.coupled.parts_base import list_parts
 from mcl.views import PredictViewsMixin, Views
 
 
@@ -55,12 +54,14 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The grades from lowest to highest. scikit-learn's probability metrics assume sorted
-        classes, so wrap them in :func:`labeled_scorer`.
+        The grades, sorted by label. The columns of all probabilities follow it.
+    grades_ : ndarray of shape (n_classes,)
+        The grades from lowest to highest.
     coef_ : list of ndarray
         Each view's weights, in the units of `X`: its own columns, then the shared ones. With a
         transformer, the weights of its output.
     thresholds_ : ndarray of shape (n_views, n_classes - 1)
+        Between each of `grades_` and the next.
     effect_scale_ : float
         The standard deviation of the row's effect; 0 unless `correlated`.
     log_likelihood_ : float
@@ -130,8 +131,8 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         if self.views is None:
             message = "views is not set, so all columns of X form a single view."
             warnings.warn(message, UserWarning, stacklevel=2)
-        n_views = len(self.views_)
-        labels, grades = self._read_grades(y, view_grades, "view_grades", present.shape, n_views)
+        labels = self._encode(X, y, self.classes, plain=self.views is None)
+        labels, grades = self._add_part_grades(labels, view_grades, "view_grades", present.shape)
         return self._fit_cases(X, present, Cases(None, len(X)), labels, grades, sample_weight)
 
     def _view_cdfs(self, X: ArrayLike) -> tuple[Array, Array]:
@@ -161,7 +162,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         -------
         ndarray of shape (n_samples, n_classes)
         """
-        return np.diff(self._row_cdfs(X), prepend=0)
+        return self._by_class(np.diff(self._row_cdfs(X), prepend=0))
 
     def predict_view_proba(self, X: ArrayLike) -> Array:
         """Give the distribution of each view's grade.
@@ -177,7 +178,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         """
         cdfs, present = self._view_cdfs(X)
         self._warn_if_no_part_grade_was_seen(stacklevel=3)
-        return np.where(present[:, :, None], np.diff(cdfs, prepend=0), np.nan)
+        return np.where(present[:, :, None], self._by_class(np.diff(cdfs, prepend=0)), np.nan)
 
     def predict_given_label(self, X: ArrayLike, y: ArrayLike) -> Array:
         """Give the distribution of each view's grade, once the row's label is known.

@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from mcl._base import Array, Moments, check_range
+from mcl.coupled.cases import PartList
 from mcl.coupled.newton import minimize
 from mcl.coupled.objective import (
     WIDENING,
@@ -23,7 +24,7 @@ from mcl.coupled.objective import (
     log_logistic,
     sum_by,
 )
-from mcl.coupled.parts_base import ModelOfMaximum, PartList
+from mcl.coupled.parts_base import ModelOfMaximum
 from mcl.labels import NO_LABEL
 
 SCALING_ROWS = 16_384  # at a time, or the temporary arrays would be several times the input
@@ -153,7 +154,7 @@ class LogitOfMaximum(ModelOfMaximum):
             whose = f" (view {v + 1})" if len(self.views_) > 1 else ""
             yield from ((names[column], True) for column in columns)
             yield from ((names[column] + whose, True) for column in self.shared_)
-            yield from ((f"{a}|{b}{whose}", False) for a, b in pairwise(self.classes_[self._seen]))
+            yield from ((f"{a}|{b}{whose}", False) for a, b in pairwise(self.grades_[self._seen]))
         if self.correlated:
             yield "effect_scale", False
 

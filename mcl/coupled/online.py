@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from mcl._base import Array, Moments, Seed, check_range
 from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
-from mcl.labels import encode_grades, stated_order
 from mcl.views import Views
 
 
@@ -36,6 +35,9 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The grades, sorted by label.
+    grades_ : ndarray of shape (n_classes,)
+        The grades from lowest to highest.
     coef_ : ndarray of shape (n_views, n_features)
         Weights on the scaled features, zero outside each view.
     thresholds_ : ndarray of shape (n_views, n_classes - 1)
@@ -103,20 +105,20 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         X : array-like of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
         classes : list, default=None
-            All grades, lowest first. The first call needs them, unless the constructor or an
-            ordered Categorical `y` states them.
+            All grades, lowest first. The first call needs them, unless the constructor has them.
 
         Returns
         -------
         self
         """
         first = not hasattr(self, "classes_")
-        order = stated_order(y, classes if self.classes is None else self.classes)
-        known = order if first else self.classes_
+        order = classes if self.classes is None else self.classes
+        known = order if first else self.grades_
         if known is None:
             raise ValueError("The first call to partial_fit needs classes: all grades, in order.")
-        if classes is not None and set(np.asarray(classes).tolist()) != set(known.tolist()):
-            raise ValueError(f"classes={classes!r} differs from the grades {known.tolist()}.")
+        grades = np.asarray(known).tolist()
+        if classes is not None and set(np.asarray(classes).tolist()) != set(grades):
+            raise ValueError(f"classes={classes!r} differs from the grades {grades}.")
         self._step_through(*self._read_and_scale(X, y, known, reset=first))
         self.n_iter_ = 1
         return self
@@ -127,7 +129,7 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         check_range("learning_rate", self.learning_rate, 1e-12)
         check_range("batch_size", self.batch_size, 1, whole=True)
         X, present = self._read_views(X, reset=reset)
-        self.classes_, codes = encode_grades(y, classes, len(X), len(self.views_))
+        codes = self._read_grades(X, present, y, classes)
         if reset:
             self._moments = Moments(X)
             self._start_weights()

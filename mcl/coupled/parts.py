@@ -15,7 +15,6 @@ from mcl.coupled.cases import Cases
 from mcl.coupled.logit_base import LogitOfMaximum
 from mcl.coupled.parts_base import MaxOfParts
 from mcl.labels import read_labels
-from mcl.scoring import score_in_order
 from mcl.views import Views
 
 
@@ -42,7 +41,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
 
     Attributes
     ----------
-    classes_, coef_, thresholds_, effect_scale_, log_likelihood_, n_iter_
+    classes_, grades_, coef_, thresholds_, effect_scale_, log_likelihood_, n_iter_
         As in :class:`MaxCoupledLogit`, with one entry of `coef_` and `thresholds_` for each kind.
 
     Examples
@@ -106,7 +105,7 @@ class _CaseScorer:
             )
         grouped = Cases(cases, np.shape(X)[0])
         labels = grouped.one_each(read_labels(y, len(grouped.of_row)))
-        return score_in_order(self.scorer, _OnePerCase(model, cases, grouped.first_row), X, labels)
+        return self.scorer(_OnePerCase(model, cases, grouped.first_row), X, labels)
 
     def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner="case_scorer")

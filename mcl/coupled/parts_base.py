@@ -1,7 +1,7 @@
 """What every model of a maximum shares. Each view that a row has is one part of the row's case."""
 
 import warnings
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,16 +9,17 @@ from sklearn.metrics import accuracy_score
 
 from mcl._base import Array, check_choice
 from mcl._ties import first_highest, lower_median
-from mcl.coupled.base import GradeClassifier
-from mcl.coupled.cases import Cases, check_grades, part_codes, with_part_grades
-from mcl.labels import (
-    NO_LABEL,
-    encode_grades,
-    grade_codes,
-    read_labels,
-    stated_order,
-    warn_if_renumbering_would_hide,
+from mcl.coupled.base import NO_ORDER, GradeClassifier
+from mcl.coupled.cases import (
+    Cases,
+    PartList,
+    check_grades,
+    list_parts,
+    part_codes,
+    with_part_grades,
 )
+from mcl.coupled.order import check_order
+from mcl.labels import NO_LABEL, grade_codes, read_labels
 from mcl.views import _columns, present_views, resolve_views
 
 
@@ -26,25 +27,9 @@ class UncheckedPartsWarning(UserWarning):
     """The parts' own grades were asked of a model that never saw one."""
 
 
-class PartList(NamedTuple):
-    """The parts of some cases, view by view. A case may have none."""
-
-    X: Array
-    rows: Array  # each part's row of X
-    views: Array  # its view, or kind
-    cases: Array  # its case, from 0 to n_cases - 1
-    n_cases: int
-
-
-def list_parts(X: Array, present: Array, cases: Cases) -> PartList:
-    views, rows = np.nonzero(present.T)
-    return PartList(X, rows, views, cases.of_row[rows], len(cases))
-
-
 class ModelOfMaximum(GradeClassifier):
     """Reads parts and grades. A model adds the first three methods, which work on codes."""
 
-    classes: ArrayLike | None
     shared: Any
     empty: str
     decision: str
@@ -52,7 +37,7 @@ class ModelOfMaximum(GradeClassifier):
     def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
         """Learn from each case's label and weight, and from each part's grade or NO_LABEL.
 
-        Every case has a part and a positive weight. Some of `classes_` may not occur.
+        Every case has a part and a positive weight. Some of `grades_` may not occur.
         """
         raise NotImplementedError
 
@@ -94,19 +79,17 @@ class ModelOfMaximum(GradeClassifier):
             column = uses.argmax() if layout[1] is None else repr(layout[1][uses.argmax()])
             raise ValueError(f"Column {column} is listed twice in views and shared. List it once.")
 
-    def _read_grades(
-        self, y: ArrayLike, grades: ArrayLike | None, name: str, shape: tuple[int, ...], most: int
+    def _add_part_grades(
+        self, codes: Array, grades: ArrayLike | None, name: str, shape: tuple[int, ...]
     ) -> tuple[Array, Array]:
-        """Set `classes_`, and code `y` and the parts' `grades`. No case has over `most` parts."""
-        classes, codes = encode_grades(y, self.classes, shape[0], most)
-        warn_if_renumbering_would_hide(classes)
+        """Code the parts' `grades`, and the labels anew if only parts have some grade."""
         if grades is None:
-            self.classes_ = classes
             return codes, np.full(shape, NO_LABEL)
-        stated = stated_order(y, self.classes) is not None
-        self.classes_ = classes if stated else with_part_grades(classes, grades)
-        codes = grade_codes(classes, self.classes_)[codes]
-        return codes, part_codes(grades, name, shape, self.classes_)
+        if self.classes is None and not self._order_is_guessed:
+            of_labels = self.grades_
+            self.grades_ = self.classes_ = with_part_grades(of_labels, grades)
+            codes = grade_codes(of_labels, self.grades_)[codes]
+        return codes, part_codes(grades, name, shape, self.grades_)
 
     def _fit_cases(
         self, X: Array, present: Array, cases: Cases, y: Array, grades: Array, sample_weight: Any
@@ -114,7 +97,7 @@ class ModelOfMaximum(GradeClassifier):
         """Fit on the rows' codes `y`, and on the parts' `grades`, which are shaped as `present`."""
         labels = cases.one_each(y)
         weights = cases.weights(sample_weight)
-        check_grades(cases, labels, present, grades, self.classes_)
+        check_grades(cases, labels, present, grades, self.grades_)
         present = present & (weights > 0)[cases.of_row, None]
         self._require_every_view(present)
         parts = list_parts(X, present, cases)
@@ -124,7 +107,12 @@ class ModelOfMaximum(GradeClassifier):
 
         kept = sizes > 0  # a case without parts has probability 1
         parts = parts._replace(cases=(kept.cumsum() - 1)[parts.cases], n_cases=int(kept.sum()))
-        self._fit_parts(parts, labels[kept], grades, weights[kept])
+        labels = labels[kept]
+        # A part that is graded below its label shows which way the grades run.
+        if self.classes is None and not (grades < labels[parts.cases])[grades != NO_LABEL].any():
+            columns = [np.concatenate([view, self.shared_]) for view in self.views_]
+            check_order(parts, columns, labels, self.grades_)
+        self._fit_parts(parts, labels, grades, weights[kept])
         return self
 
     def _view_columns(self, X: Array, rows: Array, v: int) -> Array:
@@ -134,8 +122,18 @@ class ModelOfMaximum(GradeClassifier):
     def _row_cdfs(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
         """On each row, P(its case's grade <= k). Without `cases`, each row is a case."""
         X, present = self._read_parts(X)
-        grouped = Cases(cases, len(X))
+        grouped = self._read_cases(cases, len(X))
         return self._case_cdfs(list_parts(X, present, grouped))[grouped.of_row]
+
+    def _read_cases(self, cases: ArrayLike | None, n_rows: int) -> Cases:
+        grouped = Cases(cases, n_rows)
+        if self._order_is_guessed and len(grouped) < n_rows:
+            raise ValueError(NO_ORDER.format(self.classes_.tolist()))
+        return grouped
+
+    def _by_class(self, by_grade: Array) -> Array:
+        """Put the last axis into the order of `classes_`."""
+        return by_grade[..., self.grades_.argsort()]
 
     def _decide(self, cdfs: Array) -> Array:
         if self.decision == "median":
@@ -146,13 +144,13 @@ class ModelOfMaximum(GradeClassifier):
         """Given the labels, each row's and view's distribution, and its chance of the label."""
         X, present = self._read_parts(X)
         self._warn_if_no_part_grade_was_seen()
-        grouped = Cases(cases, len(X))
-        labels = grouped.one_each(grade_codes(read_labels(y, len(X)), self.classes_))
+        grouped = self._read_cases(cases, len(X))
+        labels = grouped.one_each(grade_codes(read_labels(y, len(X)), self.grades_))
         parts = list_parts(X, present, grouped)
-        given = np.full((*present.shape, len(self.classes_)), np.nan)
+        given = np.full((*present.shape, len(self.grades_)), np.nan)
         given[parts.rows, parts.views] = self._given_labels(parts, labels)
         causes = given[np.arange(len(X)), :, labels[grouped.of_row]]
-        return given, np.where(present, causes, 0)
+        return self._by_class(given), np.where(present, causes, 0)
 
     def _warn_if_no_part_grade_was_seen(self, stacklevel: int = 4) -> None:
         if not self._saw_part_grade:
@@ -202,9 +200,9 @@ class MaxOfParts(ModelOfMaximum):
         self._check_parameters()
         X, present = self._read_parts(X, reset=True)
         grouped = Cases(cases, len(X))
-        most = np.bincount(grouped.of_row).max()
-        self._had_several_parts = bool(most > 1)
-        codes, own = self._read_grades(y, part_grades, "part_grades", (len(X),), most)
+        self._had_several_parts = len(grouped) < len(X)
+        codes = self._encode(X, y, self.classes, plain=self.views is None and cases is None)
+        codes, own = self._add_part_grades(codes, part_grades, "part_grades", (len(X),))
         # The grade of a row without a part stays in, to be refused.
         grades = np.where(present | ~present.any(axis=1, keepdims=True), own[:, None], NO_LABEL)
         return self._fit_cases(X, present, grouped, codes, grades, sample_weight)
@@ -236,8 +234,7 @@ class MaxOfParts(ModelOfMaximum):
         -------
         ndarray of shape (n_rows,)
         """
-        codes = self._decide(self._row_cdfs(X, cases))
-        return self.classes_[codes]
+        return self._decode(self._decide(self._row_cdfs(X, cases)))
 
     def predict_proba(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
         """Give the distribution behind :meth:`predict`.
@@ -251,7 +248,7 @@ class MaxOfParts(ModelOfMaximum):
         -------
         ndarray of shape (n_rows, n_classes)
         """
-        return np.diff(self._row_cdfs(X, cases), prepend=0)
+        return self._by_class(np.diff(self._row_cdfs(X, cases), prepend=0))
 
     def predict_given_label(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike) -> Array:
         """Give the distribution of each part's grade, once its case's label is known.

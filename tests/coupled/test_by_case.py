@@ -67,7 +67,7 @@ def prepared(names=(0, 1, 2), stated=None):
         y = y.astype(pd.CategoricalDtype(names, ordered=True))
     grades = pd.Series(np.array(names)[GRADES]).where(KNOWN)
     bags, labels = mcl.split_cases(FRAME, y, [f"case {-case}" for case in CASES], grades)
-    model = mcl.MaxOfPartsLogit(classes=names if stated == "classes" else None)
+    model = mcl.MaxOfPartsLogit(classes=names if stated else None)
     return mcl.CaseClassifier(model), bags, labels
 
 
@@ -198,6 +198,8 @@ def test_faults_are_named():
         mcl.split_cases([[0], [1]], [1, 2], ["a", "a"])
     with pytest.raises(ValueError, match="Case 'b' has the label 1"):
         model.fit(*mcl.split_cases([[0], [1]], [2, 1], ["a", "b"], [None, 2]))
+    with pytest.raises(ValueError, match=r"classes=\[3, 2, 1\]"):
+        model.fit(*prepared([3, 2, 1], "categorical")[1:])
     with pytest.raises(ValueError, match="part_grades must have shape"):
         mcl.split_cases(X, Y, CASES, GRADES[1:])
 
@@ -212,4 +214,4 @@ def test_the_trees_can_be_wrapped():
         trees.fit(X[rows], np.array(WORDS)[Y[rows]], CASES[rows], grades[rows])
         expected[test] = trees.predict_proba(X, CASES)[CASES.searchsorted(test)]
     found = cross_val_predict(mcl.CaseClassifier(trees), bags, labels, method="predict_proba", cv=2)
-    np.testing.assert_allclose(found, expected[:, np.argsort(WORDS)])
+    np.testing.assert_allclose(found, expected)

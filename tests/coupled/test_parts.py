@@ -149,7 +149,7 @@ def test_part_grades_in_any_container():
     words = [np.nan if np.isnan(grade) else order[int(grade)] for grade in known]
     for given in (words, pd.Categorical(words), pd.Series(words, dtype="string")):
         model = mcl.MaxOfPartsLogit(classes=order).fit(X, np.array(order)[y], cases, given)
-        np.testing.assert_allclose(model.predict_proba(X), expected)
+        np.testing.assert_allclose(model.predict_proba(X), expected[:, np.argsort(order)])
     with pytest.raises(ValueError, match="no stated order"):
         mcl.MaxOfPartsLogit().fit(X, np.array(order)[y], cases)
 
