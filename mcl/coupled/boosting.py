@@ -1,6 +1,7 @@
 """Boosted trees for the parts of a case, learnt from the case's label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,20 @@ from mcl.coupled.parts_base import MaxOfParts
 from mcl.coupled.trees import Grower
 from mcl.views import Views
 
-DEPENDENCES = (0.0, 0.2, 0.4, 0.6, 0.8)  # what "estimate" chooses from
+DEPENDENCES = (0.0, 0.2, 0.4, 0.6, 0.8)  # what the data choose from
+
+
+def _least(loss: Callable[[float], float], *values: float) -> float:
+    return values[first_highest(-np.array([loss(value) for value in values]))]
+
+
+def search_dependence(loss: Callable[[float], float]) -> float:
+    """Find the least of DEPENDENCES' losses in four fits or fewer, if they have one valley."""
+    none, slight, middle, strong, strongest = DEPENDENCES
+    best = partial(_least, loss)
+    if best(none, middle) == none:
+        return best(none, slight)
+    return best(slight, middle) if best(middle, strong) == middle else best(strong, strongest)
 
 
 class MaxOfPartsBoosting(MaxOfParts):
@@ -36,11 +50,11 @@ class MaxOfPartsBoosting(MaxOfParts):
 
     Parameters
     ----------
-    dependence : float or "estimate", default=0.0
+    dependence : {"auto", "estimate"} or float, default="auto"
         Kendall's tau between the parts of a case, given their features: from 0, for independent
-        parts, to 0.95, where a case is about as good as its weakest part. "estimate" fits 0, 0.2,
-        0.4, 0.6 and 0.8, and keeps the least `held_out_loss_`. From labels alone, the value that
-        suits the cases can be a poor one for their parts.
+        parts, to 0.95, where a case is about as good as its weakest part. "auto" searches 0, 0.2,
+        0.4, 0.6 and 0.8 for the least `held_out_loss_`, in three or four fits. "estimate" fits all
+        five. Labels alone mislead both if the parts of large cases are unlike those of small ones.
     views, classes, shared, empty, decision
         As in :class:`MaxOfPartsLogit`. All kinds of part share the trees.
     learning_rate : float, default=0.2
@@ -83,7 +97,7 @@ class MaxOfPartsBoosting(MaxOfParts):
     def __init__(
         self,
         *,
-        dependence: float | str = 0.0,
+        dependence: float | str = "auto",
         views: Views = None,
         classes: ArrayLike | None = None,
         shared: slice | Sequence[int] | Sequence[str] | None = None,
@@ -109,8 +123,10 @@ class MaxOfPartsBoosting(MaxOfParts):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        if self.dependence != "estimate":
-            check_range('dependence, unless "estimate",', self.dependence, 0, MOST_DEPENDENCE)
+        if self.dependence not in ("auto", "estimate"):
+            check_range(
+                'dependence, unless "auto" or "estimate",', self.dependence, 0, MOST_DEPENDENCE
+            )
         check_range("learning_rate", self.learning_rate, 1e-6, 1)
         check_range("max_iter", self.max_iter, 1, whole=True)
         check_range("max_depth", self.max_depth, 1, 8, whole=True)
@@ -128,13 +144,18 @@ class MaxOfPartsBoosting(MaxOfParts):
         grower = Grower(table, self.max_depth, self.min_samples_leaf)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         booster = Booster(grower, known, self.learning_rate, self.max_iter, seed)
-        tried = DEPENDENCES if self.dependence == "estimate" else [float(self.dependence)]
-        fits = [booster.fit(dependence) for dependence in tried]
-        best = int(first_highest(-np.array([fit.loss for fit in fits])))
-        self._ensemble = fits[best]
-        self.dependence_ = tried[best]
-        self.held_out_loss_ = float(fits[best].loss)
-        self.n_iter_ = len(fits[best].trees)
+        fit = cache(booster.fit)
+        if self.dependence == "estimate":
+            self.dependence_ = _least(lambda dependence: fit(dependence).loss, *DEPENDENCES)
+        elif self.dependence != "auto":
+            self.dependence_ = float(self.dependence)
+        elif len(parts.cases) > parts.n_cases:
+            self.dependence_ = search_dependence(lambda dependence: fit(dependence).loss)
+        else:
+            self.dependence_ = 0.0
+        self._ensemble = fit(self.dependence_)
+        self.held_out_loss_ = float(self._ensemble.loss)
+        self.n_iter_ = len(self._ensemble.trees)
 
     def _used_columns(self, parts: PartList) -> Array:
         """Mark, for each part, the columns of its kind and the shared ones."""

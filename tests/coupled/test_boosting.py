@@ -141,7 +141,7 @@ def test_a_gap_that_training_never_saw_is_the_median():
     assert (first == second).all()
 
 
-@pytest.mark.parametrize("value", [-0.1, 1, np.nan, "auto", None])
+@pytest.mark.parametrize("value", [-0.1, 1, np.nan, "some", None])
 def test_a_dependence_out_of_range_is_refused(value):
     with pytest.raises(ValueError, match="dependence"):
         mcl.MaxOfPartsBoosting(dependence=value).fit([[0], [1]], [0, 1])
