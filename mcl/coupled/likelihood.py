@@ -34,9 +34,9 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         They have no say in whether a view is present.
     C : float, default=1.0
         Inverse strength of the L2 penalty on the weights of the scaled features.
-    correlated : bool, default=False
+    correlated : {"auto", True, False}, default="auto"
         Add one normal effect per row to the scores of all its views, for grades that move
-        together. Labels alone can fix its size at a wrong value, so give some `view_grades` too.
+        together. "auto" lets the data size it, and saves that time where they suggest hardly any.
     empty : {"error", "lowest"}, default="error"
         What a row without any view means: a mistake, or that nothing was found, so that it has
         the lowest grade, as a normal mammogram does.
@@ -63,7 +63,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     thresholds_ : ndarray of shape (n_views, n_classes - 1)
         Between each of `grades_` and the next.
     effect_scale_ : float
-        The standard deviation of the row's effect; 0 unless `correlated`.
+        The standard deviation of the row's effect; 0 if there is none.
     log_likelihood_ : float
         Of the training labels and known grades, weighted, and without the penalty.
     n_iter_ : int
@@ -85,7 +85,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         classes: ArrayLike | None = None,
         shared: slice | Sequence[int] | Sequence[str] | None = None,
         C: float = 1.0,
-        correlated: bool = False,
+        correlated: bool | str = "auto",
         empty: str = "error",
         transformer: Any = None,
         decision: str = "mode",

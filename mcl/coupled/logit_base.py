@@ -12,9 +12,9 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from mcl._base import Array, Moments, check_range
+from mcl._base import Array, Moments, check_choice, check_range
 from mcl.coupled.cases import PartList
-from mcl.coupled.newton import minimize
+from mcl.coupled.newton import Optimum, minimize
 from mcl.coupled.objective import (
     WIDENING,
     Coefficients,
@@ -28,6 +28,8 @@ from mcl.coupled.parts_base import ModelOfMaximum
 from mcl.labels import NO_LABEL
 
 SCALING_ROWS = 16_384  # at a time, or the temporary arrays would be several times the input
+SLIGHT_VARIANCE = 0.25  # a smaller case effect moves a part's mean grade by about 0.01
+NO_PENALTY = 1e6  # a C that only keeps the weights of separable data finite
 
 
 def _standardize_in_place(features: Array, weights: Array) -> Moments:
@@ -42,7 +44,7 @@ def _standardize_in_place(features: Array, weights: Array) -> Moments:
 
 class LogitOfMaximum(ModelOfMaximum):
     C: float
-    correlated: bool
+    correlated: bool | str
     max_iter: int
     tol: float
     transformer: Any = None
@@ -52,8 +54,7 @@ class LogitOfMaximum(ModelOfMaximum):
         check_range("C", self.C, 1e-12)
         check_range("max_iter", self.max_iter, 1, whole=True)
         check_range("tol", self.tol, 0)
-        if self.correlated not in (True, False):
-            raise ValueError(f"correlated must be True or False; got {self.correlated!r}.")
+        check_choice("correlated", self.correlated, ("auto", True, False))
 
     def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
         # A grade that nothing has needs no threshold.
@@ -61,21 +62,31 @@ class LogitOfMaximum(ModelOfMaximum):
         grades = np.where(grades == NO_LABEL, NO_LABEL, seen.searchsorted(grades))
         views = self._scale_views(parts, grades, weights)
 
-        labels = seen.searchsorted(labels)
-        objective = PenalizedLikelihood(views, labels, weights, self.C, correlated=False)
+        training = views, seen.searchsorted(labels), weights
+        objective, optimum = self._optimize(*training, self.C)
+        self.n_iter_ = optimum.n_iter
+        self.log_likelihood_ = float(objective.penalty_at(optimum.point) - optimum.loss)
+        self._seen, self._training = seen, training if self.transformer is None else None
+        self._store_in_units_of_x(objective.unpack(optimum.point))
+
+    def _optimize(
+        self, views: list[Parts], labels: Array, weights: Array, C: float
+    ) -> tuple[PenalizedLikelihood, Optimum]:
+        """Fit independent parts, and from there a case effect if it is asked for or promising."""
+        objective = PenalizedLikelihood(views, labels, weights, C, correlated=False)
         optimum = minimize(objective, self.max_iter, self.tol)
-        if self.correlated:
-            # The independent fit costs less than one step of this one, and saves several.
-            objective = PenalizedLikelihood(views, labels, weights, self.C, correlated=True)
+        correlated = self.correlated
+        if correlated == "auto":
+            has_several = sum(len(view.cases) for view in views) > len(labels)
+            correlated = has_several and objective.effect_variance(optimum.point) > SLIGHT_VARIANCE
+        if correlated:
+            objective = PenalizedLikelihood(views, labels, weights, C, correlated=True)
             objective.start[:-1] = optimum.point * WIDENING
             optimum = minimize(objective, self.max_iter, self.tol)
         if not optimum.converged:
             message = f"{type(self).__name__} did not converge. Raise max_iter or lower C."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
-        self.n_iter_ = optimum.n_iter
-        self.log_likelihood_ = float(objective.penalty_at(optimum.point) - optimum.loss)
-        self._optimum, self._seen = optimum, seen
-        self._store_in_units_of_x(objective.unpack(optimum.point))
+            warnings.warn(message, ConvergenceWarning, stacklevel=5)
+        return objective, optimum
 
     def _scale_views(self, parts: PartList, grades: Array, weights: Array) -> list[Parts]:
         """Fit each view's scaling and transformer, and return its parts."""
@@ -104,10 +115,9 @@ class LogitOfMaximum(ModelOfMaximum):
     def summary(self, level: float = 0.95) -> dict[str, Array]:
         """List the weights and thresholds with their standard errors, in the units of `X`.
 
-        The errors come from the curvature of the penalised likelihood, and take `sample_weight`
-        for counts. The penalty shrinks estimates and errors alike, so use a large `C`. **They do
-        not cover a wrong model**: if parts depend on each other in another way than it assumes,
-        an interval can be narrow and far from the truth.
+        A penalty would bias them, so they come from a new fit without one, whatever `C` is. For
+        that the model keeps its scaled training rows. The errors take `sample_weight` for counts.
+        If parts depend on each other otherwise than in the model, an interval can be too narrow.
 
         Parameters
         ----------
@@ -120,26 +130,30 @@ class LogitOfMaximum(ModelOfMaximum):
             Columns for `pandas.DataFrame`: `term`, `estimate`, `std_error`, the estimate's
             interval from `low` to `high`, and `odds_ratio`, by which one more unit multiplies a
             part's odds of a higher grade. Each view has its columns, then thresholds such as
-            "1|2". With `correlated`, "effect_scale" comes last, and odds are within a case.
+            "1|2". With a case effect, "effect_scale" comes last, and odds are within a case.
         """
         check_is_fitted(self, "classes_")
         check_range("level", level, 0, 1)
-        if self.transformer is not None:
+        if self._training is None:
             raise ValueError("With a transformer, the weights belong to no column of X.")
         self._warn_if_no_part_grade_was_seen(stacklevel=3)
-        terms, is_weight = zip(*self._terms(), strict=True)
-        to_units = self._to_units_of_x()
-        estimate = to_units @ self._optimum.point
-        std_error = self._optimum.standard_errors(to_units)
+        objective, optimum = self._optimize(*self._training, max(self.C, NO_PENALTY))
+        terms, to_units = list(self._terms()), self._to_units_of_x()
+        if objective.correlated:
+            terms.append(("effect_scale", False))
+            to_units = block_diag(to_units, np.copysign(1, optimum.point[-1]))
+        names, is_weight = zip(*terms, strict=True)
+        estimate = to_units @ optimum.point
+        std_error = optimum.standard_errors(to_units)
         std_error[~to_units.any(axis=1)] = np.nan  # the data say nothing of a constant column
         margin = ndtri((1 + level) / 2) * std_error
         low = estimate - margin
-        if self.correlated:
+        if objective.correlated:
             low[-1] = max(low[-1], 0)
         with np.errstate(over="ignore"):
             odds_ratio = np.where(is_weight, np.exp(estimate), np.nan)
         return {
-            "term": np.array(terms),
+            "term": np.array(names),
             "estimate": estimate,
             "std_error": std_error,
             "low": low,
@@ -155,8 +169,6 @@ class LogitOfMaximum(ModelOfMaximum):
             yield from ((names[column], True) for column in columns)
             yield from ((names[column] + whose, True) for column in self.shared_)
             yield from ((f"{a}|{b}{whose}", False) for a, b in pairwise(self.grades_[self._seen]))
-        if self.correlated:
-            yield "effect_scale", False
 
     def _to_units_of_x(self) -> Array:
         """The matrix that turns scaled weights and gaps into `coef_` and `thresholds_`."""
@@ -168,8 +180,6 @@ class LogitOfMaximum(ModelOfMaximum):
             block = block_diag(np.diag(per_unit), summing)
             block[width:, :width] = moments.mean * per_unit
             blocks.append(block)
-        if self.correlated:
-            blocks.append(np.copysign(1, self._optimum.point[-1]))
         return block_diag(*blocks)
 
     def _margins(self, parts: PartList) -> Array:

@@ -11,6 +11,7 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.sparse import csc_array
 from scipy.special import logit, softmax
 
@@ -185,6 +186,21 @@ class _Chunk:
             self._add_effect_scale(weighted_slopes, curvatures, jacobians, blocks, totals)
             concave += self._gradient_covariance(slopes, posterior, jacobians)
 
+    def case_slopes(self, at: Evaluation, jacobians: list[Array]) -> Array:
+        """Without a case effect: each case's gradient, and last its slope in an effect's variance.
+
+        That is (l'' - l'^2) / 2, for the loss l as a function of a shift in all the case's margins.
+        """
+        log_cdfs, odds = at.log_cdfs[0], at.odds[0]
+        signed_survival = np.expm1(log_cdfs) * SIGNS
+        slopes = (odds[self.groups] + IS_UPPER) * signed_survival
+        contrasts = np.bincount(self.groups, signed_survival.sum(axis=0))
+        first = np.bincount(self.cases, slopes.sum(axis=0))
+        second = np.bincount(self.group_cases, odds * (1 + odds) * contrasts**2)
+        second -= np.bincount(self.cases, (slopes * np.exp(log_cdfs)).sum(axis=0))
+        gradients = _ChainRule(self.cases, self.n_cases, self.spans)(slopes, jacobians, None)
+        return np.column_stack([gradients, (second - first**2) / 2])
+
     def jacobians(self) -> list[Array]:
         """Each view's z: minus the features, then 1 for each gap that adds up to the threshold."""
         jacobians = []
@@ -297,6 +313,17 @@ class PenalizedLikelihood:
         for chunk in self.chunks[1:]:
             chunk.add_derivatives(chunk.evaluate(model), chunk.jacobians(), self.blocks, totals)
         return totals
+
+    def effect_variance(self, optimum: Array) -> float:
+        """The variance of a case effect after one scoring step from the independent optimum."""
+        model, slope = self.unpack(optimum), EFFECT_PENALTY / 2
+        information = block_diag(self.penalty, 0.0)
+        for chunk in self.chunks:
+            slopes = chunk.case_slopes(chunk.evaluate(model), chunk.jacobians())
+            slope += chunk.weights @ slopes[:, -1]
+            information += _gram(slopes, chunk.weights)
+        information += np.diag(1e-9 * (1 + information.diagonal()))  # for columns that repeat
+        return -slope * np.linalg.inv(information)[-1, -1]
 
 
 def _case_ranges(views: list[Parts]) -> list[slice]:

@@ -63,7 +63,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
         classes: ArrayLike | None = None,
         shared: slice | Sequence[int] | Sequence[str] | None = None,
         C: float = 1.0,
-        correlated: bool = False,
+        correlated: bool | str = "auto",
         empty: str = "error",
         decision: str = "mode",
         max_iter: int = 200,

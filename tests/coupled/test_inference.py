@@ -63,7 +63,7 @@ def test_terms_name_their_view_and_skip_a_grade_that_nothing_has():
     X, y, _, _ = max_coupled(200)
     X = pd.DataFrame(X, columns=list("abcd")).assign(age=np.arange(200) % 7)
     model = mcl.MaxCoupledLogit(
-        views=[["b", "a"], ["c"]], shared=["age"], classes=["x", "gap", "y", "z"]
+        views=[["b", "a"], ["c"]], shared=["age"], classes=["x", "gap", "y", "z"], C=1e6
     ).fit(X, np.array(list("xyz"))[y])
     estimates = pd.DataFrame(model.summary()).set_index("term").estimate
     assert estimates.index[:5].tolist() == [
@@ -114,3 +114,13 @@ def test_a_weight_is_a_number_of_copies(correlated, monkeypatch):
 def test_bad_weights(weights):
     with pytest.raises(ValueError, match="sample_weight"):
         mcl.MaxOfPartsLogit().fit([[0], [1], [2]], [0, 0, 1], list("aab"), sample_weight=weights)
+
+
+@pytest.mark.parametrize("C", [1e-3, 1])
+def test_intervals_hold_a_strong_weight_whatever_the_penalty(C):
+    held = []
+    for seed in range(60):
+        X, y, cases, _ = graded_parts(80, seed=seed, width=1)
+        table = mcl.MaxOfPartsLogit(C=C, classes=range(3)).fit(X, y, cases).summary()
+        held.append(table["low"][0] <= 2 * np.sqrt(2) <= table["high"][0])
+    assert np.mean(held) >= 0.9

@@ -86,7 +86,7 @@ def test_cases_of_hundreds_of_parts():
     X, _, cases, _ = graded_parts(80, sizes=[1, 300])
     noise = np.random.default_rng(1).logistic(size=len(X))
     y = pd.Series(np.digitize(3 * X[:, 0] + noise, [9, 11])).groupby(cases).transform("max")
-    model = mcl.MaxOfPartsLogit(C=100).fit(X, y, cases)
+    model = mcl.MaxOfPartsLogit(C=100, correlated=False).fit(X, y, cases)
     np.testing.assert_allclose(model.coef_, [[3, 0]], atol=1.2)
 
 
