@@ -40,7 +40,7 @@ SEMI = {
     "adaptive_bayes": clone(CO).set_params(estimator=None),
     "unseeded_base": clone(CO).set_params(estimator=ExtraTreeClassifier(), rule="product"),
     "tri": TRI,
-    "lda": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=3),
+    "lda": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=3, balance=True),
     "lda_estimate": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=2, balance="estimate"),
 }
 MODELS = COUPLED | SEMI

@@ -79,16 +79,15 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
         What an unlabelled row counts beside a labelled one. 0 learns from the labels alone.
     shrinkage : float, default=0.1
         The share by which the covariance is drawn towards a multiple of the identity.
-    balance : {True, "estimate", False}, default=True
+    balance : {"estimate", True, False}, default="estimate"
         What to assume of the pool's class shares.
 
-        - True: they are those of the labelled rows, and are held there, so that no class swallows
-          its neighbours. This is best if it is so and can be far worse than the labels alone if
-          not. It warns if the pool looks uneven, which it can miss with few labels.
         - "estimate": they are unknown, and EM learns them. Free shares let EM drift, so it keeps
           the step that best predicts labels hidden in five folds. That may be the labels alone,
           whose shares then change only if the pool looks uneven. It runs EM six times, and its
           predictions assume rows mixed like the pool.
+        - True: you know that they are those of the labelled rows. They are held there, so that no
+          class swallows its neighbours. It warns if the pool looks otherwise.
         - False: the labelled rows' shares are the priors, and nothing is held. This is plain EM,
           and no remedy for an uneven pool.
     max_iter : int, default=50
@@ -115,7 +114,7 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
     >>> model.means_.round(1).tolist()
     [[1.0], [9.0]]
     >>> X, y = X + [[1]] * 16, y + [-1] * 16
-    >>> model.set_params(balance="estimate").fit(X, y).priors_.round(1).tolist()
+    >>> model.fit(X, y).priors_.round(1).tolist()
     [0.9, 0.1]
     """
 
@@ -125,7 +124,7 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
         unlabeled: Any = None,
         unlabeled_weight: float = 0.2,
         shrinkage: float = 0.1,
-        balance: bool | str = True,
+        balance: bool | str = "estimate",
         max_iter: int = 50,
         tol: float = 1e-4,
     ) -> None:

@@ -43,11 +43,11 @@ def lda(X, y, **options):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("sizes", [(200, 200), (320, 80), (380, 20), (200, 200, 0, 0)])
-def test_estimated_shares_are_the_pools_and_beat_the_labels_alone(sizes):
+def test_by_default_the_shares_are_the_pools_and_beat_the_labels_alone(sizes):
     gains = []
     for seed in range(3):
         X, y, truth = uneven_pool(sizes, seed=seed)
-        model, alone = lda(X, y, balance="estimate", max_iter=10), lda(X, y, unlabeled_weight=0)
+        model, alone = lda(X, y, max_iter=10), lda(X, y, unlabeled_weight=0)
         np.testing.assert_allclose(model.priors_, np.array(sizes) / 400, atol=0.08)
         gains.append(model.score(X, truth) - alone.score(X, truth))
     assert min(gains) > -0.01
@@ -74,17 +74,17 @@ def test_estimate_needs_no_spare_label_and_no_pool(n_labeled):
     X, y = [[0]] * n_labeled + [[9]] + [[1]] * 8, [0] * n_labeled + [1] + [-1] * 8
     assert lda(X, y, balance="estimate").priors_[0] > 0.85
     labeled = X[:-8], y[:-8]
-    assert (lda(*labeled, balance="estimate").means_ == lda(*labeled).means_).all()
+    assert (lda(*labeled, balance="estimate").means_ == lda(*labeled, balance=True).means_).all()
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(3))
-def test_default_warns_of_an_uneven_pool_only(seed):
+def test_held_shares_warn_of_an_uneven_pool_only(seed):
     for sizes in [(380, 20), (200, 200, 0, 0)]:
         with pytest.warns(UserWarning, match='balance="estimate"'):
-            lda(*uneven_pool(sizes, seed=seed)[:2], max_iter=1)
+            lda(*uneven_pool(sizes, seed=seed)[:2], balance=True, max_iter=1)
     for sizes in [(200, 200), (100, 100, 100, 100), (2, 0)]:
-        lda(*uneven_pool(sizes, seed=seed)[:2], max_iter=1)
+        lda(*uneven_pool(sizes, seed=seed)[:2], balance=True, max_iter=1)
 
 
 def test_unknown_balance_is_not_taken_for_true():
