@@ -23,7 +23,7 @@ Array = NDArray[Any]
 Seed = int | np.random.RandomState | None
 
 # A base learner sees some rows and columns only, so its warnings would name the wrong ones.
-_fitting_a_part = ContextVar("fitting_a_part", default=False)
+fitting_a_part = ContextVar("fitting_a_part", default=False)
 
 
 class TickColumnsWarning(UserWarning):
@@ -72,7 +72,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 X = validate_data(
                     self, gaps_as_nan(X), reset=reset, dtype=float, ensure_all_finite="allow-nan"
                 )
-        if reset and not _fitting_a_part.get() and np.isnan(X).any():
+        if reset and not fitting_a_part.get() and np.isnan(X).any():
             self._warn_of_ticks(X)
         return X
 
@@ -196,11 +196,11 @@ class OneClassModel:
 
 
 def fit_part(learner: Any, X: Array, codes: Array) -> Any:
-    token = _fitting_a_part.set(True)
+    token = fitting_a_part.set(True)
     try:
         return learner.fit(X, codes)
     finally:
-        _fitting_a_part.reset(token)
+        fitting_a_part.reset(token)
 
 
 def fit_clone(estimator: Any, X: Array, codes: Array) -> Any:

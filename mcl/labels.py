@@ -1,6 +1,5 @@
 """The order of grades and the marker of unlabelled rows. Estimators work on codes 0..K-1."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from mcl._base import Array, is_missing
 
 NO_LABEL = -1
+USUAL_MARKS = ("-1", "-1.0", "", "?", "nan")  # of an unlabelled row, as text
 
 
-def read_labels(y: ArrayLike | None, n_samples: int, masked_as: Any = None) -> Array:
+def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
@@ -25,7 +25,7 @@ def read_labels(y: ArrayLike | None, n_samples: int, masked_as: Any = None) -> A
         labels = np.array(y, dtype=object)  # or a marker such as -1 or NaN would turn into text
     if np.ma.is_masked(y):
         labels = labels.astype(object)
-        labels[np.ma.getmaskarray(np.ma.asarray(y))] = masked_as
+        labels[np.ma.getmaskarray(np.ma.asarray(y))] = None
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
     if len(labels) != n_samples:
@@ -104,17 +104,48 @@ def is_labeled(labels: Array, unlabeled: Any) -> Array:
     return labels != unlabeled
 
 
+def read_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
+    """Return the labels, and which of them are neither masked nor the mark `unlabeled`."""
+    masked = np.ma.is_masked(y)
+    labels = read_labels(np.ma.getdata(y) if masked else y, n_samples)
+    labeled = is_labeled(labels, unlabeled)
+    return labels, labeled & ~np.ma.getmaskarray(y).ravel() if masked else labeled
+
+
+def _refuse_marks(classes: Array, unlabeled: Any, is_in_use: bool) -> None:
+    """Refuse a class that is the mark in another type or, if none is in use, a usual mark."""
+    marks = [] if is_in_use or classes.tolist() == [-1, 1] else list(USUAL_MARKS)
+    if unlabeled is not None:
+        marks += [str(unlabeled), f"{unlabeled}.0"]
+    for label in classes.tolist():
+        if str(label).strip() in marks:
+            raise ValueError(
+                f"{label!r} would become a class. If it marks unlabelled rows, pass "
+                f"unlabeled={label!r}. If it is a class, give it another name."
+            )
+
+
+def refuse_renumbered(y: ArrayLike, codes: Array, unlabeled: Any) -> None:
+    """Refuse a `y` that a wrapper may have made, by numbering the mark along with the classes."""
+    if unlabeled is None or not (type(y) is np.ndarray and y.dtype == np.intp):
+        return
+    # Equally many of each class are chosen labels, and no pool.
+    if np.array_equal(y, codes) and codes.min() == 0 and codes.max() > 1 and np.ptp(np.bincount(y)):
+        raise ValueError(
+            f"y has no {unlabeled!r}. If every row is labelled, pass unlabeled=None. Voting, "
+            "bagging, calibration and cross_val_predict renumber y, and would make the mark a "
+            "class: give them the labelled rows alone."
+        )
+
+
 def encode_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
     """Return the sorted classes and each row's code, which is NO_LABEL for an unlabelled row."""
-    labels = read_labels(y, n_samples, masked_as=unlabeled)
-    labeled = is_labeled(labels, unlabeled)
+    labels, labeled = read_partial_labels(y, unlabeled, n_samples)
     if not labeled.any():
         raise ValueError("Every row is unlabelled; at least one label is needed.")
     codes = np.full(n_samples, NO_LABEL)
     classes, codes[labeled] = _distinct(labels[labeled])
-    if unlabeled is None and {-1, "-1"} & set(classes.tolist()):
-        message = "-1 is treated as a class. If it marks unlabelled rows, pass unlabeled=-1."
-        warnings.warn(message, UserWarning, stacklevel=3)
+    _refuse_marks(classes, unlabeled, is_in_use=not labeled.all())
     return classes, codes
 
 

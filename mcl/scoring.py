@@ -9,8 +9,15 @@ from numpy.typing import ArrayLike
 from sklearn.metrics import accuracy_score, get_scorer, mean_absolute_error
 from sklearn.utils import _safe_indexing
 
-from mcl._base import Array
-from mcl.labels import category_order, grade_codes, is_labeled, read_labels
+from mcl._base import Array, fitting_a_part
+from mcl.labels import (
+    category_order,
+    encode_partial_labels,
+    grade_codes,
+    read_labels,
+    read_partial_labels,
+    refuse_renumbered,
+)
 
 
 def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
@@ -54,8 +61,8 @@ def _classes_setting(estimator: Any) -> Any:
 
 
 def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
-    labels = read_labels(y, n_samples, masked_as=unlabeled)
-    rows = np.flatnonzero(is_labeled(labels, unlabeled))
+    labels, labeled = read_partial_labels(y, unlabeled, n_samples)
+    rows = np.flatnonzero(labeled)
     if len(rows) == 0:
         raise ValueError("There is no labelled row to score. Stratify or shuffle the folds.")
     return rows, np.array(labels[rows].tolist())
@@ -97,11 +104,18 @@ def labeled_scorer(
     return _LabeledScorer(get_scorer(scoring), unlabeled)
 
 
-class LabeledScoreMixin:
-    """Gives an estimator with an `unlabeled` marker a `score` that skips such rows."""
+class UnlabeledMixin:
+    """Reads and scores labels among which `unlabeled` marks some rows."""
 
     unlabeled: Any
     predict: Callable[..., Array]
+
+    def _read_labels(self, y: ArrayLike, n_samples: int) -> Array:
+        """Learn `classes_`, and return each row's code or NO_LABEL."""
+        self.classes_, codes = encode_partial_labels(y, self.unlabeled, n_samples)
+        if not fitting_a_part.get():
+            refuse_renumbered(y, codes, self.unlabeled)
+        return codes
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the accuracy on the labelled rows.

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.base import clone
+from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score
 from sklearn.model_selection import KFold, cross_val_score
@@ -106,8 +107,7 @@ def test_renaming_classes_changes_nothing(name, names):
 
 
 @one_of_each_kind
-@pytest.mark.filterwarnings("ignore:-1 is treated as a class")
-def test_minus_one_can_be_a_class(name):
+def test_minus_one_and_one_can_be_the_classes(name):
     model, X, y = case(name)
     X, y = X[y >= 0], (y[y >= 0] > 0).astype(int)
     model.set_params(**({} if name in COUPLED else {"unlabeled": None}))
@@ -377,7 +377,7 @@ def test_unlabelled_rows_are_not_scored_as_errors(name):
 def test_unlabelled_marker(name):
     model, X, y = case(name)
     expected = plain_predictions(name)
-    with pytest.warns(UserWarning, match="pass unlabeled=-1"):
+    with pytest.raises(ValueError, match="pass unlabeled=-1"):
         clone(model).set_params(unlabeled=None).fit(X, y)
     with pytest.raises(ValueError, match="labels' own type"):
         clone(model).fit(X, y.astype(str))
@@ -387,6 +387,27 @@ def test_unlabelled_marker(name):
     model.set_params(unlabeled=pd.NA).fit(X, text)
     assert (model.predict(X) == np.array(["a", "b", "c"])[expected]).all()
     assert model.score(X, text) == np.mean(expected[:24] == y[:24])
+
+
+@semi
+def test_masked_labels_need_no_mark(name):
+    model, X, y = case(name)
+    masked = np.ma.MaskedArray(y.clip(0), y < 0)
+    assert (
+        model.set_params(unlabeled=None).fit(X, masked).predict(X) == plain_predictions(name)
+    ).all()
+    assert model.score(X, masked) == model.score(X[:24], y[:24])
+
+
+@semi
+@pytest.mark.parametrize("n_labeled", [24, 120])
+def test_a_mark_that_a_wrapper_renumbers_is_refused(name, n_labeled):
+    model, X, _ = case(name)
+    y = few_labels(n_labeled=n_labeled)[1]
+    for wrapper in (VotingClassifier([("m", model)]), BaggingClassifier(model, 1, random_state=0)):
+        with pytest.raises(ValueError, match=r"y has no -1.* unlabeled=None"):
+            wrapper.fit(X, y)
+    assert model.fit(X[:24], y[:24]).classes_.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

@@ -63,13 +63,36 @@ def test_a_missing_label_is_never_a_class(container, scalar):
             encode_partial_labels(y, marker, 12)
 
 
-@pytest.mark.parametrize(("scalar", "marker"), [(int, -1), (int, np.nan), (str, "?")])
+@pytest.mark.parametrize(("scalar", "marker"), [(int, -1), (int, np.nan), (str, "?"), (str, None)])
 def test_a_masked_label_is_missing(scalar, marker):
     expected = random_codes(0)
     y = np.ma.MaskedArray(labels(expected, scalar, scalar(2)), expected == NO_LABEL)
     assert (encode_partial_labels(y, marker, 12)[1] == expected).all()
     with pytest.raises(ValueError, match="y has missing values"):
         encode_grades(y, None, 12)
+
+
+@containers
+@pytest.mark.parametrize(
+    ("scalar", "mark", "stated"),
+    [
+        (int, -1, None),
+        (float, -1.0, np.nan),
+        (str, "", None),
+        (str, " ", "?"),
+        (str, "nan", np.nan),
+        (str, "-1", -1),
+        (str, "99", 99),
+        (str, "0.0", 0),
+    ],
+)
+def test_a_mark_is_never_a_class(container, scalar, mark, stated):
+    with pytest.raises(ValueError, match="unlabeled="):
+        encode_partial_labels(container(labels(random_codes(0), scalar, mark)), stated, 12)
+
+
+def test_minus_one_is_a_class_beside_another_mark():
+    assert encode_partial_labels([-1, 0, 1, 9], 9, 4)[0].tolist() == [-1, 0, 1]
 
 
 def test_each_class_is_spread_over_the_folds():

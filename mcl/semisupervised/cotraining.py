@@ -9,9 +9,9 @@ from sklearn.utils import check_random_state
 
 from mcl import rules
 from mcl._base import Array, Seed, check_choice, check_range, seeded
-from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
-from mcl.scoring import LabeledScoreMixin
+from mcl.scoring import UnlabeledMixin
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.selection import SELECTIONS, select_rows
 from mcl.semisupervised.view_models import class_probabilities, held_out_predictions, refit
@@ -34,7 +34,7 @@ def _favour_first_seen(codes: Array) -> Array:
     return 1e-12 * np.argsort(np.argsort(-first_rows))
 
 
-class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassifier):
+class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifier):
     """One classifier per view, each labelling rows for all of them.
 
     Co-training can lower accuracy, and :func:`error_correlation` predicts poorly whether it will.
@@ -48,7 +48,7 @@ class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassi
         As in :class:`MaxCoupledClassifier`.
     unlabeled : label, default=None
         The value of `y`, of the labels' own type, that marks an unlabelled row. NaN stands for
-        any missing value. None means that every row is labelled.
+        any missing value. A masked label needs no mark.
     rule : {"adaptive_bayes", "bayes", "product", "max"} or function, default="adaptive_bayes"
         How predictions are combined. Where a rule abstains, all classes are equally probable.
         Ties go to the class that comes first in `y`. A function turns probabilities of shape
@@ -148,7 +148,7 @@ class CoTrainingClassifier(LabeledScoreMixin, PredictViewsMixin, MultiViewClassi
         """
         self._check_parameters()
         X, present = self._read_views(X, reset=True)
-        self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
+        codes = self._read_labels(y, len(X))
         given = codes != NO_LABEL
         self._require_every_view(present[given])
         self._tie_breaker = _favour_first_seen(codes[given])

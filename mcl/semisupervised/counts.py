@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from mcl._base import Array
-from mcl.labels import NO_LABEL, grade_codes, is_labeled, read_labels
+from mcl.labels import NO_LABEL, grade_codes, read_partial_labels
 
 Z = 1.96  # for 95% intervals
 UNSEEN_ERRORS = 0.5  # added to each class's, since a sample can miss a rare kind of error
@@ -65,8 +65,7 @@ def estimate_counts(
     order = np.arange(n_classes) if classes is None else np.asarray(classes)
     if chances.min() < 0 or abs(chances.sum(axis=1) - 1).max() > 0.01 or len(order) != n_classes:
         raise ValueError("probabilities needs a column for each class, and rows that sum to 1.")
-    labels = read_labels(y, n_rows, masked_as=unlabeled)
-    labeled = is_labeled(labels, unlabeled)
+    labels, labeled = read_partial_labels(y, unlabeled, n_rows)
     sample = labeled if sampled is None else np.asarray(sampled)
     if sample.dtype != bool or sample.shape != labeled.shape:
         raise ValueError("sampled needs True or False for each row.")

@@ -8,8 +8,8 @@ from scipy.special import softmax
 
 from mcl._base import Array, Classifier, Moments, check_choice, check_range
 from mcl._ties import first_highest
-from mcl.labels import NO_LABEL, encode_partial_labels
-from mcl.scoring import LabeledScoreMixin
+from mcl.labels import NO_LABEL
+from mcl.scoring import UnlabeledMixin
 from mcl.semisupervised.hiding import can_hide, hidden_in_turn
 from mcl.semisupervised.lda import Gaussians, hold_class_totals
 
@@ -109,7 +109,7 @@ def doubtful_first(probabilities: Array) -> Array:
     return order[np.argsort(turn, kind="stable")]
 
 
-class FewLabelClassifier(LabeledScoreMixin, Classifier):
+class FewLabelClassifier(UnlabeledMixin, Classifier):
     """Shrinkage LDA that learns from unlabelled rows where hidden labels show that to be safe.
 
     Labels picked by hand say nothing of how common a class is, so no class is favoured, and the
@@ -177,7 +177,7 @@ class FewLabelClassifier(LabeledScoreMixin, Classifier):
         check_range("unlabeled_weight", self.unlabeled_weight, 0, 1)
         check_choice("uneven", self.uneven, (True, False))
         X = self._read_features(X, reset=True)
-        self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
+        codes = self._read_labels(y, len(X))
         in_pool = codes == NO_LABEL
         moments = Moments(X if self.unlabeled_weight else X[~in_pool])
         recipe, model, scores, fold_names, _ = self._choose(moments, moments.standardize(X), codes)

@@ -9,8 +9,8 @@ from scipy.special import chdtrc, log_softmax, softmax
 
 from mcl._base import Array, Classifier, Moments, check_choice, check_range
 from mcl._ties import first_highest
-from mcl.labels import NO_LABEL, encode_partial_labels
-from mcl.scoring import LabeledScoreMixin
+from mcl.labels import NO_LABEL
+from mcl.scoring import UnlabeledMixin
 from mcl.semisupervised.hiding import can_hide, hidden_in_turn
 
 BRIER_TIE = 0.5  # what a coin toss on one hidden label costs
@@ -65,7 +65,7 @@ def looks_uneven(model: Gaussians, X: Array, codes: Array) -> bool:
     return chdtrc(rank, shift @ solution) < 0.05
 
 
-class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
+class SemiSupervisedLDA(UnlabeledMixin, Classifier):
     """Gaussian classes with one shared covariance, fitted to labelled and unlabelled rows by EM.
 
     Features are standardised, and a missing value counts as the mean. The unlabelled rows are
@@ -153,7 +153,7 @@ class SemiSupervisedLDA(LabeledScoreMixin, Classifier):
         check_range("max_iter", self.max_iter, 0, whole=True)
         check_range("tol", self.tol, 0)
         X = self._read_features(X, reset=True)
-        self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
+        codes = self._read_labels(y, len(X))
         if self.unlabeled_weight == 0:
             X, codes = X[codes != NO_LABEL], codes[codes != NO_LABEL]
 

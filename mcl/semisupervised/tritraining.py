@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from mcl._base import Array, Classifier, Seed, default_svm, fit_clone, seeded
-from mcl.labels import NO_LABEL, encode_partial_labels
+from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
-from mcl.scoring import LabeledScoreMixin
+from mcl.scoring import UnlabeledMixin
 
 
 def _error_rate(answers: Array, truth: Array) -> Fraction:
@@ -32,7 +32,7 @@ def rows_to_accept(error: Fraction, last_error: Fraction, offered: int, last_siz
     return ceil(last_error * last_size / error - 1) if last_size > break_even else 0
 
 
-class TriTrainingClassifier(LabeledScoreMixin, Classifier):
+class TriTrainingClassifier(UnlabeledMixin, Classifier):
     """Three classifiers from bootstrap samples; where two agree, they teach the third.
 
     Prediction is by majority, and by the first classifier when all three differ.
@@ -89,7 +89,7 @@ class TriTrainingClassifier(LabeledScoreMixin, Classifier):
         self
         """
         X = self._read_features(X, reset=True)
-        self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
+        codes = self._read_labels(y, len(X))
         rng = check_random_state(self.random_state)
         learner = default_svm() if self.estimator is None else self.estimator
         learner = seeded(for_codes(learner, self.classes_), rng)
