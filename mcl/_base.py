@@ -1,6 +1,5 @@
 """What every estimator shares: input checks, scaling and the handling of base learners."""
 
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,18 +21,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 Array = NDArray[Any]
 Seed = int | np.random.RandomState | None
 
-# A base learner sees some rows and columns only, so its warnings would name the wrong ones.
+# A base learner sees some rows and columns only, which can look like ticks, or like no pool.
 fitting_a_part = ContextVar("fitting_a_part", default=False)
-
-
-class TickColumnsWarning(UserWarning):
-    """Some columns hold one value or NaN, and so become constant once NaN is filled in."""
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """A classifier of numeric rows in which NaN means missing."""
 
     classes_: Array
+    _ticks: Array = np.empty(0, dtype=int)  # the columns in which NaN means "no"
 
     def predict(self, X: ArrayLike) -> Array:
         """Predict each row's label.
@@ -72,26 +68,26 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 X = validate_data(
                     self, gaps_as_nan(X), reset=reset, dtype=float, ensure_all_finite="allow-nan"
                 )
-        if reset and not fitting_a_part.get() and np.isnan(X).any():
-            self._warn_of_ticks(X)
+        if reset:
+            self._resolve_columns()
+            self._find_ticks(X)
+        if len(self._ticks):
+            X = np.where(self._gaps(X) & np.isin(range(X.shape[1]), self._ticks), 0, X)
         return X
 
-    def _warn_of_ticks(self, X: Array) -> None:
-        """Warn of columns such as 1 for yes and NaN for no. Nobody ticks with a 0."""
-        lowest = np.fmin.reduce(X)
-        constant = (lowest == np.fmax.reduce(X)) & (lowest != 0)
-        if not constant.any():
-            return
-        ticks = constant & self._gaps(X, constant).any(axis=0) & ((lowest == X).sum(axis=0) > 1)
-        if ticks.any():
-            columns = getattr(self, "feature_names_in_", np.arange(len(ticks)))[ticks].tolist()
-            message = (
-                f"The columns {columns} hold one value or NaN. NaN means unknown, and filling it "
-                'in leaves them constant. If it means "no", write 0 instead.'
-            )
-            warnings.warn(message, TickColumnsWarning, stacklevel=4)
+    def _resolve_columns(self) -> None:
+        """Learn which columns belong together."""
 
-    def _gaps(self, X: Array, constant: Array) -> Array:
+    def _find_ticks(self, X: Array) -> None:
+        """Columns such as 1 for yes and NaN for no, which filling with the mean would erase."""
+        self._ticks = Classifier._ticks
+        if not fitting_a_part.get() and np.isnan(X).any():
+            lowest = np.fmin.reduce(X)
+            constant = (lowest == np.fmax.reduce(X)) & (lowest != 0)
+            repeated = (lowest == X).sum(axis=0) > 1
+            self._ticks = np.flatnonzero(constant & repeated & self._gaps(X).any(axis=0))
+
+    def _gaps(self, X: Array) -> Array:
         return np.isnan(X)
 
 

@@ -96,23 +96,23 @@ class MultiViewClassifier(Classifier):
 
     def _read_views(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
         features = self._read_features(X, reset=reset)
-        if reset:
-            names = getattr(self, "feature_names_in_", None)
-            self.views_ = resolve_views(self.views, features.shape[1], names)
-            if self.views is None:
-                message = "views is not set, so all columns of X form a single view."
-                warnings.warn(message, UserWarning, stacklevel=3)
+        if reset and self.views is None:
+            message = "views is not set, so all columns of X form a single view."
+            warnings.warn(message, UserWarning, stacklevel=3)
         present = present_views(features, self.views_)
         if len(empty := np.flatnonzero(~present.any(axis=1))):
             raise ValueError(f"Row {empty[0]} of X has no view: all its view columns are NaN.")
         return features, present
 
-    def _gaps(self, X: Array, constant: Array) -> Array:
-        """An absent view is no gap, unless being present is all that the view can tell."""
+    def _resolve_columns(self) -> None:
+        names = getattr(self, "feature_names_in_", None)
+        self.views_ = resolve_views(self.views, self.n_features_in_, names)
+
+    def _gaps(self, X: Array) -> Array:
+        """An absent view is no gap."""
         gaps = np.isnan(X)
-        for view in resolve_views(self.views, X.shape[1], getattr(self, "feature_names_in_", None)):
-            if not constant[view].all():
-                gaps[:, view] &= ~gaps[:, view].all(axis=1, keepdims=True)
+        for view in self.views_:
+            gaps[:, view] &= ~gaps[:, view].all(axis=1, keepdims=True)
         return gaps
 
     def _require_every_view(self, present: Array) -> None:

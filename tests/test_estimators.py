@@ -283,27 +283,25 @@ def test_masked_views_are_absent():
     np.testing.assert_array_equal(X, [[1, 2], [np.nan, 3]])
 
 
-@pytest.mark.filterwarnings("error")
 @one_of_each_kind
-def test_a_column_of_ticks_is_named_once(name):
+@pytest.mark.parametrize("tick", [1, 5])
+def test_a_column_of_one_value_or_nan_is_read_as_ticks(name, tick):
     model, X, y = case(name)
-    frame = pd.DataFrame(X, columns=[f"c{i}" for i in range(X.shape[1])])
-    present = frame.c2.notna()
-    frame["c3"] = np.where(present & (np.arange(len(X)) % 2 == 0), 1, np.nan)
-    for table, named in [(frame, "'c3'"), (frame.to_numpy(), "3")]:
-        with pytest.warns(UserWarning, match=rf"columns \[{named}\] hold one value") as caught:
-            model.fit(table, y)
-        assert len(caught) == 1
+    present = ~np.isnan(X[:, 2])
+    X[present, 2] = tick * (X[present, 2] > 0)
+    expected = clone(model).fit(X, y).predict(X)
+    X[X == 0] = np.nan
+    assert (model.fit(X, y).predict(X) == expected).all()
+    assert np.isnan(X[present, 2]).any()
 
 
-@pytest.mark.filterwarnings("error")
-def test_a_constant_column_of_a_view_that_is_absent_is_no_tick():
-    model, X, y = case("batch")
-    X[:, 1] = 0 * X[:, 1] + 1
-    model.fit(X, y)
-    X[:, 0] = X[:, 1]
-    with pytest.warns(UserWarning, match=r"columns \[0, 1\]"):
-        model.fit(X, y)
+def test_a_view_without_any_tick_stays_absent():
+    X, _, views, grades = max_coupled()
+    X[:, :2] = np.where(X[:, :2] > 0, 1, np.nan)
+    model = mcl.MaxCoupledLogit(views=views, empty="lowest")
+    ticked = ~np.isnan(X[:, :2]).all(axis=1)
+    y = np.maximum(grades[:, 1], ticked * grades[:, 0]).clip(0)
+    assert (model.fit(X, y).predict_views(X).mask[:, 0] == ~ticked).all()
 
 
 @one_of_each_kind

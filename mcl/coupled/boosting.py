@@ -132,7 +132,7 @@ class MaxOfPartsBoosting(MaxOfParts):
         check_range("max_depth", self.max_depth, 1, 8, whole=True)
         check_range("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
 
-    def _warn_of_ticks(self, X: Array) -> None:
+    def _find_ticks(self, X: Array) -> None:
         """Trees can tell a tick from a gap."""
 
     def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:

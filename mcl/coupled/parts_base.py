@@ -56,8 +56,6 @@ class ModelOfMaximum(GradeClassifier):
     def _read_parts(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
         """The features, and which views each row has. Shared columns make no view present."""
         features = self._read_features(X, reset=reset)
-        if reset:
-            self._resolve_columns()
         present = present_views(features, self.views_)
         if self.empty == "error" and len(empty := np.flatnonzero(~present.any(axis=1))):
             raise ValueError(

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import mcl
-from mcl._base import Array, Moments, TickColumnsWarning
+from mcl._base import Array, Moments
 from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired
 from mcl_lab.own_methods import OwnMethod, fill_blanks
@@ -183,8 +183,6 @@ def tune(
     with warnings.catch_warnings():
         # Nystroem then uses every row as a landmark, which is what we want.
         warnings.filterwarnings("ignore", module="sklearn.kernel_approximation")
-        # A small fold can make any column look like ticks. The table reader finds the real ones.
-        warnings.filterwarnings("ignore", category=TickColumnsWarning)
         for name, options in choices.items():
             if name not in errors:
                 data, needed = (samples.X, samples.views, samples), folds * (len(options) > 1)
