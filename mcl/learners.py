@@ -1,6 +1,5 @@
 """Base learners are fitted to codes 0..K-1, so their settings that name a class need codes too."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -74,8 +73,4 @@ def _recode_weights(weights: Mapping[Any, float], code_of: dict[Any, int]) -> di
     """Weigh every class, as scikit-learn then accepts a view or a sample that lacks some."""
     if set(weights) <= set(code_of) or set(code_of) <= set(weights):
         return {code: weights.get(label, 1.0) for label, code in code_of.items()}
-    problem = f"class_weight names {list(weights)}, but the classes are {list(code_of)}."
-    if not set(weights) <= set(code_of.values()):
-        raise ValueError(problem)
-    warnings.warn(f"{problem} Its keys are taken as positions among them.", stacklevel=2)
-    return {code: weights.get(code, 1.0) for code in code_of.values()}
+    raise ValueError(f"class_weight names {list(weights)}, but the classes are {list(code_of)}.")

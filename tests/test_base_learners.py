@@ -80,8 +80,8 @@ def test_one_against_all_keeps_its_binary_weights():
 def test_weights_for_classes_that_y_lacks():
     with pytest.raises(ValueError, match=r"names \[7\], but the classes are \[1, 2, 3\]"):
         for_codes(stump({7: 5}), GRADES)
-    with pytest.warns(UserWarning, match="taken as positions"):
-        assert for_codes(stump({0: 5}), GRADES).class_weight == {0: 5, 1: 1, 2: 1}
+    with pytest.raises(ValueError, match=r"names \[0\]"):
+        for_codes(stump({0: 5}), GRADES)
     every = stump({1: 1, 2: 2, 3: 3, 4: 4})
     assert for_codes(every, GRADES).class_weight == {0: 1, 1: 2, 2: 3}
 

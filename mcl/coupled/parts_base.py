@@ -300,11 +300,10 @@ class MaxOfParts(ModelOfMaximum):
         """
         predicted = self.predict(X, cases)
         if cases is None and self._had_several_parts:
-            message = (
-                "score got no cases, so it takes y for the parts' own grades. In a search or "
-                "cross-validation, use mcl.CaseClassifier."
+            raise ValueError(
+                "score needs cases, as fit had them. In a search, use mcl.CaseClassifier. "
+                "If y holds the parts' own grades, pass cases=range(len(y))."
             )
-            warnings.warn(message, UserWarning, stacklevel=2)
         grouped = Cases(cases, len(predicted))
         labels = grouped.one_each(read_labels(y, len(predicted)))
         weights = grouped.weights(sample_weight)

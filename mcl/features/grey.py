@@ -1,14 +1,13 @@
 """One grey scale for every way of storing a picture."""
 
-import warnings
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from mcl._base import Array, check_range
 
 LUMINANCE = (0.299, 0.587, 0.114)
-TWELVE_BITS = 4095
+TWELVE_BITS, FOURTEEN_BITS = 4095, 16383  # cameras store 10, 12 or 14 bits in 16
 
 
 def as_pixels(image: Any) -> Array:
@@ -49,9 +48,11 @@ def white_of_type(pixels: Array) -> int:
     return 1 if pixels.dtype.kind in "bf" else 65535 if sixteen_bit else 255
 
 
-def _warn_of_guess(pixels: Array, guess: str) -> None:
-    message = f"This image reaches only {pixels.max()}, and is taken as {guess}. State `white`."
-    warnings.warn(message, UserWarning, stacklevel=4)
+def _refuse_to_guess(pixels: Array) -> NoReturn:
+    raise ValueError(
+        f"This image reaches only {pixels.max()}, so it is either dark or on a shorter scale. "
+        f"State `white`: {white_of_type(pixels)} if it is dark, or else the top of its scale."
+    )
 
 
 def to_channels(image: Any, white: float | None) -> tuple[Array, float]:
@@ -59,11 +60,13 @@ def to_channels(image: Any, white: float | None) -> tuple[Array, float]:
     stored = np.atleast_3d(as_pixels(image))
     pixels = stored[:, :, : 3 if stored.shape[2] >= 3 else 1]
     if stored.shape[2] in (2, 4) and np.ptp(stored[:, :, -1]) and (pixels == pixels[0, 0]).all():
-        warnings.warn("The picture is in the alpha channel, which is ignored.", stacklevel=4)
+        raise ValueError(
+            "The picture is in the alpha channel alone. Pass that channel as the image."
+        )
     if white is None:
         white = white_of_type(pixels)
-        if white == 65535 and 0 < pixels.max() <= TWELVE_BITS:
-            _warn_of_guess(pixels, "a dark 16-bit one")
+        if white == 65535 and 0 < pixels.max() <= FOURTEEN_BITS:
+            _refuse_to_guess(pixels)
     check_range("white", white, 1e-30, 1e30)
     cannot_stray = pixels.dtype == np.uint8 and white == 255
     if not (cannot_stray or (pixels.min() >= 0 and pixels.max() <= white)):
@@ -86,13 +89,13 @@ def to_grey(image: Any, white: float | None = None) -> Array:
 
 
 def quantize(pixels: Array, levels: int, white: float | None) -> Array:
-    """Return grey levels 0..levels-1. An integer image already in that range is left as it is."""
+    """Return grey levels 0..levels-1. An image whose `white` is the last one is left as it is."""
     if pixels.ndim == 2 and pixels.dtype.kind in "iu" and pixels.min() >= 0:
         peak, by_type = int(pixels.max()), white_of_type(pixels)
         if peak < levels and white in (None, levels - 1):
             if white is None and peak > 0 and by_type != levels - 1:
-                _warn_of_guess(pixels, f"already having {levels} levels")
+                _refuse_to_guess(pixels)
             return pixels.astype(np.uint8)
         if white is None and by_type == 255 and peak < min(max(2 * levels, 256 // levels), 128):
-            _warn_of_guess(pixels, "a dark 8-bit one")
+            _refuse_to_guess(pixels)
     return (to_grey(pixels, white).round().astype(np.uint16) * levels // 256).astype(np.uint8)

@@ -57,8 +57,7 @@ def haralick(
     mask : array-like of bool of shape (height, width), default=None
         Count only pairs of pixels that are both True. The others may hold anything, NaN too.
     white : float, default=None
-        The value of white: `levels - 1` for an image that is already quantised. Without it, an
-        integer image whose values are all below `levels` is taken as such, with a warning.
+        The value of white: `levels - 1` for an image that is already quantised.
 
     Returns
     -------

@@ -6,7 +6,7 @@ import pytest
 import sklearn
 from scipy.special import expit
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.miscmodels.ordinal_model import OrderedModel
@@ -223,8 +223,9 @@ def test_cases_reach_fit_and_scoring_in_a_search(piped):
             assert search.best_score_ == pytest.approx(expected)
     with pytest.raises(ValueError, match="enable_metadata_routing"):
         scorer(alone, X, y)
-    with pytest.warns(UserWarning, match="score got no cases"):
-        cross_val_score(mcl.MaxOfPartsLogit(), X, y, cv=2, params={"cases": cases})
+    with pytest.raises(ValueError, match="score needs cases"):
+        alone.score(X, y)
+    assert alone.score(X, grades, range(len(X))) == np.mean(alone.predict(X) == grades)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 import tracemalloc
-import warnings
 
 import numpy as np
 import pytest
@@ -115,9 +114,8 @@ def test_degenerate_images(feature):
 @pytest.mark.parametrize(
     "image, stray", [(PICTURE // 16, 16), (PICTURE / 255, np.nan), (PICTURE.astype(int), -999)]
 )
-@pytest.mark.filterwarnings("ignore:This image reaches only")
 def test_masked_pixels_change_nothing(feature, image, stray):
-    options = {"levels": 16} if feature is haralick else {}
+    options = {"levels": 16, "white": image.max()} if feature is haralick else {}
     spoilt, mask = image.copy(), np.ones(image.shape, dtype=bool)
     spoilt[0], mask[0] = stray, False
     expected = feature(image[1:], **options)
@@ -143,18 +141,18 @@ def test_a_stated_scale_gives_the_pictures_features(feature):
         (PICTURE // 15, 16),
         (PICTURE.astype(np.uint16), 256),
         (PICTURE.astype(np.uint16) * 16, 256),
+        (PICTURE.astype(np.uint16) * 64, 256),
     ],
 )
-def test_a_guessed_scale_warns_and_a_plain_one_does_not(image, levels):
-    with pytest.warns(UserWarning, match="State `white`"):
+def test_a_doubtful_scale_is_refused_and_a_plain_one_is_not(image, levels):
+    with pytest.raises(ValueError, match="State `white`"):
         haralick(image, levels=levels)
-    with warnings.catch_warnings(action="error"):
-        haralick(image, levels=levels, white=image.max())
-        haralick(PICTURE, levels=levels)
+    assert haralick(image, levels=levels, white=image.max()).min() > 0
+    assert haralick(PICTURE, levels=levels).min() > 0
 
 
-def test_a_drawing_in_the_alpha_channel_warns():
-    with pytest.warns(UserWarning, match="alpha channel"):
+def test_a_drawing_in_the_alpha_channel_is_refused():
+    with pytest.raises(ValueError, match="alpha channel"):
         haralick(np.dstack([0 * PICTURE, PICTURE]))
 
 
