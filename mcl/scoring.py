@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import accuracy_score, get_scorer, mean_absolute_error
+from sklearn.metrics import accuracy_score, get_scorer
 from sklearn.utils import _safe_indexing
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from mcl._base import Array, fitting_a_part
 from mcl.labels import (
@@ -20,7 +21,9 @@ from mcl.labels import (
 )
 
 
-def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
+def neg_grade_error(
+    estimator: Any, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+) -> float:
     """Score by minus the mean absolute error in grades. Unlike scikit-learn's, it takes text.
 
     Each step along the estimator's `classes`, or an ordered Categorical `y`, costs 1. Without
@@ -31,6 +34,7 @@ def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     estimator : fitted classifier
     X : array-like of shape (n_samples, n_features)
     y : array-like of shape (n_samples,)
+    sample_weight : array-like of shape (n_samples,), default=None
 
     Returns
     -------
@@ -44,20 +48,33 @@ def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     -1.0
     """
     predicted = np.asarray(estimator.predict(X))
-    truth, classes = read_labels(y, len(predicted)), _classes_setting(estimator)
+    truth, classes = read_labels(y, len(predicted)), _setting(estimator, "classes")
     order = category_order(y) if classes is None else classes
     if order is not None:
         truth, predicted = (grade_codes(each, np.asarray(order)) for each in (truth, predicted))
     elif isinstance(truth[0], str):
         raise ValueError("Text grades need the estimator's classes, or an ordered Categorical y.")
-    return -float(mean_absolute_error(truth.astype(float), predicted.astype(float)))
+    return -float(np.average(np.abs(truth.astype(float) - predicted), weights=sample_weight))
 
 
-def _classes_setting(estimator: Any) -> Any:
-    """The `classes` of an estimator, or of one inside a pipeline or a search."""
+def _setting(estimator: Any, name: str) -> Any:
+    """A parameter of an estimator, or of one inside a pipeline or a search."""
     settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    stated = (value for name, value in settings.items() if name.rsplit("__")[-1] == "classes")
-    return next((classes for classes in stated if classes is not None), None)
+    stated = (value for path, value in settings.items() if path.rsplit("__")[-1] == name)
+    return next((value for value in stated if value is not None), None)
+
+
+def weights_of(rows: Array, sample_weight: ArrayLike | None) -> dict[str, Array]:
+    """The keyword for a scorer of these rows, if there are weights."""
+    return {} if sample_weight is None else {"sample_weight": np.asarray(sample_weight)[rows]}
+
+
+def requesting(*names: str) -> MetadataRequest:
+    """What a scorer of ours takes under metadata routing, whenever it is given."""
+    request = MetadataRequest(owner="scorer")
+    for name in names:
+        request.score.add_request(param=name, alias=True)
+    return request
 
 
 def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
@@ -73,9 +90,19 @@ class _LabeledScorer:
     scorer: Callable[..., float]
     unlabeled: Any
 
-    def __call__(self, estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
-        rows, labels = _labeled_rows(y, self.unlabeled, np.shape(X)[0])
-        return self.scorer(estimator, _safe_indexing(X, rows), labels)
+    def __call__(
+        self, estimator: Any, X: ArrayLike, y: ArrayLike, sample_weight: Any = None
+    ) -> float:
+        mark = _setting(estimator, "unlabeled") if self.unlabeled is None else self.unlabeled
+        rows, labels = _labeled_rows(y, mark, np.shape(X)[0])
+        weights = weights_of(rows, sample_weight)
+        return self.scorer(estimator, _safe_indexing(X, rows), labels, **weights)
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        return requesting("sample_weight")
+
+    def _accept_sample_weight(self) -> bool:  # a search with several scorers asks each one
+        return True
 
 
 def labeled_scorer(
@@ -87,7 +114,7 @@ def labeled_scorer(
     ----------
     scoring : str or callable
     unlabeled : label, default=None
-        As in :class:`CoTrainingClassifier`.
+        The mark of those rows. None means the estimator's own.
 
     Returns
     -------
@@ -98,7 +125,7 @@ def labeled_scorer(
     --------
     >>> X, y = [[0], [1], [2], [8], [9], [10]], [0, 0, -1, -1, 1, 1]
     >>> model = mcl.SemiSupervisedLDA(unlabeled=-1).fit(X, y)
-    >>> float(mcl.labeled_scorer("f1_macro", unlabeled=-1)(model, X, y))
+    >>> float(mcl.labeled_scorer("f1_macro")(model, X, y))
     1.0
     """
     return _LabeledScorer(get_scorer(scoring), unlabeled)
@@ -132,5 +159,4 @@ class UnlabeledMixin:
         """
         predicted = self.predict(X)
         rows, labels = _labeled_rows(y, self.unlabeled, len(predicted))
-        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        return float(accuracy_score(labels, predicted[rows], sample_weight=weights))
+        return float(accuracy_score(labels, predicted[rows], **weights_of(rows, sample_weight)))

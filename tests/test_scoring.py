@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import get_scorer, make_scorer, recall_score
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 
 import mcl
@@ -70,3 +71,25 @@ def test_grid_search_on_text_grades_matches_numbers():
 def test_grade_error_refuses_words_of_unknown_order():
     with pytest.raises(ValueError, match="Text grades need"):
         mcl.neg_grade_error(DummyClassifier().fit([0, 0], WORDS[:2]), [0, 0], WORDS[1:])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("routing", [False, True])
+def test_scorers_use_the_weights_of_a_search(routing):
+    weights, (train, test) = 1 + 9 * (CODES == 1), next(KFold(2).split(X))
+    model = mcl.MaxCoupledLogit(views=VIEWS)
+    misses = np.abs(model.fit(X[train], CODES[train], None, weights[train]).predict(X) - CODES)
+    scoring = {"error": mcl.labeled_scorer(mcl.neg_grade_error)}
+    with config_context(enable_metadata_routing=routing):
+        model = model.set_fit_request(sample_weight=True) if routing else model
+        search = GridSearchCV(model, {}, scoring=scoring, cv=[(train, test)], refit="error")
+        search.fit(X, CODES, sample_weight=weights)
+    assert search.best_score_ == pytest.approx(-np.average(misses[test], weights=weights[test]))
+
+
+def test_weights_follow_the_labelled_rows_and_the_cases():
+    rows, weights = [[0], [1], [9], [8]], [1, 7, 3, 3]
+    model = mcl.SemiSupervisedLDA(unlabeled=-1).fit(rows, [0, -1, 1, 1])
+    assert mcl.labeled_scorer("accuracy")(model, rows, [1, -1, 1, 1], weights) == 6 / 7
+    model = mcl.MaxOfPartsLogit(C=100).fit(rows, [0, 0, 1, 1])
+    assert mcl.case_scorer("accuracy")(model, rows, [1, 0, 1, 1], list("abcc"), weights) == 10 / 11

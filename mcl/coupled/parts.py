@@ -15,6 +15,7 @@ from mcl.coupled.cases import Cases
 from mcl.coupled.logit_base import LogitOfMaximum
 from mcl.coupled.parts_base import MaxOfParts
 from mcl.labels import read_labels
+from mcl.scoring import requesting, weights_of
 from mcl.views import Views
 
 
@@ -97,7 +98,9 @@ class _OnePerCase(ClassifierMixin, BaseEstimator):
 class _CaseScorer:
     scorer: Callable[..., float]
 
-    def __call__(self, model: Any, X: ArrayLike, y: ArrayLike, cases: Any = None) -> float:
+    def __call__(
+        self, model: Any, X: ArrayLike, y: ArrayLike, cases: Any = None, sample_weight: Any = None
+    ) -> float:
         if cases is None:
             raise ValueError(
                 "case_scorer needs cases. In a search, use mcl.CaseClassifier with a plain scorer, "
@@ -105,12 +108,11 @@ class _CaseScorer:
             )
         grouped = Cases(cases, np.shape(X)[0])
         labels = grouped.one_each(read_labels(y, len(grouped.of_row)))
-        return self.scorer(_OnePerCase(model, cases, grouped.first_row), X, labels)
+        weights = weights_of(grouped.first_row, sample_weight)
+        return self.scorer(_OnePerCase(model, cases, grouped.first_row), X, labels, **weights)
 
     def get_metadata_routing(self) -> MetadataRequest:
-        request = MetadataRequest(owner="case_scorer")
-        request.score.add_request(param="cases", alias=True)
-        return request
+        return requesting("cases", "sample_weight")
 
 
 def case_scorer(scoring: str | Callable[..., float]) -> Callable[..., float]:
