@@ -10,7 +10,7 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from mcl._base import Array, check_dense, gaps_as_nan
 from mcl.coupled.cases import Cases
@@ -36,6 +36,13 @@ class Bag:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def __float__(self) -> float:
+        """What any other step or estimator asks of a sample."""
+        raise TypeError(
+            "Only CaseClassifier takes bags. Put other steps inside it, as in "
+            "CaseClassifier(make_pipeline(StandardScaler(), MaxOfPartsLogit()))."
+        )
 
 
 def _as_table(X: Any, part_grades: Any = None) -> _Table:
@@ -188,6 +195,11 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
+        if not has_fit_parameter(_last_step(self.estimator), "cases"):
+            raise TypeError(
+                f"{self.estimator!r} cannot learn from cases. Use MaxOfPartsLogit or "
+                "MaxOfPartsBoosting, or a pipeline that ends in one."
+            )
         bags = _read_bags(X)
         labels = _as_labels(y, len(bags))
         classes, codes = encode_classes(labels, len(bags))

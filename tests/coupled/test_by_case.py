@@ -9,6 +9,7 @@ import sklearn
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     GridSearchCV,
     StratifiedKFold,
@@ -16,7 +17,7 @@ from sklearn.model_selection import (
     cross_val_score,
 )
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import mcl
 from tests.coupled.part_samples import graded_parts
@@ -202,6 +203,20 @@ def test_faults_are_named():
         model.fit(*prepared([3, 2, 1], "categorical")[1:])
     with pytest.raises(ValueError, match="part_grades must have shape"):
         mcl.split_cases(X, Y, CASES, GRADES[1:])
+
+
+@pytest.mark.parametrize(
+    ("model", "cure"),
+    [
+        (mcl.CaseClassifier(LogisticRegression()), "Use MaxOfPartsLogit"),
+        (mcl.CaseClassifier(make_pipeline(LogisticRegression())), "Use MaxOfPartsLogit"),
+        (make_pipeline(StandardScaler(), mcl.CaseClassifier(mcl.MaxOfPartsLogit())), "inside it"),
+        (mcl.MaxOfPartsLogit(), "Only CaseClassifier takes bags"),
+    ],
+)
+def test_a_wrong_nesting_is_told_its_cure(model, cure):
+    with pytest.raises(TypeError, match=cure):
+        model.fit(*mcl.split_cases(X, Y, CASES))
 
 
 def test_the_trees_can_be_wrapped():
