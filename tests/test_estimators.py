@@ -227,7 +227,7 @@ def test_without_a_view_grades_are_those_of_the_model_that_never_had_it(name, se
 @pytest.mark.parametrize("name", ["product", "max", "bayes", "adaptive_bayes"])
 def test_without_a_view_beliefs_are_those_of_the_model_that_never_had_it(name, seed):
     model, X, y = case(name, seed)
-    model.set_params(max_iter=0).fit(X, y)
+    model.set_params(max_iter=0, calibrate=False).fit(X, y)
     reduced = clone(model).set_params(views=model.views[:2]).fit(X, y)
     without = np.where(np.arange(9) < 6, X, np.nan)
     np.testing.assert_allclose(model.predict_proba(without), reduced.predict_proba(X))

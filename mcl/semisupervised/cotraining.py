@@ -1,10 +1,13 @@
 """Multi-class co-training (paper B, section II)."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import copy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 from sklearn.utils import check_random_state
 
 from mcl import rules
@@ -12,12 +15,15 @@ from mcl._base import Array, Seed, check_choice, check_range, seeded
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.scoring import UnlabeledMixin
+from mcl.semisupervised.hiding import fit_temperature, hidden_in_turn
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.selection import SELECTIONS, select_rows
 from mcl.semisupervised.view_models import class_probabilities, held_out_predictions, refit
 from mcl.views import MultiViewClassifier, PredictViewsMixin, Views, present_views
 
 RULES = ("product", "max", "bayes", "adaptive_bayes")
+LEAST_SUPPORT = 0.01  # what a class keeps when every view is sure of another
+UNCHECKED = 100.0  # a temperature that leaves the classes all but equally probable
 
 
 class Stage(NamedTuple):
@@ -71,6 +77,9 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         Count the confusion matrices on the training rows as fitted, or by 3-fold cross-validation.
     joint_view : bool, default=False
         Give the Bayesian rules one more classifier, trained on all views together.
+    calibrate : bool, default=True
+        Train five more times, each without a fifth of the labels, and fit `predict_proba` to
+        those. False saves that time, and `predict_proba` then gives the rule's own beliefs.
     random_state : int, RandomState or None, default=None
         Seeds the pools, and the base estimator if it has no seed.
 
@@ -118,6 +127,7 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         belief_threshold: float = 0.5,
         confusion: str = "training",
         joint_view: bool = False,
+        calibrate: bool = True,
         random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
@@ -132,6 +142,7 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         self.belief_threshold = belief_threshold
         self.confusion = confusion
         self.joint_view = joint_view
+        self.calibrate = calibrate
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -149,6 +160,14 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         self._check_parameters()
         X, present = self._read_views(X, reset=True)
         codes = self._read_labels(y, len(X))
+        self._train(X, present, codes.copy())
+        self._temperature = (
+            self._held_out_temperature(X, present, codes) if self.calibrate else None
+        )
+        return self
+
+    def _train(self, X: Array, present: Array, codes: Array) -> Self:
+        """The paper's loop, which writes the labels that it gives into `codes`."""
         given = codes != NO_LABEL
         self._require_every_view(present[given])
         self._tie_breaker = _favour_first_seen(codes[given])
@@ -183,11 +202,24 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         self.transduction_ = np.ma.MaskedArray(self.classes_[codes], mask=codes == NO_LABEL)
         return self
 
+    def _held_out_temperature(self, X: Array, present: Array, codes: Array) -> float:
+        scores, truths = [], []
+        for hidden, _ in hidden_in_turn(codes):
+            rest = (np.delete(values, hidden, axis=0) for values in (X, present, codes))
+            with suppress(ValueError):  # a view or its learner cannot do with fewer labels
+                scores.append(copy(self)._train(*rest)._scores(X[hidden]))
+                truths.append(codes[hidden])
+        if not scores:
+            return UNCHECKED
+        truth = np.concatenate(truths)
+        return fit_temperature(np.vstack(scores), truth, np.ones(len(truth)))
+
     def _check_parameters(self) -> None:
         if not callable(self.rule):
             check_choice("rule", self.rule, RULES)
         check_choice("selection", self.selection, SELECTIONS)
         check_choice("confusion", self.confusion, ("training", "held_out"))
+        check_choice("calibrate", self.calibrate, (True, False))
         check_range("max_iter", self.max_iter, 0, whole=True)
         check_range("threshold", self.threshold, 0, 1)
         check_range("belief_threshold", self.belief_threshold, 0, 1)
@@ -247,13 +279,20 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         chosen = np.where(chosen.any(axis=1, keepdims=True), chosen, 1.0) * (1 + self._tie_breaker)
         return chosen / chosen.sum(axis=1, keepdims=True)
 
-    def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the beliefs under `rule`.
+    def _scores(self, X: Array) -> Array:
+        """The log of the rule's and the views' mean belief, with the rule's class in the lead."""
+        beliefs = self._beliefs(self._stages[-1], X)
+        ruled = self._under_rule(beliefs)
+        support = np.nanmean(
+            [ruled, *(beliefs[f"view_{v + 1}"] for v in range(len(self.views_)))], axis=0
+        )
+        support[np.arange(len(X)), ruled.argmax(axis=1)] = support.max(axis=1) + LEAST_SUPPORT
+        return np.log(support + LEAST_SUPPORT)
 
-        They are no probabilities. The Bayesian rules count mistakes on the training rows, so with
-        few labels many beliefs are exactly 1, right or wrong. To rank rows by confidence, use
-        `rule="product"` with a penalised learner, such as `NewtonLogisticRegression(C=1)`. That
-        too overstates, so check it on held-out labels.
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Give probabilities that hidden labels support. The most probable class is the rule's.
+
+        The rules' own beliefs, which are often exactly 1, are in :meth:`staged_beliefs`.
 
         Parameters
         ----------
@@ -264,10 +303,15 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         ndarray of shape (n_samples, n_classes)
         """
         X, _ = self._read_views(X)
-        return self._under_rule(self._beliefs(self._stages[-1], X))
+        if self._temperature is None:
+            return self._under_rule(self._beliefs(self._stages[-1], X))
+        # A few labels cannot rule a class out, however far the views lean.
+        least = 1 / (np.count_nonzero(self.labeled_iter_ == 0) + 2) / len(self.classes_)
+        chances = np.maximum(softmax(self._scores(X) / self._temperature, axis=1), least)
+        return chances / chances.sum(axis=1, keepdims=True)
 
     def _predict_codes(self, X: ArrayLike) -> Array:
-        return self.predict_proba(X).argmax(axis=1)
+        return self._scores(self._read_views(X)[0]).argmax(axis=1)
 
     def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
         X, present = self._read_views(X)

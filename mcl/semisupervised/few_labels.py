@@ -10,7 +10,7 @@ from mcl._base import Array, Classifier, Moments, check_choice, check_range
 from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
 from mcl.scoring import UnlabeledMixin
-from mcl.semisupervised.hiding import can_hide, hidden_in_turn
+from mcl.semisupervised.hiding import can_hide, fit_temperature, hidden_in_turn
 from mcl.semisupervised.lda import Gaussians, hold_class_totals
 
 N_STEPS = 5  # of EM
@@ -83,21 +83,6 @@ def _try(moments: Moments, scaled: Array, codes: Array, recipe: Recipe) -> Tried
 def equal_classes(codes: Array) -> Array:
     """Weights of rows under which every class counts alike."""
     return 1 / np.bincount(codes)[codes]
-
-
-def fit_temperature(scores: Array, truth: Array) -> float:
-    """The divisor of `scores` with the best Brier score, which one wild row cannot decide."""
-    n_rows, n_classes = scores.shape
-    # Even n right answers out of n make the next one only (n + 1) / (n + 2) sure (Laplace).
-    target = (np.eye(n_classes)[truth] * n_rows + 2 / n_classes) / (n_rows + 2)
-    weights = equal_classes(truth)
-
-    def best_of(temperatures: Array) -> float:
-        errors = (np.square(softmax(scores / each, axis=1) - target) for each in temperatures)
-        losses = np.array([(weights @ each).sum() for each in errors])
-        return float(temperatures[first_highest(-losses)])
-
-    return best_of(best_of(2.0 ** np.arange(36)) * 2 ** np.linspace(-1, 1, 17))
 
 
 def doubtful_first(probabilities: Array) -> Array:
@@ -184,7 +169,10 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
         self.method_ = "even_pool" if recipe.even else "pool" if recipe.steps else "labels_alone"
 
         checked = can_hide(codes)
-        temperature = fit_temperature(scores[checked], codes[checked]) if checked.any() else 1
+        truth = codes[checked]
+        temperature = (
+            fit_temperature(scores[checked], truth, equal_classes(truth)) if len(truth) else 1
+        )
         if len(self.classes_) > 1:
             only = ~in_pool & ~checked
             scores[only, codes[only]] = -np.inf

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import confusion_matrix, log_loss
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -16,9 +16,9 @@ from tests.samples import few_labels
 X, Y, VIEWS, TRUTH = few_labels()
 
 
-def fit(estimator=None, X=X, y=Y, **options):
+def fit(estimator=None, X=X, y=Y, calibrate=False, **options):
     return mcl.CoTrainingClassifier(
-        estimator, views=VIEWS, unlabeled=-1, random_state=0, **options
+        estimator, views=VIEWS, unlabeled=-1, random_state=0, calibrate=calibrate, **options
     ).fit(X, y)
 
 
@@ -172,3 +172,27 @@ def test_a_function_is_a_rule():
 def test_a_function_that_gives_no_beliefs_is_refused(rule, message):
     with pytest.raises(ValueError, match=message):
         fit(rule=rule, max_iter=0).predict(X)
+
+
+@pytest.mark.parametrize("rule", ["adaptive_bayes", "product"])
+def test_by_default_probabilities_are_no_surer_than_they_are_right(rule):
+    chances, truths = [], []
+    for seed in range(5):
+        X, y, views, truth = few_labels(400, seed=seed, n_labeled=15)
+        X += 1.5 * np.random.default_rng([1, seed]).normal(size=X.shape)
+        model = mcl.CoTrainingClassifier(
+            views=views, unlabeled=-1, rule=rule, max_iter=5, random_state=0
+        )
+        chances.append(model.fit(X[:100], y[:100]).predict_proba(X[100:]))
+        truths.append(truth[100:])
+        assert (chances[-1].argmax(axis=1) == list(model.staged_predict(X[100:]))[-1]).all()
+    chances, truth = np.vstack(chances), np.hstack(truths)
+    # The models that the hidden labels judge have fewer labels, so it errs towards doubt.
+    assert -0.15 < chances.max(axis=1).mean() - np.mean(chances.argmax(axis=1) == truth) < 0.05
+    assert log_loss(truth, chances) < np.log(3)
+
+
+def test_calibration_changes_no_round_and_one_label_a_class_supports_nothing():
+    assert (fit(calibrate=True).labeled_iter_ == fit().labeled_iter_).all()
+    model = fit(y=few_labels(n_labeled=3)[1], calibrate=True, max_iter=2)
+    np.testing.assert_allclose(model.predict_proba(X), 1 / 3, atol=0.02)

@@ -6,7 +6,8 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import balanced_accuracy_score
 
 from mcl.semisupervised.counts import estimate_accuracy, estimate_counts
-from mcl.semisupervised.few_labels import FewLabelClassifier, doubtful_first, fit_temperature
+from mcl.semisupervised.few_labels import FewLabelClassifier, doubtful_first
+from mcl.semisupervised.hiding import fit_temperature
 
 
 def digits(sizes, seed, labels=5):
@@ -66,9 +67,9 @@ def test_the_temperature_undoes_a_known_exaggeration_and_few_labels_prove_little
     rng = np.random.default_rng(0)
     scores = 2 * rng.normal(size=(3000, 4))
     truth = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    assert fit_temperature(30 * scores, truth) == pytest.approx(30, rel=0.1)
+    assert fit_temperature(30 * scores, truth, np.ones(3000)) == pytest.approx(30, rel=0.1)
     certain = 500 * np.eye(2)[[0, 0, 1, 1]]
-    temperature = fit_temperature(certain, np.array([0, 0, 1, 1]))
+    temperature = fit_temperature(certain, np.array([0, 0, 1, 1]), np.ones(4))
     assert softmax(certain[0] / temperature)[0] == pytest.approx(5 / 6, abs=0.01)
 
 
