@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import gammaincinv
 from sklearn.utils import check_array
 
 from mcl._base import Array
@@ -89,15 +90,21 @@ def estimate_counts(
 
     # A rare class leaves few errors in the sample, so those that the model expects count too.
     size = sample.sum()
-    seen = (truth - chances)[sample].var(axis=0, ddof=1)
+    errors = (truth - chances)[sample]
+    errors -= errors.mean(axis=0)
+    seen = errors.var(axis=0, ddof=1)
     expected = (chances * (1 - chances))[~sample].mean(axis=0)
     variance = np.maximum(seen, (seen + expected) / 2) + UNSEEN_ERRORS / size
     margin = Z * np.sqrt(variance * n_rows * (n_rows - size) / size)
+    # Few errors of one sign are a Poisson count, whose upper bound is far beyond the normal one.
+    events = np.square([errors.clip(max=0), errors.clip(min=0)]).sum(axis=1)
+    unseen = (gammaincinv(events + 1, 0.95) - events) * (n_rows - size) / size
+    below, above = np.maximum(margin, unseen)
 
     unknown = np.maximum(counts - known, 1e-12)
     estimate = known + n_unknown * unknown / unknown.sum()
-    low = np.minimum(counts - margin, estimate).clip(known).round(6)
-    high = (np.maximum(counts, known) + margin).clip(estimate, known + n_unknown).round(6)
+    low = np.minimum(counts - below, estimate).clip(known).round(6)
+    high = (np.maximum(counts, known) + above).clip(estimate, known + n_unknown).round(6)
     return Interval(estimate, np.floor(low).astype(int), np.ceil(high).astype(int))
 
 

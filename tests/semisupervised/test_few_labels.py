@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
+from scipy.stats import hypergeom
 from sklearn.datasets import load_digits
 from sklearn.metrics import balanced_accuracy_score
 
@@ -94,6 +95,23 @@ def test_intervals_cover_rare_classes_with_any_classifier(skill):
     np.testing.assert_allclose(estimate.mean(axis=0), true, atol=8)
     if skill:
         assert (high - low)[:, 0].mean() < 0.65 * 165  # the width from the sample alone
+
+
+@pytest.mark.parametrize("size", [30, 100, 200])
+@pytest.mark.parametrize("n_found", [0, 600])
+def test_intervals_hold_every_count_of_rows_that_the_classifier_misses(size, n_found):
+    # The coverage is exact: a sample with its share of the found rows has 0, 1, ... missed ones.
+    n_rows, n_seen = 2000, n_found * size // 2000
+    is_found = np.r_[np.arange(size) < n_seen, np.arange(n_rows - size) < n_found - n_seen]
+    chances, bounds = np.where(is_found[:, None], [0.001, 0.999], [0.999, 0.001]), []
+    outcomes = np.arange(size - n_seen + 1)
+    for n_missed in outcomes:
+        y = np.r_[np.arange(size) < n_seen + n_missed, np.full(n_rows - size, -1)]
+        bounds.append(np.array(estimate_counts(chances, y))[1:, 1] - n_found)
+    (low, high), missed = np.transpose(bounds), np.arange(n_rows - n_found + 1)[:, None]
+    likelihoods = hypergeom.pmf(outcomes, n_rows - n_found, missed[::7], size - n_seen)
+    held = (low <= missed[::7]) & (missed[::7] <= high)
+    assert (likelihoods * held).sum(axis=1).min() >= 0.93
 
 
 def test_a_whole_pool_is_counted_exactly_and_a_sample_with_gaps_is_refused():
