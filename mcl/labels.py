@@ -104,7 +104,7 @@ def is_labeled(labels: Array, unlabeled: Any) -> Array:
     return labels != unlabeled
 
 
-def read_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
+def read_partial_labels(y: Any, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
     """Return the labels, and which of them are neither masked nor the mark `unlabeled`."""
     masked = np.ma.is_masked(y)
     labels = read_labels(np.ma.getdata(y) if masked else y, n_samples)

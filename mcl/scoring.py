@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import accuracy_score, get_scorer
+from sklearn.metrics import accuracy_score, get_scorer, mean_absolute_error
 from sklearn.utils import _safe_indexing
 from sklearn.utils.metadata_routing import MetadataRequest
 
@@ -54,7 +54,8 @@ def neg_grade_error(
         truth, predicted = (grade_codes(each, np.asarray(order)) for each in (truth, predicted))
     elif isinstance(truth[0], str):
         raise ValueError("Text grades need the estimator's classes, or an ordered Categorical y.")
-    return -float(np.average(np.abs(truth.astype(float) - predicted), weights=sample_weight))
+    truth, predicted = truth.astype(float), predicted.astype(float)
+    return -float(mean_absolute_error(truth, predicted, sample_weight=sample_weight))
 
 
 def _setting(estimator: Any, name: str) -> Any:
