@@ -16,8 +16,7 @@ import mcl
 from mcl.coupled.parts_base import UncheckedPartsWarning
 from tests.coupled.part_samples import graded_parts
 
-N_CASES, N_DRAWS = 500, 2000
-WEAK = 1e6
+N_CASES, N_DRAWS = 500, 500
 TRUTH = np.array([2, -1, 0.5, 2.5, 2])  # graded_parts' weights and thresholds, and an effect
 TERMS = {"weights": slice(0, 2), "thresholds": slice(2, 4), "effect's scale": slice(4, 5)}
 
@@ -52,14 +51,16 @@ def correlated_noise(seed, sizes):
     return X, pd.Series(grades).groupby(cases).transform("max"), cases, grades
 
 
-def coverage(title, draw, graded_share=0, **settings):
+def coverage(title, draw, graded_share=0, has_effect=False):
     hits = []
     for seed in range(N_DRAWS):
         X, y, cases, grades = draw(seed=seed)
         known = np.where(cases < graded_share * N_CASES, grades, np.nan)
-        table = mcl.MaxOfPartsLogit(**{"C": WEAK} | settings).fit(X, y, cases, known).summary()
-        truth = TRUTH[: len(table["term"])]
-        hits.append((table["low"] <= truth) & (truth <= table["high"]))
+        table = mcl.MaxOfPartsLogit(classes=range(3)).fit(X, y, cases, known).summary()
+        truth = TRUTH[: 5 if has_effect else 4]
+        # A summary that found no effect puts its scale at 0.
+        low, high = (np.append(table[end], 0)[: len(truth)] for end in ("low", "high"))
+        hits.append((low <= truth) & (truth <= high))
     shares = np.mean(hits, axis=0)
     found = {name: f"{shares[at].mean():.1%}" for name, at in TERMS.items() if len(shares[at])}
     return {"check": f"Coverage: {title}", **found}
@@ -69,7 +70,7 @@ def against_clmm(title, parts):
     """With every part graded, the correlated model is clmm's."""
     theirs = np.array(run_r(CLMM, parts.to_csv(index=False)).split(), dtype=float)
     labels = parts.groupby("case").grade.transform("max")
-    model = mcl.MaxOfPartsLogit(C=WEAK, correlated=True)
+    model = mcl.MaxOfPartsLogit(correlated=True)
     model.fit(parts[["x0", "x1"]], labels, parts.case, parts.grade)
     gaps = np.abs(model.summary()["std_error"] / theirs - 1)
     found = zip(TERMS, np.split(gaps, [2, -1]), strict=True)
@@ -86,10 +87,8 @@ def measure():
     independent = partial(graded_parts, N_CASES)
     with_effect = partial(independent, effect_scale=TRUTH[-1])
     yield coverage("independent parts", independent)
-    yield coverage("the same, C=1", independent, C=1)
-    yield coverage("the same, C=0.1", independent, C=0.1)
-    yield coverage("a case effect, a fifth of cases graded", with_effect, 0.2, correlated=True)
-    yield coverage("the same, none graded", with_effect, correlated=True)
+    yield coverage("a case effect, a fifth of cases graded", with_effect, 0.2, has_effect=True)
+    yield coverage("the same, none graded", with_effect, has_effect=True)
     yield coverage("wrong model, 1 to 4 parts", partial(correlated_noise, sizes=[1, 2, 3, 4]))
     yield coverage("wrong model, always 3 parts", partial(correlated_noise, sizes=[3]))
     yield against_clmm("an effect of scale 1", simulated_table(1))

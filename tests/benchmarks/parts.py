@@ -14,7 +14,7 @@ WIDTH = 30
 PARTS_PER_CASE = 2.5
 
 
-def fitting(n_parts, correlated=False, effect_scale=0):
+def fitting(n_parts, correlated="auto", effect_scale=0):
     X, y, cases, _ = graded_parts(
         round(n_parts / PARTS_PER_CASE), effect_scale=effect_scale, width=WIDTH
     )
@@ -52,9 +52,11 @@ def measure():
         yield row("100,000 parts", short, f"{megabytes(small):.0f} MB")
         result = f"{megabytes(large):.0f} MB, and {long / short:.1f} times as long"
         yield row("1,000,000 parts", long, result)
-        plain, correlated = side_by_side(*(fitting(20_000, flag, 2) for flag in (False, True)))
-        yield row("20,000 parts that move together", plain, "")
-        yield row(
-            "the same, correlated=True", correlated, f"{correlated / plain:.1f} times as long"
-        )
+        for parts, scale in (("independent parts", 0), ("parts that move together", 2)):
+            told, chosen = side_by_side(*(fitting(20_000, flag, scale) for flag in (False, "auto")))
+            yield row(
+                f"20,000 {parts}",
+                chosen,
+                f"{chosen / told:.1f} times as long as with correlated=False",
+            )
         yield from against_statsmodels()

@@ -53,7 +53,7 @@ def equal(ours, theirs):
 
 def co_training(data, splits, learner):
     model = mcl.CoTrainingClassifier(
-        learner, views=data.views, unlabeled=-1, rule="product", random_state=0
+        learner, views=data.views, unlabeled=-1, rule="product", calibrate=False, random_state=0
     )
     return np.mean([model.fit(X, y).score(X_test, y_test) for X, y, X_test, y_test in splits])
 

@@ -12,7 +12,7 @@ from mcl.datasets import load_pollen
 from mcl.features.shape import SHAPE_NAMES
 from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
 
-REPEATS = 20
+REPEATS = 60
 POOLS = {"even": (100, 100), "80:20": (160, 40), "95:5": (190, 10)}  # rows per common, rare class
 
 
@@ -37,18 +37,17 @@ def sources():
 
 
 def one_draw(classes, n_labels, common, rare):
-    """Accuracy on the pool from the labels alone, the default and "estimate"; and if it warned."""
+    """Accuracy on the pool from the labels alone, by default and with held shares."""
     sizes = [common if k < max(1, len(classes) // 3) else rare for k in range(len(classes))]
     X = np.vstack([rows[: n_labels + size] for rows, size in zip(classes, sizes, strict=True)])
     truth = np.repeat(range(len(sizes)), np.add(sizes, n_labels))
     pool = np.concatenate([np.arange(n_labels + size) >= n_labels for size in sizes])
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # uneven on purpose
         models = [
             mcl.SemiSupervisedLDA(unlabeled=-1, **options).fit(X, np.where(pool, -1, truth))
-            for options in ({"unlabeled_weight": 0}, {}, {"balance": "estimate"})
+            for options in ({"unlabeled_weight": 0}, {}, {"balance": True})
         ]
-    return *(model.score(X[pool], truth[pool]) for model in models), len(caught) > 0
+    return [model.score(X[pool], truth[pool]) for model in models]
 
 
 def with_interval(gains):
@@ -60,13 +59,12 @@ def measure():
         for (name, draw), n_labels, pool in product(sources().items(), (3, 10), POOLS):
             draws = [draw(np.random.default_rng([2, repeat])) for repeat in range(REPEATS)]
             results = [one_draw(classes, n_labels, *POOLS[pool]) for classes in draws]
-            alone, held, estimated, warned = 100 * np.transpose(results)
+            alone, estimated, held = 100 * np.transpose(results)
             yield {
                 "data": name,
                 "labels per class": n_labels,
                 "pool": pool,
                 "labels alone, %": f"{alone.mean():.1f}",
-                "default": with_interval(held - alone),
-                "estimate": with_interval(estimated - alone),
-                "default warns, %": f"{warned.mean():.0f}",
+                "default": with_interval(estimated - alone),
+                "balance=True": with_interval(held - alone),
             }
