@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from mcl._base import Array, Classifier, gaps_as_nan, naming_text_columns
 
 Views = Sequence[slice | Sequence[int] | Sequence[str] | Array] | None
+ONE_VIEW = "views is not set, so all columns of X form a single view."
 
 
 def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
@@ -97,8 +98,7 @@ class MultiViewClassifier(Classifier):
     def _read_views(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
         features = self._read_features(X, reset=reset)
         if reset and self.views is None:
-            message = "views is not set, so all columns of X form a single view."
-            warnings.warn(message, UserWarning, stacklevel=3)
+            warnings.warn(ONE_VIEW, UserWarning, stacklevel=3)
         present = present_views(features, self.views_)
         if len(empty := np.flatnonzero(~present.any(axis=1))):
             raise ValueError(f"Row {empty[0]} of X has no view: all its view columns are NaN.")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mcl._base import Array
 from mcl.coupled.cases import Cases, list_parts
 from mcl.coupled.logit_base import LogitOfMaximum
-from mcl.views import PredictViewsMixin, Views
+from mcl.views import ONE_VIEW, PredictViewsMixin, Views
 
 
 class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
@@ -129,8 +129,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         self._check_parameters()
         X, present = self._read_parts(X, reset=True)
         if self.views is None:
-            message = "views is not set, so all columns of X form a single view."
-            warnings.warn(message, UserWarning, stacklevel=2)
+            warnings.warn(ONE_VIEW, UserWarning, stacklevel=2)
         labels = self._encode(X, y, self.classes, plain=self.views is None)
         labels, grades = self._add_part_grades(labels, view_grades, "view_grades", present.shape)
         return self._fit_cases(X, present, Cases(None, len(X)), labels, grades, sample_weight)

@@ -221,16 +221,5 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
         filled = np.where(np.isnan(X), self._mean, X)
         return softmax(filled @ self.coef_.T + self.intercept_, axis=1)
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Give the most probable class.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples,)
-        """
-        best = first_highest(self.predict_proba(X))
-        return self.classes_[best]
+    def _predict_codes(self, X: ArrayLike) -> Array:
+        return first_highest(self.predict_proba(X))
