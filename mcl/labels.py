@@ -42,7 +42,7 @@ def _distinct(labels: Array) -> tuple[Array, Array]:
             )
         kinds = {isinstance(label, str) for label in labels}
         if len(kinds) > 1:
-            raise ValueError("y mixes text with numbers.")
+            raise ValueError("y mixes text with numbers. If one is a mark, name it in unlabeled.")
         if kinds == {False}:
             labels = np.array(labels.tolist())
     if labels.dtype.kind not in "iubU":
@@ -113,8 +113,8 @@ def read_partial_labels(y: Any, unlabeled: Any, n_samples: int) -> tuple[Array, 
 
 
 def _refuse_marks(classes: Array, unlabeled: Any, is_in_use: bool) -> None:
-    """Refuse a class that is the mark in another type or, if none is in use, a usual mark."""
-    marks = [] if is_in_use or classes.tolist() == [-1, 1] else list(USUAL_MARKS)
+    """Refuse as a class a blank, the mark in another type or, if none is in use, a usual one."""
+    marks = [""] if is_in_use or classes.tolist() == [-1, 1] else list(USUAL_MARKS)
     if unlabeled is not None:
         marks += [str(unlabeled), f"{unlabeled}.0"]
     for label in classes.tolist():

@@ -91,8 +91,11 @@ def test_a_mark_is_never_a_class(container, scalar, mark, stated):
         encode_partial_labels(container(labels(random_codes(0), scalar, mark)), stated, 12)
 
 
-def test_minus_one_is_a_class_beside_another_mark():
+def test_beside_another_mark_minus_one_is_a_class_and_a_blank_is_not():
     assert encode_partial_labels([-1, 0, 1, 9], 9, 4)[0].tolist() == [-1, 0, 1]
+    for y, stated in [(["a", "", "?"], "?"), (["a", "b", -1], None)]:
+        with pytest.raises(ValueError, match="unlabeled"):
+            encode_partial_labels(y, stated, 3)
 
 
 def test_each_class_is_spread_over_the_folds():
