@@ -81,6 +81,8 @@ class Fit:
         self.takes_cases = design.by_case and has_fit_parameter(model, "cases")
         if getattr(model, "unlabeled", None) is None:
             rows = rows.take(rows.codes != NO_LABEL)
+        elif NO_LABEL not in rows.codes:
+            model.set_params(unlabeled=None)
         extra = {"cases": rows.cases} if self.takes_cases else {}
         grades = np.where(rows.part_codes == NO_LABEL, np.nan, rows.part_codes)
         if design.by_case and method.name in (LIKELIHOOD, TREES.name):

@@ -64,7 +64,7 @@ def _online(problem: Problem) -> Any:
 
 
 def _likelihood(problem: Problem) -> Any:
-    return mcl.MaxCoupledLogit(C=1.0, decision="median", **problem.layout)
+    return mcl.MaxCoupledLogit(C=1.0, correlated=False, decision="median", **problem.layout)
 
 
 def _ordinal(problem: Problem) -> Any:
@@ -73,7 +73,7 @@ def _ordinal(problem: Problem) -> Any:
 
 def _co_training(problem: Problem, **options: Any) -> Any:
     options |= {"views": problem.views, "random_state": problem.seed}
-    return mcl.CoTrainingClassifier(logistic(), **options)
+    return mcl.CoTrainingClassifier(logistic(), calibrate=False, **options)
 
 
 def _tri_training(problem: Problem) -> Any:
@@ -82,7 +82,7 @@ def _tri_training(problem: Problem) -> Any:
 
 
 def _em(problem: Problem) -> Any:
-    return mcl.SemiSupervisedLDA(unlabeled=NO_LABEL)
+    return mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, balance=True)
 
 
 def on_all_columns(learner: Any) -> Any:
