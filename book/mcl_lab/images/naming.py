@@ -33,7 +33,8 @@ def principal_axes(embedded: Array, n_classes: int) -> Axes:
 
 
 def fit(X: Array, codes: Array, **options: float) -> FewLabelClassifier:
-    return FewLabelClassifier(unlabeled=NO_LABEL).set_params(**options).fit(X, codes)
+    mark = NO_LABEL if NO_LABEL in codes else None
+    return FewLabelClassifier(unlabeled=mark).set_params(**options).fit(X, codes)
 
 
 class Namer(NamedTuple):
