@@ -23,6 +23,7 @@
 # %% tags=["hide-input"]
 from __future__ import annotations
 
+from functools import partial
 from itertools import product
 
 import pandas as pd
@@ -113,13 +114,14 @@ def draw(sources, rng, new_subjects=True, factor=1, single_share=0.4, stretch=Fa
 
 # %%
 kernel = Nystroem(n_components=60)
+exact = partial(mcl.MaxCoupledLogit, correlated=False, decision="median")  # independent views
 models = {
     "two_classifiers": mcl.MaxCoupledClassifier(SVC(), method="independent"),
     "self_training": mcl.MaxCoupledClassifier(SVC(), method="self_training"),
     "batch": mcl.MaxCoupledClassifier(SVC(), method="batch"),
     "likelihood": [
-        *(mcl.MaxCoupledLogit(C=C, decision="median") for C in (0.1, 1, 10)),
-        *(mcl.MaxCoupledLogit(C=C, decision="median", transformer=kernel) for C in (10, 100)),
+        *(exact(C=C) for C in (0.1, 1, 10)),
+        *(exact(C=C, transformer=kernel) for C in (10, 100)),
     ],
 }
 
@@ -187,7 +189,7 @@ def one_split(choice, repeat):
     rng = lab.task_rng(seed, "pollen", repeat)
     train, test, given = paper_b.split(y, labels_per_class, rng)
     model = mcl.CoTrainingClassifier(views=views, unlabeled=-1, max_iter=rounds, random_state=rng)
-    model.set_params(**CHOICES_B[choice]).fit(X[train], given)
+    model.set_params(calibrate=False, **CHOICES_B[choice]).fit(X[train], given)
     return [
         {"iteration": iteration, "curve": curve, "accuracy": (answers == y[test]).mean()}
         for iteration, stage in enumerate(paper_b.answers(model, X[test]))

@@ -109,7 +109,7 @@ def draw(sources, single_share, rng):
 # %% [markdown]
 # A model is named by its learner and its coupling. With a single view, `MaxCoupledLogit` is a plain
 # ordinal logit, and a list of one is left untuned. The exact coupling needs the logit's
-# probabilities.
+# probabilities. We pair the views independently, and `correlated=False` tells it so.
 
 # %%
 svm = SVC()
@@ -124,7 +124,7 @@ models = {
     "logit joined": [make_pipeline(imputer, logit)],
     "logit self_training": [mcl.MaxCoupledClassifier(logit, method="self_training")],
     "logit batch": [mcl.MaxCoupledClassifier(logit, method="batch")],
-    "logit exact": [mcl.MaxCoupledLogit(decision="median")],
+    "logit exact": [mcl.MaxCoupledLogit(correlated=False, decision="median")],
     "logit oracle": [mcl.MaxCoupledClassifier(logit, method="independent")],
 }
 

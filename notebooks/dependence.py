@@ -118,9 +118,8 @@ def synthetic(repeat, dependence=0):
 # %%
 def co_training(C, views, rng):
     learner = mcl.NewtonLogisticRegression(C=C)
-    return mcl.CoTrainingClassifier(
-        learner, views=views, unlabeled=-1, rule="product", max_iter=rounds, random_state=rng
-    )
+    model = mcl.CoTrainingClassifier(learner, views=views, unlabeled=-1, rule="product")
+    return model.set_params(max_iter=rounds, calibrate=False, random_state=rng)
 
 
 # %% [markdown]

@@ -268,8 +268,8 @@ for row in rng.integers(len(X), size=600):
 # finds the weights and thresholds that make the observed labels most probable.
 
 # %%
-likelihood = mcl.MaxCoupledLogit(views=views, C=100, decision="median").fit(X, y)
-cause = likelihood.predict_cause(X[6:], y[6:])
+likelihood = mcl.MaxCoupledLogit(views=views, C=100, correlated=False, decision="median")
+cause = likelihood.fit(X, y).predict_cause(X[6:], y[6:])
 
 # %% tags=["hide-input"]
 causes = pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format)

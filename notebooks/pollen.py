@@ -131,6 +131,7 @@ co_training = mcl.CoTrainingClassifier(
     views=views,
     unlabeled=-1,
     rule="adaptive_bayes",
+    calibrate=False,  # we score the paper's beliefs
     max_iter=rounds,
     selection=selection,
     threshold=threshold,

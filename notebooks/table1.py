@@ -46,6 +46,7 @@
 # %% tags=["hide-input"]
 from __future__ import annotations
 
+from functools import partial
 from itertools import product
 
 import matplotlib.pyplot as plt
@@ -149,6 +150,7 @@ def draw(two_sources, protocol, train_share, rng):
 learner = SVC()
 tri_training = mcl.TriTrainingClassifier(learner, unlabeled=-1)
 kernel = Nystroem(n_components=60)
+exact = partial(mcl.MaxCoupledLogit, correlated=False, decision="median")  # independent views
 models = {
     "two_classifiers": mcl.MaxCoupledClassifier(learner, method="independent"),
     "one_classifier": mcl.MaxCoupledClassifier(learner, method="independent", views=[slice(None)]),
@@ -160,8 +162,8 @@ models = {
         for rate in (0.01, 0.03, 0.1)
     ],
     "likelihood": [
-        *(mcl.MaxCoupledLogit(C=C, decision="median") for C in (0.1, 1, 10)),
-        *(mcl.MaxCoupledLogit(C=C, decision="median", transformer=kernel) for C in (10, 100)),
+        *(exact(C=C) for C in (0.1, 1, 10)),
+        *(exact(C=C, transformer=kernel) for C in (10, 100)),
     ],
     "oracle": mcl.MaxCoupledClassifier(learner, method="independent"),  # told each view's grade
 }

@@ -169,7 +169,7 @@ def rivals_answers(X, given, pool, labels):
     if pool == "even":
         models["paper"] = mcl.CoTrainingClassifier(views=texture_views)
     for name, model in models.items():
-        model.set_params(unlabeled=-1, random_state=seed).fit(X[name], given)
+        model.set_params(unlabeled=-1, calibrate=False, random_state=seed).fit(X[name], given)
         answers[name, "before_co_training"] = next(model.staged_predict(X[name]))
         answers[name, "co_training"] = model.predict(X[name])
     return answers

@@ -19,7 +19,7 @@ FURTHER = {
     "logit_two_classifiers": [mcl.MaxCoupledClassifier(_LOGIT, method="independent")],
     "logit_self_training": [mcl.MaxCoupledClassifier(_LOGIT, method="self_training")],
     "logit_batch": [mcl.MaxCoupledClassifier(_LOGIT, method="batch")],
-    "logit_exact": [mcl.MaxCoupledLogit(decision="median")],
+    "logit_exact": [mcl.MaxCoupledLogit(correlated=False, decision="median")],
     "logit_oracle": [mcl.MaxCoupledClassifier(_LOGIT, method="independent")],
     "constant": [DummyClassifier()],
     "logistic": [on_all_columns(logistic())],
