@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-3488d295488d9d67
+#   findings_for: sha256-8dd55d4a526e8941
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -19,23 +19,25 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# **Boosted trees grade the findings well from labels alone, unless the labels choose how much the
-# findings move together.** Taking a patient's findings to be independent, the trees miss a
-# finding's grade by 0.313, against 0.301 when they are shown every grade. The labels choose a
-# strong dependence instead, and the error rises to 0.354.
+# **Here our default loses: the labels mislead it about how much the findings move together.** They
+# choose a strong dependence, and the trees then miss a finding's grade by 0.356. Told that the
+# findings are independent they miss by 0.313, and copying the label to every finding by 0.348.
+# Bridges and crashes get the same procedure, and fare better.
 #
-# Few patients have several findings, so most differences here are not clear, including our lead
-# over copying the label. Paper A's method was written for mammograms, and gains nothing clear on
-# real patients. We designed the trees after seeing results on these data.
+# Few patients have several findings, so only the loss to independent findings is clear, and only in
+# log loss. Paper A's method was written for mammograms, and gains nothing clear on real patients.
+# We designed the trees after seeing results on these data.
 
 # %% [markdown]
 # The trees' *dependence* runs from 0, for independent findings, towards 1, for findings that move
-# in step. It is chosen by the log loss of held-out training labels. The *copied label* gives every
-# finding its patient's label, the *logit* is our linear model, and an *oracle* learns from every
-# finding's true grade.
+# in step. By default the log loss of held-out training labels chooses it. The *copied label* gives
+# every finding its patient's label, the *logit* is our linear model, and an *oracle* learns from
+# every finding's true grade.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
+
+from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -156,8 +158,7 @@ study.show("dependence", "Error and log loss on the findings against the depende
 study.show("curve", "The trees, at each dependence.", board.curve())
 
 # %% [markdown] tags=["findings"]
-# The labels always chose 0.8, which is best for the patients' grades and worst for the findings',
-# whose log loss it clearly raises.
+# The labels mostly chose 0.8, which is best for the patients' grades and worst for the findings'.
 #
 # The first table suggests why. Of lone findings, 83% are at BI-RADS 4 or 5, and of the others only
 # 42%. The model can keep the labels of patients with several findings low only by a strong
@@ -169,17 +170,16 @@ study.show("curve", "The trees, at each dependence.", board.curve())
 
 # %% tags=["hide-input"]
 study.show("scores", "Only the oracles saw a finding's grade.", board.means())
-rivals = [TREES, ("trees_copied", 0), ("trees_mean", 0), LOGIT, board.oracle]
-gaps = board.against(("trees_0", 0), rivals)
-gaps += board.against(TREES, []) + board.against(("trees_told_case", 0), [])
+rivals = [(method, 0) for method in ("trees_0", "trees_copied", "trees_mean", "logit")]
+gaps = board.against(TREES, [*rivals, board.oracle]) + board.against(("trees_told_case", 0), [])
 study.show("findings", "", gaps)
 fig = calibration_figure(board, [TREES, LOGIT, POOLED], "Patients")
 study.show("calibration", "Forecast against observed share, for patients and their findings.", fig)
 
 # %% [markdown] tags=["findings"]
-# For the patient's own grade, pooled boosting is best. Pooled columns bring our trees close to it,
-# but raise their error on the findings to 0.414. The trees and the logit lie mostly below the
-# diagonal, so they are too gloomy about these patients.
+# For the patient's own grade, pooled boosting has the least log loss, though not clearly. Pooled
+# columns bring our trees close to it, but their error on the findings is then 0.403. The trees and
+# the logit lie mostly below the diagonal, so they are too gloomy about these patients.
 
 # %% [markdown]
 # ## Masses and calcifications as two views
@@ -213,6 +213,7 @@ def draw(single_share, rng):
 
 # %%
 svm, kernel = SVC(), Nystroem(n_components=60)
+exact = partial(mcl.MaxCoupledLogit, correlated=False, decision="median")  # independent views
 tri_training = mcl.TriTrainingClassifier(svm, unlabeled=-1)
 ordinal = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
 models = {
@@ -226,13 +227,13 @@ models = {
         for rate in (0.01, 0.03, 0.1)
     ],
     "likelihood": [
-        *(mcl.MaxCoupledLogit(C=C, decision="median") for C in (0.1, 1, 10)),
-        *(mcl.MaxCoupledLogit(C=C, decision="median", transformer=kernel) for C in (10, 100)),
+        *(exact(C=C) for C in (0.1, 1, 10)),
+        *(exact(C=C, transformer=kernel) for C in (10, 100)),
     ],
     "oracle": mcl.MaxCoupledClassifier(svm, method="independent"),  # told each view's grade
     "logit_two_classifiers": [mcl.MaxCoupledClassifier(ordinal, method="independent")],
     "logit_batch": [mcl.MaxCoupledClassifier(ordinal, method="batch")],
-    "logit_exact": [mcl.MaxCoupledLogit(decision="median")],
+    "logit_exact": [exact()],
 }
 
 # %% [markdown]
@@ -345,9 +346,8 @@ study.save(**files, logits=runs.loc[runs.method.str.match("logit|median"), colum
 # %% [markdown] tags=["findings"]
 # ## What to do
 #
-# To grade findings, use `MaxOfPartsBoosting` and leave `dependence` at 0, unless some graded
-# findings show that another value is better. To grade only patients, use boosting on pooled
-# columns.
+# If lone findings are unlike the others, as here, grade the findings of some patients and check the
+# default against `dependence=0` on those. To grade only patients, use boosting on pooled columns.
 
 # %% [markdown] tags=["book-only"]
 # [Bridges and crashes](worst_part.ipynb) explains the model and its rivals, and the

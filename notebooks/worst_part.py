@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-c73272dbc28daaf0
+#   findings_for: sha256-9f7228ca4e6c9675
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -14,15 +14,14 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# **With no part graded, boosted trees grade the parts as well as a linear model that was shown
-# every part's grade.** On bridges the trees miss a part's grade by 0.445 on average, that linear
-# model by 0.444, and trees that copy the label to every part by 0.555. But repeating a part's grade
-# of ten years before misses by 0.487, and averaging two simpler forecasts by 0.461, and neither is
-# clearly worse than ours. On crashes, simple rivals tie with us.
+# **From the overall grades, our trees grade a bridge's parts a little better than the best simple
+# rival.** They miss a part's grade by 0.445 on average, and the mean of two simpler forecasts by
+# 0.461; the lead is clear only in log loss. Each part's grade of ten years before is a feature, and
+# just repeating it misses by 0.487. On crashes, simple rivals tie with us.
 #
-# The trees have one parameter for how much parts move together. The labels chose it well here,
-# but badly on mammograms. We designed the model after seeing results on these data, so expect
-# less of it on yours.
+# By default the labels choose how much the parts move together. We use that one procedure here and
+# on mammograms, where it loses to independent parts. We designed the model after seeing results on
+# these data, so expect less of it on yours.
 
 # %% [markdown]
 # The figure scores the trees on the parts, against that parameter, the *dependence*. A larger disc
@@ -104,7 +103,8 @@ output_dir: Location = ""  # folder for results.csv and the other tables; empty 
 #
 # All three rows fit the same labels, so a wrong dependence makes every part look too healthy or too
 # poor. The trees learn $F$ from a part's features, by making the labels likely. Our linear model,
-# `MaxOfPartsLogit`, does the same with an ordinal logit and independent parts.
+# `MaxOfPartsLogit`, does the same with an ordinal logit. Its parts move together through a *case
+# effect*, an unknown amount that is added to all their scores.
 #
 # ## The data and the scores
 #
@@ -152,8 +152,7 @@ def crash_split(repeat):
 
 
 # %% [markdown]
-# On bridges the logit may also have a *case effect*, an unknown amount that is added to the scores
-# of all three parts, or a model for each kind of part. It also gets some parts' grades.
+# On bridges the logit may also have a model for each kind of part, and gets some parts' grades.
 
 
 # %%
@@ -180,8 +179,8 @@ bridges, crashes = (Scoreboard(scores, name, parts) for name, parts in data.item
 # %% [markdown]
 # ## How much do parts move together?
 #
-# In each split, the labels choose the dependence with the least log loss on held-out training
-# cases.
+# We fit every dependence, and mark the one that the default search picks in each split, by the log
+# loss on held-out training cases.
 
 # %% tags=["headline"]
 fig, axes = plt.subplots(2, 2, figsize=(5.6, 5.2), sharex=True)
@@ -220,12 +219,12 @@ study.show("crash-curve", "The trees on crashes, at each dependence.", crashes.c
 COPIED, UNCHANGED = ("copied_label", 0), ("unchanged", 0)
 alike = [(method, 0) for method in ("trees_0", "trees_copied", "trees_sized", "trees_mean")]
 study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.", bridges.means())
-rivals = [*alike, LOGIT, bridges.oracle, UNCHANGED]
+rivals = [*alike, ("logit", 0), bridges.oracle, ("trees_oracle", train_bridges), UNCHANGED]
 study.show("bridges", "Bridges.", bridges.against(TREES, rivals))
 
 # %% [markdown] tags=["findings"]
 # The trees beat the mean of two, and independent parts, clearly only in log loss. Their own oracle
-# shows that graded parts still have something to add.
+# is clearly better in log loss, so graded parts still have something to add.
 
 # %% tags=["hide-input"]
 study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.", crashes.means())
@@ -272,7 +271,7 @@ study.show("given-label", "Casualties, given their crash's label.", pd.DataFrame
 
 # %% [markdown] tags=["findings"]
 # Here the dependence matters. Independent parts expect only 0.79 of the true number, and the chosen
-# dependence 1.11 ± 0.27, which is nearer but unsteady.
+# dependence 1.07 ± 0.33, which is nearer but unsteady.
 
 # %% [markdown]
 # ## When can labels reveal the dependence?
@@ -298,7 +297,7 @@ def one_draw(sizes, truth, repeat):
     cdfs = expit([0.5, 2.5] - X)
     grades = (joined_uniforms(cases, truth, rng)[:, None] > cdfs).sum(axis=1)
     y = pd.Series(grades).groupby(cases).transform("max")
-    model = mcl.MaxOfPartsBoosting(dependence="estimate", classes=range(3)).fit(X, y, cases)
+    model = mcl.MaxOfPartsBoosting(classes=range(3)).fit(X, y, cases)
     with assuming_independence():
         bias = (model.predict_proba(X) @ range(3) - (1 - cdfs).sum(axis=1)).mean()
     return [{"chosen": model.dependence_, "bias": round(bias, 8)}]
@@ -399,11 +398,10 @@ study.save(**as_files(scores), simulation=simulation)
 # |---|---|
 # | only the grades of whole cases | boosting on pooled columns |
 # | the parts' grades, from many cases | `MaxOfPartsBoosting` |
-# | odds ratios, or the parts' grades from few cases | `MaxOfPartsLogit` |
+# | odds ratios | `MaxOfPartsLogit` |
 #
-# Fit the trees at a low and a high dependence. If the parts' grades move enough to matter, grade
-# some parts and check against those. Trust `dependence="estimate"` only if you have many cases of
-# varying size, and the parts of large cases are like those of small ones.
+# The default dependence is safest if you have many cases of varying size, and the parts of large
+# cases are like those of small ones. Otherwise grade some parts, and check it against those.
 
 # %% [markdown] tags=["book-only"]
 # [On mammograms](mammography.ipynb) they differ. See also [the guide](../book/parts.md) and the

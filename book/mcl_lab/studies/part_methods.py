@@ -10,8 +10,7 @@ from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from mcl._base import Array
-from mcl._ties import first_highest
-from mcl.coupled.boosting import DEPENDENCES
+from mcl.coupled.boosting import DEPENDENCES, search_dependence
 from mcl.coupled.parts_batch import batch_over_parts
 from mcl.datasets.graded_parts import GradedParts
 from mcl_lab.parts import assuming_independence, first_rows, pooled
@@ -96,7 +95,7 @@ class Learners:
         }
 
     def _logit(self, **settings: Any) -> Any:
-        return clone(self._models[0]).set_params(**self._layout | settings)
+        return clone(self._models[0]).set_params(**self._layout | {"correlated": False} | settings)
 
     def _trees(self, dependence: float) -> Any:
         return clone(self._models[1]).set_params(dependence=dependence, **self._layout)
@@ -131,7 +130,7 @@ class Learners:
     def _on_single_parts(self) -> Any:
         return self._regression(self._is_alone, self.y)
 
-    def likelihood(self, n_graded: int = 0, correlated: bool = False) -> Forecast:
+    def likelihood(self, n_graded: int = 0, correlated: bool | str = False) -> Forecast:
         """Every case's label, and the parts' grades of the first `n_graded` cases."""
         X, cases = self.train.X, self.train.cases
         known = np.where(cases < n_graded, self.train.grades, np.nan)
@@ -229,7 +228,9 @@ class Learners:
         """The trees at every dependence, and for both learners the simple rivals."""
         curve, losses = zip(*map(self.trees, DEPENDENCES), strict=True)
         forecasts = dict(zip(CURVE, curve, strict=True))
-        forecasts["trees"] = curve[first_highest(-np.array(losses))]  # as "estimate" chooses
+        chosen = search_dependence(lambda value: losses[DEPENDENCES.index(value)])  # as by default
+        forecasts["trees"] = curve[DEPENDENCES.index(chosen)]
+        forecasts["logit"] = self.likelihood(correlated="auto")
         forecasts["trees_copied"] = self.trees_on(self.y)
         forecasts["trees_mean"] = _mean(curve[0], forecasts["trees_copied"])
         forecasts["mean"] = _mean(logits["likelihood", 0], logits["copied_label", 0])

@@ -24,6 +24,7 @@ METHODS = {
     "trees_sized": ("trees, copied label and size", BLUE),
     "trees_mean": ("trees, mean of two", GREY),
     "trees_oracle": ("trees, oracle", BLACK),
+    "logit": ("logit, case effect chosen", ORANGE),
     "likelihood": ("logit, independent parts", ORANGE),
     "correlated": ("logit, case effect", PURPLE),
     "per_kind": ("logit, model per kind", PURPLE),
