@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-41664ac0119ec893
+#   findings_for: sha256-29ee5f1920e80c50
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-a86798a4d38686a1
+#   findings_for: sha256-0a8ae3b669167418
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-34cff6c22eb9a054
+#   findings_for: sha256-3779e3655957c84b
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-a70448e7915f04b7
+#   findings_for: sha256-a53ef6f5a20b6d93
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-289f37deadb21fb4
+#   findings_for: sha256-575fbc5f6f1d5f38
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
