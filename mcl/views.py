@@ -131,6 +131,7 @@ class PredictViewsMixin:
     """Gives `predict_views` to a classifier whose views each have an answer of their own."""
 
     _decode: Callable[[Array], Array]
+    _view_codes: Callable[..., tuple[Array, Array]]  # each view's code, and which are present
 
     def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
         """Predict each view's own label.
@@ -146,7 +147,3 @@ class PredictViewsMixin:
         """
         codes, present = self._view_codes(X)
         return np.ma.MaskedArray(self._decode(codes), mask=~present)
-
-    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
-        """Each view's code, and which views are present."""
-        raise NotImplementedError

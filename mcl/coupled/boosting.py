@@ -147,12 +147,10 @@ class MaxOfPartsBoosting(MaxOfParts):
         fit = cache(booster.fit)
         if self.dependence == "estimate":
             self.dependence_ = _least(lambda dependence: fit(dependence).loss, *DEPENDENCES)
-        elif self.dependence != "auto":
-            self.dependence_ = float(self.dependence)
-        elif len(parts.cases) > parts.n_cases:
+        elif self.dependence == "auto" and len(parts.cases) > parts.n_cases:
             self.dependence_ = search_dependence(lambda dependence: fit(dependence).loss)
-        else:
-            self.dependence_ = 0.0
+        else:  # a lone part has nothing to depend on
+            self.dependence_ = 0.0 if self.dependence == "auto" else float(self.dependence)
         self._ensemble = fit(self.dependence_)
         self.held_out_loss_ = float(self._ensemble.loss)
         self.n_iter_ = len(self._ensemble.trees)

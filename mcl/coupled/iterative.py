@@ -46,7 +46,6 @@ class MaxCoupledClassifier(MaximumOfViews):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The grades, sorted by label.
     grades_ : ndarray of shape (n_classes,)
         The grades from lowest to highest.
     estimators_ : list

@@ -35,7 +35,6 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The grades, sorted by label.
     grades_ : ndarray of shape (n_classes,)
         The grades from lowest to highest.
     coef_ : ndarray of shape (n_views, n_features)

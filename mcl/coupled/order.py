@@ -9,9 +9,8 @@ from mcl.coupled.objective import Parts, PenalizedLikelihood, sum_by
 from mcl.labels import NO_LABEL
 
 MOST_CASES, MOST_COLUMNS = 1000, 20  # enough to see a large gain, at a small and bounded cost
-# Far better is a gain in log-likelihood of this many times the root of the number of cases. Chance
-# gives less than half of that to the reverse, and up to two to an order that the data picked.
-REVERSED, SHUFFLED = 1, 3
+# "Far better" is this many roots of the number of cases, in log-likelihood.
+REVERSED, SHUFFLED = 1, 3  # an order that the data picked gains more by chance
 FEWEST_CASES = 36  # fewer must gain as much as this many
 
 
@@ -42,11 +41,9 @@ def check_order(parts: PartList, columns: list[Array], labels: Array, grades: Ar
     The rivals are the reverse, as of a falling scale, and the order that the features suggest, as
     of words that a wrapper has numbered alphabetically.
     """
-    if len(parts.cases) == parts.n_cases:  # no case has a maximum to take
-        return
     drawn = np.sort(np.random.RandomState(0).permutation(parts.n_cases)[:MOST_CASES])
     seen, codes = np.unique(labels[drawn], return_inverse=True)
-    if len(seen) == 1:
+    if len(seen) == 1 or len(parts.cases) == parts.n_cases:  # no case has a maximum to take
         return
     by_case = parts.cases.argsort(kind="stable")
     by_case = by_case[np.isin(parts.cases[by_case], drawn)]

@@ -41,11 +41,8 @@ def error_correlation(
 ) -> float:
     """Measure how much the views err together, and warn if they do.
 
-    Each view predicts the labelled rows that have every view, by 5-fold cross-validation.
-
-    This tests an assumption of co-training, and predicts its gain poorly: it can hurt where the
-    correlation is low, and help where it is high. Only a comparison with `max_iter=0` on held-out
-    labels tells.
+    Each view predicts the labelled rows that have every view, by 5-fold cross-validation. This
+    predicts co-training's gain poorly, so also compare that with `max_iter=0` on held-out labels.
 
     Parameters
     ----------

@@ -169,10 +169,8 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
         self.method_ = "even_pool" if recipe.even else "pool" if recipe.steps else "labels_alone"
 
         checked = can_hide(codes)
-        truth = codes[checked]
-        temperature = (
-            fit_temperature(scores[checked], truth, equal_classes(truth)) if len(truth) else 1
-        )
+        held_out = scores[checked], codes[checked], equal_classes(codes[checked])
+        temperature = fit_temperature(*held_out) if checked.any() else 1
         if len(self.classes_) > 1:
             only = ~in_pool & ~checked
             scores[only, codes[only]] = -np.inf

@@ -18,7 +18,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from threadpoolctl import threadpool_limits
 
 from mcl._base import Array, check_range
-from mcl.features.grey import TWELVE_BITS, to_grey
+from mcl.features.grey import FOURTEEN_BITS, TWELVE_BITS, to_grey
 from mcl_lab.images import feature_cache, image_copies
 from mcl_lab.images.embedding import Embedding
 from mcl_lab.images.feature_sets import GREY, columns, feature_sets
@@ -32,7 +32,6 @@ BATCH = 8  # images that a worker or a network takes at once
 PIXELS_AT_ONCE = 60_000_000  # over all workers, which bounds the memory
 WORTH_A_FORK = 100  # images
 SLOW_TO_DECODE = 1_000_000  # pixels
-FOURTEEN_BITS = 16383
 # The checksum of the pixels comes in two halves, as single precision cannot hold it whole.
 FACTS = ["peak", "transparent", "profiled", "coloured", "side", "checksum_high", "checksum_low"]
 
