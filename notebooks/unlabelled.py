@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-2082b8fbb922d7e4
+#   findings_for: sha256-c444cbb9be5965b7
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -373,7 +373,7 @@ study.show("intervals", caption + "column is in points.", pd.DataFrame(table).T)
 
 # %% [markdown] tags=["findings"]
 # The 95% intervals held at least 95% of the true counts, rare types included, so they err on the
-# wide side. On POLEN23E they are 0.61 as wide as those from the sample alone. The worse the
+# wide side. On POLEN23E they are 0.79 as wide as those from the sample alone. The worse the
 # names, the less they help.
 
 # %% [markdown]
