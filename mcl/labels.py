@@ -1,6 +1,5 @@
 """The order of grades and the marker of unlabelled rows. Estimators work on codes 0..K-1."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from mcl._base import Array, is_missing
 
 NO_LABEL = -1
+USUAL_MARKS = ("-1", "-1.0", "", "?", "nan")  # of an unlabelled row, as text
 
 
-def read_labels(y: ArrayLike | None, n_samples: int, masked_as: Any = None) -> Array:
+def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
@@ -25,7 +25,7 @@ def read_labels(y: ArrayLike | None, n_samples: int, masked_as: Any = None) -> A
         labels = np.array(y, dtype=object)  # or a marker such as -1 or NaN would turn into text
     if np.ma.is_masked(y):
         labels = labels.astype(object)
-        labels[np.ma.getmaskarray(np.ma.asarray(y))] = masked_as
+        labels[np.ma.getmaskarray(np.ma.asarray(y))] = None
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
     if len(labels) != n_samples:
@@ -42,7 +42,7 @@ def _distinct(labels: Array) -> tuple[Array, Array]:
             )
         kinds = {isinstance(label, str) for label in labels}
         if len(kinds) > 1:
-            raise ValueError("y mixes text with numbers.")
+            raise ValueError("y mixes text with numbers. If one is a mark, name it in unlabeled.")
         if kinds == {False}:
             labels = np.array(labels.tolist())
     if labels.dtype.kind not in "iubU":
@@ -67,48 +67,26 @@ def grade_codes(labels: Array, classes: Array) -> Array:
         raise ValueError(message) from None
 
 
-def stated_order(y: Any, classes: ArrayLike | None) -> Array | None:
-    """The grades' order from `classes` or from an ordered pandas Categorical, if either."""
-    dtype = getattr(y, "dtype", None)
-    if classes is None and dtype is not None and getattr(dtype, "ordered", False):
-        classes = dtype.categories.tolist()
-    if classes is None:
-        return None
-    order = np.asarray(classes)
-    if order.ndim != 1 or len(set(order.tolist())) != len(order):
-        raise ValueError(f"classes must list each grade once, lowest first; got {classes!r}.")
-    return order
+def category_order(y: Any) -> list[Any] | None:
+    """The categories of an ordered pandas Categorical."""
+    dtype: Any = getattr(y, "dtype", None)
+    return dtype.categories.tolist() if getattr(dtype, "ordered", False) else None
 
 
-def encode_grades(
-    y: ArrayLike, classes: ArrayLike | None, n_samples: int, n_views: int
-) -> tuple[Array, Array]:
-    """Return the grades from lowest to highest, and each row's position among them."""
+def encode_grades(y: ArrayLike, classes: ArrayLike | None, n_samples: int) -> tuple[Array, Array]:
+    """Return `classes`, or else the sorted grades, and each row's position among them."""
     labels = read_labels(y, n_samples)
-    if (order := stated_order(y, classes)) is not None:
+    if classes is not None:
+        order = np.asarray(classes)
+        if order.ndim != 1 or len(set(order.tolist())) != len(order):
+            raise ValueError(f"classes must list each grade once, lowest first; got {classes!r}.")
         return order, grade_codes(labels, order)
-    order, codes = _distinct(labels)
-    if order.dtype.kind in "OUS":
-        message = (
-            f"The text grades {order.tolist()} have no stated order. "
-            "Pass classes=[lowest, ..., highest], or integers that rise with the grade."
+    if (categories := category_order(y)) and categories != sorted(categories):
+        raise ValueError(
+            "scikit-learn's wrappers drop the order of a Categorical, so it is not used. "
+            f"Pass classes={categories}, from best to worst."
         )
-        if n_views > 1:
-            raise ValueError(message)
-        warnings.warn(f"{message} Using alphabetical order.", UserWarning, stacklevel=3)
-    return order, codes
-
-
-def warn_if_renumbering_would_hide(classes: Array) -> None:
-    """With any other `classes`, a wrapper's renumbered `y` is an error in `grade_codes`."""
-    grades = classes.tolist()
-    if set(grades) == set(range(len(grades))) and grades != sorted(grades):
-        message = (
-            f"The columns of predict_proba follow classes={grades}. Voting, bagging and "
-            "cross_val_predict would take them as sorted, and be wrong. For those, use integers "
-            "that rise with the grade."
-        )
-        warnings.warn(message, UserWarning, stacklevel=4)
+    return _distinct(labels)
 
 
 def is_labeled(labels: Array, unlabeled: Any) -> Array:
@@ -126,17 +104,48 @@ def is_labeled(labels: Array, unlabeled: Any) -> Array:
     return labels != unlabeled
 
 
+def read_partial_labels(y: Any, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
+    """Return the labels, and which of them are neither masked nor the mark `unlabeled`."""
+    masked = np.ma.is_masked(y)
+    labels = read_labels(np.ma.getdata(y) if masked else y, n_samples)
+    labeled = is_labeled(labels, unlabeled)
+    return labels, labeled & ~np.ma.getmaskarray(y).ravel() if masked else labeled
+
+
+def _refuse_marks(classes: Array, unlabeled: Any, is_in_use: bool) -> None:
+    """Refuse as a class a blank, the mark in another type or, if none is in use, a usual one."""
+    marks = [""] if is_in_use or classes.tolist() == [-1, 1] else list(USUAL_MARKS)
+    if unlabeled is not None:
+        marks += [str(unlabeled), f"{unlabeled}.0"]
+    for label in classes.tolist():
+        if str(label).strip() in marks:
+            raise ValueError(
+                f"{label!r} would become a class. If it marks unlabelled rows, pass "
+                f"unlabeled={label!r}. If it is a class, give it another name."
+            )
+
+
+def refuse_renumbered(y: ArrayLike, codes: Array, unlabeled: Any) -> None:
+    """Refuse a `y` that a wrapper may have made, by numbering the mark along with the classes."""
+    if unlabeled is None or not (type(y) is np.ndarray and y.dtype == np.intp):
+        return
+    # Equally many of each class are chosen labels, and no pool.
+    if np.array_equal(y, codes) and codes.min() == 0 and codes.max() > 1 and np.ptp(np.bincount(y)):
+        raise ValueError(
+            f"y has no {unlabeled!r}. If every row is labelled, pass unlabeled=None. Voting, "
+            "bagging, calibration and cross_val_predict renumber y, and would make the mark a "
+            "class: give them the labelled rows alone."
+        )
+
+
 def encode_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
     """Return the sorted classes and each row's code, which is NO_LABEL for an unlabelled row."""
-    labels = read_labels(y, n_samples, masked_as=unlabeled)
-    labeled = is_labeled(labels, unlabeled)
+    labels, labeled = read_partial_labels(y, unlabeled, n_samples)
     if not labeled.any():
         raise ValueError("Every row is unlabelled; at least one label is needed.")
     codes = np.full(n_samples, NO_LABEL)
     classes, codes[labeled] = _distinct(labels[labeled])
-    if unlabeled is None and {-1, "-1"} & set(classes.tolist()):
-        message = "-1 is treated as a class. If it marks unlabelled rows, pass unlabeled=-1."
-        warnings.warn(message, UserWarning, stacklevel=3)
+    _refuse_marks(classes, unlabeled, is_in_use=not labeled.all())
     return classes, codes
 
 

@@ -6,15 +6,24 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score, get_scorer, mean_absolute_error
 from sklearn.utils import _safe_indexing
+from sklearn.utils.metadata_routing import MetadataRequest
 
-from mcl._base import Array
-from mcl.labels import grade_codes, is_labeled, read_labels, stated_order
+from mcl._base import Array, fitting_a_part
+from mcl.labels import (
+    category_order,
+    encode_partial_labels,
+    grade_codes,
+    read_labels,
+    read_partial_labels,
+    refuse_renumbered,
+)
 
 
-def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
+def neg_grade_error(
+    estimator: Any, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+) -> float:
     """Score by minus the mean absolute error in grades. Unlike scikit-learn's, it takes text.
 
     Each step along the estimator's `classes`, or an ordered Categorical `y`, costs 1. Without
@@ -25,6 +34,7 @@ def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     estimator : fitted classifier
     X : array-like of shape (n_samples, n_features)
     y : array-like of shape (n_samples,)
+    sample_weight : array-like of shape (n_samples,), default=None
 
     Returns
     -------
@@ -38,51 +48,39 @@ def neg_grade_error(estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
     -1.0
     """
     predicted = np.asarray(estimator.predict(X))
-    truth, fitted = read_labels(y, len(predicted)), np.asarray(estimator.classes_)
-    order = stated_order(y, _classes_setting(estimator))
-    if order is None and fitted.dtype.kind in "iuf" and _is_sorted(fitted):
-        return -float(mean_absolute_error(truth.astype(float), predicted.astype(float)))
-    order = fitted if order is None else order
-    return -float(mean_absolute_error(grade_codes(truth, order), grade_codes(predicted, order)))
+    truth, classes = read_labels(y, len(predicted)), _setting(estimator, "classes")
+    order = category_order(y) if classes is None else classes
+    if order is not None:
+        truth, predicted = (grade_codes(each, np.asarray(order)) for each in (truth, predicted))
+    elif isinstance(truth[0], str):
+        raise ValueError("Text grades need the estimator's classes, or an ordered Categorical y.")
+    truth, predicted = truth.astype(float), predicted.astype(float)
+    return -float(mean_absolute_error(truth, predicted, sample_weight=sample_weight))
 
 
-def _classes_setting(estimator: Any) -> Any:
-    """The `classes` of an estimator, or of one inside a pipeline or a search."""
+def _setting(estimator: Any, name: str) -> Any:
+    """A parameter of an estimator, or of one inside a pipeline or a search."""
     settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    stated = (value for name, value in settings.items() if name.rsplit("__")[-1] == "classes")
-    return next((classes for classes in stated if classes is not None), None)
+    stated = (value for path, value in settings.items() if path.rsplit("__")[-1] == name)
+    return next((value for value in stated if value is not None), None)
 
 
-def _is_sorted(classes: Array) -> bool:
-    return bool((classes[:-1] < classes[1:]).all())
+def weights_of(rows: Array, sample_weight: ArrayLike | None) -> dict[str, Array]:
+    """The keyword for a scorer of these rows, if there are weights."""
+    return {} if sample_weight is None else {"sample_weight": np.asarray(sample_weight)[rows]}
 
 
-class _WithSortedClasses(ClassifierMixin, BaseEstimator):
-    """A fitted classifier whose probabilities are in the order that metrics assume."""
-
-    def __init__(self, model: Any) -> None:
-        self.model = model
-        self.classes_ = np.sort(model.classes_)
-
-    def predict(self, X: ArrayLike) -> Array:
-        return self.model.predict(X)
-
-    def predict_proba(self, X: ArrayLike) -> Array:
-        return self.model.predict_proba(X)[:, np.argsort(self.model.classes_)]
-
-
-def score_in_order(scorer: Callable[..., float], estimator: Any, X: ArrayLike, y: Array) -> float:
-    """Call `scorer`, with the probabilities sorted by label if it is one of scikit-learn's."""
-    # Other callables, such as neg_grade_error, may rely on the grades' own order.
-    from_metric = isinstance(scorer, type(get_scorer("accuracy")))
-    if from_metric and not _is_sorted(np.asarray(getattr(estimator, "classes_", []))):
-        estimator = _WithSortedClasses(estimator)
-    return scorer(estimator, X, y)
+def requesting(*names: str) -> MetadataRequest:
+    """What a scorer of ours takes under metadata routing, whenever it is given."""
+    request = MetadataRequest(owner="scorer")
+    for name in names:
+        request.score.add_request(param=name, alias=True)
+    return request
 
 
 def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
-    labels = read_labels(y, n_samples, masked_as=unlabeled)
-    rows = np.flatnonzero(is_labeled(labels, unlabeled))
+    labels, labeled = read_partial_labels(y, unlabeled, n_samples)
+    rows = np.flatnonzero(labeled)
     if len(rows) == 0:
         raise ValueError("There is no labelled row to score. Stratify or shuffle the folds.")
     return rows, np.array(labels[rows].tolist())
@@ -93,25 +91,31 @@ class _LabeledScorer:
     scorer: Callable[..., float]
     unlabeled: Any
 
-    def __call__(self, estimator: Any, X: ArrayLike, y: ArrayLike) -> float:
-        rows, labels = _labeled_rows(y, self.unlabeled, np.shape(X)[0])
-        return score_in_order(self.scorer, estimator, _safe_indexing(X, rows), labels)
+    def __call__(
+        self, estimator: Any, X: ArrayLike, y: ArrayLike, sample_weight: Any = None
+    ) -> float:
+        mark = _setting(estimator, "unlabeled") if self.unlabeled is None else self.unlabeled
+        rows, labels = _labeled_rows(y, mark, np.shape(X)[0])
+        weights = weights_of(rows, sample_weight)
+        return self.scorer(estimator, _safe_indexing(X, rows), labels, **weights)
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        return requesting("sample_weight")
+
+    def _accept_sample_weight(self) -> bool:  # a search with several scorers asks each one
+        return True
 
 
 def labeled_scorer(
     scoring: str | Callable[..., float], *, unlabeled: Any = None
 ) -> Callable[..., float]:
-    """Wrap a scikit-learn scorer, or its name, so that it reads these estimators' labels rightly.
-
-    It skips the rows marked `unlabeled`. It also sorts the columns of `predict_proba` by label,
-    as AUC, log loss and the Brier score assume. Without it they are wrong, and do not say so,
-    whenever `classes` is not in sorted order, as with ["low", "mid", "high"] or [3, 2, 1].
+    """Wrap a scikit-learn scorer, or its name, so that it skips the unlabelled rows.
 
     Parameters
     ----------
     scoring : str or callable
     unlabeled : label, default=None
-        As in :class:`CoTrainingClassifier`.
+        The mark of those rows. None means the estimator's own.
 
     Returns
     -------
@@ -122,17 +126,24 @@ def labeled_scorer(
     --------
     >>> X, y = [[0], [1], [2], [8], [9], [10]], [0, 0, -1, -1, 1, 1]
     >>> model = mcl.SemiSupervisedLDA(unlabeled=-1).fit(X, y)
-    >>> float(mcl.labeled_scorer("f1_macro", unlabeled=-1)(model, X, y))
+    >>> float(mcl.labeled_scorer("f1_macro")(model, X, y))
     1.0
     """
     return _LabeledScorer(get_scorer(scoring), unlabeled)
 
 
-class LabeledScoreMixin:
-    """Gives an estimator with an `unlabeled` marker a `score` that skips such rows."""
+class UnlabeledMixin:
+    """Reads and scores labels among which `unlabeled` marks some rows."""
 
     unlabeled: Any
     predict: Callable[..., Array]
+
+    def _read_labels(self, y: ArrayLike, n_samples: int) -> Array:
+        """Learn `classes_`, and return each row's code or NO_LABEL."""
+        self.classes_, codes = encode_partial_labels(y, self.unlabeled, n_samples)
+        if not fitting_a_part.get():
+            refuse_renumbered(y, codes, self.unlabeled)
+        return codes
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the accuracy on the labelled rows.
@@ -149,5 +160,4 @@ class LabeledScoreMixin:
         """
         predicted = self.predict(X)
         rows, labels = _labeled_rows(y, self.unlabeled, len(predicted))
-        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        return float(accuracy_score(labels, predicted[rows], sample_weight=weights))
+        return float(accuracy_score(labels, predicted[rows], **weights_of(rows, sample_weight)))

@@ -1,7 +1,7 @@
 """Which columns form each view, and which views a row has."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from mcl._base import Array, Classifier, gaps_as_nan, naming_text_columns
 
 Views = Sequence[slice | Sequence[int] | Sequence[str] | Array] | None
+ONE_VIEW = "views is not set, so all columns of X form a single view."
 
 
 def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
@@ -96,23 +97,22 @@ class MultiViewClassifier(Classifier):
 
     def _read_views(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
         features = self._read_features(X, reset=reset)
-        if reset:
-            names = getattr(self, "feature_names_in_", None)
-            self.views_ = resolve_views(self.views, features.shape[1], names)
-            if self.views is None:
-                message = "views is not set, so all columns of X form a single view."
-                warnings.warn(message, UserWarning, stacklevel=3)
+        if reset and self.views is None:
+            warnings.warn(ONE_VIEW, UserWarning, stacklevel=3)
         present = present_views(features, self.views_)
         if len(empty := np.flatnonzero(~present.any(axis=1))):
             raise ValueError(f"Row {empty[0]} of X has no view: all its view columns are NaN.")
         return features, present
 
-    def _gaps(self, X: Array, constant: Array) -> Array:
-        """An absent view is no gap, unless being present is all that the view can tell."""
+    def _resolve_columns(self) -> None:
+        names = getattr(self, "feature_names_in_", None)
+        self.views_ = resolve_views(self.views, self.n_features_in_, names)
+
+    def _gaps(self, X: Array) -> Array:
+        """An absent view is no gap."""
         gaps = np.isnan(X)
-        for view in resolve_views(self.views, X.shape[1], getattr(self, "feature_names_in_", None)):
-            if not constant[view].all():
-                gaps[:, view] &= ~gaps[:, view].all(axis=1, keepdims=True)
+        for view in self.views_:
+            gaps[:, view] &= ~gaps[:, view].all(axis=1, keepdims=True)
         return gaps
 
     def _require_every_view(self, present: Array) -> None:
@@ -130,7 +130,8 @@ class MultiViewClassifier(Classifier):
 class PredictViewsMixin:
     """Gives `predict_views` to a classifier whose views each have an answer of their own."""
 
-    classes_: Array
+    _decode: Callable[[Array], Array]
+    _view_codes: Callable[..., tuple[Array, Array]]  # each view's code, and which are present
 
     def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
         """Predict each view's own label.
@@ -145,8 +146,4 @@ class PredictViewsMixin:
             Masked where the view is absent.
         """
         codes, present = self._view_codes(X)
-        return np.ma.MaskedArray(self.classes_[codes], mask=~present)
-
-    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
-        """Each view's code, and which views are present."""
-        raise NotImplementedError
+        return np.ma.MaskedArray(self._decode(codes), mask=~present)

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-9e833da736ec6f65
+#   findings_for: sha256-1156e112a01f12a2
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -120,9 +120,8 @@ def synthetic(repeat, dependence=0):
 # %%
 def co_training(C, views, rng):
     learner = mcl.NewtonLogisticRegression(C=float(C))
-    return mcl.CoTrainingClassifier(
-        learner, views=views, unlabeled=-1, rule="product", max_iter=rounds, random_state=rng
-    )
+    model = mcl.CoTrainingClassifier(learner, views=views, unlabeled=-1, rule="product")
+    return model.set_params(max_iter=rounds, calibrate=False, random_state=rng)
 
 
 # %% [markdown]

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-ea17140fc4afb05a
+#   findings_for: sha256-0b14b7420ce40f58
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -167,6 +167,7 @@ co_training = mcl.CoTrainingClassifier(
     views=[slice(0, 20), slice(20, 29)],
     unlabeled=-1,
     rule="adaptive_bayes",
+    calibrate=False,  # we score the paper's beliefs
     max_iter=rounds,
     threshold=threshold,
     belief_threshold=belief_threshold,

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-2082b8fbb922d7e4
+#   findings_for: sha256-c444cbb9be5965b7
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -31,7 +31,8 @@
 # - **Our learner**, `mcl.FewLabelClassifier`, is linear discriminant analysis (LDA): each type is a
 #   Gaussian cloud, and all clouds have one shape. It shares each unlabelled image among the types,
 #   fits again and repeats. Labels that it hides from itself tell it how far that is safe.
-# - **The paper's method** is paper B's co-training of two logistic regressions on texture.
+# - **The paper's method** is paper B's co-training of two logistic regressions on texture. We give
+#   them a weak penalty, which the paper's own learner lacks.
 #
 # We fixed the learner's settings on every other type of POLEN23E, on eight taxa of the stand-in
 # pollen and on scikit-learn's digits. The other types are the *untuned* ones. The features were
@@ -169,7 +170,7 @@ def rivals_answers(X, given, pool, labels):
     if pool == "even":
         models["paper"] = mcl.CoTrainingClassifier(views=texture_views)
     for name, model in models.items():
-        model.set_params(unlabeled=-1, random_state=seed).fit(X[name], given)
+        model.set_params(unlabeled=-1, calibrate=False, random_state=seed).fit(X[name], given)
         answers[name, "before_co_training"] = next(model.staged_predict(X[name]))
         answers[name, "co_training"] = model.predict(X[name])
     return answers
@@ -373,7 +374,7 @@ study.show("intervals", caption + "column is in points.", pd.DataFrame(table).T)
 
 # %% [markdown] tags=["findings"]
 # The 95% intervals held at least 95% of the true counts, rare types included, so they err on the
-# wide side. On POLEN23E they are 0.61 as wide as those from the sample alone. The worse the
+# wide side. On POLEN23E they are 0.79 as wide as those from the sample alone. The worse the
 # names, the less they help.
 
 # %% [markdown]

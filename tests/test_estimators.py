@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.base import clone
+from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score
 from sklearn.model_selection import KFold, cross_val_score
@@ -40,7 +41,7 @@ SEMI = {
     "adaptive_bayes": clone(CO).set_params(estimator=None),
     "unseeded_base": clone(CO).set_params(estimator=ExtraTreeClassifier(), rule="product"),
     "tri": TRI,
-    "lda": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=3),
+    "lda": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=3, balance=True),
     "lda_estimate": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=2, balance="estimate"),
 }
 MODELS = COUPLED | SEMI
@@ -106,8 +107,7 @@ def test_renaming_classes_changes_nothing(name, names):
 
 
 @one_of_each_kind
-@pytest.mark.filterwarnings("ignore:-1 is treated as a class")
-def test_minus_one_can_be_a_class(name):
+def test_minus_one_and_one_can_be_the_classes(name):
     model, X, y = case(name)
     X, y = X[y >= 0], (y[y >= 0] > 0).astype(int)
     model.set_params(**({} if name in COUPLED else {"unlabeled": None}))
@@ -227,7 +227,7 @@ def test_without_a_view_grades_are_those_of_the_model_that_never_had_it(name, se
 @pytest.mark.parametrize("name", ["product", "max", "bayes", "adaptive_bayes"])
 def test_without_a_view_beliefs_are_those_of_the_model_that_never_had_it(name, seed):
     model, X, y = case(name, seed)
-    model.set_params(max_iter=0).fit(X, y)
+    model.set_params(max_iter=0, calibrate=False).fit(X, y)
     reduced = clone(model).set_params(views=model.views[:2]).fit(X, y)
     without = np.where(np.arange(9) < 6, X, np.nan)
     np.testing.assert_allclose(model.predict_proba(without), reduced.predict_proba(X))
@@ -283,27 +283,25 @@ def test_masked_views_are_absent():
     np.testing.assert_array_equal(X, [[1, 2], [np.nan, 3]])
 
 
-@pytest.mark.filterwarnings("error")
 @one_of_each_kind
-def test_a_column_of_ticks_is_named_once(name):
+@pytest.mark.parametrize("tick", [1, 5])
+def test_a_column_of_one_value_or_nan_is_read_as_ticks(name, tick):
     model, X, y = case(name)
-    frame = pd.DataFrame(X, columns=[f"c{i}" for i in range(X.shape[1])])
-    present = frame.c2.notna()
-    frame["c3"] = np.where(present & (np.arange(len(X)) % 2 == 0), 1, np.nan)
-    for table, named in [(frame, "'c3'"), (frame.to_numpy(), "3")]:
-        with pytest.warns(UserWarning, match=rf"columns \[{named}\] hold one value") as caught:
-            model.fit(table, y)
-        assert len(caught) == 1
+    present = ~np.isnan(X[:, 2])
+    X[present, 2] = tick * (X[present, 2] > 0)
+    expected = clone(model).fit(X, y).predict(X)
+    X[X == 0] = np.nan
+    assert (model.fit(X, y).predict(X) == expected).all()
+    assert np.isnan(X[present, 2]).any()
 
 
-@pytest.mark.filterwarnings("error")
-def test_a_constant_column_of_a_view_that_is_absent_is_no_tick():
-    model, X, y = case("batch")
-    X[:, 1] = 0 * X[:, 1] + 1
-    model.fit(X, y)
-    X[:, 0] = X[:, 1]
-    with pytest.warns(UserWarning, match=r"columns \[0, 1\]"):
-        model.fit(X, y)
+def test_a_view_without_any_tick_stays_absent():
+    X, _, views, grades = max_coupled()
+    X[:, :2] = np.where(X[:, :2] > 0, 1, np.nan)
+    model = mcl.MaxCoupledLogit(views=views, empty="lowest")
+    ticked = ~np.isnan(X[:, :2]).all(axis=1)
+    y = np.maximum(grades[:, 1], ticked * grades[:, 0]).clip(0)
+    assert (model.fit(X, y).predict_views(X).mask[:, 0] == ~ticked).all()
 
 
 @one_of_each_kind
@@ -347,10 +345,11 @@ def test_text_grades_need_an_order(name):
         clone(model).fit(X, pd.Categorical(text))
     with pytest.raises(ValueError, match="'high', which is not in classes"):
         clone(model).set_params(classes=order[:2]).fit(X, text)
+    ordered = pd.Series(pd.Categorical(text, order, ordered=True))
+    with pytest.raises(ValueError, match=r"classes=\['low', 'mid', 'high'\]"):
+        model.fit(X, ordered)
     expected = np.array(order)[plain_predictions(name)]
-    assert (
-        model.fit(X, pd.Series(pd.Categorical(text, order, ordered=True))).predict(X) == expected
-    ).all()
+    assert (model.set_params(classes=order).fit(X, ordered).predict(X) == expected).all()
 
 
 @coupled
@@ -376,7 +375,7 @@ def test_unlabelled_rows_are_not_scored_as_errors(name):
 def test_unlabelled_marker(name):
     model, X, y = case(name)
     expected = plain_predictions(name)
-    with pytest.warns(UserWarning, match="pass unlabeled=-1"):
+    with pytest.raises(ValueError, match="pass unlabeled=-1"):
         clone(model).set_params(unlabeled=None).fit(X, y)
     with pytest.raises(ValueError, match="labels' own type"):
         clone(model).fit(X, y.astype(str))
@@ -386,6 +385,27 @@ def test_unlabelled_marker(name):
     model.set_params(unlabeled=pd.NA).fit(X, text)
     assert (model.predict(X) == np.array(["a", "b", "c"])[expected]).all()
     assert model.score(X, text) == np.mean(expected[:24] == y[:24])
+
+
+@semi
+def test_masked_labels_need_no_mark(name):
+    model, X, y = case(name)
+    masked = np.ma.MaskedArray(y.clip(0), y < 0)
+    assert (
+        model.set_params(unlabeled=None).fit(X, masked).predict(X) == plain_predictions(name)
+    ).all()
+    assert model.score(X, masked) == model.score(X[:24], y[:24])
+
+
+@semi
+@pytest.mark.parametrize("n_labeled", [24, 120])
+def test_a_mark_that_a_wrapper_renumbers_is_refused(name, n_labeled):
+    model, X, _ = case(name)
+    y = few_labels(n_labeled=n_labeled)[1]
+    for wrapper in (VotingClassifier([("m", model)]), BaggingClassifier(model, 1, random_state=0)):
+        with pytest.raises(ValueError, match=r"y has no -1.* unlabeled=None"):
+            wrapper.fit(X, y)
+    assert model.fit(X[:24], y[:24]).classes_.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_grades_follow_their_stated_order(container):
     for seed, scalar in enumerate(SCALARS):
         codes = random_codes(seed).clip(0)
         y, falling = container(labels(codes, scalar)), container(labels([2, 1, 0], scalar))
-        assert (encode_grades(y, falling, 12, 2)[1] == 2 - codes).all(), scalar
+        assert (encode_grades(y, falling, 12)[1] == 2 - codes).all(), scalar
 
 
 @containers
@@ -63,13 +63,39 @@ def test_a_missing_label_is_never_a_class(container, scalar):
             encode_partial_labels(y, marker, 12)
 
 
-@pytest.mark.parametrize(("scalar", "marker"), [(int, -1), (int, np.nan), (str, "?")])
+@pytest.mark.parametrize(("scalar", "marker"), [(int, -1), (int, np.nan), (str, "?"), (str, None)])
 def test_a_masked_label_is_missing(scalar, marker):
     expected = random_codes(0)
     y = np.ma.MaskedArray(labels(expected, scalar, scalar(2)), expected == NO_LABEL)
     assert (encode_partial_labels(y, marker, 12)[1] == expected).all()
     with pytest.raises(ValueError, match="y has missing values"):
-        encode_grades(y, None, 12, 1)
+        encode_grades(y, None, 12)
+
+
+@containers
+@pytest.mark.parametrize(
+    ("scalar", "mark", "stated"),
+    [
+        (int, -1, None),
+        (float, -1.0, np.nan),
+        (str, "", None),
+        (str, " ", "?"),
+        (str, "nan", np.nan),
+        (str, "-1", -1),
+        (str, "99", 99),
+        (str, "0.0", 0),
+    ],
+)
+def test_a_mark_is_never_a_class(container, scalar, mark, stated):
+    with pytest.raises(ValueError, match="unlabeled="):
+        encode_partial_labels(container(labels(random_codes(0), scalar, mark)), stated, 12)
+
+
+def test_beside_another_mark_minus_one_is_a_class_and_a_blank_is_not():
+    assert encode_partial_labels([-1, 0, 1, 9], 9, 4)[0].tolist() == [-1, 0, 1]
+    for y, stated in [(["a", "", "?"], "?"), (["a", "b", -1], None)]:
+        with pytest.raises(ValueError, match="unlabeled"):
+            encode_partial_labels(y, stated, 3)
 
 
 def test_each_class_is_spread_over_the_folds():

@@ -1,13 +1,12 @@
-"""Scores, and scikit-learn's wrappers, with grades whose order is not the sorted one."""
+"""Scores, with grades whose order is not the sorted one."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.calibration import CalibratedClassifierCV
+from sklearn import config_context
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.metrics import get_scorer, make_scorer, recall_score
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 
 import mcl
@@ -26,13 +25,12 @@ WORDS = ["low", "mid", "high"]
         (WORDS, "f1_macro"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:The columns of predict_proba follow")
 def test_metrics_give_the_result_of_sorted_grades(order, metric):
     codes = CODES.clip(max=len(order) - 1)
     expected = get_scorer(metric)(mcl.MaxCoupledLogit(views=VIEWS).fit(X, codes), X, codes)
     y = np.array(order)[codes]
     model = make_pipeline(mcl.MaxCoupledLogit(views=VIEWS, classes=order)).fit(X, y)
-    assert mcl.labeled_scorer(metric)(model, X, y) == pytest.approx(expected)
+    assert get_scorer(metric)(model, X, y) == pytest.approx(expected)
 
 
 def test_wrapped_scorers_keep_the_labels_and_their_order():
@@ -70,28 +68,28 @@ def test_grid_search_on_text_grades_matches_numbers():
     )
 
 
-RENUMBERING = {
-    "cross_val_predict": lambda m, y: cross_val_predict(
-        m, X, y, method="predict_proba", cv=KFold(2)
-    ),
-    "voting": lambda m, y: VotingClassifier([("m", m)], voting="soft").fit(X, y).predict_proba(X),
-    "bagging": lambda m, y: BaggingClassifier(m, 2, random_state=0).fit(X, y).predict_proba(X),
-    "calibration": lambda m, y: (
-        CalibratedClassifierCV(m, cv=2, ensemble=False).fit(X, y).predict_proba(X)
-    ),
-}
+def test_grade_error_refuses_words_of_unknown_order():
+    with pytest.raises(ValueError, match="Text grades need"):
+        mcl.neg_grade_error(DummyClassifier().fit([0, 0], WORDS[:2]), [0, 0], WORDS[1:])
 
 
-@pytest.mark.parametrize("wrapper", RENUMBERING)
-def test_a_wrapper_that_renumbers_grades_fails_with_a_cure_that_works(wrapper):
-    y = np.array(WORDS)[CODES]
-    with pytest.raises(ValueError, match=r"\[grades.index\(label\) for label in y\]"):
-        RENUMBERING[wrapper](mcl.MaxCoupledLogit(views=VIEWS, classes=WORDS), y)
-    cured = np.array([WORDS.index(label) for label in y])
-    probabilities = RENUMBERING[wrapper](mcl.MaxCoupledLogit(views=VIEWS), cured)
-    assert (probabilities.argmax(axis=1) == CODES).mean() > 0.6  # the commonest grade gets 0.4
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("routing", [False, True])
+def test_scorers_use_the_weights_of_a_search(routing):
+    weights, (train, test) = 1 + 9 * (CODES == 1), next(KFold(2).split(X))
+    model = mcl.MaxCoupledLogit(views=VIEWS)
+    misses = np.abs(model.fit(X[train], CODES[train], None, weights[train]).predict(X) - CODES)
+    scoring = {"error": mcl.labeled_scorer(mcl.neg_grade_error)}
+    with config_context(enable_metadata_routing=routing):
+        model = model.set_fit_request(sample_weight=True) if routing else model
+        search = GridSearchCV(model, {}, scoring=scoring, cv=[(train, test)], refit="error")
+        search.fit(X, CODES, sample_weight=weights)
+    assert search.best_score_ == pytest.approx(-np.average(misses[test], weights=weights[test]))
 
 
-def test_falling_codes_warn_as_no_error_can_catch_their_renumbering():
-    with pytest.warns(UserWarning, match="integers that rise with the grade"):
-        RENUMBERING["voting"](mcl.MaxCoupledLogit(views=VIEWS, classes=[2, 1, 0]), 2 - CODES)
+def test_weights_follow_the_labelled_rows_and_the_cases():
+    rows, weights = [[0], [1], [9], [8]], [1, 7, 3, 3]
+    model = mcl.SemiSupervisedLDA(unlabeled=-1).fit(rows, [0, -1, 1, 1])
+    assert mcl.labeled_scorer("accuracy")(model, rows, [1, -1, 1, 1], weights) == 6 / 7
+    model = mcl.MaxOfPartsLogit(C=100).fit(rows, [0, 0, 1, 1])
+    assert mcl.case_scorer("accuracy")(model, rows, [1, 0, 1, 1], list("abcc"), weights) == 10 / 11

@@ -10,11 +10,11 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from mcl._base import Array, check_dense, gaps_as_nan
 from mcl.coupled.cases import Cases
-from mcl.labels import encode_classes, grade_codes, read_labels, stated_order
+from mcl.labels import category_order, encode_classes, grade_codes, read_labels
 
 
 @dataclass(eq=False)
@@ -37,6 +37,13 @@ class Bag:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def __float__(self) -> float:
+        """What any other step or estimator asks of a sample."""
+        raise TypeError(
+            "Only CaseClassifier takes bags. Put other steps inside it, as in "
+            "CaseClassifier(make_pipeline(StandardScaler(), MaxOfPartsLogit()))."
+        )
+
 
 def _as_table(X: Any, part_grades: Any = None) -> _Table:
     check_dense(X)
@@ -55,9 +62,9 @@ def _as_table(X: Any, part_grades: Any = None) -> _Table:
 
 
 def _as_labels(y: Any, n_samples: int) -> Any:
-    """An array, or a Categorical if that states the grades' order."""
+    """An array, or an ordered Categorical, whose order the model must not overlook."""
     labels = read_labels(y, n_samples)
-    return labels if stated_order(y, None) is None else getattr(y, "array", y)
+    return labels if category_order(y) is None else getattr(y, "array", y)
 
 
 def split_cases(
@@ -142,6 +149,10 @@ def _undo_renumbering(y: Any, bags: list[Bag]) -> Any:
     return own if same_order else y
 
 
+def _last_step(model: Any) -> Any:
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
 class CaseClassifier(ClassifierMixin, BaseEstimator):
     """A model of parts as an ordinary classifier, in which one sample is one case.
 
@@ -155,8 +166,7 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels of the training cases, sorted as scikit-learn's scores assume, whatever the
-        order of the grades.
+        The labels of the training cases, sorted.
     estimator_ : classifier
         The fitted model. Ask it about parts.
 
@@ -185,6 +195,11 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
+        if not has_fit_parameter(_last_step(self.estimator), "cases"):
+            raise TypeError(
+                f"{self.estimator!r} cannot learn from cases. Use MaxOfPartsLogit or "
+                "MaxOfPartsBoosting, or a pipeline that ends in one."
+            )
         bags = _read_bags(X)
         labels = _as_labels(y, len(bags))
         classes, codes = encode_classes(labels, len(bags))
@@ -200,8 +215,9 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         with config_context(enable_metadata_routing=False):
             self.estimator_ = model.fit(rows, labels[case_of_row], **extras)
         self.classes_ = classes
-        first_cases = np.unique(codes, return_index=True)[1]
-        self._columns = grade_codes(labels[first_cases], model.classes_)
+        self._own_labels = labels[
+            np.unique(codes, return_index=True)[1]
+        ]  # `classes_`, to the model
         return self
 
     def _ask(self, method: str, X: Any) -> Array:
@@ -224,9 +240,10 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_cases,)
         """
-        codes = grade_codes(self._ask("predict", X), self.estimator_.classes_)
+        predicted, grades = self._ask("predict", X), _last_step(self.estimator_).grades_
+        steps = grade_codes(predicted, grades)[:, None] - grade_codes(self._own_labels, grades)
         # A grade that only parts had is no class, so the nearest one stands for it.
-        return self.classes_[np.abs(codes[:, None] - self._columns).argmin(axis=1)]
+        return self.classes_[np.abs(steps).argmin(axis=1)]
 
     def predict_proba(self, X: Any) -> Array:
         """Give the distribution of each case's label over `classes_`.
@@ -240,5 +257,6 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_cases, n_classes)
         """
-        probabilities = self._ask("predict_proba", X)[:, self._columns] + 1e-300
+        probabilities = self._ask("predict_proba", X) + 1e-300
+        probabilities = probabilities[:, grade_codes(self._own_labels, self.estimator_.classes_)]
         return probabilities / probabilities.sum(axis=1, keepdims=True)

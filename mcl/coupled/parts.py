@@ -15,7 +15,7 @@ from mcl.coupled.cases import Cases
 from mcl.coupled.logit_base import LogitOfMaximum
 from mcl.coupled.parts_base import MaxOfParts
 from mcl.labels import read_labels
-from mcl.scoring import score_in_order
+from mcl.scoring import requesting, weights_of
 from mcl.views import Views
 
 
@@ -42,7 +42,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
 
     Attributes
     ----------
-    classes_, coef_, thresholds_, effect_scale_, log_likelihood_, n_iter_
+    classes_, grades_, coef_, thresholds_, effect_scale_, log_likelihood_, n_iter_
         As in :class:`MaxCoupledLogit`, with one entry of `coef_` and `thresholds_` for each kind.
 
     Examples
@@ -64,7 +64,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
         classes: ArrayLike | None = None,
         shared: slice | Sequence[int] | Sequence[str] | None = None,
         C: float = 1.0,
-        correlated: bool = False,
+        correlated: bool | str = "auto",
         empty: str = "error",
         decision: str = "mode",
         max_iter: int = 200,
@@ -98,7 +98,9 @@ class _OnePerCase(ClassifierMixin, BaseEstimator):
 class _CaseScorer:
     scorer: Callable[..., float]
 
-    def __call__(self, model: Any, X: ArrayLike, y: ArrayLike, cases: Any = None) -> float:
+    def __call__(
+        self, model: Any, X: ArrayLike, y: ArrayLike, cases: Any = None, sample_weight: Any = None
+    ) -> float:
         if cases is None:
             raise ValueError(
                 "case_scorer needs cases. In a search, use mcl.CaseClassifier with a plain scorer, "
@@ -106,12 +108,11 @@ class _CaseScorer:
             )
         grouped = Cases(cases, np.shape(X)[0])
         labels = grouped.one_each(read_labels(y, len(grouped.of_row)))
-        return score_in_order(self.scorer, _OnePerCase(model, cases, grouped.first_row), X, labels)
+        weights = weights_of(grouped.first_row, sample_weight)
+        return self.scorer(_OnePerCase(model, cases, grouped.first_row), X, labels, **weights)
 
     def get_metadata_routing(self) -> MetadataRequest:
-        request = MetadataRequest(owner="case_scorer")
-        request.score.add_request(param="cases", alias=True)
-        return request
+        return requesting("cases", "sample_weight")
 
 
 def case_scorer(scoring: str | Callable[..., float]) -> Callable[..., float]:

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import gammaincinv
 from sklearn.utils import check_array
 
 from mcl._base import Array
-from mcl.labels import NO_LABEL, grade_codes, is_labeled, read_labels
+from mcl.labels import NO_LABEL, grade_codes, read_partial_labels
 
 Z = 1.96  # for 95% intervals
 UNSEEN_ERRORS = 0.5  # added to each class's, since a sample can miss a rare kind of error
@@ -65,8 +66,7 @@ def estimate_counts(
     order = np.arange(n_classes) if classes is None else np.asarray(classes)
     if chances.min() < 0 or abs(chances.sum(axis=1) - 1).max() > 0.01 or len(order) != n_classes:
         raise ValueError("probabilities needs a column for each class, and rows that sum to 1.")
-    labels = read_labels(y, n_rows, masked_as=unlabeled)
-    labeled = is_labeled(labels, unlabeled)
+    labels, labeled = read_partial_labels(y, unlabeled, n_rows)
     sample = labeled if sampled is None else np.asarray(sampled)
     if sample.dtype != bool or sample.shape != labeled.shape:
         raise ValueError("sampled needs True or False for each row.")
@@ -90,15 +90,21 @@ def estimate_counts(
 
     # A rare class leaves few errors in the sample, so those that the model expects count too.
     size = sample.sum()
-    seen = (truth - chances)[sample].var(axis=0, ddof=1)
+    errors = (truth - chances)[sample]
+    errors -= errors.mean(axis=0)
+    seen = errors.var(axis=0, ddof=1)
     expected = (chances * (1 - chances))[~sample].mean(axis=0)
     variance = np.maximum(seen, (seen + expected) / 2) + UNSEEN_ERRORS / size
     margin = Z * np.sqrt(variance * n_rows * (n_rows - size) / size)
+    # Few errors of one sign are a Poisson count, whose upper bound is far beyond the normal one.
+    events = np.square([errors.clip(max=0), errors.clip(min=0)]).sum(axis=1)
+    unseen = (gammaincinv(events + 1, 0.95) - events) * (n_rows - size) / size
+    below, above = np.maximum(margin, unseen)
 
     unknown = np.maximum(counts - known, 1e-12)
     estimate = known + n_unknown * unknown / unknown.sum()
-    low = np.minimum(counts - margin, estimate).clip(known).round(6)
-    high = (np.maximum(counts, known) + margin).clip(estimate, known + n_unknown).round(6)
+    low = np.minimum(counts - below, estimate).clip(known).round(6)
+    high = (np.maximum(counts, known) + above).clip(estimate, known + n_unknown).round(6)
     return Interval(estimate, np.floor(low).astype(int), np.ceil(high).astype(int))
 
 

@@ -8,9 +8,9 @@ from scipy.special import softmax
 
 from mcl._base import Array, Classifier, Moments, check_choice, check_range
 from mcl._ties import first_highest
-from mcl.labels import NO_LABEL, encode_partial_labels
-from mcl.scoring import LabeledScoreMixin
-from mcl.semisupervised.hiding import can_hide, hidden_in_turn
+from mcl.labels import NO_LABEL
+from mcl.scoring import UnlabeledMixin
+from mcl.semisupervised.hiding import can_hide, fit_temperature, hidden_in_turn
 from mcl.semisupervised.lda import Gaussians, hold_class_totals
 
 N_STEPS = 5  # of EM
@@ -85,21 +85,6 @@ def equal_classes(codes: Array) -> Array:
     return 1 / np.bincount(codes)[codes]
 
 
-def fit_temperature(scores: Array, truth: Array) -> float:
-    """The divisor of `scores` with the best Brier score, which one wild row cannot decide."""
-    n_rows, n_classes = scores.shape
-    # Even n right answers out of n make the next one only (n + 1) / (n + 2) sure (Laplace).
-    target = (np.eye(n_classes)[truth] * n_rows + 2 / n_classes) / (n_rows + 2)
-    weights = equal_classes(truth)
-
-    def best_of(temperatures: Array) -> float:
-        errors = (np.square(softmax(scores / each, axis=1) - target) for each in temperatures)
-        losses = np.array([(weights @ each).sum() for each in errors])
-        return float(temperatures[first_highest(-losses)])
-
-    return best_of(best_of(2.0 ** np.arange(36)) * 2 ** np.linspace(-1, 1, 17))
-
-
 def doubtful_first(probabilities: Array) -> Array:
     """Order rows by the margin between their two best classes, taking each class in turn."""
     runner_up, best = np.sort(probabilities, axis=1)[:, -2:].T
@@ -109,7 +94,7 @@ def doubtful_first(probabilities: Array) -> Array:
     return order[np.argsort(turn, kind="stable")]
 
 
-class FewLabelClassifier(LabeledScoreMixin, Classifier):
+class FewLabelClassifier(UnlabeledMixin, Classifier):
     """Shrinkage LDA that learns from unlabelled rows where hidden labels show that to be safe.
 
     Labels picked by hand say nothing of how common a class is, so no class is favoured, and the
@@ -177,14 +162,15 @@ class FewLabelClassifier(LabeledScoreMixin, Classifier):
         check_range("unlabeled_weight", self.unlabeled_weight, 0, 1)
         check_choice("uneven", self.uneven, (True, False))
         X = self._read_features(X, reset=True)
-        self.classes_, codes = encode_partial_labels(y, self.unlabeled, len(X))
+        codes = self._read_labels(y, len(X))
         in_pool = codes == NO_LABEL
         moments = Moments(X if self.unlabeled_weight else X[~in_pool])
         recipe, model, scores, fold_names, _ = self._choose(moments, moments.standardize(X), codes)
         self.method_ = "even_pool" if recipe.even else "pool" if recipe.steps else "labels_alone"
 
         checked = can_hide(codes)
-        temperature = fit_temperature(scores[checked], codes[checked]) if checked.any() else 1
+        held_out = scores[checked], codes[checked], equal_classes(codes[checked])
+        temperature = fit_temperature(*held_out) if checked.any() else 1
         if len(self.classes_) > 1:
             only = ~in_pool & ~checked
             scores[only, codes[only]] = -np.inf
@@ -233,16 +219,5 @@ class FewLabelClassifier(LabeledScoreMixin, Classifier):
         filled = np.where(np.isnan(X), self._mean, X)
         return softmax(filled @ self.coef_.T + self.intercept_, axis=1)
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Give the most probable class.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples,)
-        """
-        best = first_highest(self.predict_proba(X))
-        return self.classes_[best]
+    def _predict_codes(self, X: ArrayLike) -> Array:
+        return first_highest(self.predict_proba(X))

@@ -6,7 +6,7 @@ import pytest
 import sklearn
 from scipy.special import expit
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.miscmodels.ordinal_model import OrderedModel
@@ -86,7 +86,7 @@ def test_cases_of_hundreds_of_parts():
     X, _, cases, _ = graded_parts(80, sizes=[1, 300])
     noise = np.random.default_rng(1).logistic(size=len(X))
     y = pd.Series(np.digitize(3 * X[:, 0] + noise, [9, 11])).groupby(cases).transform("max")
-    model = mcl.MaxOfPartsLogit(C=100).fit(X, y, cases)
+    model = mcl.MaxOfPartsLogit(C=100, correlated=False).fit(X, y, cases)
     np.testing.assert_allclose(model.coef_, [[3, 0]], atol=1.2)
 
 
@@ -149,7 +149,7 @@ def test_part_grades_in_any_container():
     words = [np.nan if np.isnan(grade) else order[int(grade)] for grade in known]
     for given in (words, pd.Categorical(words), pd.Series(words, dtype="string")):
         model = mcl.MaxOfPartsLogit(classes=order).fit(X, np.array(order)[y], cases, given)
-        np.testing.assert_allclose(model.predict_proba(X), expected)
+        np.testing.assert_allclose(model.predict_proba(X), expected[:, np.argsort(order)])
     with pytest.raises(ValueError, match="no stated order"):
         mcl.MaxOfPartsLogit().fit(X, np.array(order)[y], cases)
 
@@ -223,8 +223,9 @@ def test_cases_reach_fit_and_scoring_in_a_search(piped):
             assert search.best_score_ == pytest.approx(expected)
     with pytest.raises(ValueError, match="enable_metadata_routing"):
         scorer(alone, X, y)
-    with pytest.warns(UserWarning, match="score got no cases"):
-        cross_val_score(mcl.MaxOfPartsLogit(), X, y, cv=2, params={"cases": cases})
+    with pytest.raises(ValueError, match="score needs cases"):
+        alone.score(X, y)
+    assert alone.score(X, grades, range(len(X))) == np.mean(alone.predict(X) == grades)
 
 
 @pytest.mark.parametrize(
