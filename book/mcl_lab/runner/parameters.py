@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 FORMAT = 1  # of a run's parameters.yml and results.csv
 # Parameters that came after a release, with the values that its runs had in effect.
-ADDED = {"choices": {"C": 10000.0}, "pollen": {"independent_views": False}}
+ADDED: dict[str, dict[str, Any]] = {
+    "choices": {"C": 10000.0},
+    "pollen": {"independent_views": False},
+}
 
 
 class _TextLoader(yaml.BaseLoader):
