@@ -31,6 +31,7 @@ dependence = 0.0  # with case, how much the trees' parts move together: 0 to 0.9
 id_column = ""  # a column to copy into predictions.csv; empty takes the first, if it is an id
 nominal = []  # columns of categories that look like numbers, dates or ids
 verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
+insist = []  # columns to take as given: one in which -999 was measured, or the label in the order of grades
 missing = []  # more texts that mean missing, such as ND
 skip = []  # rows to leave out, such as a total, by their numbers: [7, 20:22]
 sheet = ""  # the workbook's sheet, if several fit

@@ -152,7 +152,7 @@ def test_a_later_tables_troubles_are_named(by_case):
         ({"finding grade": ["4", ""]}, "Row 2, column 'finding grade': '4' is above the label"),
         ({"finding grade": ["1", "2"]}, "above the grade of every part"),
         ({"finding grade": ["7", ""]}, "'7' is not among the grades"),
-        ({"size": ["", ""], "margin": ""}, "or there is no part"),
+        ({"size": ["", ""], "margin": ""}, "no view has a value"),
         ({"patient": ["", "P"]}, "leaves the case blank"),
     ],
 )

@@ -81,8 +81,8 @@ def test_workbook(tmp_path):
     with pytest.raises(ValueError, match="Set sheet"):
         read_table(path, **LAYOUT)
     assert_clean(read_table(path, **LAYOUT, sheet="Copy"))
-    path.write_text(CLEAN)
-    with pytest.raises(ValueError, match="no xlsx workbook"):
+    path.write_bytes(path.read_bytes()[:-99])
+    with pytest.raises(ValueError, match="damaged"):
         read_table(path, **LAYOUT)
 
 

@@ -69,33 +69,56 @@ def check_grades(
 ) -> None:
     """Refuse labels that are not their parts' highest grade. The label's column comes first."""
     labels, parts = grades[:, 0], grades[:, 1:]
+    has_part = np.isin(cases, cases[present.any(axis=1)])
     for cells, codes, there in zip(columns[1:], parts.T, present.T, strict=False):
         # A row that stands for "nothing found" may carry the lowest grade.
-        grid.refuse(cells[~there & (codes > 0)], "grades a part whose columns are blank.")
+        grid.refuse(
+            cells[~there & (has_part | (labels < 1)) & (codes > 0)], "grades a part that is blank."
+        )
         grid.refuse(cells[(labels != NO_LABEL) & (codes > labels)], "is above the label.")
     could_be = np.where(parts == NO_LABEL, labels.max(), parts) * present
     too_high = labels > pd.Series(could_be.max(axis=1)).groupby(cases).transform("max").to_numpy()
-    grid.refuse(columns[0][too_high], "is above the grade of every part, or there is no part.")
+    grid.refuse(columns[0][too_high & has_part], "is above the grade of every part.")
+    cure = "Fill in its finding, list it in skip, or for ticks set empty to error."
+    problem = f"is above the lowest grade, though no view has a value or a tick. {cure}"
+    grid.refuse(columns[0][too_high & ~has_part], problem)
+
+
+def _adds_up(X: Array) -> bool:
+    """Whether the last row holds the sums of the columns above it, or the counts of their ticks."""
+    last, above = np.nan_to_num(X[-1]), X[:-1]
+    is_total = np.isclose(last, np.nansum(above, axis=0))
+    is_total |= (last == np.sum(above == 0, axis=0)) & ~np.nan_to_num(above).any(axis=0)
+    return bool(len(X) > 2 and (last > 1).any() and is_total[last != 0].all())
+
+
+def _is_heading(rows: Array, i: int) -> bool:
+    """Units or a survey's questions: no number, and no text that its column has again."""
+    filled = [j for j, cell in enumerate(rows[i]) if tidy(cell)]
+    has_number = any(readings(key(cell)) for cell in rows[i])
+    return not has_number and all(np.sum(rows[:, j] == rows[i, j]) == 1 for j in filled)
 
 
 def refuse_strays(grid: Grid, X: Array, is_sample: Array) -> None:
-    """Name totals, notes and units first. A total says what it is, or adds the others up."""
-    rows = grid.cells.to_numpy()
+    """Name totals, headings and notes first. A total says what it is, or adds the others up."""
+    rows, was_refused = grid.cells.to_numpy(), grid.cells.index.isin(grid.refused)
     first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
     says_so = each(first, SUMMARY.fullmatch, bool)
     is_stray = says_so & ~first.isin(first[is_sample]).to_numpy()
-    last, sums = np.nan_to_num(X[-1]), np.nansum(X[:-1], axis=0)
-    adds_up = (last > 1).any() and np.allclose(last[last != 0], sums[last != 0])
-    if adds_up and len(rows) > 2 and not readings(key(rows[-1, 0])):
+    if _adds_up(X) and (grid.problems or not readings(key(rows[-1, 0]))):
         is_stray[-1] |= says_so[-1] or not is_sample[-1]
-    for i in grid.places.groupby("file").tail(10).index:  # a note fills few cells, near the foot
-        filled = sum(map(bool, map(tidy, rows[i])))
-        is_odd = grid.cells.index[i] in grid.refused or (filled == 1 and first[i].count(" ") > 2)
-        is_stray[i] |= is_odd and filled <= len(rows[i]) / 2 and not is_sample[i]
-    for i in grid.places.groupby("file").head(1).index:  # units stand above the first numbers
-        if [any(map(readings, map(key, row))) for row in rows[i : i + 2]] == [False, True]:
-            is_stray[i] |= grid.cells.index[i] in grid.refused and not is_sample[i]
-    if is_stray.any():
-        problem = " looks like a summary, a note or units. If it is no sample, list it in skip."
+    is_note = np.zeros(len(rows), dtype=bool)
+    for _, places in grid.places.groupby("file"):
+        for i in places.index[-10:]:  # a note fills few cells, near the foot
+            filled = sum(map(bool, map(tidy, rows[i])))
+            is_odd = was_refused[i] or (filled == 1 and first[i].count(" ") > 2)
+            is_note[i] = is_odd and filled <= len(rows[i]) / 2 and not is_sample[i]
+        top, own = places.index[:4], rows[places.index]
+        headings = top[: np.argmin([_is_heading(own, i) for i in range(len(top))])]
+        is_stray[headings] |= ~is_sample[headings] & (was_refused[headings] | (len(own) >= 20))
+    if is_stray.any():  # it makes sound cells look wrong too, as a total does the ticks above it
+        grid.problems.clear()
+    if (is_stray := is_stray | is_note).any():
+        problem = " looks like a summary, a note, units or questions. If so, list it in skip."
         grid.refuse_rows(grid.cells.index[is_stray], problem)
         grid.problems.insert(0, grid.problems.pop())

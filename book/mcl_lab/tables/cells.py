@@ -15,7 +15,9 @@ from mcl_lab.tables.spreadsheet import PLAIN, Grid, key, limit, listed, tidy
 
 DASHES = {"-", "--", "–", "—"}
 MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
-NAMES_TOO = ["Null", "Nan", "None", "none", "NONE"]  # may be classes, unlike NaN and NULL
+# Gaps that may be names too, unlike NA and NULL, and Stata's own gaps, which are no default here.
+TWO_FACED = re.compile(r"Na|Nan|Null|None|none|NONE|\.[a-z]")
+CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|88+|77+)|-\d")  # as people write "not measured"
 ERROR = re.compile(r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+")  # a spreadsheet's, in any language
 # Text that opens with a number, or has a decimal, date or time in it: 12 µm, <3, pH 7.2.
 MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
@@ -71,7 +73,7 @@ class Column(BaseModel):
     def text(self, cell: Any) -> str:
         """What the cell is known by: "" if it is missing, and 2.0 is 2, as spreadsheets differ."""
         text = key(cell)
-        if text in self.missing or ERROR.fullmatch(text):
+        if text in self.missing or WHOLE.sub(r"\1", text) in self.missing or ERROR.fullmatch(text):
             return ""
         if self.kind == "numbers":
             return text
@@ -105,7 +107,8 @@ class Column(BaseModel):
         if self.kind == "numbers":
             numbers = np.full((len(cells), 1), np.nan)
             numbers[known, 0] = _numbers(cells[known], grid, marks)
-            return numbers
+            codes = [readings(text).get(mark) for text in self.missing for mark in marks or "."]
+            return np.where(np.isin(numbers, np.array(codes, float)), np.nan, numbers)
         if self.kind == "refused":  # a stand-in, so that the search for problems goes on
             return np.where(known[:, None], 0, np.nan)
         is_value = texts[:, None] == np.array(self.values, dtype=object)
@@ -138,6 +141,38 @@ def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float
     return [min(option, default=0) for option in options]
 
 
+def refuse_codes(cells: pd.Series, numbers: Array, grid: Grid) -> None:
+    """Refuse a number such as -999 that stands well apart from the column's measurements."""
+    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    is_common = (counts > 2) & (values != 0)
+    is_code = np.array([bool(CODE.fullmatch(f"{value:.12g}")) for value in values], dtype=bool)
+    is_code &= is_common | (np.abs(values) > 90)
+    is_end = is_common & np.isin(values, [*values[:1], *values[-1:]])
+    # A common value that does not look like a code must be ten times as far out.
+    for suspects, spans, fewest in ((is_code, 1, 2), (is_end, 10, 5)):
+        if len(rest := values[~suspects]) >= fewest and counts.sum() >= 20:
+            reach = spans * np.ptp(rest)
+            low, high = rest[0] - reach, rest[-1] + reach
+            if rest[0] >= 0:  # amounts are never negative, though a scale may start at -1
+                low = max(low, min(0, rest[0] - 5 * spans * np.median(np.diff(rest))))
+            apart = np.isin(numbers, values[suspects & ((values < low) | (values > high))])
+            cure = "List it in missing, or if it was measured, this column in insist."
+            grid.refuse(cells[apart], f"looks like a code for a missing value. {cure}")
+            if apart.any():
+                return
+
+
+def _refuse_two_faced(cells: pd.Series, grid: Grid, column: Column, settled: set[str]) -> None:
+    """Refuse a gap that is spelt like a name, and a name that is spelt like a gap."""
+    spellings = {tidy(cell) for cell in cells.tolist()}
+    doubtful = set(filter(TWO_FACED.fullmatch, spellings))
+    doubtful |= {"null"} if "".join(spellings).islower() else set()
+    doubtful = {word for word in doubtful if word[0] == "." or key(word) in column.missing}
+    if not column.verbatim:
+        is_doubtful = each(cells, lambda cell: tidy(cell) in doubtful and key(cell) not in settled)
+        grid.refuse(cells[is_doubtful.astype(bool)], IN_DOUBT)
+
+
 def default_gaps(cells: pd.Series) -> set[str]:
     """The texts that mean missing here. Beside a plus, a dash is a minus."""
     has_plus = any(PLUS.fullmatch(str(cell).strip()) for cell in cells.tolist())
@@ -156,6 +191,8 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool, missing: set[str], verbat
     column.values = sorted(set(texts) - {""})
     if len(column.values) > MAX_CATEGORIES and (nominal or verbatim):
         raise ValueError(f"Column {cells.name!r} is over the limit of {MAX_CATEGORIES} categories.")
+    if column.values and column.values != ["1"]:
+        _refuse_two_faced(cells, grid, column, missing)
     if column.values and (nominal or verbatim):
         return column
 
@@ -208,9 +245,8 @@ def read_labels(
     if len(classes) < len(grades) or "" in classes:
         raise ValueError(f"grades lists a blank, or one grade twice: {list(grades)}.")
     limit(f"Column {cells.name!r}", len(classes), MAX_CLASSES, "different labels")
-    words = [*NAMES_TOO, "null"] if "".join(spellings.values()).islower() else NAMES_TOO
-    doubtful = {word for word in words if key(word) in assumed - missing and not len(grades)}
-    grid.refuse(cells[each(cells, lambda cell: tidy(cell) in doubtful, bool)], IN_DOUBT)
+    if not len(grades):
+        _refuse_two_faced(cells, grid, column, missing)
     codes = pd.Index(list(classes)).get_indexer(texts)
     grid.refuse(cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}.")
     return np.where(codes < 0, NO_LABEL, codes), list(classes.values())

@@ -89,6 +89,7 @@ class TableSettings(FileSettings):
     dependence: Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["estimate"] = 0.0
     id_column: str = ""
     nominal: Items[str] = []
+    insist: Items[str] = []
     folds: Annotated[int, Field(ge=2)] = 5
     repeats: Count = 3
     n_jobs: Jobs = -1

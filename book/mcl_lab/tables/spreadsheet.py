@@ -13,9 +13,10 @@ from os.path import basename
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
-from xlrd import XLRDError
+from xlrd import XLRDError, inspect_format
 
 from mcl._names import unknown
 from mcl_lab.tables.settings import FileSettings, as_paths
@@ -151,15 +152,19 @@ def _text_rows(path: Path, names: Sequence[str], encoding: str, grid: Grid) -> I
         ) from None
 
 
-def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> list[list[Any]]:
+def _file_rows(path: Path, names: Sequence[str], how: FileSettings, grid: Grid) -> Iterable[Any]:
+    """A file's content says what kind it is, since programs call text and xlsx files .xls too."""
+    limit(path.name, path.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
     try:
-        if zipfile.is_zipfile(path):
+        if not (kind := inspect_format(path)):
+            return _text_rows(path, names, how.encoding or "utf-8-sig", grid)
+        if kind != "xls":
             with zipfile.ZipFile(path) as archive:
                 unpacked = sum(part.file_size for part in archive.infolist())
             limit(path.name, unpacked / 1e6, 10 * MAX_MEGABYTES, "MB unpacked")
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())) as book:
             titles = book.sheet_names
-            missed = {t: survey(path, t) for t in titles if key(sheet) in ("", key(t))}
+            missed = {t: survey(path, kind, t) for t in titles if key(how.sheet) in ("", key(t))}
             sheets = [book.get_sheet_by_name(title) for title in missed]
         fits = [_find_header(one.to_python(nrows=HEADER_WITHIN), names)[0] for one in sheets]
         best = [one for one, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
@@ -168,29 +173,26 @@ def _workbook_rows(path: Path, names: Sequence[str], sheet: str, grid: Grid) -> 
         if others := [title for title in titles if title != best[0].name]:
             grid.notes.append(f"Read the sheet {best[0].name!r}, and skipped {listed(others)}.")
         limit(path.name, best[0].width, MAX_COLUMNS, "columns")
-        return sheet_rows(best[0], missed[best[0].name], grid.notes)
+        return _as_cells(sheet_rows(best[0], missed[best[0].name], grid.notes))
     except (CalamineError, XLRDError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
-        kind = path.suffix[1:]
-        raise ValueError(f"{path.name} is damaged, locked or no {kind} workbook: {error}") from None
+        raise ValueError(f"{path.name} is damaged, locked or no workbook: {error}") from None
 
 
-def _rows(source: Any, names: Sequence[str], how: FileSettings, grid: Grid) -> Iterator[list[Any]]:
-    if isinstance(source, pd.DataFrame):
-        frame = (source.reset_index() if any(source.index.names) else source).astype(object)
-        rows = [list(frame), *frame.mask(frame.isna(), "").to_numpy().tolist()]
-    else:
-        limit(source.name, source.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
-        if source.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods"):
-            return _text_rows(source, names, how.encoding or "utf-8-sig", grid)
-        rows = _workbook_rows(source, names, how.sheet, grid)
-    # Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text.
+def _frame_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
+    frame = (frame.reset_index() if any(frame.index.names) else frame).astype(object)
+    return _as_cells([list(frame), *frame.mask(frame.isna(), "").to_numpy().tolist()])
+
+
+def _as_cells(rows: list[list[Any]]) -> Iterator[list[Any]]:
+    """Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text."""
     return ([cell if type(cell) in (int, float) else str(cell) for cell in row] for row in rows)
 
 
 def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -> Grid:
     """Read the filled rows below the row that best matches `names`."""
     grid = Grid()
-    rows = _rows(source, names, how, grid)
+    is_frame = isinstance(source, pd.DataFrame)
+    rows = iter(_frame_rows(source) if is_frame else _file_rows(source, names, how, grid))
     top = list(islice(rows, HEADER_WITHIN))
     matches, _, minus_position = _find_header(top, names)
     if not matches:
@@ -223,7 +225,11 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
         raise ValueError(f"{file} has no rows below its header.")
     if skipped:
         grid.notes.append(f"Skipped rows, as titles, empty, repeats or in skip: {listed(skipped)}.")
-    grid.cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
+    cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
+    is_copy = cells.columns.duplicated()
+    for i in np.flatnonzero(is_copy):  # a column that was written twice, alike, is one
+        is_copy[i] = cells.iloc[:, i].equals(cells.iloc[:, header.index(header[i])])
+    grid.cells = cells.loc[:, ~is_copy]
     grid.places = pd.DataFrame({"row": list(body), "file": file})
     return grid
 

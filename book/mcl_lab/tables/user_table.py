@@ -13,7 +13,14 @@ from mcl._base import Array, check_choice
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
 from mcl_lab.tables import cases as by_case
-from mcl_lab.tables.cells import Column, decimal_marks, infer, read_labels, settle_none
+from mcl_lab.tables.cells import (
+    Column,
+    decimal_marks,
+    infer,
+    read_labels,
+    refuse_codes,
+    settle_none,
+)
 from mcl_lab.tables.settings import FileSettings, TableSettings
 from mcl_lab.tables.spreadsheet import Grid, Source, limit, own_items, read_grid
 
@@ -135,12 +142,13 @@ class Table:
 
     @property
     def columns(self) -> pd.DataFrame:
-        filled, rows = (~np.isnan(self.X)).sum(axis=0), []
+        filled, ticked, rows = (~np.isnan(self.X)).sum(axis=0), (self.X == 1).sum(axis=0), []
         for v, view in enumerate(self.encoding.places, 1):
             for column, place in view:
                 kind = f"{column.width} categories" if column.kind == "categories" else column.kind
+                count = (ticked if column.kind == "yes/no" else filled)[place.start]
                 number = v if v <= len(self.views) else "shared"
-                rows.append((number, column.name, kind, filled[place.start]))
+                rows.append((number, column.name, kind, count))
         return pd.DataFrame(rows, columns=["view", "column", "read as", "filled"])
 
 
@@ -175,6 +183,10 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     if len(set(own) - {NO_LABEL}) < 2 and not grid.problems:
         grid.problems.append(f"Column {settings.label!r} needs two or more different labels.")
     X, slices = encoding.encode(grid, settings.decimal, features)
+    insisted = {cells.name for cells in grid.find(settings.insist)}
+    for cells, (column, place) in zip(features, chain(*encoding.places), strict=True):
+        if column.kind == "numbers" and cells.name not in insisted:
+            refuse_codes(cells, X[:, place.start], grid)
 
     by = case[0].name if case else ""
     cases = by_case.number_cases(grid, case, by in verbatim)
@@ -217,6 +229,7 @@ def read_table(
     subject: str = "",
     nominal: Sequence[str] = (),
     verbatim: Sequence[str] = (),
+    insist: Sequence[str] = (),
     missing: Sequence[str] = (),
     skip: Sequence[str] = (),
     sheet: str = "",
@@ -239,6 +252,8 @@ def read_table(
     nominal, verbatim : list of str, default=()
         Columns of categories, whatever they look like. In `verbatim` ones, letter case counts
         and no text means missing by default.
+    insist : list of str, default=()
+        Columns in which a number such as -999 is a measurement.
     missing, skip : list of str, default=()
         More texts that mean missing, such as "ND" or "age=0", and rows to leave out, such as "7:9".
     sheet, encoding, decimal : str, default=""

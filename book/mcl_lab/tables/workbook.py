@@ -67,12 +67,12 @@ def _xls_errors(path: Path, name: str) -> Iterator[Cell]:
                     yield top, left, xlrd.error_text_from_code[cell.value]
 
 
-def survey(path: Path, sheet: str) -> list[Cell]:
+def survey(path: Path, kind: str, sheet: str) -> list[Cell]:
     """What calamine will miss. Call this first: calamine takes memory for every blank cell too."""
-    if not zipfile.is_zipfile(path):
+    if kind == "xls":
         return list(_xls_errors(path, sheet))
     with zipfile.ZipFile(path) as archive:
-        cells = list((_ods_cells if path.suffix.lower() == ".ods" else _xlsx_cells)(archive, sheet))
+        cells = list((_ods_cells if kind == "ods" else _xlsx_cells)(archive, sheet))
     height = max((row + 1 for row, _, _ in cells), default=0)
     width = max((column + 1 for _, column, _ in cells), default=0)
     if height * width > 5e6 + 20 * len(cells):
