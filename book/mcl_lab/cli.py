@@ -45,11 +45,10 @@ def _refresh_all() -> None:
 
 
 def _changes(arguments: argparse.Namespace) -> dict[str, Any]:
-    from mcl_lab.runner.parameters import read_parameters, read_record
+    from mcl_lab.runner.parameters import from_file
 
-    if arguments.file and arguments.file.name == "parameters.yml":
-        read_record(arguments.file.parent)  # which refuses a run of a later format
-    return (read_parameters(arguments.file) if arguments.file else {}) | dict(arguments.parameter)
+    typed = dict(arguments.parameter)
+    return from_file(arguments.file, typed) if arguments.file else typed
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -98,13 +97,13 @@ def _init(arguments: argparse.Namespace) -> None:
 
 def _features(arguments: argparse.Namespace) -> None:
     from mcl.datasets import image_features
-    from mcl_lab.csv_output import check_writable, write_csv
+    from mcl_lab.csv_output import check_writable, write_output
 
-    check_writable(arguments.output)
+    check_writable(arguments.output, "features")
     given = {key: getattr(arguments, key) for key in ("crop", "white", "features")}
     options = {key: value for key, value in given.items() if value is not None}
     table = image_features(arguments.folder, **options)
-    write_csv(table, arguments.output)
+    write_output(table, arguments.output, "features")
     print(f"Wrote the features of {len(table)} images to {arguments.output}")
 
 

@@ -1,13 +1,19 @@
 """CSV files: safe to open in a spreadsheet, the same on every run, and never half written."""
 
+import hashlib
 import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import platformdirs
+
+from mcl_lab.draft import checksum
 
 
 def _inert(cell: Any) -> Any:
@@ -16,10 +22,24 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
 
 
-def check_writable(path: Path) -> None:
+def _receipt(path: Path, command: str) -> Path:
+    """Where the checksum of a command's last output at `path` is kept, out of the reader's way."""
+    name = hashlib.sha256(os.fsencode(f"{command} {path.resolve()}")).hexdigest()
+    return platformdirs.user_cache_path("mcl") / "outputs" / name
+
+
+def check_writable(path: Path, command: str, inputs: Iterable[Path] = ()) -> None:
     """Refuse an output file before the work that would fill it."""
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file, such as {path / 'out.csv'}.")
+    if path.resolve() in {file.resolve() for file in inputs}:
+        raise FileExistsError(f"{path} is an input. Choose another file.")
+    if path.is_file() and path.stat().st_size:
+        receipt = _receipt(path, command)
+        if not (receipt.is_file() and receipt.read_bytes() == checksum(path).encode()):
+            raise FileExistsError(
+                f"{path} exists, and is not as `mcl {command}` wrote it. Choose another file."
+            )
     nearest = next(folder for folder in path.resolve().parents if folder.exists())
     if not (path.exists() or (nearest.is_dir() and os.access(nearest, os.W_OK))):
         raise PermissionError(f"Cannot write {path}: {nearest} is no folder that you may write to.")
@@ -43,3 +63,13 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         except OSError as error:
             cure = "Close it if another program has it open"
             raise OSError(f"Cannot replace {path} ({error.strerror}). {cure}.") from None
+
+
+def write_output(table: pd.DataFrame, path: Path, command: str) -> None:
+    """Write a command's one file, which only that command may replace, and only if unedited."""
+    check_writable(path, command)
+    write_csv(table, path)
+    if path.is_file():
+        with suppress(OSError):  # without a receipt, the file is merely never replaced
+            _receipt(path, command).parent.mkdir(parents=True, exist_ok=True)
+            _receipt(path, command).write_bytes(checksum(path).encode())

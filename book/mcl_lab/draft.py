@@ -18,14 +18,18 @@ INPUTS = "inputs"
 folder: Path | None = None  # the draft of the run that this kernel is part of
 
 
-def join(output_dir: str) -> None:
-    global folder
+def around(output_dir: str) -> Path | None:
+    """The draft that `output_dir` is in, if any."""
     parent = Path(output_dir).parent
-    folder = parent if parent.name.startswith(DRAFT) else None
+    return parent if parent.name.startswith(DRAFT) else None
+
+
+def checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def checksums(paths: Iterable[Path]) -> dict[str, str]:
-    return {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+    return {str(path): checksum(path) for path in paths}
 
 
 def code_checksum(*notebooks: str) -> str:

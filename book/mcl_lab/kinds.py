@@ -25,16 +25,14 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-def _absolute(path: str) -> str:
-    """So that parameters.yml replays from any folder."""
-    return path and str(Path(path).expanduser().absolute())
+def _expanded(path: str) -> str:
+    return path and str(Path(path).expanduser())
 
 
-def _absolute_method(name: str) -> str:
-    file, _, function = name.rpartition(":")
+def _method(name: str) -> str:
     if name.endswith(".py"):
         raise ValueError(f"name the function too, as in {name}:make")
-    return f"{_absolute(file)}:{function}" if file.endswith(".py") else name
+    return _expanded(name)
 
 
 def _some_jobs(n_jobs: int) -> int:
@@ -56,8 +54,8 @@ TrainShare = Annotated[float, Field(ge=0.05, le=0.95)]
 Factor = Annotated[float, Field(ge=0.1, le=100)]
 Crop = Annotated[float, Field(ge=0.01, le=1)]
 White = Annotated[float, Field(ge=0, le=1e30)]
-Location = Annotated[str, AfterValidator(_absolute)]
-MethodName = Annotated[str, AfterValidator(_absolute_method)]  # ours, or file.py:function
+Location = Annotated[str, AfterValidator(_expanded)]
+MethodName = Annotated[str, AfterValidator(_method)]  # ours, or file.py:function
 Pair = Annotated[str, AfterValidator(str.lower)]
 Protocol = Literal["pair_first", "subject_first"]
 Unit = Literal["grades", "range"]

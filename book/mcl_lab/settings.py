@@ -25,6 +25,7 @@ from mcl_lab.kinds import Location, Seed, as_list
 # The pages that are also Python calls, whose module holds their settings.
 OWN_FILES = {"own_data": "mcl_lab.tables.run", "own_images": "mcl_lab.images.run"}
 WHERE_IT_RUNS = {"n_jobs", "scheduler", "output_dir"}  # settings that change no result
+WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
 def _in_one_line(errors: ValidationError, name: str = "") -> ValueError:
@@ -47,11 +48,14 @@ def typed_like(default: Any, value: Any, name: str) -> Any:
         return {key: typed_like(known.get(key), item, name) for key, item in value.items()}
     number = float | int
     kind: Any = {bool: bool, int: number, float: number, str: str}.get(type(default))
-    # As JSON reads it, so that 4 is whole and 007 is no number.
-    with suppress(ValueError, TypeError):
-        value = value if kind is str else json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", value).lower())
+    if kind is not str and isinstance(value, str):
+        if value.lower() in WORDS:
+            value = WORDS[value.lower()]
+        else:
+            with suppress(ValueError):  # as JSON reads it, so that 4 is whole and 007 is no number
+                value = json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", value))
     try:
-        return TypeAdapter(kind or Any).validate_python(value)
+        return None if value is None else TypeAdapter(kind or Any).validate_python(value)
     except ValidationError as errors:
         raise _in_one_line(errors, name) from None
 

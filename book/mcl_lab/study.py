@@ -4,14 +4,13 @@ import ast
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcl_lab import draft, page
+from mcl_lab import draft, page, records
 from mcl_lab.comparisons import Comparison, as_records, as_table
 from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import as_finished
@@ -27,8 +26,9 @@ def _one_case(function: bytes, case: dict[str, Any]) -> pd.DataFrame:
 class Study:
     """A page of the book with its checked parameters, which are the attributes of `settings`."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, name: str = "") -> None:
+        self.name, self.settings = name, settings
+        self._saved: dict[str, pd.DataFrame | str] = {}
         self.comparisons: dict[str, Sequence[Comparison]] = {}
 
     def map(self, function: Callable[..., Any], **axes: Iterable[Any]) -> pd.DataFrame:
@@ -93,17 +93,17 @@ class Study:
         **tables : DataFrame or str
             A DataFrame becomes NAME.csv, and LaTeX becomes NAME.tex.
         """
-        if not self.settings.output_dir:
-            return
         if any(self.comparisons.values()):
-            tables = {"comparisons": as_records(self.comparisons)} | tables
-        folder = Path(self.settings.output_dir)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, table in tables.items():
-            if isinstance(table, str):
-                (folder / f"{name}.tex").write_text(table, encoding="utf-8", newline="\n")
-            else:
-                write_csv(table, folder / f"{name}.csv")
+            self._saved["comparisons"] = as_records(self.comparisons)
+        self._saved |= tables
+        with records.saving(self.name, self.settings) as folder:
+            if not folder:
+                return
+            for name, table in self._saved.items():
+                if isinstance(table, str):
+                    (folder / f"{name}.tex").write_text(table, encoding="utf-8", newline="\n")
+                else:
+                    write_csv(table, folder / f"{name}.csv")
 
 
 def _assigned(cell: str) -> set[str]:
@@ -148,6 +148,6 @@ def start(name: str, namespace: dict[str, Any]) -> Study:
     names = [key for key in model.model_fields if key in namespace]
     settings = model.parse({key: namespace[key] for key in names + _mistyped(namespace, names)})
     namespace.update({key: getattr(settings, key) for key in names})
-    draft.join(settings.output_dir)
+    draft.folder = draft.around(settings.output_dir)
     draft.note_inputs(settings.data_files())
-    return Study(settings)
+    return Study(settings, name)

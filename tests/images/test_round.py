@@ -168,5 +168,5 @@ def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
     assert labels[[answers.file[0], odd]].tolist() == ["-x<i>", answers.label[1]]
 
     shutil.copy(tmp_path / "saved.csv", run / "to_label.csv")
-    assert main(command) != 0 and "holds answers" in capsys.readouterr().err
+    assert main(command) != 0 and "has been edited" in capsys.readouterr().err
     assert (run / "to_label.csv").read_bytes() == (tmp_path / "saved.csv").read_bytes()

@@ -14,8 +14,8 @@ import pytest
 from mcl.datasets import shipped
 from mcl_lab.cli import main
 from mcl_lab.images.example import write_example
+from mcl_lab.records import read_parameters, read_record
 from mcl_lab.runner import sources
-from mcl_lab.runner.parameters import read_parameters, read_record
 from tests.image_folders import empty_cache  # noqa: F401
 from tests.pages import run_page
 from tests.plugin import DOWNLOADS, skip_without

@@ -58,7 +58,7 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
     results = pd.read_csv(finished / "results.csv")
     assert list(results) == ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
     assert list(results.curve) == ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
-    assert list(record["sha256"]) == [str(shipped.POLLEN)]
+    assert list(record["sha256"]) == [shipped.POLLEN.name]
     assert len(record["code"]) == 64
     assert (finished / "pollen-curves.pdf").read_bytes().startswith(b"%PDF")
     page = (finished / "pollen.html").read_text(encoding="utf-8")

@@ -1,6 +1,7 @@
 """Every output appears whole or not at all."""
 
 import itertools
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -10,9 +11,13 @@ import pandas as pd
 import pytest
 
 import mcl.datasets
+import mcl_lab
+from mcl_lab import folders, records
 from mcl_lab.cli import main
 from mcl_lab.csv_output import write_csv
-from mcl_lab.runner import folders, runs
+from mcl_lab.runner.parameters import from_file
+from mcl_lab.settings import typed_like
+from mcl_lab.tables import run as own_data
 from tests.runner.commands import contents
 
 EARLIER = {"results.csv": b"1", "stale.png": b"1", "model/weights.csv": b"1"}
@@ -87,7 +92,7 @@ def test_a_readers_own_file_is_not_overwritten(tmp_path):
 def test_a_record_cannot_name_files_outside_its_folder(tmp_path):
     record = f"notebook: pollen\nfiles: [../outside, '{tmp_path / 'outside'}', '..', '', a]"
     fill(tmp_path, {"outside": b"", "run/a": b"", "run/provenance.yml": record.encode()})
-    assert runs.earlier_files("pollen", tmp_path / "run") == ["provenance.yml", "a"]
+    assert records.earlier_files("pollen", tmp_path / "run") == ["provenance.yml", "a"]
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.csv.gz"])
@@ -123,6 +128,7 @@ def predict(tmp_path, monkeypatch):
         return main(["predict", "run", "new.csv", "-o", output, *flags])
 
     monkeypatch.setitem(sys.modules, "mcl_lab.tables.run", SimpleNamespace(predict=answer))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
     monkeypatch.chdir(fill(tmp_path, {"new.csv": b"new", "run/predictions.csv": b"kept"}))
     return command
 
@@ -139,7 +145,11 @@ def test_predict_hands_over_to_the_runs_protocol(predict, record):
         ("notebook: pollen", "out.csv", "keeps no model. Make one with `mcl run own_data`"),
         ("notebook: settings", "out.csv", "keeps no model"),
         ("notebook: own_data", "new.csv", "is an input"),
-        ("notebook: own_data\nfiles: [predictions.csv]", "run/predictions.csv", "part of the run"),
+        (
+            "notebook: own_data\nfiles: [predictions.csv]",
+            "run/predictions.csv",
+            "not as `mcl predict` wrote it",
+        ),
     ],
 )
 def test_predict_refuses_and_loses_nothing(predict, record, output, message, capsys):
@@ -147,3 +157,80 @@ def test_predict_refuses_and_loses_nothing(predict, record, output, message, cap
     assert message in capsys.readouterr().err
     assert Path("new.csv").read_text() == "new" and not Path("out.csv").exists()
     assert Path("run/predictions.csv").read_text() == "kept"
+
+
+def test_predict_replaces_only_its_own_unedited_output(predict):
+    assert [predict("notebook: own_data", "out.csv", "-p", "sheet", n) for n in "12"] == [0, 0]
+    Path("out.csv").write_text(edited := Path("out.csv").read_text() + "my note")
+    assert predict("notebook: own_data") == 1
+    assert Path("out.csv").read_text() == edited and "new.csv,2" in edited
+
+
+@pytest.fixture
+def grade(tmp_path, monkeypatch):
+    """A small run from Python, into the folder `run`, with every path relative."""
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"a": range(20), "b": 2, "label": ["p", "q"] * 10}).to_csv("t.csv", index=False)
+    layout = {"label": "label", "views": [["a"], ["b"]], "folds": 2, "repeats": 1, "n_jobs": 1}
+    return lambda data="t.csv", **more: mcl_lab.grade_table(data, **layout | more, output_dir="run")
+
+
+def test_a_python_call_replaces_its_own_run_whole_or_not_at_all(grade, monkeypatch):
+    grade()
+    grade(seed=1)
+    before = contents(Path("run"))
+    assert b"seed: 1" in before["parameters.yml"]
+    with pytest.raises(FileExistsError, match="is an input"):
+        grade("run/predictions.csv", views=[["row"], ["confidence"]])
+    with pytest.raises(FileExistsError, match="holds a run of own_data"):
+        mcl_lab.name_images("", output_dir="run")
+    monkeypatch.setattr(own_data.TableModel, "save", lambda *_: locked())
+    with pytest.raises(OSError, match="in use"):
+        grade(seed=2)
+    assert contents(Path("run")) == before
+
+
+def test_a_file_that_is_edited_even_during_a_run_is_kept(grade):
+    grade()
+    with pytest.raises(FileExistsError, match=r"predictions\.csv has been edited"):  # noqa: SIM117
+        with records.replacing("own_data", Path("run")):
+            Path("run/predictions.csv").write_text("my notes")
+    assert Path("run/predictions.csv").read_text() == "my notes"
+
+
+def test_an_edit_to_an_earlier_releases_run_is_seen_by_its_time(tmp_path):
+    fill(tmp_path, {"a": b"", "provenance.yml": b"notebook: pollen\nfiles: [a]"})
+    os.utime(tmp_path / "provenance.yml", (0, 0))
+    with pytest.raises(FileExistsError, match="has been edited"):
+        records.earlier_files("pollen", tmp_path)
+
+
+def test_a_study_outside_the_command_keeps_a_readers_file(tmp_path):
+    study = mcl_lab.start("mine", {"output_dir": str(fill(tmp_path, {"b.csv": b"mine"}))})
+    study.save(a=pd.DataFrame({"x": [1]}))
+    with pytest.raises(FileExistsError, match="not from an earlier run"):
+        study.save(b=pd.DataFrame({"x": [1]}))
+    assert (tmp_path / "b.csv").read_text() == "mine" and (tmp_path / "a.csv").is_file()
+
+
+def test_paths_stay_as_typed_and_replay_from_another_folder(grade, tmp_path, monkeypatch):
+    grade()
+    assert not any(tmp_path.name.encode() in text for text in contents(Path("run")).values())
+    assert from_file(Path("run/parameters.yml"), {})["data"] == ["t.csv"]
+    monkeypatch.chdir("run")
+    assert Path(*from_file(Path("parameters.yml"), {})["data"]).samefile(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("line", ["method: m.py:f", "table1:\n  methods: '[batch, m.py:f]'"])
+def test_a_file_of_parameters_runs_no_code_by_itself(line, tmp_path):
+    file = fill(tmp_path, {"p.yml": line.encode()}) / "p.yml"
+    with pytest.raises(ValueError, match=r"names the code m\.py:f"):
+        from_file(file, {"seed": "1"})
+    assert from_file(file, {"method": "m.py:f"})["method"] == "m.py:f"
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"), [("None", None), ("True", True), ('{"Oak": "Yes"}', {"Oak": "Yes"})]
+)
+def test_a_parameter_without_a_type_is_read_as_papermill_reads_it(typed, value):
+    assert typed_like(None, typed, "value") == value

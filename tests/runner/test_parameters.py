@@ -8,8 +8,9 @@ import yaml
 import mcl_lab
 from mcl_lab.cli import main
 from mcl_lab.kinds import Count
+from mcl_lab.records import read_parameters
 from mcl_lab.runner import edition, runs, sources
-from mcl_lab.runner.parameters import as_typed, plan, read_parameters
+from mcl_lab.runner.parameters import as_typed, plan
 from tests.pages import definitions
 from tests.runner.commands import arguments, write_notebook
 

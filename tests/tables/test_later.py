@@ -61,7 +61,7 @@ def test_a_frame_a_file_and_a_kept_folder_give_the_same_answers(graded, tmp_path
 
 def test_an_input_is_never_overwritten(tmp_path):
     findings(40, 0)[0].to_csv(path := tmp_path / "results.csv", index=False)
-    with pytest.raises(FileExistsError, match="is an input"):
+    with pytest.raises(FileExistsError, match="not from an earlier run"):
         mcl_lab.grade_table(path, **BY_CASE, **QUICK, output_dir=tmp_path)
     assert "margin" in pd.read_csv(path)
 

@@ -89,7 +89,6 @@ class ImageModel(_Data):
         return self
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
         (folder / FILE).write_text(self.model_dump_json() + "\n", encoding="utf-8")
 
     @classmethod

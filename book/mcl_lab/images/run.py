@@ -27,6 +27,7 @@ from mcl_lab.images.image_folder import note
 from mcl_lab.images.model import ImageModel, Look, plain
 from mcl_lab.images.settings import ImageSettings
 from mcl_lab.parallel import on_one_thread
+from mcl_lab.records import saving
 
 WRITTEN = ("predictions.csv", "results.csv", "accuracy.csv", "to_label.csv")
 SUSPECT = 0.5  # a hidden label looks wrong if another class is more probable than this
@@ -75,19 +76,6 @@ class NamedImages(NamedTuple):
     sample_size: int
     cautions: list[str]
     notes: list[str]
-
-
-def _require_no_answers_in(output: Path, encoding: str) -> None:
-    """A reader may have filled to_label.csv where it lay, and a run would replace it."""
-    is_draft = output.parent.name.startswith(".running-")  # of `mcl run`, inside the run's folder
-    folder = output.parents[1] if is_draft else output
-    path = folder / "to_label.csv"
-    has_rows = path.is_file() and len(path.read_bytes().splitlines()) > 1
-    if has_rows and len(answers.read_answers([path], encoding)):
-        raise FileExistsError(
-            f"{path} holds answers, which this run would overwrite. Rename the file and pass it "
-            "as labels, or choose another folder for this run."
-        )
 
 
 def _fit(
@@ -147,9 +135,7 @@ def _accuracy_table(promised: Promise) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["measure", "value", "low", "high"]).round(4)
 
 
-def run(settings: Settings) -> NamedImages:
-    if settings.output_dir:
-        _require_no_answers_in(Path(settings.output_dir), settings.encoding)
+def _run(settings: Settings, output: Path | None) -> NamedImages:
     found = load(settings)
     files = [image.name for image in found.listing.images]
     pictures = pd.DataFrame({"file": files, "label": found.labels})[found.pictures.is_first]
@@ -205,10 +191,10 @@ def run(settings: Settings) -> NamedImages:
         cautions=cautions,
         notes=found.notes,
     )
-    if settings.output_dir:
-        model.save(Path(settings.output_dir))
+    if output:
+        model.save(output)
         for name, table in zip(WRITTEN, result, strict=False):
-            write_csv(table, Path(settings.output_dir, name))
+            write_csv(table, output / name)
     return result
 
 
@@ -232,7 +218,9 @@ def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImage
     -------
     NamedImages
     """
-    return run(Settings.parse(parameters | {"images": folder}))
+    settings = Settings.parse(parameters | {"images": folder})
+    with saving("own_images", settings) as output:
+        return _run(settings, output)
 
 
 def predict(folder: Path, new: Path, options: Mapping[str, Any]) -> pd.DataFrame:

@@ -12,8 +12,8 @@ import jupytext
 import yaml
 
 from mcl._names import unknown
-from mcl_lab import draft
-from mcl_lab.runner import execute, folders, runs, sources
+from mcl_lab import draft, records
+from mcl_lab.runner import execute, sources
 from mcl_lab.runner.parameters import Plan, as_text, plan
 from mcl_lab.settings import WHERE_IT_RUNS
 
@@ -78,11 +78,9 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         name: {key: value for key, value in job.changed.items() if key not in WHERE_IT_RUNS}
         for name, job in jobs.items()
     }
-    with folders.drafting(folder) as new:
-        earlier = runs.earlier_files(NAME, folder)
-        if not earlier and any(not path.name.startswith(".") for path in folder.iterdir()):
+    with records.replacing(NAME, folder) as new:
+        if not records.read_record(folder) and any(folder.glob("[!.]*")):
             raise FileExistsError(f"{folder} is not empty. Choose another folder.")
-        folders.check_replaceable(folder, [], earlier)
         copy = new.with_name("sources")
         sources.copy_book(copy)
         for job in jobs.values():  # so that no notebook runs before all have been checked
@@ -100,6 +98,5 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         shutil.copytree(copy / "_build/html", new, dirs_exist_ok=True)
         notebooks = [sources.read_source(path) for path in sorted(copy.glob("notebooks/*.py"))]
         code = draft.code_checksum(*map(sources.checksum, notebooks))
-        runs.write_records(new, changed, notebook=NAME, code=code, sha256=draft.inputs(new.parent))
-        folders.publish(new, earlier)
+        records.write_records(new, changed, draft.inputs(new.parent), notebook=NAME, code=code)
     return folder / "index.html"

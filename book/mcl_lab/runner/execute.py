@@ -15,7 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
 from traitlets.config import Config
 
-from mcl_lab.runner import folders
+from mcl_lab import folders
 from mcl_lab.runner.parameters import page_started
 from mcl_lab.runner.sources import FINDINGS, INJECTED, is_edited, read_source, without
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from mcl_lab.csv_output import check_writable, write_csv
-from mcl_lab.runner.folders import RECORD, listed_files
-from mcl_lab.runner.parameters import read_record
+from mcl_lab.csv_output import check_writable, write_output
+from mcl_lab.records import RECORD, read_record
 from mcl_lab.settings import OWN_FILES
 
 
@@ -55,8 +54,8 @@ def load_run(folder: str | PathLike[str]) -> FinishedRun:
     folder = Path(folder).expanduser()
     if record := read_record(folder):
         page = record.get("protocol") or record.get("notebook", "")
-    elif (folder / "model.json").is_file():
-        page = "own_data" if (folder / "model.npz").is_file() else "own_images"
+    elif (folder / "model.json").is_file():  # a model is often handed on without its run
+        page = "own_images" if b'"namer":{' in (folder / "model.json").read_bytes() else "own_data"
     else:
         raise FileNotFoundError(f"{folder} is no finished run: it has no {RECORD} or model.json.")
     if page not in list(OWN_FILES):
@@ -71,15 +70,7 @@ def predict(
     folder: Path, new: Path | Sequence[Path], output: Path, options: Mapping[str, str]
 ) -> int:
     """Write the run's answers for `new` to `output`, and return their number."""
-    run, inputs = load_run(folder), [new] if isinstance(new, Path) else list(new)
-    if record := read_record(folder):
-        inputs += [folder / file for file in listed_files(folder, record)]
-        inputs += [Path(file) for file in record.get("sha256", [])]
-    else:
-        inputs += folder.iterdir()
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise FileExistsError(f"{output} is an input, or part of the run. Choose another file.")
-    check_writable(output)
-    table = run.predict(new, **options)
-    write_csv(table, output)
+    check_writable(output, "predict", [new] if isinstance(new, Path) else new)
+    table = load_run(folder).predict(new, **options)
+    write_output(table, output, "predict")
     return len(table)

@@ -1,6 +1,7 @@
 """From the text that a reader types to the checked values that a notebook is given."""
 
 import ast
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,48 +11,57 @@ import yaml
 
 from mcl._names import unknown
 from mcl_lab import kinds
+from mcl_lab.own_methods import is_own
+from mcl_lab.records import (
+    PARAMETERS,
+    TextLoader,
+    read_parameters,
+    read_record,
+    texts_in,
+    without_home,
+)
 from mcl_lab.runner import sources
-from mcl_lab.runner.folders import RECORD
 from mcl_lab.settings import WHERE_IT_RUNS, Settings, settings_class, typed_like
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-FORMAT = 1  # of a run's parameters.yml and results.csv
+PATHS = {"data", "images", "labels", "sources"}  # the parameters that name a reader's files
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Values stay text until each is converted to its parameter's type."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        mapping, seen = super().construct_mapping(node, deep), set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise ValueError(f"sets {key.value} again on line {key.start_mark.line + 1}")
-            seen.add(key.value)
-        return mapping
+def _beside(start: Path, value: Any) -> Any:
+    """A path that was typed in the folder `start`, as it is reached from here."""
+    if isinstance(value, list):
+        return [_beside(start, item) for item in value]
+    return os.path.normpath(start / value) if value and (start / value).exists() else value
 
 
-def read_parameters(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.load(path.read_bytes(), _TextLoader)
-    except yaml.YAMLError as error:
-        raise ValueError(f"{path} is not UTF-8 YAML: {' '.join(str(error).split())}") from None
-    except ValueError as error:
-        raise ValueError(f"{path} {error}. Keep one of the two.") from None
-    if not isinstance(values, dict):
-        raise ValueError(f"{path} must have a `name: value` line for each parameter.")
-    return values
+def _own_methods(values: dict[str, Any]) -> set[str]:
+    items: list[str] = []
+    for text in texts_in(values):
+        try:  # it may be a list that is still text
+            items += texts_in([kinds.as_list(text), "" if text.startswith("[") else text])
+        except ValueError:
+            items.append(text)
+    return set(filter(is_own, items))
 
 
-def read_record(folder: Path) -> dict[str, Any]:
-    """The provenance of the run in `folder`, or nothing if it holds none."""
-    record = read_parameters(folder / RECORD) if (folder / RECORD).is_file() else {}
-    if (found := str(record.get("format", FORMAT))) not in map(str, range(1, FORMAT + 1)):
+def from_file(file: Path, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters in `file`, overridden by those that were `typed` on the command line."""
+    values = read_parameters(file)
+    record = read_record(file.parent) if file.name == PARAMETERS else {}
+    start = file.parent / record.get("started_in", "")
+    if "started_in" in record and start.resolve() != Path.cwd():
+        values |= {key: _beside(start, values[key]) for key in PATHS & values.keys()}
+    if record.get("notebook") == "own_data":  # the first release had no such parameter
+        values.setdefault("correlated", "false")
+    from_file_alone = {key: value for key, value in values.items() if key not in typed}
+    if methods := _own_methods(from_file_alone) - _own_methods(dict(typed)):
         raise ValueError(
-            f"{folder} holds a run of format {found}, from a later release. Upgrade mcl-learn."
+            f"{file} names the code {min(methods)}, and a file alone runs no code. "
+            "If you trust it, give that parameter with -p too."
         )
-    return record
+    return values | dict(typed)
 
 
 def as_text(value: Any, dumper: type[yaml.SafeDumper] = yaml.SafeDumper) -> str:
@@ -63,7 +73,7 @@ def as_text(value: Any, dumper: type[yaml.SafeDumper] = yaml.SafeDumper) -> str:
 
 
 class _TextDumper(yaml.SafeDumper):
-    """Leaves text such as 1 or no unquoted, since `_TextLoader` takes nothing for a number."""
+    """Leaves text such as 1 or no unquoted, since `TextLoader` takes nothing for a number."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 
@@ -72,7 +82,7 @@ def as_typed(value: Any) -> str:
     """A value as it is typed after `-p NAME`."""
     if isinstance(value, str):
         return value
-    return as_text(yaml.load(as_text(value), _TextLoader), _TextDumper)
+    return as_text(yaml.load(as_text(value), TextLoader), _TextDumper)
 
 
 def _plain(value: Any) -> Any:
@@ -146,10 +156,10 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     model = settings_class(protocol, known)
     checked = values.keys() & model.model_fields if protocol else set()
     settings = model.parse({key: values[key] for key in values if key in checked})
-    values |= settings.model_dump(include=checked)
+    values |= {key: without_home(v) for key, v in settings.model_dump(include=checked).items()}
     for key in changes.keys() - checked:
         default = defaults[key]
-        replayed = default is not ... and changes[key] == yaml.load(as_text(default), _TextLoader)
+        replayed = default is not ... and changes[key] == yaml.load(as_text(default), TextLoader)
         values[key] = default if replayed else typed_like(default, changes[key], key)
     changed = {key: value for key, value in values.items() if value != defaults[key]}
     return Plan(source, notebook, protocol, settings, values, changed)

@@ -1,47 +1,18 @@
 """A reader's run: checked parameters in, a folder of results out."""
 
-import platform
 import shlex
 import shutil
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import nbformat
-import yaml
 
-from mcl_lab import draft
-from mcl_lab.runner import folders, sources, standalone
+from mcl_lab import draft, folders, records
+from mcl_lab.runner import sources, standalone
 from mcl_lab.runner.execute import TABLES, execute, figures
-from mcl_lab.runner.folders import RECORD
-from mcl_lab.runner.parameters import FORMAT, Plan, as_typed, plan, read_record
+from mcl_lab.runner.parameters import Plan, as_typed, plan
 from mcl_lab.settings import WHERE_IT_RUNS
-
-
-def earlier_files(name: str, folder: Path) -> list[str]:
-    """The files of an earlier run in `folder`, which are the only ones that we may replace."""
-    if not (record := read_record(folder)):
-        return []
-    if record.get("notebook") != name:
-        raise FileExistsError(
-            f"{folder} holds a run of {record.get('notebook')}. Choose another folder."
-        )
-    return folders.listed_files(folder, record)
-
-
-def write_records(new: Path, parameters: Mapping[str, Any], **provenance: Any) -> None:
-    """Add parameters.yml and provenance.yml, which lists every other file of `new`."""
-
-    def write(file: str, content: Mapping[str, Any]) -> None:
-        text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
-        (new / file).write_text(text, encoding="utf-8")
-
-    write("parameters.yml", parameters)
-    packages = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow")
-    versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
-    files = folders.files_in(new)
-    write(RECORD, {"format": FORMAT, **provenance, "versions": versions, "files": files})
 
 
 def _command(name: str, job: Plan, folder: Path) -> str:
@@ -49,7 +20,7 @@ def _command(name: str, job: Plan, folder: Path) -> str:
     lines = [shlex.join(["mcl", "run", name])]
     for key, value in job.changed.items():
         lines.append(shlex.join(["-p", key, as_typed(value)]))
-    return " \\\n  ".join([*lines, shlex.join(["-o", str(folder)])])
+    return " \\\n  ".join([*lines, shlex.join(["-o", records.without_home(str(folder))])])
 
 
 def _execute(job: Plan, new: Path, left_out: Sequence[str]) -> nbformat.NotebookNode:
@@ -74,15 +45,14 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
     """Run a notebook into `folder`, and return its page. Nothing changes unless it succeeds."""
     job = plan(name, changes)
     stem = job.source.stem
-    with folders.drafting(folder) as new:
-        earlier = earlier_files(stem, folder)
-        expected = [f"{stem}.ipynb", f"{stem}.html", "results.csv", "parameters.yml"]
-        folders.check_replaceable(folder, expected, earlier)
+    with records.replacing(stem, folder, job.settings.data_files()) as new:
+        pages = [f"{stem}.ipynb", f"{stem}.html"]
+        folders.check_replaceable(folder, pages, records.earlier_files(stem, folder))
         job.settings.check()
         code = draft.code_checksum(sources.checksum(job.notebook))
         results_follow = {k: v for k, v in job.values.items() if k not in WHERE_IT_RUNS}
         (new.parent / draft.IDENTITY).write_text(f"{code} {results_follow}", encoding="utf-8")
-        own = draft.checksums([] if name in sources.notebooks() else [job.source])
+        own = {} if name in sources.notebooks() else {name: draft.checksum(job.source)}
 
         is_another_run = job.changes_results or sources.is_edited(job.notebook)
         notebook = _execute(job, new, [sources.BOOK_ONLY, *[sources.FINDINGS] * is_another_run])
@@ -95,8 +65,7 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         about = standalone.about(_command(name, job, folder), job.values, tables)
         page = standalone.as_html(sources.with_result_first(notebook), job.source, about)
         (new / f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
-        record = {"code": code, "sha256": own | draft.inputs(new.parent)}
-        write_records(new, job.values, notebook=stem, protocol=job.protocol, **record)
-        folders.publish(new, earlier)
-        shutil.rmtree(folder / draft.CACHE, ignore_errors=True)
+        origin = {"notebook": stem, "protocol": job.protocol, "code": code}
+        records.write_records(new, job.values, own | draft.inputs(new.parent), *own, **origin)
+    shutil.rmtree(folder / draft.CACHE, ignore_errors=True)
     return folder / f"{stem}.html"

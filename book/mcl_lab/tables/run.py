@@ -10,11 +10,12 @@ import pandas as pd
 from mcl_lab.comparisons import as_records
 from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import on_one_thread
+from mcl_lab.records import saving
 from mcl_lab.tables.contest import Contest, compare, make_folds, methods_for
 from mcl_lab.tables.methods import TREES
 from mcl_lab.tables.model import TableModel, apply_model, load_model
 from mcl_lab.tables.part_checks import odds_ratios
-from mcl_lab.tables.settings import LaterOptions, TableSettings, as_paths
+from mcl_lab.tables.settings import FRAME, LaterOptions, TableSettings, as_paths
 from mcl_lab.tables.spreadsheet import Source
 from mcl_lab.tables.user_table import Table, read_study
 
@@ -86,7 +87,7 @@ def _indexed(answers: pd.DataFrame, source: Any) -> pd.DataFrame:
     return answers
 
 
-def _save(result: GradedTable, settings: Settings, inputs: list[Path]) -> None:
+def _save(result: GradedTable, settings: Settings, folder: Path) -> None:
     contest = result._contest
     tables = {
         "results": contest.errors,
@@ -97,12 +98,9 @@ def _save(result: GradedTable, settings: Settings, inputs: list[Path]) -> None:
         tables["results_trees"] = result.errors[result.errors.method == TREES.name]
     if settings.grades:
         tables["odds_ratios"] = result._odds_ratios
-    files = {Path(settings.output_dir, f"{name}.csv"): table for name, table in tables.items()}
-    if taken := [file for file in files if file.exists() and any(map(file.samefile, inputs))]:
-        raise FileExistsError(f"{taken[0]} is an input. Choose another output_dir.")
-    for file, table in files.items():
-        write_csv(table, file)
-    contest.model.save(settings.output_dir)
+    for name, table in tables.items():
+        write_csv(table, folder / f"{name}.csv")
+    contest.model.save(str(folder))
 
 
 def grade_table(table: Source, **parameters: Any) -> GradedTable:
@@ -120,12 +118,13 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     -------
     GradedTable
     """
-    paths = [] if isinstance(table, pd.DataFrame) else as_paths(table)
-    settings = Settings.parse(dict(**parameters, data=paths or "a DataFrame"))
-    read = read_study(table, settings)
-    result = GradedTable(read, compare(read, settings), table)
-    if settings.output_dir:
-        _save(result, settings, paths)
+    data = FRAME if isinstance(table, pd.DataFrame) else as_paths(table)
+    settings = Settings.parse(dict(**parameters, data=data))
+    with saving("own_data", settings) as folder:
+        read = read_study(table, settings)
+        result = GradedTable(read, compare(read, settings), table)
+        if folder:
+            _save(result, settings, folder)
     return result
 
 

@@ -16,6 +16,7 @@ from mcl_lab.own_methods import is_own, method_files
 from mcl_lab.settings import Settings
 from mcl_lab.tables.methods import METHODS, TREES
 
+FRAME = "a DataFrame"  # stands for one in parameters.yml
 EXAMPLE: dict[str, Any] = {
     "label": "condition",
     "views": [["crack width", "rut depth", "surface"], ["scour", "tilt"]],
@@ -138,4 +139,4 @@ class TableSettings(FileSettings):
         return as_paths(self.data or shipped.EXAMPLE)
 
     def data_files(self) -> list[Path]:
-        return [*self.tables(), *method_files([self.method])]
+        return [*([] if self.data == FRAME else self.tables()), *method_files([self.method])]

@@ -8,16 +8,14 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from mcl_lab.draft import DRAFT
 
-RECORD = "provenance.yml"  # lists the files of a run
 LOCK = ".running.lock"
 
 
@@ -35,10 +33,6 @@ def present(folder: Path, names: Iterable[str]) -> list[str]:
         and (folder / name).parent.resolve().is_relative_to(folder.resolve())
         and (folder / name).is_file()
     ]
-
-
-def listed_files(folder: Path, record: Mapping[str, Any]) -> list[str]:
-    return present(folder, dict.fromkeys([RECORD, *map(str, record.get("files", []))]))
 
 
 def _move(names: Iterable[str], source: Path, target: Path) -> None:

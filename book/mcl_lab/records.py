@@ -1,0 +1,143 @@
+"""A run's records of its parameters and its files, and so what a later run may replace."""
+
+import json
+import os
+import platform
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mcl_lab import draft, folders
+from mcl_lab.settings import Settings
+
+FORMAT = 1  # of a run's parameters.yml and results.csv
+RECORD, PARAMETERS = "provenance.yml", "parameters.yml"
+
+
+class TextLoader(yaml.BaseLoader):
+    """Values stay text until each is converted to its parameter's type."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        mapping, seen = super().construct_mapping(node, deep), set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise ValueError(f"sets {key.value} again on line {key.start_mark.line + 1}")
+            seen.add(key.value)
+        return mapping
+
+
+def read_parameters(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.load(path.read_bytes(), TextLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not UTF-8 YAML: {' '.join(str(error).split())}") from None
+    except ValueError as error:
+        raise ValueError(f"{path} {error}. Keep one of the two.") from None
+    if not isinstance(values, dict):
+        raise ValueError(f"{path} must have a `name: value` line for each parameter.")
+    return values
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """The provenance of the run in `folder`, or nothing if it holds none."""
+    record = read_parameters(folder / RECORD) if (folder / RECORD).is_file() else {}
+    if (found := str(record.get("format", FORMAT))) not in map(str, range(1, FORMAT + 1)):
+        raise ValueError(
+            f"{folder} holds a run of format {found}, from a later release. Upgrade mcl-learn."
+        )
+    return record
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+    elif isinstance(value, str):
+        yield value
+
+
+def without_home(value: Any) -> Any:
+    """`value`, with ~ for the user's home, whose name is often the user's own."""
+    if isinstance(value, list):
+        return [without_home(item) for item in value]
+    home = f"{Path.home()}{os.sep}"
+    return value.replace(home, "~/", 1) if str(value).startswith(home) else value
+
+
+def write_records(
+    new: Path,
+    parameters: dict[str, Any],
+    inputs: Mapping[str, str],
+    *also_typed: str,
+    **provenance: Any,
+) -> None:
+    """Add the parameters, and the provenance, which has a checksum of every other file of `new`."""
+
+    def write(file: str, content: Mapping[str, Any]) -> None:
+        text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+        (new / file).write_text(text, encoding="utf-8")
+
+    write(PARAMETERS, parameters)
+    typed = tuple(text.partition(".py:")[0] for text in texts_in([parameters, *also_typed]) if text)
+    provenance["sha256"] = {}
+    for path, checksum in inputs.items():  # a file that we found ourselves goes by its name alone
+        is_typed = not Path(path).is_absolute() or without_home(path).startswith(typed)
+        provenance["sha256"][without_home(path) if is_typed else Path(path).name] = checksum
+    folder = new.parents[1].resolve()
+    if folder.is_relative_to(Path.cwd().parent):  # or the way back would name private folders
+        provenance["started_in"] = Path(os.path.relpath(Path.cwd(), folder)).as_posix()
+    packages = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow")
+    versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
+    files = {name: draft.checksum(new / name) for name in folders.files_in(new)}
+    write(RECORD, {"format": FORMAT, **provenance, "versions": versions, "files": files})
+
+
+def earlier_files(name: str, folder: Path, inputs: Iterable[Path] = ()) -> list[str]:
+    """The files of an earlier run in `folder`, which alone we may replace, if unedited."""
+    if not (record := read_record(folder)):
+        return []
+    if record.get("notebook") != name:
+        raise FileExistsError(
+            f"{folder} holds a run of {record.get('notebook')}. Choose another folder."
+        )
+    written, read = record.get("files", []), {path.resolve() for path in inputs}
+    files = [file for file in folders.present(folder, map(str, written)) if file != RECORD]
+    for file in files:
+        path = folder / file
+        if isinstance(written, dict):
+            is_edited = draft.checksum(path) != written[file]
+        else:  # earlier releases kept no checksums, but they wrote the record last
+            is_edited = path.stat().st_mtime > (folder / RECORD).stat().st_mtime + 2
+        if is_edited or path.resolve() in read:
+            why = "has been edited since its run" if is_edited else "is an input"
+            raise FileExistsError(f"{path} {why}. Rename it, or choose another folder.")
+    return [RECORD, *files]
+
+
+@contextmanager
+def replacing(name: str, folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """Give a draft whose files replace the earlier run in `folder`, unless anything fails."""
+    with folders.drafting(folder) as new:
+        expected = ["results.csv", PARAMETERS]
+        folders.check_replaceable(folder, expected, earlier_files(name, folder, inputs))
+        yield new
+        # Again, since the reader may have edited a file in the meantime.
+        folders.publish(new, earlier_files(name, folder, map(Path, draft.inputs(new.parent))))
+
+
+@contextmanager
+def saving(name: str, settings: Settings) -> Iterator[Path | None]:
+    """Give a Python call the place for its files, if it has an `output_dir`."""
+    if not settings.output_dir or draft.around(settings.output_dir):  # which `mcl run` publishes
+        yield Path(settings.output_dir) if settings.output_dir else None
+        return
+    inputs = draft.checksums(settings.data_files())
+    with replacing(name, Path(settings.output_dir), map(Path, inputs)) as new:
+        yield new
+        values = json.loads(json.dumps(settings.model_dump(exclude={"output_dir"}), default=repr))
+        values = {key: without_home(value) for key, value in values.items()}
+        write_records(new, values, inputs, notebook=name, code=draft.code_checksum())
