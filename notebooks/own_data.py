@@ -26,8 +26,8 @@ case = ""  # with one row per finding or other part, the column that says whose 
 part_grades = []  # columns of the parts' own grades, where known: one per view, or one with case
 shared = []  # columns that every view also uses, such as age
 empty = "error"  # or "lowest": a row without any view means that nothing was found
-correlated = False  # let the likelihood model's parts move together within a case
-dependence = 0.0  # with case, how much the trees' parts move together: 0 to 0.95, or "estimate"
+correlated = "auto"  # whether the likelihood model's parts move together within a case: true, false or "auto"
+dependence = "auto"  # with case, how much the trees' parts move together: 0 to 0.95, "auto" or "estimate"
 id_column = ""  # a column to copy into predictions.csv; empty takes the first, if it is an id
 nominal = []  # columns of categories that look like numbers, dates or ids
 verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
@@ -61,6 +61,7 @@ options = settings.layout().model_dump(exclude={"data"})
 result = mcl_lab.grade_table(settings.tables(), **options)
 table, contest = show.evidence(result)
 study.show("answer", "", show.answer(table, settings, contest))
+study.show("confusion", "", show.confusion(result))
 
 # %% [markdown]
 # ### What to check
@@ -74,7 +75,7 @@ study.show("to_check", "", show.to_check(table, settings, contest))
 # A view is a group of columns that describes one part of a sample.
 
 # %% tags=["remove-input"]
-study.show("read", "", show.what_was_read(table, settings))
+study.show("read", "", show.what_was_read(table))
 study.show("columns", "The views' columns.", table.columns.set_index("column"))
 
 # %% [markdown]
@@ -130,8 +131,10 @@ study.show("predictions", caption, show.first_predictions(contest))
 
 # %% [markdown]
 # For a later table, run `mcl predict FOLDER later.csv -o later-predictions.csv` on this run's
-# folder. **The folder holds your training rows**, in `model.npz`, and their ids and labels in
-# `predictions.csv`. Share it only with those who may see the table.
+# folder.
+
+# %% tags=["remove-input"]
+study.show("sharing", "", show.sharing(contest))
 
 # %% [markdown] tags=["book-only"]
 # ## Run it on your table

@@ -13,8 +13,9 @@ from mcl.datasets import read_table
 from mcl.datasets.downloads import fetch
 from mcl.datasets.sources import FINDINGS
 from mcl_lab.cli import main
-from mcl_lab.tables import part_checks, show
+from mcl_lab.tables import show
 from mcl_lab.tables.run import Settings, load
+from mcl_lab.tables.user_table import read_study
 from tests.datasets.make_findings import findings
 from tests.plugin import skip_without
 from tests.tables.test_forms import LAYOUT, edited_xlsx, write_ods
@@ -27,7 +28,7 @@ CASES = {"label": "y", "grades": "[0, 1]", "case": "id", "views": "[[size]]"}
 
 def read(folder, text, **parameters):
     (folder / "t.csv").write_text(text)
-    return load(Settings.parse(parameters | {"data": str(folder / "t.csv")}))
+    return read_study(folder / "t.csv", Settings.parse(parameters))
 
 
 def test_a_cases_one_value_holds_for_all_its_rows(tmp_path):
@@ -189,24 +190,27 @@ def test_a_baseline_answers_where_the_parts_model_clearly_loses(tmp_path):
     frame = pd.DataFrame({"id": np.arange(500).repeat(3), "size": rng.normal(size=1500)})
     frame["y"] = (frame.groupby("id")["size"].transform("mean") > 0).astype(int)
     result = mcl_lab.grade_table(frame, **CASES, **SMALL | {"folds": 5})
-    assert result.method in ("logistic", "svm", "ordinal")
+    assert result.method in ("logistic", "curves", "ordinal")
     assert result.predictions.part_grade.isna().all()
     opening = show.answer(result._table, settings_of(tmp_path, frame, **CASES), result._contest)
-    assert "the parts model clearly loses" in "".join(opening)
+    assert "a baseline that no other clearly beats" in "".join(opening)
 
 
-@pytest.mark.parametrize("grades", [[1, 2, 3, 4], [4, 3, 2, 1]])
-def test_grades_in_the_wrong_order_are_found(grades):
-    layout = BY_CASE | SMALL | {"grades": grades, "part_grades": "", "method": "likelihood"}
-    result = mcl_lab.grade_table(findings(150, 0)[0].dropna(), **layout)
-    assert part_checks.reverse_fits_better(result._table, result._contest) == (grades[0] == 4)
+def test_grades_in_the_wrong_order_are_refused_unless_the_reader_insists():
+    frame = findings(300, 0)[0].dropna()
+    layout = BY_CASE | SMALL | {"part_grades": "", "data": "a DataFrame"}
+    assert load(Settings.parse(layout), frame).classes[0] == "1"
+    layout["grades"] = [4, 3, 2, 1]
+    with pytest.raises(ValueError, match=r"order \['1', '2', '3', '4'\].* insist"):
+        load(Settings.parse(layout), frame)
+    assert load(Settings.parse(layout | {"insist": "patient grade"}), frame).classes[0] == "4"
 
 
 FILES = [file for files in FINDINGS.values() for file in files]
 
 
 @pytest.mark.slow
-@skip_without(FILES)
+@skip_without(["patients"])
 def test_the_books_command_reads_cbis_ddsm_as_it_is(tmp_path, monkeypatch):
     for file in FILES:
         shutil.copy(fetch(file), tmp_path)

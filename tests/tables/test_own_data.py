@@ -51,7 +51,7 @@ def run(folder, frame, **changes):
     settings = settings_of(folder, frame, **changes)
     table = own_data.load(settings)
     comparison = own_data.compare(table, settings)
-    comparison.model.save(str(folder))
+    comparison.model.save(folder, contest.rows_of(table).take(table.has_part))
     return table, comparison
 
 
@@ -128,7 +128,7 @@ def test_no_interval_runs_below_zero(by_case):
     _, table, comparison = by_case
     errors = pd.DataFrame({"method": "svm", "error": [0, 0.1]})
     settings = own_data.Settings(folds=2)
-    intervals = report.error_intervals(table, settings, comparison._replace(all_errors=errors))
+    intervals = report.error_intervals(table, settings, comparison._replace(errors=errors))
     assert intervals["from"].tolist() == [0] and intervals.to.iloc[0] > 0.1
 
 
@@ -259,7 +259,7 @@ def test_a_folder_without_a_usable_model_says_why(tmp_path):
         np.savez(folder / "model.npz", **{**arrays, "X": arrays["X"].astype(object)})  # a pickle
     with pytest.raises(ValueError, match="damaged"):
         own_data.predict(folder, later, {})
-    (folder / "model.json").write_text('{"format": 3}')
+    (folder / "model.json").write_text('{"format": 4}')
     with pytest.raises(ValueError, match="later release"):
         own_data.predict(folder, later, {})
     (folder / "model.json").unlink()
@@ -303,4 +303,4 @@ def test_the_books_recipe_runs_as_written(tmp_path, monkeypatch):
     assert [main(command) for command in commands] == [0, 0]
     ours, again = pd.read_csv("runs/findings/predictions.csv"), pd.read_csv("graded.csv")
     pd.testing.assert_frame_equal(again, ours[again.columns])
-    assert "holds your training rows" in Path("runs/findings/own_data.html").read_text("utf-8")
+    assert "but no training row" in Path("runs/findings/own_data.html").read_text("utf-8")

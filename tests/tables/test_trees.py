@@ -25,7 +25,7 @@ def test_the_trees_answer_where_no_line_fits_and_are_kept_as_plain_data(tmp_path
     assert (result.predictions.part_grade.astype(int) == is_bad).mean() > 0.97
     again = mcl_lab.load_run(tmp_path).predict(frame)
     pd.testing.assert_frame_equal(again, result.predictions[again.columns])
-    files = [pd.read_csv(tmp_path / f"{name}.csv") for name in ("results", "results_trees")]
+    files = [pd.read_csv(tmp_path / f"results{name}.csv") for name in ("", "_trees", "_curves")]
     assert set(files[1].method) == {"trees"} and sum(map(len, files)) == len(result.errors)
 
 
@@ -47,7 +47,8 @@ def test_odds_ratios_are_those_that_made_the_data(tmp_path):
 def test_ungraded_parts_are_shown_over_the_range_of_dependence(tmp_path):
     findings(150, 0)[0].to_csv(path := tmp_path / "t.csv", index=False)
     layout = BY_CASE | SMALL | {"part_grades": ""}
-    moves = part_checks.over_dependence(mcl_lab.grade_table(path, **layout)._contest)
+    result = mcl_lab.grade_table(path, **layout)
+    moves = part_checks.over_dependence(result._table, result._contest)
     assert moves.move.iloc[0] == 0 < moves.move.iloc[-1]  # parts that move together near their case
     assert f"{moves.loss.iloc[-1]:.3f}" in run_page("own_data", data=str(path), **layout)
 

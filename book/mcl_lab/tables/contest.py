@@ -1,27 +1,27 @@
 """Which method, if any, beats simple baselines on a reader's table, and that method's answers."""
 
-import warnings
 from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab import comparisons
 from mcl_lab.comparisons import ERROR, Comparison, Measure
-from mcl_lab.intervals import Estimate
+from mcl_lab.intervals import estimate
 from mcl_lab.parallel import on_one_thread, run_tasks
 from mcl_lab.parts import first_rows
 from mcl_lab.tables.fit import Answers, Confidence, Fit, Layout, Rows
+from mcl_lab.tables.folds import make_folds
 from mcl_lab.tables.methods import CATALOGUE, LIKELIHOOD, METHODS, TREES, Method, resolve
 from mcl_lab.tables.model import Record, TableModel, TableReading, with_names
 from mcl_lab.tables.settings import TableSettings
 from mcl_lab.tables.spreadsheet import title_key
+from mcl_lab.tables.unlike import Summary
 from mcl_lab.tables.user_table import Table
 
 BASELINES = [name for name, method in CATALOGUE.items() if method.baseline]
@@ -29,20 +29,16 @@ WRONG = Measure("share of wrong labels", 3)
 
 
 class Contest(NamedTuple):
-    all_errors: pd.DataFrame  # method, repeat, fold, error
+    errors: pd.DataFrame  # method, repeat, fold, error
     baseline: str
     chosen: str
     predictions: pd.DataFrame
     doubts: list[str]  # about the rows that are marked for review
     model: TableModel  # the chosen method, fitted to the whole table
+    to_save: TableModel  # the same, unless it keeps rows and the reader did not name it
     held_out: dict[str, Answers]  # of each method in the first repeat, for the rows `tested`
     tested: Array
     comparisons: list[Comparison]
-
-    @property
-    def errors(self) -> pd.DataFrame:
-        """The rows of results.csv, which are the same in every release: all but the trees'."""
-        return self.all_errors[self.all_errors.method != TREES.name].reset_index(drop=True)
 
 
 def name_of(method: str, table: Table) -> str:
@@ -95,46 +91,18 @@ def methods_for(table: Table, settings: TableSettings) -> dict[str, Method]:
     return methods
 
 
-def make_folds(table: Table, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
-    """Split the labelled rows. Training also gets the unlabelled rows of its own subjects.
-
-    Rows without any view are on neither side, since no method has a say in their grade.
-    """
-    has_part = table.has_part
-    labeled = np.flatnonzero((table.codes != NO_LABEL) & has_part)
-    groups = table.cases if table.subjects is None else pd.factorize(table.subjects)[0]
-    commonest = np.bincount(table.codes[labeled]).max(initial=0)
-    if min(len(set(groups[labeled])), commonest) < n_folds:
-        raise ValueError(f"There are too few labelled rows or subjects for {n_folds} folds.")
-    grouped = table.subjects is not None or table.case
-    kind, by = (StratifiedGroupKFold, (groups[labeled],)) if grouped else (StratifiedKFold, ())
-    # scikit-learn warns of a small class, and the page shows the counts.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        splits = list(
-            kind(n_folds, shuffle=True, random_state=seed).split(labeled, table.codes[labeled], *by)
-        )
-    tests = [labeled[test] for _, test in splits if len(test)]
-    folds = [(np.flatnonzero(~np.isin(groups, groups[test]) & has_part), test) for test in tests]
-    for train, _ in folds:
-        seen = present_views(table.X[np.intersect1d(train, labeled)], table.views).any(axis=0)
-        name = table.encoding.view_names[seen.argmin()]
-        if not seen.all():
-            raise ValueError(f"The view of {name} is in too few labelled rows to cross-validate.")
-    return folds
-
-
 def _answer_fold(
     methods: Mapping[str, Method], design: Layout, rows: Rows, train: Array, test: Array, full: bool
 ) -> dict[str, Answers]:
     training, X, cases = rows.take(train), rows.X[test], rows.cases[test]
     return {
-        name: Fit(method, design, training).answer(X, cases, in_full=full)
+        name: Fit(method, design).learn(training).answer(X, cases, in_full=full)
         for name, method in methods.items()
     }
 
 
 def _joined(folds: list[Answers]) -> Answers:
-    codes, scores, parts = zip(*folds, strict=True)
+    codes, scores, parts, _ = zip(*folds, strict=True)
     has_parts = all(grades is not None for grades in parts)
     return Answers(np.hstack(codes), np.hstack(scores), np.vstack(parts) if has_parts else None)
 
@@ -164,18 +132,10 @@ def _cross_validate(
     return errors, held_out, np.concatenate(tests)
 
 
-def unused_columns(table: Table, settings: TableSettings) -> list[str]:
-    layout = settings.layout()
-    roles = table.grid.find(filter(None, [layout.label, layout.subject, *layout.part_grades]))
-    used = {"", table.case, *table.encoding.names, *(cells.name for cells in roles)}
-    return [name for name in table.grid.cells if name not in used]
-
-
 def _own_columns(table: Table, settings: TableSettings) -> list[str]:
     """The id and the case. The first column is an id if it is unused and tells all rows apart."""
     first = table.grid.cells.iloc[:, 0]
-    has_id = first.name in unused_columns(table, settings) and first.is_unique
-    has_id &= list(table.grid.cells).count(first.name) == 1
+    has_id = table.unused.count(first.name) == 1 and first.is_unique
     given = [cells.name for cells in table.grid.find(filter(None, [settings.id_column]))]
     return list(filter(None, dict.fromkeys([*(given or [first.name] * has_id), table.case])))
 
@@ -193,7 +153,7 @@ def _final_model(
         confidence=Confidence.learn(answers, table.codes[tested][once], design.n_classes),
         reading=TableReading(
             columns=table.encoding,
-            names=[*_own_columns(table, settings), *filter(None, [settings.layout().subject])],
+            names=[*_own_columns(table, settings), *filter(None, [table.subject])],
             case=table.case,
             verbatim_case=title_key(table.case) in map(title_key, settings.verbatim),
             allow_empty=settings.empty == "lowest",
@@ -201,7 +161,8 @@ def _final_model(
             decimal=settings.decimal,
         ),
     )
-    return TableModel(record, Fit(method, design, rows), rows)
+    summary = Summary.of(rows, table.encoding, design)
+    return TableModel(record, Fit(method, design).learn(rows), summary)
 
 
 def _predictions(
@@ -221,38 +182,56 @@ def _predictions(
     return with_names(answers, table.grid, _own_columns(table, settings), len(first) + 1), doubts
 
 
+def choose(errors: pd.DataFrame, overlap: float, preferred: list[str], last: list[str]) -> str:
+    """The first method that no other clearly beats, given a column of fold errors for each.
+
+    The best of the `preferred` is asked first, and then all by their mean, ending with the `last`.
+    """
+    by_mean = errors.mean().round(12).sort_values(kind="stable").index
+    ranked = sorted(by_mean, key=lambda name: name in last)
+
+    def is_beaten(name: str) -> bool:
+        return any(estimate(errors[name] - errors[r], overlap=overlap).sign > 0 for r in errors)
+
+    favourite = next(name for name in ranked if name in preferred)
+    return next(name for name in (favourite, *ranked) if not is_beaten(name))
+
+
 def compare(table: Table, settings: TableSettings) -> Contest:
     """Cross-validate every method, choose one, and fit it to the whole table."""
-    methods = methods_for(table, settings)
+    methods, design = methods_for(table, settings), design_of(table, settings)
     errors, held_out, tested = _cross_validate(table, methods, settings)
     wide = errors.pivot_table("error", ["repeat", "fold"], "method", sort=False)
     means, simple = wide.mean().round(12), wide.columns.isin(BASELINES)
-    measure = ERROR if table.ordered else WRONG
-    overlap = 1 / (settings.folds - 1)
-    made: dict[tuple[str, str], Comparison] = {}
-
-    def hold(first: str, second: str, tries: int = 1) -> Estimate:
-        """The first method's error minus the second's."""
-        one, other = (wide[method].rename(name_of(method, table)) for method in (first, second))
-        comparison = comparisons.compare(one, other, measure, overlap=overlap, tries=tries)
-        return made.setdefault((first, second), comparison).difference
-
     baseline, challenger = means[simple].idxmin(), means[~simple].idxmin()
-    tries = int((~simple).sum())
-    gap = hold(challenger, baseline, tries)
-    chosen = challenger if gap.sign < 0 else baseline
-    if table.case:  # only these two grade the parts, so each answers unless it clearly loses
-        losses = [hold(LIKELIHOOD, rival, tries).sign > 0 for rival in (baseline, TREES.name)]
-        chosen = TREES.name if any(losses) else LIKELIHOOD
-        if hold(chosen, baseline, tries).sign > 0:
-            chosen = baseline
-    if settings.method:
-        chosen = settings.method if settings.method in METHODS else resolve(settings.method).name
-    for rival in (baseline, "constant"):
-        if rival != chosen:
-            hold(chosen, rival)
+    overlap = 1 / (settings.folds - 1)
+    # With cases, only two methods grade the parts. Elsewhere a simple one is enough.
+    preferred = [LIKELIHOOD, TREES.name] if table.case else BASELINES
+    with_rows = [name for name in methods if Fit(methods[name], design).keeps_rows]
+    chosen = choose(wide, overlap, preferred, with_rows)
+    chosen = resolve(settings.method).name if settings.method else chosen
 
-    own = held_out[chosen], tested
-    model = on_one_thread(partial(_final_model, table, settings, methods[chosen], *own))
-    answers = on_one_thread(partial(_predictions, table, settings, model, *own))
-    return Contest(errors, baseline, chosen, *answers, model, held_out, tested, [*made.values()])
+    # The best of several is held to a wider interval.
+    tries = {(challenger, baseline): int((~simple).sum())}
+    for rival in (means.idxmin(), baseline, "constant"):
+        if rival != chosen:
+            tries.setdefault((chosen, rival), 1)
+    measure, made = ERROR if table.ordered else WRONG, []
+    for pair, count in tries.items():
+        first, second = (wide[method].rename(name_of(method, table)) for method in pair)
+        made.append(comparisons.compare(first, second, measure, overlap=overlap, tries=count))
+
+    def final(name: str) -> TableModel:
+        own = methods[name], held_out[name], tested
+        return on_one_thread(partial(_final_model, table, settings, *own))
+
+    to_save = model = final(chosen)
+    if chosen in with_rows and not settings.method:
+        to_save = final(other := choose(wide.drop(columns=with_rows), overlap, preferred, []))
+        to_save.record.caveat = (
+            f"The saved model is {other}, with a held-out error of {means[other]:.2f}. The method "
+            f"{chosen} had {means[chosen]:.2f}, but keeps training rows. To save it with them, "
+            f"set method to {chosen}."
+        )
+    answers = on_one_thread(partial(_predictions, table, settings, model, held_out[chosen], tested))
+    return Contest(errors, baseline, chosen, *answers, model, to_save, held_out, tested, made)

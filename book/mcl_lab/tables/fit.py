@@ -1,21 +1,22 @@
 """One method fitted to a reader's rows, and all that it can say about other rows."""
 
-from typing import Any, Literal, NamedTuple
+import warnings
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix
 from sklearn.utils.validation import has_fit_parameter
 
 import mcl
 from mcl._base import Array, OneClassModel
 from mcl.coupled.base import ABSENT, at_maximum
-from mcl.coupled.boosting import MaxOfPartsBoosting
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
 from mcl_lab.parts import assuming_independence, pooled
-from mcl_lab.tables.methods import LIKELIHOOD, TREES, Method, Problem
+from mcl_lab.tables.methods import LIKELIHOOD, METHODS, TREES, Method, Problem
 
 SURE = 7.0  # log odds beyond this say no more than that a method is sure
 
@@ -29,8 +30,8 @@ class Layout(BaseModel):
     seed: int
     by_case: bool
     kinds: bool  # with cases: every row is in one view, so the views are kinds of part
-    correlated: bool
-    dependence: float | Literal["estimate"] = 0.0
+    correlated: bool | Literal["auto"]
+    dependence: float | Literal["auto", "estimate"] = 0.0
 
     @property
     def views(self) -> list[slice]:
@@ -53,48 +54,51 @@ class Answers(NamedTuple):
     codes: Array
     scores: Array  # larger where the method is surer; 0 if it cannot tell
     parts: Array | None = None  # each part's grade, or ABSENT
+    chances: Array | None = None  # of each class, if the method gives any
 
 
-def _scores(model: Any, X: Array, codes: Array, **cases: Array) -> Array:
-    """The log odds of each answer, or else its margin over the runner-up."""
-    if len(getattr(model, "classes_", ())) < 2:
-        return np.zeros(len(X))
-    answer = np.asarray(model.classes_) == codes[:, None]
-    if hasattr(model, "predict_proba"):
-        chance = np.sum(model.predict_proba(X, **cases), axis=1, where=answer)
-        return logit(chance.clip(0, 1)).clip(-SURE, SURE)
-    if not hasattr(model, "decision_function"):
+def _margins(model: Any, X: Array) -> Array:
+    """How far each answer is ahead of the runner-up, if the model can tell."""
+    if len(getattr(model, "classes_", ())) < 2 or not hasattr(model, "decision_function"):
         return np.zeros(len(X))
     values = model.decision_function(X)
-    if values.ndim == 1:
-        return np.abs(values).clip(max=SURE)
-    return np.diff(np.sort(values)[:, -2:])[:, 0].clip(max=SURE)
+    margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
+    return margins.clip(max=SURE)
 
 
 class Fit:
-    """A fitted method. Every row that it is given must have a view."""
+    """A method with its estimator. Every row that it is given must have a view."""
 
-    def __init__(self, method: Method, design: Layout, rows: Rows) -> None:
-        self.method, self.design = method, design
+    def __init__(self, method: Method, design: Layout, model: Any = None) -> None:
+        self.method, self.design, self.model = method, design, model
         self.is_likelihood = method.name == LIKELIHOOD
-        model = self._build(rows.X)
-        self.takes_cases = design.by_case and has_fit_parameter(model, "cases")
-        if getattr(model, "unlabeled", None) is None:
+        self.keeps_rows = design.n_cases <= method.keeps_rows_up_to
+
+    @property
+    def takes_cases(self) -> bool:
+        is_fitted_here = self.design.by_case and hasattr(self.model, "fit")
+        return is_fitted_here and has_fit_parameter(self.model, "cases")
+
+    def learn(self, rows: Rows) -> Self:
+        self.model, design, is_ours = self._build(rows.X), self.design, self.method.name in METHODS
+        if getattr(self.model, "unlabeled", None) is None:
             rows = rows.take(rows.codes != NO_LABEL)
-        elif NO_LABEL not in rows.codes:
-            model.set_params(unlabeled=None)
+        elif NO_LABEL not in rows.codes:  # a fold may have no unlabelled row
+            self.model.unlabeled = None
         extra = {"cases": rows.cases} if self.takes_cases else {}
         grades = np.where(rows.part_codes == NO_LABEL, np.nan, rows.part_codes)
-        if design.by_case and method.name in (LIKELIHOOD, TREES.name):
+        if self.takes_cases and is_ours:
             extra["part_grades"] = grades[:, 0]
         elif self.is_likelihood and not np.isnan(grades).all():
             extra["view_grades"] = np.where(present_views(rows.X, design.views), grades, np.nan)
         X, first, _ = self._samples(rows.X, rows.cases)
         if len(set(rows.codes)) == 1 and not (self.takes_cases or self.is_likelihood):
-            model = OneClassModel(rows.codes[0])
-        else:
-            model.fit(X, rows.codes[first], **extra)
-        self.model = model
+            self.model = OneClassModel(rows.codes[0])
+            return self
+        # The contest measures what our estimators warn of, and the reader cannot tune them.
+        with warnings.catch_warnings(action="ignore" if is_ours else None, category=UserWarning):
+            self.model.fit(X, rows.codes[first], **extra)
+        return self
 
     def _build(self, X: Array) -> Any:
         design, views = self.design, self.design.views
@@ -106,7 +110,7 @@ class Fit:
             "decision": "median",
         }
         if self.method.name == TREES.name:
-            return MaxOfPartsBoosting(
+            return mcl.MaxOfPartsBoosting(
                 dependence=design.dependence, random_state=design.seed, **of_parts
             )
         if design.by_case and self.is_likelihood:
@@ -154,14 +158,19 @@ class Fit:
         codes = codes.astype(int)
         if not in_full:
             return Answers(codes[sample], np.zeros(len(X)))
-        scores = _scores(self.model, samples, codes, **extra)
+        if len(getattr(self.model, "classes_", ())) > 1 and hasattr(self.model, "predict_proba"):
+            is_class = np.asarray(self.model.classes_)[:, None] == range(self.design.n_classes)
+            chances = (self.model.predict_proba(samples, **extra) @ is_class)[sample].clip(0, 1)
+            scores = logit(chances[np.arange(len(X)), codes[sample]]).clip(-SURE, SURE)
+        else:
+            chances, scores = None, _margins(self.model, samples)[sample]
         with assuming_independence():
             parts = None
             if self.takes_cases:
                 parts = self.model.predict(samples).astype(int)[:, None]
             elif hasattr(self.model, "predict_views") and not self.design.by_case:
                 parts = np.ma.filled(self.model.predict_views(samples), ABSENT)
-        return Answers(codes[sample], scores[sample], parts)
+        return Answers(codes[sample], scores, parts, chances)
 
     def causes(self, X: Array, cases: Array, codes: Array, parts: Array) -> Array:
         """The probability that each part has the grade `codes`, given that the case has it.
@@ -181,6 +190,7 @@ class Confidence(BaseModel):
 
     slope: float
     offsets: list[float]
+    confusion: list[list[int]] = []  # held-out cases by true and predicted class, from format 3 on
 
     @classmethod
     def learn(cls, held_out: Answers, truth: Array, n_classes: int) -> "Confidence":
@@ -190,7 +200,16 @@ class Confidence(BaseModel):
         right = [*(held_out.codes == truth), False, True]
         model = LogisticRegression(solver="newton-cholesky", tol=1e-9).fit(features, right)
         slope, *offsets = model.coef_[0]
-        return cls(slope=slope, offsets=(offsets + model.intercept_).tolist())
+        confusion = confusion_matrix(truth, held_out.codes, labels=range(n_classes)).tolist()
+        return cls(slope=slope, offsets=(offsets + model.intercept_).tolist(), confusion=confusion)
 
     def of(self, answers: Answers) -> Array:
         return expit(self.slope * answers.scores + np.array(self.offsets)[answers.codes])
+
+    def of_every_class(self, answers: Answers) -> Array:
+        """The other classes share the rest as the method does, or else as its held-out misses."""
+        misses = np.transpose(self.confusion)[answers.codes] + 0.5
+        is_answer = answers.codes[:, None] == range(len(self.offsets))
+        shares = (misses if answers.chances is None else answers.chances + 1e-9) * ~is_answer
+        right = self.of(answers).round(3)[:, None]
+        return np.where(is_answer, right, (1 - right) * shares / shares.sum(axis=1, keepdims=True))

@@ -1,6 +1,6 @@
 """The methods that are tried on a reader's table, at settings fixed in advance.
 
-A model of format 1 or 2 is fitted again when it is opened, so these settings are part of it.
+A model that keeps its rows is fitted again when it is opened, so these settings are part of it.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ import mcl
 from mcl._base import default_svm
 from mcl.labels import NO_LABEL
 from mcl_lab.own_methods import OwnMethod
-from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, RED, SKY
+from mcl_lab.tables.curves import Curves
 
 SVM_ROWS = 3000  # an SVM's time grows with the square of the rows
 LIKELIHOOD = "likelihood"
@@ -38,12 +38,13 @@ class Problem(NamedTuple):
 class Method(NamedTuple):
     name: str
     title: str
-    colour: str
     preset: Callable[[Problem], Any] | None = None
     baseline: bool = False  # what a method must beat to be recommended
     needs_order: bool = False  # of the classes
     needs_unlabelled: bool = False
     max_rows: float = np.inf
+    keeps_rows_up_to: float = 0  # cases; its model then holds training rows, as an SVM does
+    file: str = "results"  # for its errors. The rows of results.csv are the same in every release
 
 
 def logistic() -> mcl.NewtonLogisticRegression:
@@ -56,6 +57,10 @@ def _learner(problem: Problem) -> Any:
 
 def _per_view(coupling: str, problem: Problem) -> Any:
     return mcl.MaxCoupledClassifier(_learner(problem), method=coupling, **problem.layout)
+
+
+def _curved_batch(problem: Problem) -> Any:
+    return mcl.MaxCoupledClassifier(Curves(), method="batch", **problem.layout)
 
 
 def _online(problem: Problem) -> Any:
@@ -91,31 +96,33 @@ def on_all_columns(learner: Any) -> Any:
 
 
 def _baseline(name: str, title: str, learner: Callable[[Problem], Any], **facts: Any) -> Method:
-    return Method(name, title, GREY, lambda p: on_all_columns(learner(p)), baseline=True, **facts)
+    return Method(name, title, lambda p: on_all_columns(learner(p)), baseline=True, **facts)
 
 
 _graded = partial(Method, needs_order=True)
 _with_unlabelled = partial(Method, needs_unlabelled=True)
+_SVM: dict[str, Any] = {"keeps_rows_up_to": SVM_ROWS}
+_CURVED: dict[str, Any] = {"file": "results_curves"}
 # In the order of the results, where the earlier method wins a tie.
 _RECORDS = [
-    Method("constant", "commonest label", GREY, lambda _: DummyClassifier(), baseline=True),
+    Method("constant", "commonest label", lambda _: DummyClassifier(), baseline=True),
     _baseline("logistic", "logistic regression", lambda _: logistic()),
-    _baseline("svm", "SVM", lambda _: default_svm(), max_rows=SVM_ROWS),
+    _baseline("svm", "SVM", lambda _: default_svm(), max_rows=SVM_ROWS, **_SVM),
     _baseline("ordinal", "ordinal regression", _ordinal, needs_order=True),
-    _graded("two_classifiers", "two classifiers", GREY, partial(_per_view, "independent")),
-    _graded("self_training", "self-training", ORANGE, partial(_per_view, "self_training")),
-    _graded("batch", "batch", BLUE, partial(_per_view, "batch")),
-    _graded("online", "on-line", GREEN, _online),
-    _graded(LIKELIHOOD, "likelihood (ours)", RED, _likelihood),
-    Method("product", "product", GREEN, partial(_co_training, rule="product", max_iter=0)),
-    _with_unlabelled(
-        "co_training", "co-training", BLACK, partial(_co_training, unlabeled=NO_LABEL)
-    ),
-    _with_unlabelled("tri_training", "tri-training", SKY, _tri_training),
-    _with_unlabelled("em", "LDA with unlabelled rows", RED, _em),
+    _baseline("curves", "smooth curves", lambda _: Curves(), **_CURVED),
+    _graded("two_classifiers", "two classifiers", partial(_per_view, "independent"), **_SVM),
+    _graded("self_training", "self-training", partial(_per_view, "self_training"), **_SVM),
+    _graded("batch", "batch", partial(_per_view, "batch"), **_SVM),
+    _graded("batch_curves", "batch with curves", _curved_batch, max_rows=SVM_ROWS, **_CURVED),
+    _graded("online", "on-line", _online),
+    _graded(LIKELIHOOD, "likelihood (ours)", _likelihood),
+    Method("product", "product", partial(_co_training, rule="product", max_iter=0)),
+    _with_unlabelled("co_training", "co-training", partial(_co_training, unlabeled=NO_LABEL)),
+    _with_unlabelled("tri_training", "tri-training", _tri_training, **_SVM),
+    _with_unlabelled("em", "LDA with unlabelled rows", _em),
 ]
 CATALOGUE = {method.name: method for method in _RECORDS}
-TREES = Method("trees", "the boosted trees", GREEN)  # for cases only, so Fit builds it
+TREES = Method("trees", "the boosted trees", file="results_trees")  # for cases, so Fit builds it
 METHODS = CATALOGUE | {TREES.name: TREES}
 
 
@@ -124,4 +131,6 @@ def resolve(name: str) -> Method:
     if name in METHODS:
         return METHODS[name]
     own = OwnMethod(name)
-    return Method(own.name, own.title, BLACK, lambda p: own.build(**p.layout, seed=p.seed))
+    return Method(
+        own.name, own.title, lambda p: own.build(**p.layout, seed=p.seed), keeps_rows_up_to=np.inf
+    )

@@ -1,10 +1,13 @@
-"""A run's model: its answers as columns, and the plain data from which it is fitted again.
+"""A run's model: its answers as columns, and the plain data as which it is kept.
 
-No estimator is stored, so a folder holds nothing to execute and no private state of a library.
+Format 3 holds fitted numbers and summaries. A method that needs its training rows is fitted to them
+again on opening, as every model of formats 1 and 2 is. Nothing in a folder is ever executed.
 """
 
 import json
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -21,11 +24,12 @@ from mcl_lab.tables.cases import fill_cases, number_cases, refuse_strays
 from mcl_lab.tables.cells import each
 from mcl_lab.tables.fit import Confidence, Fit, Layout, Rows
 from mcl_lab.tables.methods import METHODS, Method, resolve
+from mcl_lab.tables.plain import from_plain, to_plain
 from mcl_lab.tables.settings import LaterOptions
 from mcl_lab.tables.spreadsheet import Grid, Source, key, own_items, read_grid, tidy, title_key
 from mcl_lab.tables.user_table import EMPTY, Encoding
 
-FORMAT = 2
+FORMAT = 3
 PART_COLUMNS = ("part_grade", "cause", "cause_probability", "label_cause")
 RECORD, ARRAYS = "model.json", "model.npz"
 
@@ -49,6 +53,7 @@ class Record(BaseModel):
     design: Layout
     confidence: Confidence
     reading: TableReading
+    caveat: str = ""  # for whoever applies the model
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -61,18 +66,26 @@ class Record(BaseModel):
         return self
 
 
+def _made_up(record: Record) -> tuple[Array, Array]:
+    """X and cases of one row with one part."""
+    X = np.full((1, len(record.reading.columns.feature_names)), np.nan)
+    X[:, record.design.views[0]] = 0
+    return X, np.zeros(1, dtype=int)
+
+
 class TableModel(NamedTuple):
     record: Record
     fit: Fit
-    rows: Rows  # that it was fitted to
+    summary: unlike.Summary
 
-    def save(self, folder: str) -> None:
-        """Write the model into `folder`, if that is set."""
-        if folder:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            Path(folder, RECORD).write_text(self.record.model_dump_json(indent=1), encoding="utf-8")
-            answers = self.fit.answer(self.rows.X, self.rows.cases, in_full=False).codes
-            np.savez_compressed(Path(folder, ARRAYS), answers=answers, **self.rows._asdict())
+    def save(self, folder: Path, rows: Rows) -> None:
+        content = self.record.model_dump()
+        if self.fit.keeps_rows:
+            answers = self.fit.answer(rows.X, rows.cases, in_full=False).codes
+            np.savez_compressed(folder / ARRAYS, answers=answers, **rows._asdict())
+        else:
+            content |= {"summary": self.summary.model_dump(), "fitted": to_plain(self.fit.model)}
+        (folder / RECORD).write_text(json.dumps(content), encoding="utf-8")
 
     def answers(
         self, grid: Grid, X: Array, cases: Array, labels: Array | None = None
@@ -85,36 +98,49 @@ class TableModel(NamedTuple):
         for doubt in lost:  # an error cell never counts as "nothing found"
             unknown = np.setdiff1d(cases[doubt.rows], cases[present.any(axis=1)])
             table.loc[np.isin(cases, unknown), "prediction"] = None
-        differences = unlike.differences(X, cases, self.rows, encoding, design)
+        differences = self.summary.doubts(X, cases, encoding, design)
         doubts = [
             doubt for doubt in (*lost, *unlike.unseen(grid), *differences) if doubt.rows.any()
         ]
         reasons = unlike.reasons(doubts, cases)
-        table.loc[reasons != "", table.columns.isin(["confidence", "cause_probability"])] = np.nan
+        table.loc[reasons != "", table.columns.str.contains("confidence|probability")] = np.nan
         sentences = [doubt.sentence(grid) for doubt in doubts]
         return table.assign(review=reasons != "", reason=reasons.tolist()), sentences
 
     def _grades(self, X: Array, cases: Array, labels: Array | None) -> pd.DataFrame:
         """A case without any part has the lowest grade, by rule."""
         rows = np.flatnonzero(present_views(X, self.record.design.views).any(axis=1))
-        # If no row has a part, the columns come from a training row that is then left out.
-        given = (X[rows], cases[rows]) if len(rows) else (self.rows.X[:1], self.rows.cases[:1])
-        found = self._of_parts(*given, None if labels is None else labels[rows])
+        # If no row has a part, the columns come from a made-up row that is then left out.
+        given = (X[rows], cases[rows]) if len(rows) else _made_up(self.record)
+        found = self._of_parts(*given, labels[rows] if labels is not None else None)
         table = found.head(len(rows)).set_axis(rows).reindex(range(len(X)))
-        of_case = ["prediction", "confidence"]
-        table[of_case] = table[of_case].groupby(cases).transform("first")
-        return table.fillna({"prediction": self.record.classes[0], "confidence": 1.0})
+        chances = table.filter(regex="^probability_").columns
+        by_rule = {"prediction": self.record.classes[0], "confidence": 1.0}
+        by_rule |= {name: float(name == chances[0]) for name in chances}
+        table[[*by_rule]] = table[[*by_rule]].groupby(cases).transform("first").fillna(by_rule)
+        return table
 
     def _of_parts(self, X: Array, cases: Array, labels: Array | None) -> pd.DataFrame:
         answers, names = self.fit.answer(X, cases), np.array([*self.record.classes, None])
-        table = {
+        table: dict[str, Any] = {
             "prediction": names[answers.codes],
             "confidence": self.record.confidence.of(answers).round(3),
         }
-        by_case = self.record.design.by_case
-        if (parts := answers.parts) is None:
-            # With cases the columns stay, so that a program can count on them whichever method won.
-            return pd.DataFrame(table | dict.fromkeys(PART_COLUMNS if by_case else ()))
+        if answers.parts is not None:
+            table |= self._explained(X, cases, labels, answers.codes, answers.parts)
+        elif self.record.design.by_case:  # so that a program can count on them, whichever won
+            table |= dict.fromkeys(PART_COLUMNS)
+        if self.record.confidence.confusion:
+            chances = self.record.confidence.of_every_class(answers).round(5).T
+            table |= {f"probability_{name}": p for name, p in zip(names, chances, strict=False)}
+        return pd.DataFrame(table)
+
+    def _explained(
+        self, X: Array, cases: Array, labels: Array | None, predicted: Array, parts: Array
+    ) -> dict[str, Array]:
+        """Each part's grade, and which of them is the cause of its case's."""
+        by_case, names = self.record.design.by_case, np.array([*self.record.classes, None])
+        table = {}
         for v, grades in enumerate(parts.T, 1):
             table["part_grade" if by_case else f"view_{v}_grade"] = names[grades]
 
@@ -135,12 +161,12 @@ class TableModel(NamedTuple):
             named = [word if code > 0 else None for word, code in zip(words, codes, strict=True)]
             return np.array(named), np.where(codes > 0, chance.round(3), np.nan)
 
-        table["cause"], chance = explain(answers.codes)
+        table["cause"], chance = explain(predicted)
         if hasattr(self.fit.model, "predict_cause"):
             table["cause_probability"] = chance
             if labels is not None:
                 table["label_cause"] = explain(labels)[0]
-        return pd.DataFrame(table)
+        return table
 
 
 def with_names(table: pd.DataFrame, grid: Grid, names: list[str], position: int) -> pd.DataFrame:
@@ -154,25 +180,12 @@ def with_names(table: pd.DataFrame, grid: Grid, names: list[str], position: int)
     return pd.concat([table.iloc[:, :position], inserted, table.iloc[:, position:]], axis=1)
 
 
-def _open(folder: Path) -> tuple[Record, Rows, Array]:
-    if not (folder / RECORD).is_file():
-        raise ValueError(
-            f"{folder} holds no model: the first release kept none. To make one, run "
-            f"`mcl run own_data -f {folder / 'parameters.yml'} -o {folder}`."
-        )
+@contextmanager
+def _unless_damaged(folder: Path) -> Iterator[None]:
     try:
-        content: Any = json.loads((folder / RECORD).read_bytes())
-        if content["format"] <= FORMAT:
-            with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
-                rows = Rows(*(arrays[name] for name in Rows._fields))
-                record, answers = Record(**content), arrays["answers"]
-            width = record.reading.columns.places[-1][-1][1].stop
-            if {(len(values), width) for values in (*rows, answers)} != {rows.X.shape}:
-                raise ValueError("the arrays differ in length")
-            return record, rows, answers
-    except Exception:  # a damaged archive fails in zipfile, zlib or numpy, with no common base
+        yield
+    except Exception:  # a damaged file fails in json, zipfile, zlib or numpy, with no common base
         raise ValueError(f"{RECORD} or {ARRAYS} in {folder} is missing or damaged.") from None
-    raise ValueError(f"The model in {folder} is from a later release. Upgrade mcl to use it.")
 
 
 def _method(stored: str, given: str) -> Method:
@@ -188,17 +201,41 @@ def _method(stored: str, given: str) -> Method:
     return resolve(given)
 
 
-def load_model(folder: Path, own_method: str = "") -> TableModel:
-    """Fit the run's method to its rows again, and check that it gives the run's answers."""
-    record, rows, answers = _open(folder)
-    fit = Fit(_method(record.method, own_method), record.design, rows)
+def _fitted_again(folder: Path, record: Record, method: Method) -> TableModel:
+    """Fit the run's method to its rows, and check that it gives the run's answers."""
+    with _unless_damaged(folder), np.load(folder / ARRAYS, allow_pickle=False) as arrays:
+        rows, answers = Rows(*(arrays[name] for name in Rows._fields)), arrays["answers"]
+        width = len(record.reading.columns.feature_names)
+        if {(len(values), width) for values in (*rows, answers)} != {rows.X.shape}:
+            raise ValueError("the arrays differ in length")
+    fit = Fit(method, record.design).learn(rows)
     changed = np.count_nonzero(fit.answer(rows.X, rows.cases, in_full=False).codes != answers)
-    message = f"{changed:,} of the run's {len(answers):,} answers came out differently"
-    if changed and record.method not in METHODS:
-        raise ValueError(f"{message}. Give the run's method, {record.method!r}, with fixed seeds.")
-    if changed:
-        warnings.warn(f"{message} with these versions of the libraries.", stacklevel=2)
-    return TableModel(record, fit, rows)
+    if changed > len(answers) / 1000:  # rounding may tip a rare tie
+        raise ValueError(
+            f"{changed:,} of the run's {len(answers):,} answers came out differently. Repeat the "
+            f"run, or use its versions of the libraries and of the method {record.method!r}."
+        )
+    return TableModel(record, fit, unlike.Summary.of(rows, record.reading.columns, record.design))
+
+
+def load_model(folder: Path, own_method: str = "") -> TableModel:
+    if not (folder / RECORD).is_file():
+        again = f"mcl run own_data -f {folder / 'parameters.yml'} -o {folder}"
+        raise ValueError(f"{folder} holds no model. To make one, run `{again}`.")
+    with _unless_damaged(folder):
+        content = json.loads((folder / RECORD).read_bytes())
+        is_later = content["format"] > FORMAT
+    if is_later:
+        raise ValueError(f"The model in {folder} is from a later release. Upgrade mcl to use it.")
+    with _unless_damaged(folder):
+        record = Record(**content)
+    method = _method(record.method, own_method)
+    if "fitted" not in content:
+        return _fitted_again(folder, record, method)
+    with _unless_damaged(folder):
+        fit = Fit(method, record.design, from_plain(content["fitted"]))
+        fit.answer(*_made_up(record))
+        return TableModel(record, fit, unlike.Summary(**content["summary"]))
 
 
 def _read_later(
@@ -225,9 +262,8 @@ def _read_later(
     verbatim = reading.verbatim_case or title_key(reading.case) in map(title_key, options.verbatim)
     cases = number_cases(grid, case, verbatim)
 
-    learnt = pd.DataFrame(model.rows.X).groupby(model.rows.cases)
-    varies = (learnt.min() < learnt.max()).mean().to_numpy() > 0.01  # so it is no case's own value
-    of_cases = [one for one in chain(*columns.places[len(views) :]) if not varies[one[1]].any()]
+    shared = chain(*columns.places[len(views) :])
+    of_cases = [(column, at) for column, at in shared if not any(model.summary.varies[at])]
     is_blank = ~present_views(X, views).any(axis=1) & ~fill_cases(grid, X, cases, of_cases)
     if not reading.allow_empty:
         grid.refuse_rows(grid.cells.index[is_blank], EMPTY)
@@ -245,7 +281,7 @@ def apply_model(model: TableModel, source: Source, options: LaterOptions) -> pd.
     table, doubts = model.answers(grid, X, cases)
     if marked := table.review.sum():
         doubts.append(f"Marked for review, with no confidence: {marked:,} of {len(X):,} rows.")
-    if told := [*dict.fromkeys(grid.notes), *doubts]:
+    if told := [*filter(None, [model.record.caveat]), *dict.fromkeys(grid.notes), *doubts]:
         warnings.warn("\n".join(told), stacklevel=2)
     header = set(map(title_key, grid.cells))
     names = [name for name in model.record.reading.names if title_key(name) in header]

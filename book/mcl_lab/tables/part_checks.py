@@ -8,20 +8,34 @@ import pandas as pd
 
 from mcl._base import Array, Moments
 from mcl.coupled.base import ABSENT
+from mcl.coupled.cases import Cases, list_parts
+from mcl.coupled.order import check_order
 from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.parts import assuming_independence
-from mcl_lab.tables.contest import Contest
-from mcl_lab.tables.fit import Fit
+from mcl_lab.tables.contest import Contest, design_of, rows_of
+from mcl_lab.tables.fit import Fit, Layout, Rows
 from mcl_lab.tables.methods import LIKELIHOOD, METHODS, TREES, logistic
+from mcl_lab.tables.settings import TableSettings
+from mcl_lab.tables.spreadsheet import title_key
 from mcl_lab.tables.user_table import Table
 
 ENOUGH = 20  # graded parts, for a verdict
 DEPENDENCES = (0.0, 0.4, 0.8)
 SMALL_BIAS = 0.25  # grades
-SMALL_GAIN = 0.01  # in log likelihood, for each case
+
+
+def _for_weights(table: Table, contest: Contest) -> tuple[Layout, Rows]:
+    """A view of one tick is present only where ticked. Its weight needs the other rows too."""
+    design, X = contest.model.record.design, table.X.copy()
+    for view, (first, *others) in zip(table.views, table.encoding.views, strict=False):
+        if first.kind == "yes/no" and not others:
+            X[:, view] = np.nan_to_num(X[:, view])
+    counts = present_views(X, table.views).sum(axis=1)
+    design = design.model_copy(update={"kinds": bool(counts.max() == 1)})
+    return design, rows_of(table)._replace(X=X).take(counts > 0)
 
 
 def drivers(table: Table, contest: Contest) -> pd.DataFrame:
@@ -29,14 +43,11 @@ def drivers(table: Table, contest: Contest) -> pd.DataFrame:
 
     Ordered grades use the likelihood model, and other classes a logistic regression per view.
     """
-    record, fit, rows = contest.model
-    if table.ordered and not fit.is_likelihood:
-        fit = on_one_thread(partial(Fit, METHODS[LIKELIHOOD], record.design, rows))
+    design, rows = _for_weights(table, contest)
+    if table.ordered:
+        fit = on_one_thread(partial(Fit(METHODS[LIKELIHOOD], design).learn, rows))
     rows = rows.take(rows.codes != NO_LABEL)
-    positions, names = (
-        np.arange(table.X.shape[1]),
-        np.array(table.encoding.feature_names, dtype=object),
-    )
+    positions, names = np.arange(table.X.shape[1]), np.array(table.encoding.feature_names, object)
     shared, frames = positions[table.views[-1].stop :], []
     for v, view in enumerate(fit.model.views_ if table.ordered else table.views):
         columns = np.concatenate([positions[view], shared])
@@ -57,14 +68,14 @@ def drivers(table: Table, contest: Contest) -> pd.DataFrame:
 
 def odds_ratios(table: Table, contest: Contest) -> pd.DataFrame:
     """The likelihood model's odds ratios: for one more unit, or against the commonest category."""
-    record, _, rows = contest.model
+    design, rows = _for_weights(table, contest)
     X, names = rows.X.copy(), np.array(table.encoding.feature_names, dtype=object)
     for column, place in chain(*table.encoding.places):
         if column.kind == "categories":
             commonest = np.nansum(X[:, place], axis=0).argmax()
             names[place] += f", against {column.values[commonest]}"
             X[:, place.start + commonest] *= 0
-    model = Fit(METHODS[LIKELIHOOD], record.design, rows._replace(X=X)).model
+    model = Fit(METHODS[LIKELIHOOD], design).learn(rows._replace(X=X)).model
     with assuming_independence():
         weights = pd.DataFrame(model.summary()).dropna(subset="odds_ratio")
     columns = [[*view, *model.shared_] for view in model.views_]
@@ -78,12 +89,12 @@ def odds_ratios(table: Table, contest: Contest) -> pd.DataFrame:
     return pd.DataFrame(terms).join(odds.rename(columns={"estimate": "odds_ratio"}))[varies]
 
 
-def over_dependence(contest: Contest) -> pd.DataFrame:
+def over_dependence(table: Table, contest: Contest) -> pd.DataFrame:
     """How the trees' grades of parts move from those at dependence 0, in cases of several parts."""
-    record, _, rows = contest.model
+    design, rows = contest.model.record.design, rows_of(table).take(table.has_part)
     among_others, grades, losses = np.bincount(rows.cases)[rows.cases] > 1, [], []
     for dependence in DEPENDENCES:
-        fit = Fit(TREES, record.design.model_copy(update={"dependence": dependence}), rows)
+        fit = Fit(TREES, design.model_copy(update={"dependence": dependence})).learn(rows)
         with assuming_independence():
             grades.append(fit.model.predict(rows.X[among_others]))
         losses.append(fit.model.held_out_loss_)
@@ -92,20 +103,25 @@ def over_dependence(contest: Contest) -> pd.DataFrame:
     return pd.DataFrame(columns, DEPENDENCES)
 
 
-def reverse_fits_better(table: Table, contest: Contest) -> bool:
-    """Vuong's test: whether the likelihood model explains the labels clearly better backwards."""
-    record, _, rows = contest.model
-    if not table.ordered or (rows.part_codes != NO_LABEL).any():  # graded parts prove the order
-        return False
-    rows, fits = rows.take(rows.codes != NO_LABEL), []
-    for codes in (rows.codes, len(table.classes) - 1 - rows.codes):
-        fit = Fit(METHODS[LIKELIHOOD], record.design, rows._replace(codes=codes))
-        chances = fit.model.predict_proba(rows.X, **({"cases": rows.cases} if table.case else {}))
-        fits.append(np.log(chances[np.arange(len(codes)), codes].clip(1e-6)))
-    groups = table.cases if table.subjects is None else table.subjects
-    labelled = table.has_part & (table.codes != NO_LABEL)
-    gain = estimate(pd.Series(fits[1] - fits[0]).groupby(groups[labelled]).mean().round(6))
-    return gain.sign > 0 and gain.mean > SMALL_GAIN
+def require_order(table: Table, settings: TableSettings) -> None:
+    """Refuse grades that fit far better in another order, unless a graded part proves theirs."""
+    design = design_of(table, settings)
+    rows = rows_of(table).take(table.has_part & (table.codes != NO_LABEL))
+    is_proved = ((rows.part_codes != NO_LABEL) & (rows.part_codes < rows.codes[:, None])).any()
+    insists = title_key(settings.label) in map(title_key, settings.insist)
+    if not table.ordered or is_proved or insists:
+        return
+    views = [slice(design.edges[-1])] if design.by_case and not design.kinds else design.views
+    positions, cases = np.arange(table.X.shape[1]), Cases(rows.cases, len(rows.X))
+    columns = [np.r_[positions[view], positions[design.edges[-1] :]] for view in views]
+    parts = list_parts(rows.X, present_views(rows.X, views), cases)
+    try:
+        check_order(parts, columns, cases.one_each(rows.codes), np.array(table.classes))
+    except ValueError as error:
+        raise ValueError(
+            f"{str(error).partition(', than as')[0]}. A case is taken to be as bad as its worst "
+            "part, so list the best first in grades. To keep your order, list the label in insist."
+        ) from None
 
 
 def part_method(contest: Contest) -> str:
@@ -121,7 +137,7 @@ def held_out_parts(table: Table, contest: Contest) -> pd.DataFrame:
     """
     answers, tested = contest.held_out[part_method(contest)], contest.tested
     assert answers.parts is not None
-    best = contest.all_errors.groupby("method", sort=False).error.mean().round(12).idxmin()
+    best = contest.errors.groupby("method", sort=False).error.mean().round(12).idxmin()
     present, cases = answers.parts != ABSENT, table.cases[tested]
     alone = np.bincount(cases, present.sum(axis=1))[cases] == 1
     truth = np.where(alone[:, None], table.codes[tested, None], table.part_codes[tested])

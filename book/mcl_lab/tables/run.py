@@ -11,10 +11,11 @@ from mcl_lab.comparisons import as_records
 from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.records import saving
-from mcl_lab.tables.contest import Contest, compare, make_folds, methods_for
-from mcl_lab.tables.methods import TREES
+from mcl_lab.tables.contest import Contest, compare, methods_for, rows_of
+from mcl_lab.tables.folds import make_folds, with_subjects
+from mcl_lab.tables.methods import METHODS
 from mcl_lab.tables.model import TableModel, apply_model, load_model
-from mcl_lab.tables.part_checks import odds_ratios
+from mcl_lab.tables.part_checks import odds_ratios, require_order
 from mcl_lab.tables.settings import FRAME, LaterOptions, TableSettings, as_paths
 from mcl_lab.tables.spreadsheet import Source
 from mcl_lab.tables.user_table import Table, read_study
@@ -22,14 +23,18 @@ from mcl_lab.tables.user_table import Table, read_study
 
 class Settings(TableSettings):
     def check(self) -> None:
-        table = load(self)
-        methods_for(table, self)
-        for repeat in range(self.repeats):
-            make_folds(table, self.folds, self.seed + repeat)
+        load(self)
 
 
-def load(settings: TableSettings) -> Table:
-    return read_study(settings.tables(), settings.layout())
+def load(settings: TableSettings, source: Source | None = None) -> Table:
+    """Read the table, and refuse all that can be seen to fail before the contest."""
+    layout = settings.layout()
+    table = with_subjects(read_study(settings.tables() if source is None else source, layout))
+    methods_for(table, settings)
+    for repeat in range(settings.repeats):
+        make_folds(table, settings.folds, settings.seed + repeat)
+    require_order(table, layout)
+    return table
 
 
 class GradedTable:
@@ -41,6 +46,8 @@ class GradedTable:
         The answers for each row, as in predictions.csv. They keep a DataFrame's index.
     errors : DataFrame
         The held-out `error` of each `method`, in each `repeat` and `fold`.
+    confusion : DataFrame
+        The held-out cases of the first repeat, with true classes as rows and predicted as columns.
     method : str
         The method that answered, as `errors` names it.
     notes : list of str
@@ -50,7 +57,9 @@ class GradedTable:
     def __init__(self, table: Table, contest: Contest, source: Source) -> None:
         self._table, self._contest = table, contest
         self.predictions = _indexed(contest.predictions, source)
-        self.errors = contest.all_errors
+        self.errors = contest.errors
+        counts = contest.model.record.confidence.confusion
+        self.confusion = pd.DataFrame(counts, table.classes, table.classes)
         self.method = contest.chosen
         self.notes = table.notes
 
@@ -88,19 +97,16 @@ def _indexed(answers: pd.DataFrame, source: Any) -> pd.DataFrame:
 
 
 def _save(result: GradedTable, settings: Settings, folder: Path) -> None:
-    contest = result._contest
-    tables = {
-        "results": contest.errors,
-        "predictions": contest.predictions,
-        "comparisons": as_records({"methods": contest.comparisons}),
-    }
-    if settings.case:
-        tables["results_trees"] = result.errors[result.errors.method == TREES.name]
+    table, contest, errors = result._table, result._contest, result.errors
+    files = errors.method.map(lambda name: METHODS[name].file if name in METHODS else "results")
+    tables = dict(list(errors.groupby(files)))
+    tables["predictions"] = contest.predictions
+    tables["comparisons"] = as_records({"methods": contest.comparisons})
     if settings.grades:
         tables["odds_ratios"] = result._odds_ratios
-    for name, table in tables.items():
-        write_csv(table, folder / f"{name}.csv")
-    contest.model.save(str(folder))
+    for name, content in tables.items():
+        write_csv(content, folder / f"{name}.csv")
+    contest.to_save.save(folder, rows_of(table).take(table.has_part))
 
 
 def grade_table(table: Source, **parameters: Any) -> GradedTable:
@@ -121,7 +127,7 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     data = FRAME if isinstance(table, pd.DataFrame) else as_paths(table)
     settings = Settings.parse(dict(**parameters, data=data))
     with saving("own_data", settings) as folder:
-        read = read_study(table, settings)
+        read = load(settings, table)
         result = GradedTable(read, compare(read, settings), table)
         if folder:
             _save(result, settings, folder)

@@ -86,8 +86,10 @@ class TableSettings(FileSettings):
     part_grades: Items[str] = []
     shared: Items[str] = []
     empty: Literal["error", "lowest"] = "error"
-    correlated: bool = False
-    dependence: Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["estimate"] = 0.0
+    correlated: bool | Literal["auto"] = "auto"
+    dependence: Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["auto", "estimate"] = (
+        "auto"
+    )
     id_column: str = ""
     nominal: Items[str] = []
     insist: Items[str] = []
@@ -110,10 +112,12 @@ class TableSettings(FileSettings):
                 "with case, one view is enough, such as [[a, b]]"
             )
         layout = self.layout()
-        needs_order = self.case or self.part_grades or self.correlated or self.empty == "lowest"
+        needs_order = (
+            self.case or self.part_grades or self.correlated is True or self.empty == "lowest"
+        )
         if needs_order and not layout.grades:
             raise ValueError("case, part_grades, correlated and empty need grades, lowest first")
-        if not self.case and (self.dependence or self.method == TREES.name):
+        if not self.case and (self.dependence not in (0, "auto") or self.method == TREES.name):
             raise ValueError("the trees and their dependence need case")
         if len(self.part_grades) not in (0, 1 if self.case else len(layout.views)):
             raise ValueError("part_grades needs one column with case, or else one for each view")

@@ -12,18 +12,19 @@ from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab import page
 from mcl_lab.intervals import estimate
-from mcl_lab.palette import BLACK, GREY
+from mcl_lab.palette import BLUE, GREY
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.parts import first_rows
 from mcl_lab.tables import part_checks as parts
-from mcl_lab.tables.contest import BASELINES, Contest, name_of, unused_columns
-from mcl_lab.tables.methods import LIKELIHOOD, METHODS
+from mcl_lab.tables.contest import BASELINES, Contest, name_of
+from mcl_lab.tables.methods import LIKELIHOOD, TREES
 from mcl_lab.tables.run import GradedTable, Settings
 from mcl_lab.tables.spreadsheet import listed
 from mcl_lab.tables.user_table import Table
 
 Captioned = tuple[pd.DataFrame, str]
 TOP = 6  # columns shown for each view
+KEEPS_ROWS = "The method that you named needs its training rows, so model.npz holds them, labelled."
 VERDICTS = {
     "useful": "are useful: they beat giving each part its case's grade, and show no large bias",
     "no clear gain": "are not clearly better than giving each part its case's grade",
@@ -44,7 +45,7 @@ def _measure(table: Table) -> str:
     return "mean absolute error in grades" if table.ordered else "share of wrong labels"
 
 
-def what_was_read(table: Table, settings: Settings) -> list[str]:
+def what_was_read(table: Table) -> list[str]:
     codes = table.codes[first_rows(table.cases)]
     counts = ", ".join(f"{name} ({(codes == k).sum():,})" for k, name in enumerate(table.classes))
     unlabelled = f"{(codes == NO_LABEL).sum():,} are unlabelled"
@@ -74,8 +75,8 @@ def what_was_read(table: Table, settings: Settings) -> list[str]:
             f"Cases with nothing in any view: {without_part:,}. They get the lowest grade by rule, "
             "and count in no error below."
         )
-    if unused := unused_columns(table, settings):
-        sentences.append(f"No method sees these columns: {listed(unused, 50)}.")
+    if table.unused:
+        sentences.append(f"No method sees these columns: {listed(table.unused, 50)}.")
     nothing = "Nothing was merged, skipped or taken as missing, blank cells aside."
     return sentences + (table.notes or [nothing])
 
@@ -92,20 +93,19 @@ def _why_chosen(table: Table, settings: Settings, contest: Contest) -> str:
     baseline = name_of(contest.baseline, table)
     if settings.method:
         return "as you asked"
-    if table.case and contest.chosen != LIKELIHOOD:
-        winners = _rivals(table, contest, LIKELIHOOD, "worse")
-        return f"since the parts model clearly loses to {page.listed(winners)}"
     if baseline in _rivals(table, contest, contest.chosen, "better"):
         return f"which clearly beats the best baseline, {baseline}"
-    if table.case:
-        return "since it grades each part and no other method clearly beats it"
-    return "a baseline that no other method clearly beats"
+    if contest.chosen in (LIKELIHOOD, TREES.name):
+        return "a method that grades each part, and that no other clearly beats"
+    return (
+        f"a {'baseline' if contest.chosen in BASELINES else 'method'} that no other clearly beats"
+    )
 
 
 def _how_good(table: Table, contest: Contest, method: str) -> str:
     once = first_rows(table.cases[contest.tested])
     right = (contest.held_out[method].codes == table.codes[contest.tested])[once].mean()
-    error = round(contest.all_errors.error[contest.all_errors.method == method].mean(), 9)
+    error = round(contest.errors.error[contest.errors.method == method].mean(), 9)
     if not table.ordered:
         return f"is right {1 - error:.0%} of the time"
     return f"is right {right:.0%} of the time, and is off by {error:.2f} grades on average"
@@ -123,38 +123,59 @@ def answer(table: Table, settings: Settings, contest: Contest) -> list[str]:
     ]
 
 
+def confusion(result: GradedTable) -> Captioned:
+    counts = result.confusion
+    right = pd.Series(np.diag(counts), counts.index)
+    found, confirmed = (right / counts.sum(axis=axis) for axis in (1, 0))
+    shown = counts.add_prefix("predicted ").astype(object)
+    shown["sensitivity"] = found.map("{:.0%}".format, na_action="ignore")
+    shown = shown.rename("true {}".format)
+    shown.loc["rightly predicted"] = [*confirmed.map("{:.0%}".format, na_action="ignore"), ""]
+    return shown, (
+        f"True against predicted labels of {counts.to_numpy().sum():,} held-out cases, from the "
+        "first repeat. Sensitivity is the share of a true label's cases that were given that label."
+    )
+
+
+def sharing(contest: Contest) -> str:
+    """Which files hold the reader's rows."""
+    model = (
+        "To share the model, hand on model.json alone. It holds fitted numbers, each column's "
+        "range and quantiles, and the names of columns, categories and labels, but no training row."
+    )
+    return (
+        "predictions.csv holds your rows' ids and labels, and this page and its notebook show "
+        f"some of them. {KEEPS_ROWS if contest.to_save.fit.keeps_rows else model}"
+    )
+
+
 def to_check(table: Table, settings: Settings, contest: Contest) -> list[str]:
     sentences = []
-    if on_one_thread(partial(parts.reverse_fits_better, table, contest)):
-        sentences.append(
-            "The reverse order of the grades fits clearly better. The methods take a case to be "
-            "as bad as its worst part, so grades must list the best first."
-        )
     if winners := _rivals(table, contest, contest.chosen, "worse"):
         sentences.append(f"The method that answered clearly loses to {page.listed(winners)}.")
     if name_of("constant", table) not in _rivals(table, contest, contest.chosen, "better"):
         sentences.append("The predictions do not clearly beat always giving the commonest label.")
-    means = contest.all_errors.groupby("method", sort=False).error.mean().round(9)
+    means = contest.errors.groupby("method", sort=False).error.mean().round(9)
     if means.min() < means[contest.chosen] and not settings.method:
         sentences.append(
             f"The lowest error, {means.min():.2f}, is that of {name_of(means.idxmin(), table)}, "
             f"but its lead is not clear. To use it anyway, set method to {means.idxmin()}."
         )
+    if contest.model.fit.keeps_rows:
+        sentences.append(contest.to_save.record.caveat or KEEPS_ROWS)
     if table.notes:
-        sentences.append("Some cells were not taken as they stand. The next section lists them.")
+        sentences.append("Some cells were not taken as they stand. See what was read, below.")
     return sentences + contest.doubts or ["Nothing stands out, if the table was read as you meant."]
 
 
 def error_intervals(table: Table, settings: Settings, contest: Contest) -> pd.DataFrame:
     """Each method's mean error and its 95% interval, cut to the errors that can occur."""
     worst, rows = len(table.classes) - 1 if table.ordered else 1, {}
-    for method, errors in contest.all_errors.groupby("method", sort=False).error:
+    for method, errors in contest.errors.groupby("method", sort=False).error:
         error = estimate(errors, overlap=1 / (settings.folds - 1))
         low, high = np.clip([error.mean - error.margin, error.mean + error.margin], 0, worst)
-        name = name_of(method, table)
-        colour = METHODS[method].colour if method in METHODS else BLACK
-        if method in BASELINES:
-            name, colour = f"baseline: {name}", GREY
+        name = f"{'baseline: ' * (method in BASELINES)}{name_of(method, table)}"
+        colour = BLUE if method == contest.chosen else GREY
         rows[name] = {"error": error.mean, "from": low, "to": high, "colour": colour}
     return pd.DataFrame.from_dict(rows, orient="index")
 
@@ -206,16 +227,15 @@ def odds(result: GradedTable) -> Captioned | None:
     top = top.set_index(["view " + top.view, "column"])[["odds_ratio", "low", "high"]]
     return top.map("{:g}".format).set_axis(["odds ratio", "from", "to"], axis=1), (
         "How many times one more unit multiplies a part's odds of a higher grade, with its 95% "
-        "interval. The model's penalty pulls these towards 1, and the intervals hold only if the "
+        "interval. The intervals hold only if the "
         "model does and the cases are unrelated. odds_ratios.csv has every column."
     )
 
 
 def dependence(table: Table, contest: Contest) -> Captioned | None:
-    rows = contest.model.rows
-    if (rows.part_codes != NO_LABEL).any() or np.bincount(rows.cases).max() < 2:
+    if (table.part_codes != NO_LABEL).any() or np.bincount(table.cases, table.has_part).max() < 2:
         return None
-    moves = on_one_thread(partial(parts.over_dependence, contest)).round(9)
+    moves = on_one_thread(partial(parts.over_dependence, table, contest)).round(9)
     columns = {
         "grades that change": moves.moved.map("{:.0%}".format),
         "mean change": moves.move.map("{:+z.2f}".format),
@@ -267,7 +287,7 @@ def trust(table: Table, contest: Contest) -> list[str]:
             "and set part_grades. Until then, take each cause as a guess."
         )
     correlated = contest.model.record.design.correlated
-    if verdicts.isin(["too low", "worse than copying"]).any() and not correlated:
+    if verdicts.isin(["too low", "worse than copying"]).any() and correlated is False:
         sentences[-1] += " Parts that move together can cause this: try setting correlated."
     return sentences
 

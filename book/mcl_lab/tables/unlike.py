@@ -1,15 +1,18 @@
 """How a later table differs from the rows that a model has learnt from.
 
 Every column of numbers, and the size of the cases, is held against its training values. Every kind
-of gap is held against its training share. Nothing here knows any particular mistake.
+of gap is held against its training share. A model keeps only summaries of both.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom, ks_2samp
+from numpy.typing import ArrayLike
+from pydantic import BaseModel
+from scipy.stats import hypergeom, iqr, kstwo
 
 from mcl._base import Array
 from mcl.views import present_views
@@ -20,6 +23,7 @@ from mcl_lab.tables.user_table import Encoding
 FAR = 0.0005  # about the chance that a row like the training rows is called far in any column
 CLEAR = 0.02  # the chance that a test names any column of a table like the training table
 RISE, SHIFT = 0.1, 0.3  # the least changes worth naming: in a share, and in a distribution
+NO_TICK, ABSENT = "has no tick", "is absent"
 
 
 class Doubt(NamedTuple):
@@ -73,14 +77,15 @@ def _limits(learnt: Array, n_columns: int) -> tuple[float, float]:
     # The next step of a scale, or the next year, is never far.
     steps = np.diff(np.unique(learnt))
     step = np.median(steps) if len(steps) else 1
+    step = max(step, iqr(learnt) / 10)  # nor is 0 beside a range from 0.1 to 10
     return min(low, learnt.min() - step), max(high, learnt.max() + step)
 
 
-def _has_risen(later: Array, learnt: Array, n_columns: int) -> bool:
-    """Whether a mask is true clearly more often, by Fisher's exact test."""
-    if not (later.any() and len(learnt) and (later.all() or later.mean() > learnt.mean() + RISE)):
+def _has_risen(later: Array, count: int, total: int, n_columns: int) -> bool:
+    """Whether a mask is true clearly more often than `count` in `total`, by Fisher's exact test."""
+    if not (later.any() and total and (later.all() or later.mean() > count / total + RISE)):
         return False
-    sizes = len(later) + len(learnt), later.sum() + learnt.sum(), len(later)
+    sizes = len(later) + total, later.sum() + count, len(later)
     return bool(hypergeom.sf(later.sum() - 1, *sizes) < CLEAR / n_columns)
 
 
@@ -91,67 +96,116 @@ def _once(values: Array, cases: Array) -> Array:
     )
 
 
-def _numbers(
-    name: str, later: Array, cases: Array, learnt: Array, n_columns: int
-) -> Iterator[Doubt]:
-    counted = _once(later, cases)
-    if not (counted.any() and len(learnt)):
-        return
-    low, high = _limits(learnt, n_columns)
-    span = f"its training range, {learnt.min():g} to {learnt.max():g}"
-    far = (later < low) | (later > high)
-    yield Doubt(f"{name} is far outside {span}", far)
-    outside = (later < learnt.min()) | (later > learnt.max())
-    often_outside = _has_risen(outside[counted], np.zeros(len(learnt), bool), n_columns)
-    rest = later[counted & ~far]
-    test = ks_2samp(rest, learnt, method="asymp") if len(rest) > 1 else None
-    if test and test.statistic > SHIFT and test.pvalue < CLEAR / n_columns:
-        # If the whole column has left its range, as in other units, no value of it can be trusted.
-        way = "lower" if test.statistic_sign > 0 else "higher"
-        text = f"{name} runs much {way} than it did within {span}"
-        yield Doubt(text, ~np.isnan(later) & ~far, often_outside)
-    elif outside[counted].mean() > RISE or often_outside:
-        yield Doubt(f"{name} is just outside {span}", outside & ~far, review=False)
+def _shares_up_to(cuts: ArrayLike, values: Array) -> Array:
+    return np.sort(values).searchsorted(cuts, "right") / len(values)
 
 
-def _gaps(text: str, later: Array, among: Array, learnt: Array, n_columns: int) -> Iterator[Doubt]:
-    """A gap that training never had, or that has become clearly more common `among` some rows."""
-    if not learnt.any():
-        yield Doubt(f"{text}, which never happened in training", later & among)
-    elif _has_risen(later[among], learnt, n_columns):
-        shares = f"{later[among].mean():.0%} of the time, against {learnt.mean():.0%} in training"
-        yield Doubt(f"{text} {shares}", later & among)
+class Spread(BaseModel):
+    """The training values of one number, in summary."""
+
+    count: int
+    span: tuple[float, float]
+    limits: tuple[float, float]  # beyond which a value is far
+    cuts: list[float]  # quantiles, with five values or more to each
+    shares: list[float]  # of the values up to each cut
+
+    @classmethod
+    def of(cls, values: Array, n_columns: int) -> Self:
+        levels = np.linspace(0, 1, np.clip(len(values) // 5, 2, 20) + 1)
+        cuts = np.quantile(values, levels).tolist()
+        return cls(
+            count=len(values),
+            span=(cuts[0], cuts[-1]),
+            limits=_limits(values, n_columns),
+            cuts=cuts,
+            shares=_shares_up_to(cuts, values).tolist(),
+        )
+
+    def doubts(self, name: str, later: Array, counted: Array, n_columns: int) -> Iterator[Doubt]:
+        span = "its training range, {:g} to {:g}".format(*self.span)
+        far, outside = ((later < low) | (later > high) for low, high in (self.limits, self.span))
+        yield Doubt(f"{name} is far outside {span}", far)
+        often_outside = _has_risen(outside[counted], 0, self.count, n_columns)
+        rest = later[counted & ~far]
+        gaps = _shares_up_to(self.cuts, rest) - self.shares if len(rest) > 1 else np.zeros(1)
+        gap = gaps[np.abs(gaps).argmax()]  # Kolmogorov and Smirnov's statistic, at the cuts
+        size = round(len(rest) * self.count / (len(rest) + self.count))
+        if abs(gap) > SHIFT and kstwo.sf(abs(gap), size) < CLEAR / n_columns:
+            # If the whole column has left its range, as in other units, no value can be trusted.
+            text = f"{name} runs much {'lower' if gap > 0 else 'higher'} than it did within {span}"
+            yield Doubt(text, ~np.isnan(later) & ~far, often_outside)
+        elif outside[counted].mean() > RISE or often_outside:
+            yield Doubt(f"{name} is just outside {span}", outside & ~far, review=False)
 
 
-def differences(
-    X: Array, cases: Array, learnt: Rows, encoding: Encoding, design: Layout
-) -> Iterator[Doubt]:
-    """Compare the rows `X` with those that were `learnt`, all of which have a part."""
-    n = len(encoding.names) + 1
-    here, there = present_views(X, design.views), present_views(learnt.X, design.views)
-    has_part = np.asarray(here.any(axis=1))
-    everywhere = np.ones(len(learnt.X), dtype=bool)
-    for view, now, then in zip(
-        encoding.places, [*here.T, has_part], [*there.T, everywhere], strict=False
-    ):
-        for column, place in view:
-            name, new, old = repr(column.name), X[:, place.start], learnt.X[then, place.start]
-            if column.kind == "numbers":
-                known = old[_once(old, learnt.cases[then])]
-                yield from _numbers(name, np.where(now, new, np.nan), cases, known, n)
-            if column.kind == "yes/no" and not (new[now] == 1).any():
-                yield from _gaps(f"{name} has no tick", new == 0, now, old == 0, n)
-            yield from _gaps(f"{name} is missing", np.isnan(new), now, np.isnan(old), n)
-    for names, now, then in zip(encoding.view_names, here.T, there.T, strict=False):
-        # Training has shown what an absent view means, unless it had none.
-        for doubt in _gaps(f"the view of {names} is absent", ~now, has_part, ~then, n):
-            yield doubt._replace(review=bool(then.all()))
+def _numbers(X: Array, cases: Array, encoding: Encoding, design: Layout) -> dict[str, Array]:
+    """Every number that is watched, with NaN where a row has none."""
+    has_part = present_views(X, design.views).any(axis=1)
+    columns = chain(*encoding.places)
+    numbers = {repr(one.name): X[:, at.start] for one, at in columns if one.kind == "numbers"}
     if design.by_case:
-        sizes = np.where(has_part, np.bincount(cases, has_part)[cases], np.nan)
-        known = np.unique(learnt.cases, return_counts=True)[1]
-        yield from _numbers("the number of parts in a case", sizes, cases, known, n)
-    is_empty = ~np.isin(cases, cases[has_part])
-    was_empty = np.arange(design.n_cases) >= len(np.unique(learnt.cases))
-    is_first = ~pd.Series(cases).duplicated().to_numpy()
-    for doubt in _gaps("nothing was found", is_empty, is_first, was_empty, n):
-        yield doubt._replace(review=not has_part.any() and _has_risen(is_empty, was_empty, n))
+        numbers["the number of parts in a case"] = np.bincount(cases, has_part)[cases]
+    return {name: np.where(has_part, values, np.nan) for name, values in numbers.items()}
+
+
+def _gaps(X: Array, encoding: Encoding, design: Layout) -> Iterator[tuple[str, Array, Array]]:
+    """Every kind of gap: its name, the rows that have it, and those among which it is counted."""
+    present = present_views(X, design.views)
+    has_part = np.asarray(present.any(axis=1))
+    for view, here in zip(encoding.places, [*present.T, has_part], strict=False):
+        # A view of ticks alone may be absent for the very reason that they were lost.
+        only_ticks = all(column.kind == "yes/no" for column, _ in view)
+        for column, place in view:
+            name, values = repr(column.name), X[:, place.start]
+            if column.kind == "yes/no":
+                among = has_part if only_ticks else here
+                yield f"{name} {NO_TICK}", (values != 1) & (here | only_ticks), among
+            yield f"{name} is missing", np.isnan(values) & here, here
+    for names, here in zip(encoding.view_names, present.T, strict=False):
+        yield f"the view of {names} {ABSENT}", ~here & has_part, has_part
+
+
+class Summary(BaseModel):
+    """What the training rows were like, without any of them."""
+
+    spreads: dict[str, Spread]
+    gaps: dict[str, tuple[int, int]]  # how many rows had each, of how many
+    n_empty: int  # cases without any part
+    varies: list[bool]  # for each column of X, whether it differs within cases
+
+    @classmethod
+    def of(cls, rows: Rows, encoding: Encoding, design: Layout) -> Self:
+        """Summarise rows that all have a part."""
+        numbers = _numbers(rows.X, rows.cases, encoding, design)
+        known = {name: values[_once(values, rows.cases)] for name, values in numbers.items()}
+        gaps, by_case = _gaps(rows.X, encoding, design), pd.DataFrame(rows.X).groupby(rows.cases)
+        n_columns = len(encoding.names) + 1
+        return cls(
+            spreads={name: Spread.of(x, n_columns) for name, x in known.items() if len(x)},
+            gaps={text: (has[among].sum(), among.sum()) for text, has, among in gaps},
+            n_empty=design.n_cases - by_case.ngroups,
+            varies=((by_case.min() < by_case.max()).mean() > 0.01).tolist(),
+        )
+
+    def doubts(self, X: Array, cases: Array, encoding: Encoding, design: Layout) -> Iterator[Doubt]:
+        n_columns = len(encoding.names) + 1
+
+        def gap(text: str, rows: Array, among: Array, count: int, total: int) -> Iterator[Doubt]:
+            """A gap that training never had, or that has become clearly more common."""
+            if not count:
+                yield Doubt(f"{text}, which never happened in training", rows)
+            elif _has_risen(rows[among], count, total, n_columns):
+                shares = f"{rows[among].mean():.0%} of the time, against {count / total:.0%}"
+                # Training has shown what an absent view means.
+                yield Doubt(f"{text} {shares} in training", rows, not text.endswith(ABSENT))
+
+        for name, values in _numbers(X, cases, encoding, design).items():
+            if name in self.spreads and (counted := _once(values, cases)).any():
+                yield from self.spreads[name].doubts(name, values, counted, n_columns)
+        for text, rows, among in _gaps(X, encoding, design):
+            if rows[among].all() or not text.endswith(NO_TICK):  # fewer ticks may be good news
+                yield from gap(text, rows, among, *self.gaps[text])
+        is_empty = ~np.isin(cases, cases[present_views(X, design.views).any(axis=1)])
+        is_first, before = ~pd.Series(cases).duplicated().to_numpy(), (self.n_empty, design.n_cases)
+        for doubt in gap("nothing was found", is_empty & is_first, is_first, *before):
+            yield doubt._replace(review=all(is_empty) and _has_risen(is_empty, *before, n_columns))

@@ -131,6 +131,8 @@ class Table:
     cases: Array  # numbered from 0; without a case column, each row is its own
     part_codes: Array  # (n_rows, n_views), or with a case column (n_rows, 1)
     grid: Grid
+    subject: str  # the subject column's name, if any
+    unused: list[str]  # the columns that have no role
 
     @property
     def y(self) -> Array:
@@ -214,9 +216,22 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     least = 1 if ordered or counts.max(initial=0) < 2 else 2
     by_case.refuse_strays(grid, X, np.isin(own, np.flatnonzero(counts >= least)))
     grid.raise_problems()
-    rows, notes = grid.places.row.to_numpy(), list(dict.fromkeys(grid.notes))
     return Table(
-        X, slices, codes, classes, ordered, subjects, rows, by, notes, encoding, cases, parts, grid
+        X=X,
+        views=slices,
+        codes=codes,
+        classes=classes,
+        ordered=ordered,
+        subjects=subjects,
+        rows=grid.places.row.to_numpy(),
+        case=by,
+        notes=list(dict.fromkeys(grid.notes)),
+        encoding=encoding,
+        cases=cases,
+        part_codes=parts,
+        grid=grid,
+        subject=subject[0].name if subject else "",
+        unused=[name for name in grid.cells if name and name not in uses],
     )
 
 

@@ -1,0 +1,151 @@
+"""By default the answer is a good one, and the model can be shared."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mcl_lab
+from mcl.datasets.shipped import EXAMPLE
+from mcl_lab.tables import contest, part_checks, show
+from mcl_lab.tables.fit import Fit
+from mcl_lab.tables.methods import CATALOGUE, SVM_ROWS
+from mcl_lab.tables.plain import from_plain, to_plain
+from mcl_lab.tables.run import Settings, load
+from mcl_lab.tables.settings import EXAMPLE as BRIDGES
+from tests.tables.test_own_data import SMALL
+
+LAYOUT = {"label": "y", "views": [["a"], ["b"]]} | SMALL
+
+
+def normal(n, seed=0):
+    return pd.DataFrame(np.random.default_rng(seed).normal(size=(n, 2)), columns=["a", "b"])
+
+
+def rings(n, seed=0):
+    frame = normal(n, seed)
+    return frame.assign(y=np.where(np.hypot(frame.a, frame.b) > 1.2, "out", "in"))
+
+
+@pytest.fixture(scope="module")
+def curved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    return mcl_lab.grade_table(rings(400), **LAYOUT, output_dir=folder), folder
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_default_model_learns_a_curve_and_answers_alone_without_a_fit(
+    curved, tmp_path, monkeypatch
+):
+    shutil.copy(curved[1] / "model.json", tmp_path)
+    monkeypatch.delattr(Fit, "learn")
+    later = rings(300, seed=1)
+    assert (mcl_lab.load_run(tmp_path).predict(later).prediction == later.y).mean() > 0.95
+
+
+def test_the_model_holds_no_row(curved):
+    text = (curved[1] / "model.json").read_text()
+    is_there = rings(400)[["a", "b"]].map(lambda value: str(value)[:12] in text)
+    assert is_there.sum().tolist() == [2, 2]  # the ends of each range
+    assert not (curved[1] / "model.npz").exists()
+
+
+@pytest.mark.parametrize("name", sorted(CATALOGUE.keys() - {"svm"}))
+def test_no_kept_estimator_grows_with_the_rows(name):
+    table = load(settings := Settings.parse(SMALL))
+    design = contest.design_of(table, settings).model_copy(update={"n_cases": SVM_ROWS + 1})
+    rows = contest.rows_of(table)
+    fits = [Fit(CATALOGUE[name], design).learn(rows.take(np.arange(n))) for n in (120, 360)]
+    texts = [json.dumps(to_plain(fit.model)) for fit in fits]
+    assert texts[1].count(",") < 1.1 * texts[0].count(",")
+    again = Fit(CATALOGUE[name], design, from_plain(json.loads(texts[1])))
+    np.testing.assert_allclose(*(fit.answer(rows.X, rows.cases).scores for fit in (again, fits[1])))
+
+
+def test_a_model_can_name_no_other_class(curved, tmp_path):
+    content = json.loads((curved[1] / "model.json").read_text()) | {"fitted": {"Path": {}}}
+    (tmp_path / "model.json").write_text(json.dumps(content))
+    with pytest.raises(ValueError, match="damaged"):
+        mcl_lab.load_run(tmp_path).predict(rings(5))
+
+
+def test_an_svm_that_wins_is_saved_only_if_it_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        contest, "choose", lambda errors, *_: "svm" if "svm" in errors else "curves"
+    )
+    result = mcl_lab.grade_table(rings(60), **LAYOUT, output_dir=tmp_path)
+    assert result.method == "svm" and not (tmp_path / "model.npz").exists()
+    with pytest.warns(UserWarning, match="The saved model is curves.* svm had"):
+        mcl_lab.load_run(tmp_path).predict(rings(5))
+    result = mcl_lab.grade_table(rings(60), **LAYOUT, method="svm", output_dir=tmp_path)
+    assert "model.npz holds them" in show.sharing(result._contest)
+    assert mcl_lab.load_run(tmp_path).predict(rings(5)).equals(result.predict(rings(5)))
+
+
+@pytest.mark.parametrize(
+    ("means", "chosen"),
+    [
+        ((0.30, 0.29, 0.28), "simple"),
+        ((0.50, 0.29, 0.28), "other"),
+        ((0.50, 0.49, 0.28), "svm"),
+        ((0.30, 0.50, 0.50), "simple"),
+    ],
+)
+def test_no_method_answers_while_another_clearly_beats_it(means, chosen):
+    noise = np.random.default_rng(0).normal(0, 0.03, (15, 3))
+    errors = pd.DataFrame(noise + means, columns=["simple", "other", "svm"])
+    assert contest.choose(errors, 0.25, ["simple"], ["svm"]) == chosen
+
+
+def test_cases_without_a_finding_get_the_lowest_grade_though_their_rows_are_copies():
+    rng = np.random.default_rng(0)
+    y = np.repeat([1, 2, 2, 3, 4], 30)
+    cases = pd.DataFrame({"id": range(150), "y": y, "age": rng.integers(40, 80, 150)})
+    cases["spot"] = np.where((y == 2) | (y > 2) & (rng.random(150) < 0.5), "X", "")
+    cases["lump"] = np.where(y > 2, "X", "")
+    layout = {"views": [["spot", "lump"]], "grades": [1, 2, 3, 4], "case": "id", "shared": "age"}
+    answers = mcl_lab.grade_table(pd.concat([cases, cases]), **LAYOUT | layout).predictions
+    assert set(answers.prediction[answers.label == "1"]) == {"1"}
+
+
+def test_a_repeated_id_stays_on_one_side():
+    frame = normal(200).assign(site=["x", "y"] * 100, who=np.arange(40).repeat(5))
+    labels = np.random.default_rng(0).integers(0, 3, 200)
+    settings = Settings.parse(LAYOUT | {"data": "a DataFrame"})
+    assert load(settings, frame.assign(y=labels)).subjects is None
+    frame["y"] = labels[frame.who]
+    no_ids = frame.assign(who=frame.who + 0.5, site=frame.y.mask(frame.a > 0))
+    assert load(settings, no_ids).subjects is None
+    table = load(settings, frame)
+    assert "'who'" in table.notes[-1]
+    for train, test in contest.make_folds(table, 3, 0):
+        assert set(frame.who[train]).isdisjoint(frame.who[test])
+
+
+@pytest.mark.parametrize("method", ["likelihood", "online"])
+def test_every_grade_has_a_probability_and_a_sensitivity(method):
+    result = mcl_lab.grade_table(EXAMPLE, **BRIDGES, **SMALL, method=method)
+    rows = result.predictions.query("label != '' and not review")
+    chances = rows[[f"probability_{grade}" for grade in BRIDGES["grades"]]]
+    np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-4)
+    shares = rows.label.value_counts(normalize=True)[BRIDGES["grades"]]
+    np.testing.assert_allclose(chances.mean(), shares, atol=0.05)
+    poor = result.predictions.query("label == 'poor'").held_out_prediction
+    assert result.confusion.loc["poor", "fair"] == (poor == "fair").sum()
+    assert show.confusion(result)[0].sensitivity["true poor"] == f"{(poor == 'poor').mean():.0%}"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_view_of_one_tick_shows_its_effect_and_is_missed_when_it_is_lost():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.uniform(0.1, 10, 200), "b": rng.choice(["X", ""], 200)})
+    frame["y"] = np.maximum(frame.a > 7, 2 * (frame.b == "X"))
+    result = mcl_lab.grade_table(frame, **LAYOUT, grades=[0, 1, 2], empty="lowest")
+    assert part_checks.drivers(result._table, result._contest).weight.iloc[1] > 1
+    assert result._table.columns.filled.iloc[1] == (frame.b == "X").sum()
+    assert result._odds_ratios.odds_ratio.iloc[1] > 10
+    with pytest.warns(UserWarning, match="'b' has no tick"):
+        assert result.predict(frame.assign(b="")).review.all()
+    assert not result.predict(frame.assign(a=frame.a.mask(frame.index == 0, 0))).review.any()
