@@ -68,20 +68,24 @@ class Encoding(BaseModel):
         grid.raise_problems()
         return X
 
-    def encode(self, grid: Grid, decimal: str, columns: Columns = ()) -> tuple[Array, list[slice]]:
-        """Encode `columns`, or else those of the grid that have the right names."""
-        columns = columns or grid.find(self.names, ranges=False)
-        if len(columns) < len(self.names):
-            grid.raise_problems()
+    def _marks(self, grid: Grid, columns: Columns, decimal: str) -> list[set[str]]:
+        """Each column's decimal marks: as given, or as it, its file or the first table proves."""
         pairs = zip(chain(*self.views), columns, strict=True)
         proven = [decimal_marks(cells) if c.kind == "numbers" else set() for c, cells in pairs]
         if len(in_file := set().union(*proven)) == 1:
             self.decimal = min(in_file)
         in_file = in_file or set(self.decimal) or ({"."} if grid.separator == "," else set())
-        waiting, blocks = zip(columns, proven, strict=True), []
+        return [set(decimal) or own or in_file for own in proven]
+
+    def encode(self, grid: Grid, decimal: str, columns: Columns = ()) -> tuple[Array, list[slice]]:
+        """Encode `columns`, or else those of the grid that have the right names."""
+        columns = columns or grid.find(self.names, ranges=False)
+        if len(columns) < len(self.names):
+            grid.raise_problems()
+        waiting, blocks = zip(columns, self._marks(grid, columns, decimal), strict=True), []
         for view in self.views:
             own = [(column, *next(waiting)) for column in view]
-            block = np.hstack([c.encode(x, grid, set(decimal) or m or in_file) for c, x, m in own])
+            block = np.hstack([column.encode(cells, grid, marks) for column, cells, marks in own])
             is_shared = self.has_shared and view is self.views[-1]
             is_tick = np.repeat([c.kind == "yes/no" for c in view], [c.width for c in view])
             if not is_tick.all() or (self.ticks_are_findings and not is_shared):
