@@ -53,8 +53,8 @@ def from_file(file: Path, typed: Mapping[str, Any]) -> dict[str, Any]:
     start = file.parent / record.get("started_in", "")
     if "started_in" in record and start.resolve() != Path.cwd():
         values |= {key: _beside(start, values[key]) for key in PATHS & values.keys()}
-    if record.get("notebook") == "own_data":  # the first release had no such parameter
-        values.setdefault("correlated", "false")
+    if record.get("notebook") == "own_data":  # what a run did before it had these parameters
+        values = {"correlated": "false", "insist": [values.get("label") or "condition"]} | values
     from_file_alone = {key: value for key, value in values.items() if key not in typed}
     if methods := _own_methods(from_file_alone) - _own_methods(dict(typed)):
         raise ValueError(
