@@ -75,7 +75,7 @@ def test_a_released_model_answers_as_it_did(run, tmp_path):
     if run.name == "own_images":
         write_example(tmp_path, seed=1)
         new = tmp_path / "unlabelled"
-    elif run.name != "own_data":
+    elif not run.name.startswith("own_data"):
         new = tmp_path / "later.csv"
         new.write_bytes(b"".join(shipped.EXAMPLE.read_bytes().splitlines(keepends=True)[:41]))
     assert main(["predict", str(run), str(new), "-o", str(tmp_path / "out.csv")]) == 0
