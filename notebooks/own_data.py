@@ -84,6 +84,10 @@ study.show("columns", "The views' columns.", table.columns.set_index("column"))
 # Every method runs at settings fixed in advance, and is tested on subjects that it has not seen. The
 # baselines are ordinary classifiers of all columns at once. Where a case has several rows, they see
 # each column's highest and mean value, and the number of rows.
+#
+# No method answers while another beats it by a plain 95% interval. The best baseline is asked
+# first, or with `case` the better of the two methods that grade the parts. The others follow by
+# their error, and those that keep training rows come last.
 
 # %% tags=["remove-input"]
 alt = "The held-out error of each baseline and method, with 95% intervals."
@@ -92,7 +96,8 @@ study.show("error_table", "", show.error_table(table, settings, contest))
 
 # %% [markdown]
 # A difference is clear if its interval leaves out zero. The intervals are widened because the folds
-# overlap, and because the best of several methods was picked.
+# overlap, and the first one also because the best of several methods was picked. So a method
+# can answer although its lead over the best baseline is not clear here.
 
 # %% tags=["remove-input"]
 study.show("comparisons", "", contest.comparisons)
@@ -123,7 +128,8 @@ study.show("dependence", "", show.dependence(table, contest))
 #
 # `prediction` comes from a fit to the whole table, so on labelled rows it looks better than it is.
 # `held_out_prediction` comes from a fit that did not see the row or its subject. `confidence` is
-# the chance that a prediction is right, learnt from the held-out ones.
+# the chance that a prediction is right, learnt from the held-out ones, and the other grades share
+# the rest.
 
 # %% tags=["remove-input"]
 caption = "The first rows of predictions.csv, numbered as in your file."
@@ -149,7 +155,9 @@ study.show("sharing", "", show.sharing(contest))
 # ```
 #
 # Open `runs/mine/own_data.html`. List the grades from best to worst, even if that is `"[9, 8,
-# 7]"`. `mcl list own_data` explains every parameter.
+# 7]"`. An order that fits far worse than another is refused, unless you list the label in `insist`.
+# Without `subject`, an unused column of repeated ids takes its place if its rows share their labels.
+# `mcl list own_data` explains every parameter.
 #
 # ### One row per finding
 #
@@ -169,10 +177,7 @@ study.show("sharing", "", show.sharing(contest))
 # | `shared` | These columns do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases. |
 # | `empty` | `lowest` gives the lowest grade to a case with no value or tick in any view. Otherwise it is refused. |
 # | `correlated`, `dependence` | See [Cases of several parts](../book/parts.md#other-kinds-of-data). |
-# | `method` | `constant`, `logistic`, `svm`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines, `likelihood` and `trees`. |
-#
-# The baselines grade no parts, so with `case`, `likelihood` answers unless it clearly loses, and
-# `trees` come next.
+# | `method` | `constant`, `logistic`, `svm`, `curves`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `batch_curves`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines, `likelihood` and `trees`. |
 #
 # [Your own method](../book/extend.md#your-method) is `-p method mine.py:make`. With `case` it gets
 # the rows and `cases` if its `fit` takes that argument, and otherwise what the baselines get.
@@ -207,7 +212,7 @@ study.show("sharing", "", show.sharing(contest))
 #     subject="bridge",
 #     output_dir="runs/bridges",
 # )
-# print(result.method, result.errors, result.predictions)
+# print(result.method, result.confusion, result.predictions)
 # later = mcl_lab.load_run("runs/bridges").predict("mcl/datasets/data/bridges.csv")
 # ```
 #
@@ -234,10 +239,20 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | `view_1_grade`, … or `part_grade` | Each part's own grade, if the method has one. |
 # | `cause`, `cause_probability` | Which view most likely has the predicted grade, or with `case` whether this row does, and the chance of that if the prediction is right. Ties all count. The lowest grade has no cause. |
 # | `label_cause` | As `cause`, for the recorded label. |
+# | `probability_…` | One for each grade or class. The predicted one has `confidence`. The others share the rest as the method does, or else as its held-out mistakes did. |
 # | `review`, `reason` | Whether to look at this case, and why. |
 #
-# `results.csv` and `results_trees.csv` have each fold's errors. The files are UTF-8, and text that
-# a spreadsheet would run as a formula starts with an apostrophe.
+# `results.csv`, `results_curves.csv` and `results_trees.csv` have each fold's errors. The files are
+# UTF-8, and text that a spreadsheet would run as a formula starts with an apostrophe.
+#
+# **To share the model, hand on `model.json` alone**, in a folder. It holds no training row, and
+# nothing in it is executed. It does name your columns, categories and labels, and gives each
+# column's lowest and highest value. Like any fitted model, it is no guarantee of anonymity.
+#
+# Your own method keeps its training rows, in `model.npz`, and is fitted again on opening. Up to
+# 3,000 cases, so do those that use an SVM: `svm`, `two_classifiers`, `self_training`, `batch` and
+# `tri_training`. They are saved only if you name them in `method`. If one wins unnamed, it answers
+# for your table, the best other method is saved, and the page and `mcl predict` say so.
 #
 # ## A later table
 #
@@ -259,16 +274,14 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # change in what the grades mean. `-p` also takes `sheet`, `missing`, `skip`, `verbatim` (for the case
 # column), `encoding` and `decimal`. The last two default to the run's.
 #
-# The method is fitted again from plain data, `model.json` and `model.npz`, with a warning if other
-# library versions change its answers. Nothing in the folder is executed: for your own method, add
-# `--method mine.py:make`. A run without a model gets one from
+# For your own method, add `--method mine.py:make`. A run without a model gets one from
 # `mcl run own_data -f DIR/parameters.yml -o DIR`.
 #
 # ## How a table is read
 #
 # Doubtful cells are refused before anything runs, with their row, their column and the parameter
-# that settles them. That covers totals, units and notes among the rows; text or dates among
-# numbers; ids in a view; near-twins such as `wood` and `wood.`; and ids that a spreadsheet has
+# that settles them. That covers totals, units, notes and a survey's questions among the rows; text
+# or dates among numbers; ids in a view; near-twins such as `wood` and `wood.`; and ids that a spreadsheet has
 # rounded. Stray quotes and unsaved formulas are refused too.
 #
 # | In your file | How it is read |
@@ -276,12 +289,14 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # | commas, semicolons, tabs or `\|`; several sheets | whichever has your column names |
 # | text that is not UTF-8 | set `encoding`, such as `cp1252` |
 # | titles, empty rows, repeated headers, R's row names | passed over, as are the rows in `skip`; `"[a.csv=7]"` holds for one file |
+# | a column written twice, alike; a wrong suffix | one column; by the file's content |
 # | a merged cell | fills its range |
 # | stray spaces, letter case, `_` in a header | ignored, but case counts in `verbatim` columns |
 # | `2` and `2.0` | one category or class |
 # | blank, `NA`, `N/A`, `NaN`, `null`, `?`, `.`, `-` | missing, unless among your `grades` or in a `verbatim` column. Beside `+`, a `-` is a value |
 # | an error such as `#VALUE!` | missing, but never "nothing found" |
-# | `ND`, `-999` or another mark | list it in `missing`; `"[age=0]"` holds for one column |
+# | `ND`, `-999` or another mark | list it in `missing`; `"[age=0]"` holds for one column. A code far from the other numbers is refused until you do, or until you list its column in `insist` |
+# | `Na`, `Null` or Stata's `.a` among texts | refused until you list it in `missing`, or its column in `verbatim` |
 # | `None` | a category, but missing among numbers |
 # | one text or `1`, and otherwise blank or `-` | ticks: yes or no |
 # | all of a view's cells missing | the view is absent. A view of ticks alone is present, unless `empty` is `lowest` |
