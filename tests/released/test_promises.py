@@ -14,8 +14,9 @@ import pytest
 from mcl.datasets import shipped
 from mcl_lab.cli import main
 from mcl_lab.images.example import write_example
+from mcl_lab.records import read_parameters, read_record
 from mcl_lab.runner import sources
-from mcl_lab.runner.parameters import plan, read_parameters, read_record
+from mcl_lab.runner.parameters import plan
 from tests.image_folders import empty_cache  # noqa: F401
 from tests.pages import run_page
 from tests.plugin import DOWNLOADS, skip_without
@@ -75,7 +76,7 @@ def test_a_released_model_answers_as_it_did(run, tmp_path):
     if run.name == "own_images":
         write_example(tmp_path, seed=1)
         new = tmp_path / "unlabelled"
-    elif run.name != "own_data":
+    elif not run.name.startswith("own_data"):
         new = tmp_path / "later.csv"
         new.write_bytes(b"".join(shipped.EXAMPLE.read_bytes().splitlines(keepends=True)[:41]))
     assert main(["predict", str(run), str(new), "-o", str(tmp_path / "out.csv")]) == 0

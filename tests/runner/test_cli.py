@@ -59,7 +59,7 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
     assert list(results)[:5] == ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
     curves = ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
     assert list(results.curve) == curves * 2  # under each way to select
-    assert list(record["sha256"]) == [str(shipped.POLLEN)]
+    assert list(record["sha256"]) == [shipped.POLLEN.name]
     assert len(record["code"]) == 64
     assert (finished / "pollen-curves.pdf").read_bytes().startswith(b"%PDF")
     page = (finished / "pollen.html").read_text(encoding="utf-8")

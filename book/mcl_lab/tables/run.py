@@ -10,25 +10,31 @@ import pandas as pd
 from mcl_lab.comparisons import as_records
 from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import on_one_thread
-from mcl_lab.tables.contest import Contest, compare, make_folds, methods_for
-from mcl_lab.tables.methods import TREES
+from mcl_lab.records import saving
+from mcl_lab.tables.contest import Contest, compare, methods_for, rows_of
+from mcl_lab.tables.folds import make_folds, with_subjects
+from mcl_lab.tables.methods import METHODS
 from mcl_lab.tables.model import TableModel, apply_model, load_model
-from mcl_lab.tables.part_checks import odds_ratios
-from mcl_lab.tables.settings import LaterOptions, TableSettings, as_paths
+from mcl_lab.tables.part_checks import odds_ratios, require_order
+from mcl_lab.tables.settings import FRAME, LaterOptions, TableSettings, as_paths
 from mcl_lab.tables.spreadsheet import Source
 from mcl_lab.tables.user_table import Table, read_study
 
 
 class Settings(TableSettings):
     def check(self) -> None:
-        table = load(self)
-        methods_for(table, self)
-        for repeat in range(self.repeats):
-            make_folds(table, self.folds, self.seed + repeat)
+        load(self)
 
 
-def load(settings: TableSettings) -> Table:
-    return read_study(settings.tables(), settings.layout())
+def load(settings: TableSettings, source: Source | None = None) -> Table:
+    """Read the table, and refuse all that can be seen to fail before the contest."""
+    layout = settings.layout()
+    table = with_subjects(read_study(settings.tables() if source is None else source, layout))
+    methods_for(table, settings)
+    for repeat in range(settings.repeats):
+        make_folds(table, settings.folds, settings.seed + repeat)
+    require_order(table, layout)
+    return table
 
 
 class GradedTable:
@@ -40,6 +46,8 @@ class GradedTable:
         The answers for each row, as in predictions.csv. They keep a DataFrame's index.
     errors : DataFrame
         The held-out `error` of each `method`, in each `repeat` and `fold`.
+    confusion : DataFrame
+        The held-out cases of the first repeat, with true classes as rows and predicted as columns.
     method : str
         The method that answered, as `errors` names it.
     notes : list of str
@@ -49,7 +57,9 @@ class GradedTable:
     def __init__(self, table: Table, contest: Contest, source: Source) -> None:
         self._table, self._contest = table, contest
         self.predictions = _indexed(contest.predictions, source)
-        self.errors = contest.all_errors
+        self.errors = contest.errors
+        counts = contest.model.record.confidence.confusion
+        self.confusion = pd.DataFrame(counts, table.classes, table.classes)
         self.method = contest.chosen
         self.notes = table.notes
 
@@ -86,23 +96,17 @@ def _indexed(answers: pd.DataFrame, source: Any) -> pd.DataFrame:
     return answers
 
 
-def _save(result: GradedTable, settings: Settings, inputs: list[Path]) -> None:
-    contest = result._contest
-    tables = {
-        "results": contest.errors,
-        "predictions": contest.predictions,
-        "comparisons": as_records({"methods": contest.comparisons}),
-    }
-    if settings.case:
-        tables["results_trees"] = result.errors[result.errors.method == TREES.name]
+def _save(result: GradedTable, settings: Settings, folder: Path) -> None:
+    table, contest, errors = result._table, result._contest, result.errors
+    files = errors.method.map(lambda name: METHODS[name].file if name in METHODS else "results")
+    tables = dict(list(errors.groupby(files)))
+    tables["predictions"] = contest.predictions
+    tables["comparisons"] = as_records({"methods": contest.comparisons})
     if settings.grades:
         tables["odds_ratios"] = result._odds_ratios
-    files = {Path(settings.output_dir, f"{name}.csv"): table for name, table in tables.items()}
-    if taken := [file for file in files if file.exists() and any(map(file.samefile, inputs))]:
-        raise FileExistsError(f"{taken[0]} is an input. Choose another output_dir.")
-    for file, table in files.items():
-        write_csv(table, file)
-    contest.model.save(settings.output_dir)
+    for name, content in tables.items():
+        write_csv(content, folder / f"{name}.csv")
+    contest.to_save.save(folder, rows_of(table).take(table.has_part))
 
 
 def grade_table(table: Source, **parameters: Any) -> GradedTable:
@@ -120,12 +124,13 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     -------
     GradedTable
     """
-    paths = [] if isinstance(table, pd.DataFrame) else as_paths(table)
-    settings = Settings.parse(dict(**parameters, data=paths or "a DataFrame"))
-    read = read_study(table, settings)
-    result = GradedTable(read, compare(read, settings), table)
-    if settings.output_dir:
-        _save(result, settings, paths)
+    data = FRAME if isinstance(table, pd.DataFrame) else as_paths(table)
+    settings = Settings.parse(dict(**parameters, data=data))
+    with saving("own_data", settings) as folder:
+        read = load(settings, table)
+        result = GradedTable(read, compare(read, settings), table)
+        if folder:
+            _save(result, settings, folder)
     return result
 
 

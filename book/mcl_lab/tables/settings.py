@@ -16,6 +16,7 @@ from mcl_lab.own_methods import is_own, method_files
 from mcl_lab.settings import Settings
 from mcl_lab.tables.methods import METHODS, TREES
 
+FRAME = "a DataFrame"  # stands for one in parameters.yml
 EXAMPLE: dict[str, Any] = {
     "label": "condition",
     "views": [["crack width", "rut depth", "surface"], ["scour", "tilt"]],
@@ -85,10 +86,13 @@ class TableSettings(FileSettings):
     part_grades: Items[str] = []
     shared: Items[str] = []
     empty: Literal["error", "lowest"] = "error"
-    correlated: bool = False
-    dependence: Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["estimate"] = 0.0
+    correlated: bool | Literal["auto"] = "auto"
+    dependence: Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["auto", "estimate"] = (
+        "auto"
+    )
     id_column: str = ""
     nominal: Items[str] = []
+    insist: Items[str] = []
     folds: Annotated[int, Field(ge=2)] = 5
     repeats: Count = 3
     n_jobs: Jobs = -1
@@ -108,10 +112,12 @@ class TableSettings(FileSettings):
                 "with case, one view is enough, such as [[a, b]]"
             )
         layout = self.layout()
-        needs_order = self.case or self.part_grades or self.correlated or self.empty == "lowest"
+        needs_order = (
+            self.case or self.part_grades or self.correlated is True or self.empty == "lowest"
+        )
         if needs_order and not layout.grades:
             raise ValueError("case, part_grades, correlated and empty need grades, lowest first")
-        if not self.case and (self.dependence or self.method == TREES.name):
+        if not self.case and (self.dependence not in (0, "auto") or self.method == TREES.name):
             raise ValueError("the trees and their dependence need case")
         if len(self.part_grades) not in (0, 1 if self.case else len(layout.views)):
             raise ValueError("part_grades needs one column with case, or else one for each view")
@@ -137,4 +143,4 @@ class TableSettings(FileSettings):
         return as_paths(self.data or shipped.EXAMPLE)
 
     def data_files(self) -> list[Path]:
-        return [*self.tables(), *method_files([self.method])]
+        return [*([] if self.data == FRAME else self.tables()), *method_files([self.method])]

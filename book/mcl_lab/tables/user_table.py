@@ -13,7 +13,14 @@ from mcl._base import Array, check_choice
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
 from mcl_lab.tables import cases as by_case
-from mcl_lab.tables.cells import Column, decimal_marks, infer, read_labels, settle_none
+from mcl_lab.tables.cells import (
+    Column,
+    decimal_marks,
+    infer,
+    read_labels,
+    refuse_codes,
+    settle_none,
+)
 from mcl_lab.tables.settings import FileSettings, TableSettings
 from mcl_lab.tables.spreadsheet import Grid, Source, limit, own_items, read_grid
 
@@ -61,20 +68,24 @@ class Encoding(BaseModel):
         grid.raise_problems()
         return X
 
-    def encode(self, grid: Grid, decimal: str, columns: Columns = ()) -> tuple[Array, list[slice]]:
-        """Encode `columns`, or else those of the grid that have the right names."""
-        columns = columns or grid.find(self.names, ranges=False)
-        if len(columns) < len(self.names):
-            grid.raise_problems()
+    def _marks(self, grid: Grid, columns: Columns, decimal: str) -> list[set[str]]:
+        """Each column's decimal marks: as given, or as it, its file or the first table proves."""
         pairs = zip(chain(*self.views), columns, strict=True)
         proven = [decimal_marks(cells) if c.kind == "numbers" else set() for c, cells in pairs]
         if len(in_file := set().union(*proven)) == 1:
             self.decimal = min(in_file)
         in_file = in_file or set(self.decimal) or ({"."} if grid.separator == "," else set())
-        waiting, blocks = zip(columns, proven, strict=True), []
+        return [set(decimal) or own or in_file for own in proven]
+
+    def encode(self, grid: Grid, decimal: str, columns: Columns = ()) -> tuple[Array, list[slice]]:
+        """Encode `columns`, or else those of the grid that have the right names."""
+        columns = columns or grid.find(self.names, ranges=False)
+        if len(columns) < len(self.names):
+            grid.raise_problems()
+        waiting, blocks = zip(columns, self._marks(grid, columns, decimal), strict=True), []
         for view in self.views:
             own = [(column, *next(waiting)) for column in view]
-            block = np.hstack([c.encode(x, grid, set(decimal) or m or in_file) for c, x, m in own])
+            block = np.hstack([column.encode(cells, grid, marks) for column, cells, marks in own])
             is_shared = self.has_shared and view is self.views[-1]
             is_tick = np.repeat([c.kind == "yes/no" for c in view], [c.width for c in view])
             if not is_tick.all() or (self.ticks_are_findings and not is_shared):
@@ -124,6 +135,8 @@ class Table:
     cases: Array  # numbered from 0; without a case column, each row is its own
     part_codes: Array  # (n_rows, n_views), or with a case column (n_rows, 1)
     grid: Grid
+    subject: str  # the subject column's name, if any
+    unused: list[str]  # the columns that have no role
 
     @property
     def y(self) -> Array:
@@ -135,12 +148,13 @@ class Table:
 
     @property
     def columns(self) -> pd.DataFrame:
-        filled, rows = (~np.isnan(self.X)).sum(axis=0), []
+        filled, ticked, rows = (~np.isnan(self.X)).sum(axis=0), (self.X == 1).sum(axis=0), []
         for v, view in enumerate(self.encoding.places, 1):
             for column, place in view:
                 kind = f"{column.width} categories" if column.kind == "categories" else column.kind
+                count = (ticked if column.kind == "yes/no" else filled)[place.start]
                 number = v if v <= len(self.views) else "shared"
-                rows.append((number, column.name, kind, filled[place.start]))
+                rows.append((number, column.name, kind, count))
         return pd.DataFrame(rows, columns=["view", "column", "read as", "filled"])
 
 
@@ -175,6 +189,10 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     if len(set(own) - {NO_LABEL}) < 2 and not grid.problems:
         grid.problems.append(f"Column {settings.label!r} needs two or more different labels.")
     X, slices = encoding.encode(grid, settings.decimal, features)
+    insisted = {cells.name for cells in grid.find(settings.insist)}
+    for cells, (column, place) in zip(features, chain(*encoding.places), strict=True):
+        if column.kind == "numbers" and cells.name not in insisted:
+            refuse_codes(cells, X[:, place.start], grid)
 
     by = case[0].name if case else ""
     cases = by_case.number_cases(grid, case, by in verbatim)
@@ -202,9 +220,22 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     least = 1 if ordered or counts.max(initial=0) < 2 else 2
     by_case.refuse_strays(grid, X, np.isin(own, np.flatnonzero(counts >= least)))
     grid.raise_problems()
-    rows, notes = grid.places.row.to_numpy(), list(dict.fromkeys(grid.notes))
     return Table(
-        X, slices, codes, classes, ordered, subjects, rows, by, notes, encoding, cases, parts, grid
+        X=X,
+        views=slices,
+        codes=codes,
+        classes=classes,
+        ordered=ordered,
+        subjects=subjects,
+        rows=grid.places.row.to_numpy(),
+        case=by,
+        notes=list(dict.fromkeys(grid.notes)),
+        encoding=encoding,
+        cases=cases,
+        part_codes=parts,
+        grid=grid,
+        subject=subject[0].name if subject else "",
+        unused=[name for name in grid.cells if name and name not in uses],
     )
 
 
@@ -217,6 +248,7 @@ def read_table(
     subject: str = "",
     nominal: Sequence[str] = (),
     verbatim: Sequence[str] = (),
+    insist: Sequence[str] = (),
     missing: Sequence[str] = (),
     skip: Sequence[str] = (),
     sheet: str = "",
@@ -239,6 +271,8 @@ def read_table(
     nominal, verbatim : list of str, default=()
         Columns of categories, whatever they look like. In `verbatim` ones, letter case counts
         and no text means missing by default.
+    insist : list of str, default=()
+        Columns in which a number such as -999 is a measurement.
     missing, skip : list of str, default=()
         More texts that mean missing, such as "ND" or "age=0", and rows to leave out, such as "7:9".
     sheet, encoding, decimal : str, default=""
