@@ -13,6 +13,8 @@ from mcl._ties import first_highest
 from mcl.labels import encode_classes
 from mcl.semisupervised.newton import minimize
 
+SURE = 15.0  # without a penalty, log odds beyond this grow only by their logarithm
+
 
 class NewtonLogisticRegression(Classifier):
     """One-against-all logistic regression, all problems advancing together by damped Newton steps.
@@ -114,7 +116,10 @@ class NewtonLogisticRegression(Classifier):
         -------
         ndarray of shape (n_samples, n_classes)
         """
-        return softmax(log_expit(self._scores(X)), axis=1)
+        scores = self._scores(X)
+        if self.C == np.inf:  # or several classes saturate, and rounding decides between them
+            scores = np.minimum(scores, SURE) + np.log(np.maximum(scores / SURE, 1))
+        return softmax(log_expit(scores), axis=1)
 
     def _predict_codes(self, X: ArrayLike) -> Array:
         return first_highest(self._scores(X))

@@ -117,3 +117,10 @@ def test_no_penalty_is_not_left_to_rounding_by_twins_with_different_labels():
     )
     assert first.n_iter_ == newton.MOST_STEPS
     np.testing.assert_allclose(first.coef_, second.coef_, atol=1e-4 * np.abs(first.coef_).max())
+
+
+def test_without_a_penalty_the_most_probable_class_is_clearly_the_predicted_one():
+    X, y = load_wine(return_X_y=True)
+    model = mcl.NewtonLogisticRegression(C=np.inf).fit(X, y)
+    far = X.mean(axis=0) + 50 * X.std(axis=0) * np.random.default_rng(0).normal(size=(200, 13))
+    assert (model.predict_proba(far).round(12).argmax(axis=1) == model.predict(far)).all()
