@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-0b14b7420ce40f58
+#   findings_for: sha256-66ad853d510da2c5
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -126,8 +126,10 @@ chosen = [] if taxa == ["matched"] else taxa
 grains = paper_b.load_grains(chosen, max(labels_per_class), images_per_class, images, crop, white)
 sets = {" ".join(grains.counts): list(grains.counts)}
 if is_matched:
-    sets = {names: names.split() for names in MATCHED} | {"seven": paper_b.BOOK_TAXA}
+    sets = {names: names.split() for names in MATCHED}
 data = {name: paper_b.texture_views(grains.table, names) for name, names in sets.items()}
+if is_matched:
+    data["seven"] = paper_b.texture_views(grains.table, paper_b.BOOK_TAXA)
 used = ", ".join(f"{name} {count}" for name, count in grains.counts.items())
 study.show("images", "", [*grains.notes, "" if is_matched else f"Classes and images used: {used}."])
 
@@ -224,11 +226,11 @@ def labels_alone(seed, taxa, views, repeat):
 
 
 # %% [markdown]
-# We run every combination, and average each repeat over the sets of taxa, apart from the seven.
+# We run every combination, and average each repeat over the sets of taxa.
 
 # %%
 seeds = [seed, seed + 1] if second_seed else [seed]
-both = {"seed": seeds, "taxa": data, "views": ["real", "independent"][: 1 + independent_views]}
+both = {"seed": seeds, "taxa": sets, "views": ["real", "independent"][: 1 + independent_views]}
 choices = {"selection": selection, "labels_per_class": labels_per_class}
 each_set = study.map(one_split, **both, **choices, repeat=range(repeats))
 each_alone = study.map(labels_alone, **both, repeat=range(repeats))
@@ -239,10 +241,10 @@ def pooled(rows, values):
     return rows.groupby(keys, sort=False)[values].mean().reset_index()
 
 
-runs = pooled(each_set[each_set.taxa != "seven"], ["accuracy", "abstained", "added"])
+runs = pooled(each_set, ["accuracy", "abstained", "added"])
 runs = claims_b.with_names(runs).assign(is_drawn=runs.matrices == 2 + joint_view)
 curves = runs[(runs.seed == seed) & runs.is_drawn]
-alone = pooled(each_alone[(each_alone.taxa != "seven") & (each_alone.seed == seed)], ["accuracy"])
+alone = pooled(each_alone[each_alone.seed == seed], ["accuracy"])
 
 # %% [markdown]
 # The figure has a row for each number of labels, and a column for each condition.
@@ -327,7 +329,7 @@ caption = f"On {grains.source}: each verdict, with the lead in points that fits 
 show_claims(study, claims, caption)
 
 # %% [markdown] tags=["findings"]
-# The adaptive rule gains only with constructed views and own picks, and loses with the surest pick.
+# The adaptive rule gains only with constructed views and own picks, and falls with the surest pick.
 # It does repair the Bayesian rule, which is as poor as the paper says. Our copy of the paper lacks
 # its figures, so only its sentences are tested.
 
@@ -341,9 +343,11 @@ controls = alone[(alone.model == "control") & (alone.views == "real")]
 caption = f"Accuracy in % without co-training, on {grains.source}."
 show_claims(study, claims_b.controls(controls, grains.counts, is_matched), caption)
 
-drawn = each_set[(each_set.seed == seed) & (each_set.matrices == 2 + joint_view)]
-seven = claims_b.with_names(drawn[drawn.taxa == "seven"]) if is_matched else drawn[:0]
+seven = curves[:0]
 if is_matched:
+    fewest = {"seed": [seed], "taxa": ["seven"], "labels_per_class": [min(labels_per_class)]}
+    seven = study.map(one_split, **both | choices | fewest, repeat=range(repeats))
+    seven = claims_b.with_names(seven[seven.matrices == 2 + joint_view])
     two_rules = seven[seven.curve.isin(["product", "adaptive_bayes"])]
     caption = "The seven harder taxa: accuracy in % before and after co-training."
     study.show("seven", caption, first_and_last(two_rules))
@@ -354,7 +358,7 @@ files = {
     "results": curves.loc[curves.views == "real", columns],
     "independent": curves.loc[curves.views != "real", columns],
     "seven": seven[columns],
-    "readings": readings.loc[readings.taxa != "seven", ["matrices", *columns, "taxa"]],
+    "readings": readings[["matrices", *columns, "taxa"]],
     "supervised": controls[["labels", "repeat", "accuracy"]],
     "rival": alone.loc[alone.model == "rival", ["labels", "repeat", "accuracy", "views"]],
 }

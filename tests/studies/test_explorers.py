@@ -39,7 +39,7 @@ def test_table1_explorer_agrees_with_the_page_and_the_paper():
 @pytest.mark.slow
 def test_pollen_explorer_agrees_with_the_page():
     views = explorers.pollen(RESULTS)["views"]
-    assert len(views) == 16
+    assert len(views) == 12
     for images in ("as above", "the seven taxa"):
         keys = product([images], ["real views", "constructed views"], ["surest pick", "own picks"])
         curves = [views["|".join([*key, "15 labels per class"])]["series"][2] for key in keys]
