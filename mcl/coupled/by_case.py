@@ -37,8 +37,7 @@ class Bag:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __float__(self) -> float:
-        """What any other step or estimator asks of a sample."""
+    def __float__(self) -> float:  # what any other step or estimator asks of a sample
         raise TypeError(
             "Only CaseClassifier takes bags. Put other steps inside it, as in "
             "CaseClassifier(make_pipeline(StandardScaler(), MaxOfPartsLogit()))."

@@ -28,7 +28,6 @@ from mcl.coupled.parts_base import ModelOfMaximum
 from mcl.labels import NO_LABEL
 
 SCALING_ROWS = 16_384  # at a time, or the temporary arrays would be several times the input
-SLIGHT_VARIANCE = 0.25  # a smaller case effect moves a part's mean grade by about 0.01
 NO_PENALTY = 1e6  # a C that only keeps the weights of separable data finite
 
 
@@ -78,7 +77,7 @@ class LogitOfMaximum(ModelOfMaximum):
         correlated = self.correlated
         if correlated == "auto":
             has_several = sum(len(view.cases) for view in views) > len(labels)
-            correlated = has_several and objective.effect_variance(optimum.point) > SLIGHT_VARIANCE
+            correlated = has_several and objective.suggests_effect(optimum.point)
         if correlated:
             objective = PenalizedLikelihood(views, labels, weights, C, correlated=True)
             objective.start[:-1] = optimum.point * WIDENING

@@ -23,6 +23,7 @@ THRESHOLD_PENALTY = 1e-4
 EFFECT_PENALTY = 0.25  # a normal prior of deviation 2, which keeps the scale finite
 # An effect of scale 1 adds to the logistic's variance, and larger weights make up for that.
 WIDENING = np.sqrt(1 + 3 / np.pi**2)
+SLIGHT_VARIANCE = 0.25  # a smaller case effect moves a part's mean grade by about 0.01
 SMALLEST_GAP = 1e-6
 CHUNK_PARTS = 4096  # few enough to stay in the processor's cache
 LOWER, UPPER = 0, 1
@@ -314,8 +315,8 @@ class PenalizedLikelihood:
             chunk.add_derivatives(chunk.evaluate(model), chunk.jacobians(), self.blocks, totals)
         return totals
 
-    def effect_variance(self, optimum: Array) -> float:
-        """The variance of a case effect after one scoring step from the independent optimum."""
+    def suggests_effect(self, optimum: Array) -> bool:
+        """Whether one scoring step from the independent optimum finds a sizeable or sure effect."""
         model, slope = self.unpack(optimum), EFFECT_PENALTY / 2
         information = block_diag(self.penalty, 0.0)
         for chunk in self.chunks:
@@ -323,7 +324,9 @@ class PenalizedLikelihood:
             slope += chunk.weights @ slopes[:, -1]
             information += _gram(slopes, chunk.weights)
         information += np.diag(1e-9 * (1 + information.diagonal()))  # for columns that repeat
-        return -slope * np.linalg.inv(information)[-1, -1]
+        doubt = np.linalg.inv(information)[-1, -1]
+        # A strong effect on graded parts makes the step far too short, but leaves it significant.
+        return bool(-slope * doubt > min(SLIGHT_VARIANCE, 2 * np.sqrt(abs(doubt))))
 
 
 def _case_ranges(views: list[Parts]) -> list[slice]:

@@ -38,6 +38,16 @@ def test_independent_parts_lose_nothing(learner, independent):
     assert chosen <= 1.03 * told
 
 
+@pytest.mark.parametrize("graded_share", [0.1, 0.5, 1])
+@pytest.mark.parametrize("effect_scale", [3, 6])
+def test_graded_parts_do_not_hide_the_case_effect(graded_share, effect_scale):
+    X, y, cases, grades = graded_parts(300, SIZES, effect_scale)
+    model = mcl.MaxOfPartsLogit().fit(
+        X, y, cases, np.where(cases < 300 * graded_share, grades, None)
+    )
+    assert model.effect_scale_ > effect_scale / 2
+
+
 def test_views_that_move_together_get_their_mean_grade():
     X, _, _, grades = graded_parts(1500, [4], effect_scale=4, width=1)
     absent = (np.arange(1500) % 3 == 0)[:, None] & (np.arange(1500)[:, None] % 4 != range(4))
