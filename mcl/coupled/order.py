@@ -38,8 +38,7 @@ def _telling_columns(X: Array, codes: Array) -> Array:
 def check_order(parts: PartList, columns: list[Array], labels: Array, grades: Array) -> None:
     """Refuse `grades` if a logit of each view's `columns` fits far better in another order.
 
-    The rivals are the reverse, as of a falling scale, and the order that the features suggest, as
-    of words that a wrapper has numbered alphabetically.
+    The rivals are the reverse, for a falling scale, and the features' order, for numbered words.
     """
     drawn = np.sort(np.random.RandomState(0).permutation(parts.n_cases)[:MOST_CASES])
     seen, codes = np.unique(labels[drawn], return_inverse=True)
