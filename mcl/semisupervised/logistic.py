@@ -117,7 +117,7 @@ class NewtonLogisticRegression(Classifier):
         ndarray of shape (n_samples, n_classes)
         """
         scores = self._scores(X)
-        if self.C == np.inf:  # or several classes saturate, and rounding decides between them
+        if np.isinf(self.C):  # or several classes saturate, and rounding decides between them
             scores = np.minimum(scores, SURE) + np.log(np.maximum(scores / SURE, 1))
         return softmax(log_expit(scores), axis=1)
 
