@@ -9,8 +9,8 @@
 #
 # Paper B classifies pollen from a few labelled images by *co-training*: two classifiers, each with
 # its own view of an image's texture, label further images for each other. It reports that this
-# raises accuracy, and that its *adaptive* rule is the best way to combine their two answers. We
-# rebuild its Figures 3 and 4.
+# raises accuracy from about 80% to about 88%, and that its *adaptive* rule is the best way to
+# combine their two answers. We rebuild its Figures 3 and 4.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found

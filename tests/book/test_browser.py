@@ -147,6 +147,15 @@ def test_the_first_screen_of_a_phone_has_both_verdicts_and_what_we_add(page, sit
     expect(page.locator("article li", has_text="We add")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.parametrize("name", ["table1", "pollen"])
+def test_the_main_figure_stands_above_the_code(page, site, name):
+    visit(page, site[0] + f"notebooks/{name}.html")
+    figure, code = (
+        page.locator(kind).first for kind in (".cell_output img", ".cell_input:visible")
+    )
+    assert figure.bounding_box()["y"] < code.bounding_box()["y"]
+
+
 def test_a_claims_link_lands_on_its_evidence(page, site):
     visit(page, site[0] + "book/index.html")
     page.locator("article a", has_text="B4.").click()
@@ -157,9 +166,10 @@ def test_a_claims_link_lands_on_its_evidence(page, site):
 def test_a_tap_enlarges_a_figure_until_its_labels_can_be_read(page, site):
     page.set_viewport_size(PHONE)
     visit(page, site[0] + "notebooks/coupling.html")
-    page.locator(".zoomable").click()
+    page.locator(".zoomable").first.click()
+    expect(page.locator("[aria-pressed=true] img")).to_have_count(1)
     # 10 points at 150 dots an inch are 20.8 dots.
-    assert failing(page, ".zoomable img", "20.8 * e.width / e.naturalWidth > 12") == []
+    assert failing(page, "[aria-pressed=true] img", "20.8 * e.width / e.naturalWidth > 12") == []
 
 
 @pytest.mark.parametrize(("old", "new"), [("files", "own_data"), ("images", "own_images")])

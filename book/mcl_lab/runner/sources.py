@@ -112,7 +112,8 @@ def with_result_first(notebook: NotebookNode) -> NotebookNode:
         figures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
         metadata = cell.metadata | {"tags": ["remove-input"]}
         first = [other.cell_type for other in cells].index("code")
-        cells.insert(first, nbformat.v4.new_code_cell(outputs=figures, metadata=metadata))
+        code = "# Drawn further down."  # myst-nb passes over a cell without any
+        cells.insert(first, nbformat.v4.new_code_cell(code, outputs=figures, metadata=metadata))
     return type(notebook)(notebook, cells=cells)
 
 
