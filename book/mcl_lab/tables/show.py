@@ -303,7 +303,7 @@ def checked_parts(table: Table, contest: Contest) -> Captioned | str:
 
 
 def first_predictions(contest: Contest) -> pd.DataFrame:
-    """With two decimals, and without the columns that these rows leave blank."""
-    first = contest.predictions.head(8).set_index("row").astype(object).fillna("")
+    """Turned to fit a page, with two decimals, and without what these rows leave blank."""
+    first = contest.predictions.head(3).set_index("row").astype(object).fillna("")
     first = first.map(lambda cell: f"{cell:.2f}" if isinstance(cell, float) else cell)
-    return first.loc[:, ~first.isin(["", False]).all()]
+    return first.loc[:, ~first.isin(["", False]).all()].rename("row {}".format).T
