@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-0a8ae3b669167418
+#   findings_for: sha256-1b4d731b9ecfae7f
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -8,17 +8,16 @@
 # # What max-coupling adds
 #
 # When a sample's label is the higher of its two views' grades, a *coupling* decides what each view
-# learns from it. Paper A compares whole methods, so its gains could come from the coupling or from
-# the learner beneath it. Here we vary the two separately, and test on new subjects.
+# learns from it. Paper A's gains could come from the coupling or from the learner beneath it. We
+# vary the two separately, and test on new subjects.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# It pays to model the maximum. The paper's batch method saves about a tenth of a grade over
-# simply joining both views' columns, whatever the mix of samples.
-#
-# The two-view samples pay only when few samples have a single view. If most do, you can leave the
-# others out and lose little. Our exact likelihood is not clearly more accurate than batch.
+# **It pays to model the maximum when few samples have a single view.** At 10% of them, the paper's
+# batch method saves 0.100 of a grade over a model for each pattern of views, and about as much over
+# leaving the two-view samples out. At 80% it saves 0.032 over the first, and nothing clear over the
+# second. Our exact likelihood is not clearly more accurate than batch.
 
 # %% [markdown]
 # ## The couplings
@@ -27,6 +26,7 @@
 # |---|---|
 # | no coupling | It is left out. This is the paper's *two classifiers*. |
 # | joined columns | It trains one model on both views' columns, which knows of no maximum. |
+# | model per pattern | It trains such a model, while each view alone gets a model of its own. |
 # | self-training | It joins the view that already predicts its label. |
 # | batch | It goes to the view that predicts the higher grade. |
 # | exact (ours) | Both views learn from it, by the probability of its label. |
@@ -34,7 +34,7 @@
 #
 # The learners are the paper's tuned support vector machine (SVM), and an untuned *ordinal logit*,
 # a linear model for ordered grades. The error is the mean distance from the true grade. Thin bars
-# are 95% intervals for new subjects, and thick bars hold for these data sets alone.
+# are 95% intervals for new subjects, and thick bars for these data sets alone.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -48,20 +48,11 @@ from sklearn.svm import SVC
 
 import mcl
 import mcl_lab as lab
+from mcl.coupled.patterns import ModelPerPattern
 from mcl.datasets import load_bcct, pair_sources, split_subjects
 from mcl_lab.comparisons import ERROR, compare
-from mcl_lab.intervals import estimate
-from mcl_lab.kinds import (
-    Count,
-    Jobs,
-    Location,
-    Pair,
-    Seed,
-    Share,
-    Some,
-    TrainShare,
-)
-from mcl_lab.palette import BLACK, BLUE, GREY, ORANGE, PURPLE, RED
+from mcl_lab.kinds import Count, Jobs, Location, Pair, Seed, Share, Some, TrainShare
+from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from mcl_lab.studies import paper_a, published
 from mcl_lab.studies.tuning import tune
 
@@ -89,8 +80,7 @@ output_dir: Location = ""  # folder for results.csv; empty writes nothing
 # %% [markdown]
 # ## The experiment
 #
-# We load Table 1's pairs of data sets, and draw training and test samples with the same mix of
-# views, from different subjects.
+# We draw training and test samples from different subjects of Table 1's pairs of data sets.
 
 # %%
 study = lab.start("coupling", globals())
@@ -107,9 +97,8 @@ def draw(sources, single_share, rng):
 
 
 # %% [markdown]
-# A model is named by its learner and its coupling. With a single view, `MaxCoupledLogit` is a plain
-# ordinal logit, and a list of one is left untuned. The exact coupling needs the logit's
-# probabilities. We pair the views independently, and `correlated=False` tells it so.
+# A model is named by its learner and its coupling, and a list of one is left untuned. With a single
+# view, `MaxCoupledLogit` is a plain ordinal logit. Our pairs are independent, so not `correlated`.
 
 # %%
 svm = SVC()
@@ -122,6 +111,7 @@ models = {
     "svm oracle": mcl.MaxCoupledClassifier(svm, method="independent"),
     "logit none": [mcl.MaxCoupledClassifier(logit, method="independent")],
     "logit joined": [make_pipeline(imputer, logit)],
+    "logit pattern": [ModelPerPattern(logit)],
     "logit self_training": [mcl.MaxCoupledClassifier(logit, method="self_training")],
     "logit batch": [mcl.MaxCoupledClassifier(logit, method="batch")],
     "logit exact": [mcl.MaxCoupledLogit(correlated=False, decision="median")],
@@ -155,18 +145,20 @@ LEARNERS = {"svm": "SVM", "logit": "ordinal logit"}
 COUPLINGS = {  # name, colour and marker
     "none": ("no coupling", GREY, "s"),
     "joined": ("joined columns", PURPLE, "v"),
+    "pattern": ("model per pattern", GREEN, "P"),
     "self_training": ("self-training", ORANGE, "^"),
     "batch": ("batch", BLUE, "o"),
     "exact": ("exact (ours)", RED, "D"),
     "oracle": ("oracle", BLACK, "x"),
 }
-SAVINGS = {  # the model that may save error, and its rival
-    "SVM: batch over none": ("svm batch", "svm none"),
-    "logit: batch over none": ("logit batch", "logit none"),
-    "logit: batch over joined columns": ("logit batch", "logit joined"),
-    "logit: exact over batch": ("logit exact", "logit batch"),
-    "batch: logit over SVM": ("logit batch", "svm batch"),
-}
+RIVALS = [  # the model that may save error, and its rival
+    ("svm batch", "svm none"),
+    ("logit batch", "logit none"),
+    ("logit batch", "logit joined"),
+    ("logit batch", "logit pattern"),
+    ("logit exact", "logit batch"),
+]
+LOGIT_AND_SVM = ("logit batch", "svm batch")
 new_subjects = paper_a.overlap("subject_first", train_share)
 mixes = [f"{share:.0%}" for share in shares]
 
@@ -177,26 +169,25 @@ def described(model):
     return LEARNERS.get(learner, learner), *COUPLINGS.get(coupling, (coupling, "C2", "*"))
 
 
-def savings(name, errors, overlap):
-    ours, rival = SAVINGS[name]
-    return [estimate((errors[rival] - errors[ours])[share], overlap=overlap) for share in shares]
-
-
-def compared(name, errors, setting):
+def compared(two, errors, setting, overlap=new_subjects):
     """Name what differs between the two models, and then what they share."""
-    ours, rival = SAVINGS[name]
-    (learner, coupling, *_), (other_learner, other_coupling, *_) = map(described, SAVINGS[name])
-    what, against = learner, f"{other_learner}, with {coupling}"
+    (learner, coupling, *_), (other_learner, other_coupling, *_) = map(described, two)
+    names = learner, f"{other_learner}, with {coupling}"
     if learner == other_learner:
-        what, against = coupling, f"{other_coupling}, with the {learner}"
-    sides = errors[ours].rename(what), errors[rival].rename(against)
-    return compare(*sides, ERROR, setting, overlap=new_subjects)
+        names = coupling, f"{other_coupling}, with the {learner}"
+    sides = [errors[model].rename(name) for model, name in zip(two, names, strict=True)]
+    return compare(*sides, ERROR, setting, overlap=overlap)
 
 
-def draw_saving(ax, name, shift, **style):
+def at_each_share(two, overlap=new_subjects):
+    return [compared(two, errors.loc[s], f"{s:.0%} single-view", overlap) for s in shares]
+
+
+def draw_saving(ax, two, shift, **style):
     places = np.arange(len(shares)) + shift
     for overlap, width in ((new_subjects, 1), (0, 3)):
-        mean, margin = np.array([(s.mean, s.margin) for s in savings(name, errors, overlap)]).T
+        leads = [row.lead for row in at_each_share(two, overlap)]
+        mean, margin = np.array([(lead.mean, lead.margin) for lead in leads]).T
         ax.vlines(places, mean - margin, mean + margin, style["color"], lw=width)
     ax.plot(places, mean, ls="", **style)
 
@@ -214,11 +205,11 @@ for model in models:
 top[0].set(ylabel=ERROR.name, ylim=(0, None))
 fig.legend(*top[1].get_legend_handles_labels(), loc="outside upper center", ncols=3)
 
-draw_saving(worth, "SVM: batch over none", -0.12, color=BLUE, marker="s", mfc="white", label="SVM")
-draw_saving(worth, "logit: batch over none", 0.12, color=BLUE, marker="o", label="ordinal logit")
+draw_saving(worth, RIVALS[0], -0.12, color=BLUE, marker="s", mfc="white", label="SVM")
+draw_saving(worth, RIVALS[1], 0.12, color=BLUE, marker="o", label="ordinal logit")
 worth.set(title="Batch over no coupling", ylabel="error saved")
 worth.legend(loc="upper left", handletextpad=0)
-draw_saving(exact, "logit: exact over batch", 0, color=RED, marker="D")
+draw_saving(exact, RIVALS[-1], 0, color=RED, marker="D")
 exact.set_title("Exact over batch")
 for ax in (worth, exact):
     ax.axhline(0, color=GREY, lw=0.6)
@@ -229,31 +220,25 @@ alt += ". Below, what batch saves over no coupling, and what the exact likelihoo
 study.show("headline", alt, fig)
 
 # %% tags=["hide-input"]
-*couplings, learners = (
-    [compared(name, errors.loc[share], f"{share:.0%} single-view") for share in shares]
-    for name in SAVINGS
-)
-study.show("couplings", "", [row for rows in couplings for row in rows])
+study.show("couplings", "", [row for two in RIVALS for row in at_each_share(two)])
 table = means.map(ERROR.text).set_axis(mixes).T
 table.index = pd.MultiIndex.from_tuples([described(model)[:2] for model in table.index])
 study.show("errors", "Error in grades, by the share of samples with a single view.", table)
 
 # %% [markdown] tags=["findings"]
-# At 2% of single-view samples, the rival with no coupling learns each view from one to five
-# samples, so it is bound to lose. The fair rival is joined columns, over which batch saves 0.097 ±
-# 0.065.
+# At 2% of single-view samples, no coupling learns each view from a handful of samples, and is bound
+# to lose. Joined columns are a weak rival too, since they fill an absent view with means.
 
 # %% [markdown]
 # ## The learner
 #
-# This uses only the splits that the SVMs ran on. Single pairs of data sets have the share of single
-# views nearest to the paper's 40%.
+# This uses the splits that the SVMs ran on, and for each pair the share nearest to the paper's 40%.
 
 # %% tags=["hide-input"]
 usual = min(shares, key=lambda share: abs(share - published.TABLE1_SINGLE_SHARE))
 by_pair = by_pair.sort_index()
-learners += [compared("batch: logit over SVM", by_pair.loc[pair, usual], pair) for pair in pairs]
-study.show("learners", "", learners)
+on_pairs = [compared(LOGIT_AND_SVM, by_pair.loc[pair, usual], pair) for pair in pairs]
+study.show("learners", "", at_each_share(LOGIT_AND_SVM) + on_pairs)
 
 
 def from_six_features(fold):
@@ -277,9 +262,8 @@ if "bcct" in " ".join(pairs):
     study.show("bcct", caption, table)
 
 # %% [markdown] tags=["findings"]
-# The logit is ahead at every share, though clearly so only at one. It leads most on bcct, whose
-# grades may have been computed from its features: a linear model on six of them gets 96% right.
-# That says little about other data.
+# The logit is ahead at every share, though clearly only at one. It leads most on bcct, whose grades
+# may have been computed from its features: a linear model on six of them gets 96% right.
 
 # %% [markdown]
 # ## For these data sets alone
@@ -287,24 +271,22 @@ if "bcct" in " ".join(pairs):
 # These intervals do not allow for other subjects. A * marks one that leaves out zero.
 
 # %% tags=["hide-input"]
-table = pd.DataFrame({name: savings(name, errors, 0) for name in SAVINGS}, mixes)
-caption = "Error saved, in grades, by the share of single-view samples."
-study.show("plain-intervals", caption, table.T.map("{:+.3f*}".format))
-saved = {p: savings("logit: exact over batch", by_pair.loc[p], new_subjects) for p in pairs}
-caption = "What exact saves over batch on each pair, with intervals for new subjects."
-study.show("by-pair", caption, pd.DataFrame(saved, mixes).T.map("{:+.3f*}".format))
-study.save(results=results[["pair", "single_share", "learner", "coupling", "repeat", "mae"]])
+plain = [at_each_share(two, overlap=0) for two in [*RIVALS, LOGIT_AND_SVM]]
+leads = {f"{rows[0].what} against {rows[0].against}": [r.lead for r in rows] for rows in plain}
+caption = "Error that the first saves, in grades, by the share of single-view samples."
+study.show("plain-intervals", caption, pd.DataFrame(leads, mixes).T.map("{:+.3f*}".format))
+saved = results[["pair", "single_share", "learner", "coupling", "repeat", "mae"]]
+is_pattern = saved.coupling == "pattern"
+study.save(results=saved[~is_pattern], patterns=saved[is_pattern])
 
 # %% [markdown] tags=["findings"]
-# On these rows the exact likelihood does beat batch once two-view samples are common, by up to
-# 0.018 of a grade. That is too little to choose a method by.
-
-# %% [markdown] tags=["findings"]
+# For these data sets the exact likelihood does beat batch once two-view samples are common, by at
+# most 0.018 of a grade. That is too little to choose a method by.
+#
 # ## What to do
 #
 # Give each view a model of its own, and predict the higher grade. If single-view samples are
-# scarce, add a coupling. Choose the exact likelihood if you want probabilities or the likely cause
-# of a label, and batch if you want to bring your own classifier.
+# scarce, add a coupling: the exact one for probabilities, or batch for a classifier of your own.
 
 # %% [markdown] tags=["book-only"]
 # See [Table 1](table1.ipynb) for the data, and the [glossary](../book/glossary.md) for terms.
