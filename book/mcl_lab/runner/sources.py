@@ -21,7 +21,7 @@ PARTS = ("book", "notebooks", "_config.yml", "_toc.yml", "CHANGELOG.md")
 INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
 FINDINGS = "findings"  # prose on the book's own run, which any other run leaves out
 STAMP = "findings_for"  # in a notebook's header: the checksum of the code behind its findings
-HEADLINE = "headline"  # the cell whose figure a page also shows at its top
+HEADLINE = "headline"  # a cell whose first table or figure a page also shows at its top
 BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
 LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
 
@@ -103,18 +103,22 @@ def is_edited(notebook: NotebookNode) -> bool:
     return notebook.metadata.get(STAMP) != checksum(notebook)
 
 
+def _is_result(data: dict[str, str]) -> bool:
+    return "image/png" in data or "<table" in data.get("text/html", "")
+
+
 def with_result_first(notebook: NotebookNode) -> NotebookNode:
-    """Repeat the headline figure above the first code, for those who only read the page."""
+    """Repeat each headline result above the first code, for those who only read the page."""
     import nbformat
 
-    cells = list(notebook.cells)
+    cells, repeats = notebook.cells, []
     for cell in [cell for cell in cells if has_tag(cell, HEADLINE)]:
-        figures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
+        results = [output for output in cell.outputs if _is_result(output.get("data", {}))]
         metadata = cell.metadata | {"tags": ["remove-input"]}
-        first = [other.cell_type for other in cells].index("code")
-        code = "# Drawn further down."  # myst-nb passes over a cell without any
-        cells.insert(first, nbformat.v4.new_code_cell(code, outputs=figures, metadata=metadata))
-    return type(notebook)(notebook, cells=cells)
+        code = "# Computed further down."  # myst-nb passes over a cell without any
+        repeats.append(nbformat.v4.new_code_cell(code, outputs=results[:1], metadata=metadata))
+    first = [cell.cell_type for cell in cells].index("code") if repeats else 0
+    return type(notebook)(notebook, cells=[*cells[:first], *repeats, *cells[first:]])
 
 
 def title(notebook: NotebookNode) -> str:
