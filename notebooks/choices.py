@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-9d7dc04e9aeac8fc
+#   findings_for: sha256-abbded80e42729fb
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -35,17 +35,7 @@ import mcl
 import mcl_lab as lab
 from mcl.datasets import pair_sources, split_subjects
 from mcl_lab.comparisons import ACCURACY, ERROR, compare
-from mcl_lab.kinds import (
-    Count,
-    Items,
-    Jobs,
-    Location,
-    Natural,
-    Pair,
-    Penalty,
-    Seed,
-    Some,
-)
+from mcl_lab.kinds import Count, Items, Jobs, Location, Natural, Pair, Penalty, Seed, Some
 from mcl_lab.studies import paper_a, paper_b, plots
 from mcl_lab.studies.style import NAMES
 from mcl_lab.studies.tuning import tune
@@ -145,7 +135,7 @@ errors = study.map(one_repeat, choice=CHOICES_A, pair=pairs, repeat=range(repeat
 # views' grades over one scale changes what a grade is worth, so compare that row's methods only
 # with each other. Our likelihood model differs from batch in its learner too.
 
-# %%
+# %% tags=["headline"]
 scores = errors.pivot_table("value", ["choice", "repeat"], "method", sort=False)
 scores, gaps = scores.rename(columns=NAMES), []
 for (first, second), choice in product(
@@ -186,6 +176,7 @@ CHOICES_B = {
     "joint view's confusions": {"joint_view": True},
     "held-out confusions": {"confusion": "held_out"},
 }
+BAYESIAN = [name for name in CHOICES_B if "belief" in name or "confusions" in name]
 
 # %% [markdown]
 # Each is run on the same splits as the pollen curves, with the paper's learner.
@@ -210,26 +201,36 @@ def one_split(choice, repeat):
 curves = study.map(one_split, choice=CHOICES_B, repeat=range(pollen_repeats))
 
 # %% [markdown]
-# *Start* is the product rule before co-training, and the other rules are scored after the last
-# round.
+# The *product* rule multiplies the views' probabilities. The paper's *adaptive Bayes* weighs each
+# view by its record of mistakes, and turns to the product when unsure. We score both before and
+# after co-training.
 
 # %%
+scores = curves.replace({"curve": NAMES}).pivot_table(
+    "accuracy", "repeat", ["choice", "curve", "iteration"]
+)
+
+
+def accuracy(choice, rule, when):
+    return 100 * scores[choice, rule, rounds if when == "after" else 0].rename(f"{rule} {when}")
+
+
+product_gain = ("product", "after"), ("product", "before")
+adaptive_gain = ("adaptive Bayes", "after"), ("adaptive Bayes", "before")
+adaptive_lead = ("adaptive Bayes", "after"), ("product", "after")
+gaps = [
+    compare(accuracy(choice, *first), accuracy(choice, *second), ACCURACY, choice)
+    for first, second in (product_gain, adaptive_gain, adaptive_lead)
+    for choice in CHOICES_B
+    if first[0] != "product" or choice not in BAYESIAN
+]
+study.show("paper-b", "On stand-in pollen.", gaps)
+
+# %% tags=["hide-input"]
 start = curves[(curves.iteration == 0) & (curves.curve == "product")].assign(curve="start")
 ends = pd.concat([start, curves[curves.iteration == rounds]])
 ends = ends.rename(columns={"curve": "method", "accuracy": "value"})
 ends = ends.assign(place=ends.choice.map(list(CHOICES_B).index)).sort_values(["place", "repeat"])
-scores = 100 * ends.pivot_table("value", ["choice", "repeat"], "method", sort=False)
-scores = scores[["start", "product", "bayes", "adaptive_bayes"]].rename(columns=NAMES)
-gaps = [
-    compare(scores.loc[choice][first], scores.loc[choice][second], ACCURACY, choice)
-    for first, second in [("product", "start"), ("adaptive Bayes", "product")]
-    for choice in CHOICES_B
-]
-study.show("paper-b", "", gaps)
-means = scores.groupby("choice", sort=False).mean().map(ACCURACY.text)
-study.show("accuracies", "Accuracy in % on stand-in pollen.", means)
-
-# %% tags=["hide-input"]
 curves["labels_per_class"] = labels_per_class
 results = pd.concat([errors.assign(paper="A"), ends.assign(paper="B", pair="")])
 study.save(
