@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-9f7228ca4e6c9675
+#   findings_for: sha256-0f81d5514bb3d4ad
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -24,9 +24,10 @@
 # these data, so expect less of it on yours.
 
 # %% [markdown]
-# The figure scores the trees on the parts, against that parameter, the *dependence*. A larger disc
-# means that the labels chose that value in more splits. An *oracle* is trained on every part's true
-# grade.
+# The figure scores our boosted trees against the *dependence*, which says how much parts move
+# together. A larger disc means that the labels chose that value more often. An *oracle* is trained
+# on every part's true grade. The *error* is the mean distance from that grade, and the *log loss*
+# is minus the logarithm of the probability given to it.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -38,28 +39,12 @@ from scipy.special import expit
 
 import mcl
 import mcl_lab as lab
-from mcl_lab.kinds import (
-    Count,
-    Jobs,
-    Location,
-    Natural,
-    Seed,
-    Some,
-)
+from mcl_lab.kinds import Count, Jobs, Location, Natural, Seed, Some
 from mcl_lab.parts import assuming_independence
 from mcl_lab.studies.data import load
 from mcl_lab.studies.part_methods import CURVE, N_FOLDS, Learners
 from mcl_lab.studies.part_scores import TREES, as_files, score
-from mcl_lab.studies.part_show import (
-    LOGIT,
-    METHODS,
-    POOLED,
-    Scoreboard,
-    calibration_figure,
-    counts,
-    draw_dependence,
-    title,
-)
+from mcl_lab.studies.part_show import LOGIT, METHODS, POOLED, Scoreboard, counts, title
 
 # %% [markdown] tags=["book-only"]
 # ## The parameters
@@ -83,17 +68,15 @@ output_dir: Location = ""  # folder for results.csv and the other tables; empty 
 # %% [markdown]
 # ## One case, by hand
 #
-# Suppose that 51% of the bridges of some type are sound, which means that all three of their parts
-# are. If the parts age independently, each is sound 80% of the time, as $0.8^3$ is 0.51. If they
-# age in step, each is sound exactly when its bridge is, and we may as well copy the label.
+# Suppose that 51% of the bridges of some type have three sound parts. If the parts age
+# independently, each is sound 80% of the time, as $0.8^3$ is 0.51. If they age in step, each is
+# sound exactly when its bridge is, and we may as well copy the label.
 #
-# `MaxOfPartsBoosting` covers the range between these with Gumbel's copula, the usual way to join
-# maxima. Let $F_i$ be the probability that part $i$ has at most some grade, and $P$ the probability
-# that the whole case has. For a *dependence* $\tau$ between 0 and 1, and $\theta = 1 / (1 - \tau)$,
+# `MaxOfPartsBoosting` covers the range between with Gumbel's copula, the usual way to join maxima.
+# Let $F_i$ be the probability that part $i$ has at most some grade, and $P$ that the whole case
+# has. For a dependence $\tau$ between 0 and 1, and $\theta = 1 / (1 - \tau)$,
 #
 # $$(-\log P)^\theta = \sum_i (-\log F_i)^\theta.$$
-#
-# At $\tau = 0.5$ our three parts give $P = F^{\sqrt 3}$, and so $F = 0.68$.
 #
 # | Dependence | A part is sound | A part of an unsound bridge is unsound |
 # |---|---|---|
@@ -102,20 +85,17 @@ output_dir: Location = ""  # folder for results.csv and the other tables; empty 
 # | near 1 | 51% | 100% |
 #
 # All three rows fit the same labels, so a wrong dependence makes every part look too healthy or too
-# poor. The trees learn $F$ from a part's features, by making the labels likely. Our linear model,
-# `MaxOfPartsLogit`, does the same with an ordinal logit. Its parts move together through a *case
-# effect*, an unknown amount that is added to all their scores.
+# poor. The trees learn $F$ from a part's features. So does our linear *logit*, whose parts move
+# together through a *case effect*, an unknown amount that is added to all their scores.
 #
-# ## The data and the scores
+# ## The data
 #
-# We forecast the 2017 grades of a Maryland bridge's deck, superstructure and substructure from
-# its record of 2007: age, traffic, construction and each part's grade at that time. Inspectors
-# count down from 9, so we reverse their scale, and use five grades from "8 or better" to "4 or
-# worse".
+# We forecast the 2017 grades of a Maryland bridge's deck, superstructure and substructure, in five
+# steps from "8 or better" to "4 or worse". The features are from 2007: age, traffic, construction
+# and each part's *old grade*.
 #
 # Police in Greater Manchester record each casualty as slight, serious or fatal. The features are
-# the casualty's age, sex and way of travel, and the crash's speed limit, vehicles, light, time and
-# year.
+# age, sex and way of travel, and the crash's speed limit, vehicles, light, time and year.
 
 # %%
 study = lab.start("worst_part", globals())
@@ -127,16 +107,11 @@ data = {"bridges": load("bridges"), "crashes": load("crashes")}
 study.show("data", "The two data sets.", counts(data))
 
 # %% [markdown]
-# We score randomly held-out cases that have several parts. The *error* is the mean distance, in
-# grades, from the median of a forecast to the truth. The *log loss* is minus the logarithm of the
-# probability given to the true grade. Lower is better for both. A ± is a 95% interval for new
-# cases.
-#
 # ## The experiment
 #
-# These are our two models. `Learners` tunes them on the training cases, and also builds their
-# simpler rivals from them. Each forecast is filed under its method, and the number of cases whose
-# parts' grades it saw.
+# We score held-out cases that have several parts, and a ± is a 95% interval for new cases.
+# `Learners` tunes our two models on the training cases, and builds their simpler rivals. Each
+# forecast is filed under its method, and the number of cases whose parts' grades it saw.
 
 # %%
 logit = mcl.MaxOfPartsLogit(decision="median")
@@ -170,7 +145,8 @@ def bridge_split(repeat):
         if n_graded >= N_FOLDS:
             logits["graded_alone", n_graded] = learners.graded_alone(n_graded, correlated=True)
     logits["oracle", train_bridges] = learners.graded_alone(train_bridges, correlated=True)
-    return score(logits, learners.like_with_like(logits), learners.test).assign(data="bridges")
+    further = learners.like_with_like(logits) | learners.without_earlier_grades()
+    return score(logits, further, learners.test).assign(data="bridges")
 
 
 scores = pd.concat(study.map(one, repeat=range(repeats)) for one in (bridge_split, crash_split))
@@ -179,14 +155,12 @@ bridges, crashes = (Scoreboard(scores, name, parts) for name, parts in data.item
 # %% [markdown]
 # ## How much do parts move together?
 #
-# We fit every dependence, and mark the one that the default search picks in each split, by the log
-# loss on held-out training cases.
+# We fit every dependence, and mark the one that the log loss on held-out training cases picks.
 
 # %% tags=["headline"]
 fig, axes = plt.subplots(2, 2, figsize=(5.6, 5.2), sharex=True)
-for board, (left, right) in zip((bridges, crashes), axes, strict=True):
-    draw_dependence(left, board, "part_mae")
-    draw_dependence(right, board, "part_log_loss")
+bridges.draw_dependence(axes[0])
+crashes.draw_dependence(axes[1])
 plt.setp(axes[-1], xlabel="dependence")
 fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 alt = "Error and log loss on the parts against the dependence, for bridges and crashes."
@@ -195,8 +169,8 @@ study.show("bridge-curve", "The trees on bridges, at each dependence.", bridges.
 study.show("crash-curve", "The trees on crashes, at each dependence.", crashes.curve())
 
 # %% [markdown] tags=["findings"]
-# On bridges the labels always chose 0.4 or more, where the parts' log loss is lowest, but on slight
-# evidence: the case log loss hardly changes. On crashes the dependence barely moves these scores.
+# On bridges the labels always chose 0.4 or more, where the parts' log loss is lowest, but the case
+# log loss that guides them hardly changes. On crashes the dependence barely matters.
 
 # %% [markdown]
 # ## Against simpler rivals
@@ -211,16 +185,16 @@ study.show("crash-curve", "The trees on crashes, at each dependence.", crashes.c
 # | pooled | learns the label from each column's mean and maximum; it grades no parts |
 # | grades unchanged | repeats each part's grade of 2007 |
 # | constant | ignores the features, and forecasts the shares of the labels |
-#
-# On bridges the logit's oracle has a case effect only if that does better within the training
-# cases.
+# | no old grades | is the trees, or their rival, without each part's grade of 2007 |
+# | logit, oracle | has a case effect on bridges, if that does better within the training cases |
 
 # %% tags=["hide-input"]
 COPIED, UNCHANGED = ("copied_label", 0), ("unchanged", 0)
 alike = [(method, 0) for method in ("trees_0", "trees_copied", "trees_sized", "trees_mean")]
 study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.", bridges.means())
 rivals = [*alike, ("logit", 0), bridges.oracle, ("trees_oracle", train_bridges), UNCHANGED]
-study.show("bridges", "Bridges.", bridges.against(TREES, rivals))
+blind = bridges.on_parts(("blind", 0), [("blind_copied", 0), ("blind_mean", 0)])
+study.show("bridges", "Bridges.", bridges.against(TREES, rivals) + blind)
 
 # %% [markdown] tags=["findings"]
 # The trees beat the mean of two, and independent parts, clearly only in log loss. Their own oracle
@@ -231,27 +205,21 @@ study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.", cras
 study.show("crashes", "Crashes.", crashes.against(TREES, [*alike, crashes.oracle]))
 
 # %% [markdown] tags=["findings"]
-# Most casualties are slight, so only the log loss tells the methods apart. Ours clearly beats the
-# copied label, but not once that is told the crash's size. For the grade of a whole case, the trees
-# tie with pooled boosting on both data sets.
+# Most casualties are slight, so only the log loss tells the methods apart. The trees clearly beat
+# the copied label, but not once that is told the crash's size. For a whole case's grade they tie
+# with pooled boosting, on both data sets.
 
 # %% [markdown]
 # A calibration plot shows how often forecasts of "worse than this grade" came true. Below the
 # diagonal a method is too gloomy, and above it too hopeful.
 
 # %% tags=["hide-input"]
-fig = calibration_figure(bridges, [TREES, LOGIT, COPIED, POOLED], "Bridges")
-alt = "Forecast against observed share, for bridges and their parts."
-study.show("bridge-calibration", alt, fig)
-
-# %% tags=["hide-input"]
-fig = calibration_figure(crashes, [TREES, LOGIT, COPIED, POOLED], "Crashes")
-alt = "Forecast against observed share, for crashes and their casualties."
-study.show("crash-calibration", alt, fig)
+for name, board in {"bridge": bridges, "crash": crashes}.items():
+    alt = f"Forecast against observed share, for {board.name} and their parts."
+    study.show(f"{name}-calibration", alt, board.calibration_figure([TREES, LOGIT, COPIED, POOLED]))
 
 # %% [markdown] tags=["findings"]
-# On bridges, independent parts are too hopeful and copied labels too gloomy. The trees lie between
-# them, near the diagonal.
+# On bridges, independent parts are too hopeful and copied labels too gloomy. The trees lie between.
 
 # %% [markdown]
 # ## When the label is known
@@ -276,8 +244,8 @@ study.show("given-label", "Casualties, given their crash's label.", pd.DataFrame
 # %% [markdown]
 # ## When can labels reveal the dependence?
 #
-# We draw synthetic cases from the model itself, with one feature and a known dependence, and let
-# the labels choose. The *bias* is the parts' expected grade less the true one.
+# We draw synthetic cases from the model itself, and let the labels choose the dependence. The
+# *bias* is the parts' expected grade less the true one.
 
 
 # %%
@@ -317,37 +285,31 @@ table = {
 study.show("simulation", "Synthetic cases: the range over a few draws.", pd.DataFrame(table).T)
 
 # %% [markdown] tags=["findings"]
-# When every case had three parts, as bridges do, the choice ran from 0 to 0.6 whatever the truth.
-# When the number of parts varied, it was never more than 0.2 away. Labels reveal the dependence
-# mainly by how fast they worsen as cases grow, so the good choice on bridges may be luck.
+# With three parts in every case, as in bridges, the choice ran from 0 to 0.6 whatever the truth.
+# When the number varied, it was never more than 0.2 away. So the good choice on bridges may be
+# luck.
 
 # %% [markdown]
 # ## Grading some parts
 #
-# We give the logit the parts' grades of more and more training bridges. "Graded cases alone" leaves
-# out the other bridges' labels.
+# The logit gets the parts' grades of ever more bridges. "Graded cases alone" gets no other label.
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(5.2, 4.6))
 for method, marker in (("correlated", "o"), ("likelihood", "s"), ("graded_alone", "^")):
     numbers = [n_graded for other, n_graded in bridges.entries if other == method]
-    points = [bridges.estimate((method, n_graded), "part_mae") for n_graded in numbers]
-    mean, margin = np.array([(point.mean, point.margin) for point in points]).T
+    means = [bridges.estimate((method, n_graded), "part_mae").mean for n_graded in numbers]
     name, colour = METHODS[method]
-    ax.plot(numbers, mean, color=colour, marker=marker, markersize=4, label=name)
-    ax.fill_between(numbers, mean - margin, mean + margin, color=colour, alpha=0.1, lw=0)
+    ax.plot(numbers, means, color=colour, marker=marker, markersize=4, label=name)
 for entry, dashes in {TREES: "-", COPIED: "-.", UNCHANGED: ":", bridges.oracle: "--"}.items():
     name, colour = METHODS[entry[0]]
     ax.axhline(bridges.estimate(entry, "part_mae").mean, ls=dashes, color=colour, label=name)
-# The means set the scale, since a band from few graded cases can be very wide.
-means = np.concatenate([line.get_ydata() for line in ax.lines])
 numbers = sorted({0, few_graded, *graded})
 ax.set_xscale("symlog", linthresh=20, linscale=0.5)
 ax.set_xticks(numbers, map(str, numbers))
 ax.minorticks_off()
-ax.set(xlim=(-2, 1.15 * numbers[-1]), ylim=(0.85 * means.min(), 1.08 * means.max()))
 ax.set(xlabel=f"bridges with graded parts, of {train_bridges:,}", ylabel="error in grades")
-ax.set_title("Error on a bridge's parts")
+ax.set(title="Mean error on a bridge's parts", xlim=(-2, 1.15 * numbers[-1]))
 fig.legend(loc="outside lower center", ncols=2, columnspacing=1)
 alt = "Error on the parts against the number of bridges with graded parts."
 study.show("graded-bridges", alt, fig)
@@ -360,15 +322,13 @@ gaps = [bridges.compare(("correlated", few_graded), rival, "part_mae") for rival
 study.show("few-graded", "", gaps)
 
 # %% [markdown] tags=["findings"]
-# From labels alone the logit puts the case effect at 0.000 in every split, where 500 graded bridges
-# put it at 2.543. But with 50 graded bridges it is no better than the mean of two, which needs
-# none, or than those bridges alone.
+# From labels alone the logit finds no case effect, where 500 graded bridges put it at 2.543. With
+# 50 it is no better than the mean of two, which needs none, or than those bridges alone.
 
 # %% [markdown]
 # ## Two flaws in the data
 #
-# Bridges built after 2007 are replacements under an old number. We train with them, and here
-# score them apart.
+# Bridges built after 2007 are replacements under an old number. Here we score them apart.
 
 # %% tags=["hide-input"]
 n_replaced = len(set(data["bridges"].cases[data["bridges"].is_replaced]))
@@ -377,8 +337,7 @@ table = bridges.means(columns, [TREES, ("trees_copied", 0), LOGIT, bridges.oracl
 study.show("replacements", "Error on the parts of bridges.", table)
 
 # %% [markdown] tags=["findings"]
-# Without the 114 replacements, the trees' lead over the old grade shrinks: they miss by 0.402, and
-# the old grade by 0.417.
+# Without the 114 replacements, the trees miss by 0.402 and the old grade by only 0.417.
 
 # %% [markdown]
 # Serious casualties grow more common, and the Department for Transport warns that police
@@ -397,11 +356,12 @@ study.save(**as_files(scores), simulation=simulation)
 # | If you want | Use |
 # |---|---|
 # | only the grades of whole cases | boosting on pooled columns |
-# | the parts' grades, from many cases | `MaxOfPartsBoosting` |
+# | the parts' grades, roughly | the mean of two, or their old grades: neither erred clearly more |
+# | the parts' probabilities, from many cases | `MaxOfPartsBoosting` |
 # | odds ratios | `MaxOfPartsLogit` |
 #
-# The default dependence is safest if you have many cases of varying size, and the parts of large
-# cases are like those of small ones. Otherwise grade some parts, and check it against those.
+# The default dependence is safest with many cases of varying size, whose parts are alike in large
+# and small ones. Otherwise grade some parts, and check it against those.
 
 # %% [markdown] tags=["book-only"]
 # [On mammograms](mammography.ipynb) they differ. See also [the guide](../book/parts.md) and the

@@ -155,6 +155,18 @@ def test_the_chosen_trees_are_the_estimators_and_only_the_oracle_sees_grades():
     assert (first["trees", 0].parts == model.predict_proba(test.X)).all()
 
 
+@pytest.mark.slow
+def test_without_earlier_grades_no_forecast_depends_on_them():
+    plain = synthetic(120)
+    steps = plain.grades[:, None] > np.arange(2)
+    told = replace(plain, X=np.column_stack([plain.X, steps]), earlier_grades=plain.grades)
+    first, second = (
+        Learners(*parts.split(80, np.random.RandomState(0))).without_earlier_grades()
+        for parts in (plain, told)
+    )
+    assert len(first) == 3 and all((first[e].parts == second[e].parts).all() for e in first)
+
+
 @pytest.fixture(scope="module")
 def odd_page():
     parts = {"crashes": synthetic(260), "bridges": synthetic(130, sizes=[3], effect_scale=2)}

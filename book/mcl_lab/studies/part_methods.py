@@ -97,7 +97,7 @@ class Learners:
     def _logit(self, **settings: Any) -> Any:
         return clone(self._models[0]).set_params(**self._layout | {"correlated": False} | settings)
 
-    def _trees(self, dependence: float) -> Any:
+    def _trees(self, dependence: float | str) -> Any:
         return clone(self._models[1]).set_params(dependence=dependence, **self._layout)
 
     @assuming_independence()
@@ -200,11 +200,11 @@ class Learners:
             np.tile(shares, (len(self.test.sizes), 1)), np.tile(shares, (len(self.test.X), 1))
         )
 
-    def trees(self, dependence: float) -> tuple[Forecast, float]:
+    def trees(self, dependence: float | str) -> tuple[Forecast, float]:
         """The trees' forecast from the labels alone, and their loss on held-out training cases."""
         model = self._trees(dependence).fit(self.train.X, self.y, self.train.cases)
         forecast = self._forecast(model, given_label=True)
-        return forecast._replace(dependence=dependence), model.held_out_loss_
+        return forecast._replace(dependence=model.dependence_), model.held_out_loss_
 
     def trees_on(self, grades: Array) -> Forecast:
         """The same trees on every part's supposed grade. Whole cases still stop them."""
@@ -223,6 +223,20 @@ class Learners:
             for side in (self.train, self.test)
         )
         return Learners(train, test, *self._models)
+
+    def without_earlier_grades(self) -> dict[Entry, Forecast]:
+        """The default trees and their simple rivals, once no column tells a part's old grade."""
+        assert self.train.earlier_grades is not None
+        steps = [self.train.earlier_grades > grade for grade in range(self.train.n_grades - 1)]
+        kept = [not any((column == step).all() for step in steps) for column in self.train.X.T]
+        sides = [replace(side, X=side.X[:, kept]) for side in (self.train, self.test)]
+        blind = Learners(sides[0], sides[1], *self._models)
+        copied = blind.trees_on(self.y)
+        return {
+            ("blind", 0): blind.trees(self._models[1].dependence)[0],
+            ("blind_copied", 0): copied,
+            ("blind_mean", 0): _mean(blind.trees(0.0)[0], copied),
+        }
 
     def like_with_like(self, logits: dict[Entry, Forecast]) -> dict[Entry, Forecast]:
         """The trees at every dependence, and for both learners the simple rivals."""

@@ -24,6 +24,9 @@ METHODS = {
     "trees_sized": ("trees, copied label and size", BLUE),
     "trees_mean": ("trees, mean of two", GREY),
     "trees_oracle": ("trees, oracle", BLACK),
+    "blind": ("no old grades, dependence chosen", RED),
+    "blind_copied": ("no old grades, copied label", BLUE),
+    "blind_mean": ("no old grades, mean of two", GREY),
     "logit": ("logit, case effect chosen", ORANGE),
     "likelihood": ("logit, independent parts", ORANGE),
     "correlated": ("logit, case effect", PURPLE),
@@ -98,15 +101,18 @@ class Scoreboard:
         sides = [self.values[*side, measure].rename(title(side)) for side in (entry, other)]
         return compare(sides[0], sides[1], MEASURES[measure], overlap=self.overlap)
 
-    def against(self, entry: Entry, rivals: Sequence[Entry]) -> list[Comparison]:
-        """On the parts, against those of the rivals that apply; on the cases, against pooling."""
-        parts = [
+    def on_parts(self, entry: Entry, rivals: Sequence[Entry]) -> list[Comparison]:
+        """Against those of the rivals that apply."""
+        return [
             self.compare(entry, rival, measure)
             for rival in rivals
             for measure in ("part_mae", "part_log_loss")
             if (*rival, measure) in self.values
         ]
-        return [*parts, self.compare(entry, POOLED, "case_log_loss")]
+
+    def against(self, entry: Entry, rivals: Sequence[Entry]) -> list[Comparison]:
+        """On the parts against the rivals, and on the cases against pooling."""
+        return [*self.on_parts(entry, rivals), self.compare(entry, POOLED, "case_log_loss")]
 
     def means(
         self, columns: Mapping[str, str] | None = None, entries: Sequence[Entry] = ()
@@ -137,32 +143,31 @@ class Scoreboard:
         totals = totals[totals.forecasts >= FEWEST_FORECASTS * len(self.values)]
         return totals[["expected", "observed"]].div(totals.forecasts, axis=0)
 
+    def draw_dependence(self, axes: Sequence[Axes]) -> None:
+        """The trees' two scores on parts. A disc's area is how often the labels chose its value."""
+        values = list(CURVE.values())
+        areas = 500 * np.array(self.times_chosen()) / len(self.values)
+        for ax, measure in zip(axes, ("part_mae", "part_log_loss"), strict=True):
+            means = [self.estimate((method, 0), measure).mean for method in CURVE]
+            ax.plot(values, means, ".-", color=RED, label="trees, from labels")
+            ax.scatter(values, means, areas, RED, alpha=0.3, lw=0, label="chosen by the labels")
+            for entry, dashes in {LOGIT: ":", ("trees_copied", 0): "-.", self.oracle: "--"}.items():
+                mean = self.estimate(entry, measure).mean
+                ax.axhline(mean, ls=dashes, color=METHODS[entry[0]][1], label=title(entry))
+            ax.margins(0.1, 0.2)
+            ax.set(title=f"{self.name.capitalize()}: {MEASURES[measure].name}", xticks=values)
 
-def draw_dependence(ax: Axes, found: Scoreboard, measure: str) -> None:
-    """The trees' score against the dependence. A disc's area is how often the labels chose it."""
-    values = list(CURVE.values())
-    means = [found.estimate((method, 0), measure).mean for method in CURVE]
-    areas = 500 * np.array(found.times_chosen()) / len(found.values)
-    ax.plot(values, means, ".-", color=RED, label="trees, from labels")
-    ax.scatter(values, means, areas, RED, alpha=0.3, lw=0, label="chosen by the labels")
-    for entry, dashes in {LOGIT: ":", ("trees_copied", 0): "-.", found.oracle: "--"}.items():
-        mean = found.estimate(entry, measure).mean
-        ax.axhline(mean, ls=dashes, color=METHODS[entry[0]][1], label=title(entry))
-    ax.margins(0.1, 0.2)
-    ax.set(title=f"{found.name.capitalize()}: {MEASURES[measure].name}", xticks=values)
-
-
-def calibration_figure(found: Scoreboard, entries: list[Entry], name: str) -> Figure:
-    fig, axes = plt.subplots(1, 2, figsize=(5.2, 3.9), sharey=True)
-    handles = {}
-    for ax, level in zip(axes, ("case", "part"), strict=True):
-        ax.plot([0, 1], [0, 1], ":", color=GREY)
-        for entry, marker in zip(entries, "os^Dv", strict=False):
-            if len(points := found.calibration(entry, level)):
-                style = {"color": METHODS[entry[0]][1], "marker": marker, "markersize": 4}
-                (handles[title(entry)],) = ax.plot(points.expected, points.observed, **style)
-        ticks = [0, 0.5, 1]
-        ax.set(title=f"{name}: {level}s", xlabel="forecast", xticks=ticks, yticks=ticks, aspect=1)
-    axes[0].set_ylabel("share that came true")
-    fig.legend(handles.values(), handles, loc="outside lower center", ncols=2, columnspacing=1)
-    return fig
+    def calibration_figure(self, entries: list[Entry]) -> Figure:
+        fig, axes = plt.subplots(1, 2, figsize=(5.2, 3.9), sharey=True)
+        handles, ticks = {}, [0, 0.5, 1]
+        for ax, level in zip(axes, ("case", "part"), strict=True):
+            ax.plot([0, 1], [0, 1], ":", color=GREY)
+            for entry, marker in zip(entries, "os^Dv", strict=False):
+                if len(points := self.calibration(entry, level)):
+                    style = {"color": METHODS[entry[0]][1], "marker": marker, "markersize": 4}
+                    (handles[title(entry)],) = ax.plot(points.expected, points.observed, **style)
+            ax.set(title=f"{self.name.capitalize()}: {level}s", xlabel="forecast", aspect=1)
+        plt.setp(axes, xticks=ticks, yticks=ticks)
+        axes[0].set_ylabel("share that came true")
+        fig.legend(handles.values(), handles, loc="outside lower center", ncols=2, columnspacing=1)
+        return fig
