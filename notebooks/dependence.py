@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-1156e112a01f12a2
+#   findings_for: sha256-2ca83b89b577ed35
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -13,9 +13,8 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# On handwritten digits and synthetic data, co-training helped most with very few labels, and a
-# classifier kept from fitting them too closely. With 2 labels for each digit, it added 8.9 points
-# of accuracy.
+# On handwritten digits and synthetic data, co-training helped most surely with very few labels and
+# a strictly penalised classifier. With 2 labels for each digit, it added 8.9 points of accuracy.
 #
 # On the seven harder taxa of our stand-in pollen it never clearly helped. Paper B's classifier,
 # which has no penalty, gave too many wrong labels there. A strictly penalised one gave right
@@ -30,10 +29,10 @@
 # | digits | Fourier and Zernike features of real handwritten digits. |
 # | synthetic views | Gaussian classes, seen twice through independent noise. |
 #
-# The classifier is a logistic regression. Paper B's has no *penalty* against overfitting, and a
-# penalty is stricter at a smaller C. In each round a class gets the surest pick of either view, and
-# the two views' probabilities are multiplied. A * marks a clear change: its 95% interval over
-# random splits leaves out zero. In the map, the intervals are widened for the number of cells.
+# The classifier is a logistic regression, whose *penalty* against overfitting is stricter at a
+# smaller C. In each round a class gets the surest pick of either view, and the views' probabilities
+# are multiplied. A * marks a change whose 95% interval leaves out zero; the map's intervals allow
+# for its number of cells.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -50,17 +49,7 @@ import mcl_lab as lab
 from mcl.semisupervised.diagnostic import WARNING_LEVEL, mistake_correlation
 from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.intervals import estimate
-from mcl_lab.kinds import (
-    Count,
-    Items,
-    Jobs,
-    Location,
-    Natural,
-    Penalty,
-    Seed,
-    Share,
-    Some,
-)
+from mcl_lab.kinds import Count, Items, Jobs, Location, Natural, Penalty, Seed, Share, Some
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, PURPLE, SKY
 from mcl_lab.studies import paper_b, plots
 from mcl_lab.studies.data import load
@@ -91,8 +80,7 @@ output_dir: Location = ""  # folder for results.csv; empty writes nothing
 # %% [markdown]
 # ## The data and the model
 #
-# A data set is its features, its classes and its two views. The synthetic one is drawn afresh for
-# each repeat, with noises whose correlation we can set.
+# A data set is its features, classes and two views. The synthetic one is drawn afresh each time.
 
 # %%
 study = lab.start("dependence", globals())
@@ -127,8 +115,7 @@ def co_training(C, views, rng):
 # %% [markdown]
 # ## The map
 #
-# We co-train, and then score the model with and without its pseudo-labels. To see what a change is
-# owed to, we also add other rows in their place, with true labels.
+# We score the model with and without its pseudo-labels, and with true labels in their place.
 
 
 # %%
@@ -179,7 +166,7 @@ CELL = ["dataset", "C", "labels"]
 accuracy = 100 * named.pivot_table("accuracy", [*CELL, "repeat"], "added", sort=False)
 cells, gains = accuracy.groupby(CELL, sort=False), {}
 for (dataset, C, labels), each in cells:
-    sides = each.pseudo_labels.rename("co-training"), each.nothing.rename("none")
+    sides = each.pseudo_labels.rename("co-training"), each.nothing.rename("the labels alone")
     setting = f"{dataset}, {C}, {labels} labels"
     gains[dataset, C, labels] = compare(*sides, ACCURACY, setting, tries=len(cells))
 study.comparisons["cells"] = list(gains.values())
@@ -187,9 +174,6 @@ rows = named[["dataset", "C"]].drop_duplicates().itertuples(index=False, name=No
 changes = pd.DataFrame(
     {row: {n: gains[*row, n].difference for n in label_counts} for row in rows}
 ).T
-
-# %% [markdown]
-# Gains are drawn in blue, and losses in red.
 
 # %% tags=["headline"]
 means = changes.map(lambda change: round(change.mean, 9)).to_numpy(dtype=float)
@@ -241,9 +225,8 @@ study.show("causes", f"Points of accuracy, {labels_per_class} labels per class."
 # %% [markdown]
 # ## Views that make the same mistakes
 #
-# The theory of co-training assumes that the views are independent within a class. We *decouple* the
-# pollen's views by shuffling view 2 within each taxon, which leaves each as good as before. The
-# cases below also include other sets of taxa, and synthetic views that are more and more alike.
+# Co-training assumes that the views are independent within a class. We *decouple* the pollen's by
+# shuffling view 2 within each taxon. We also try other taxa, and ever more alike synthetic views.
 
 # %%
 rng = lab.task_rng(seed, "dependence")
@@ -327,9 +310,8 @@ caption = "Accuracy and error correlation are measured before co-training."
 study.show("summary", caption, pd.DataFrame(summary).T)
 
 # %% [markdown] tags=["findings"]
-# With the penalty, decoupling removes part of the loss. Without one it makes no clear difference,
-# since these classifiers are wrong too often. Independent views pay on the pollen page's easier
-# taxa, and there only when each view adds its own picks.
+# With the penalty, decoupling removes part of the loss. Without one it makes no clear difference.
+# Independent views pay on the pollen page's easier taxa, when each view adds its own picks.
 
 # %% [markdown]
 # A wrong pseudo-label goes to both views, so it can teach them the same mistake.
@@ -372,8 +354,8 @@ extremes = [compare(each.loc[C].iloc[:, -1], each.loc[C].iloc[:, 0], GAIN, C) fo
 study.show("dial-ends", "", extremes if len(dependences) > 1 else [])
 
 # %% [markdown] tags=["findings"]
-# Dependence matters less here than the theory suggests. Without a penalty, the gain holds until
-# the views are identical. With the strict one it does not fall at all.
+# Without a penalty there is a gain until the views are identical. With the strict one it does not
+# fall at all.
 
 # %% [markdown]
 # ## Other taxa
@@ -436,10 +418,8 @@ study.save(
 )
 
 # %% [markdown] tags=["findings"]
-# The check tells the kinds of data apart a little, but among sets of pollen taxa it foresees
-# nothing.
-
-# %% [markdown] tags=["findings"]
+# The check tells the kinds of data apart a little, but among sets of taxa it foresees nothing.
+#
 # ## What to do
 #
 # Try co-training if you have only a handful of labels per class, and give its classifier a strict

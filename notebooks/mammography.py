@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-8dd55d4a526e8941
+#   findings_for: sha256-b5bfc6a096185489
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -12,27 +12,25 @@
 # *label*, and check what it infers against the CBIS-DDSM data, which grade every mass and
 # calcification.
 #
-# **This is research, not a clinical tool.** The features are descriptors such as "spiculated
-# margin", written by the radiologists who also gave the grade. The task is to reproduce their
-# reading, not to detect cancer.
+# **This is research, not a clinical tool.** The features, such as "spiculated margin", were written
+# by the radiologists who gave the grade, so we reproduce their reading and detect no cancer.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# **Here our default loses: the labels mislead it about how much the findings move together.** They
-# choose a strong dependence, and the trees then miss a finding's grade by 0.356. Told that the
-# findings are independent they miss by 0.313, and copying the label to every finding by 0.348.
-# Bridges and crashes get the same procedure, and fare better.
+# **Here our default loses: the labels mislead it about how much the findings move together.** Our
+# trees miss a finding's grade by 0.356, and by 0.313 if told that findings are independent. Few
+# patients have several findings, so that loss is clear only in log loss, and barely. Copying the
+# label to every finding, at 0.348, does as well as the default.
 #
-# Few patients have several findings, so only the loss to independent findings is clear, and only in
-# log loss. Paper A's method was written for mammograms, and gains nothing clear on real patients.
-# We designed the trees after seeing results on these data.
+# Paper A's method was written for mammograms, and gains nothing clear on real patients. We designed
+# the trees after seeing results on these data.
 
 # %% [markdown]
-# The trees' *dependence* runs from 0, for independent findings, towards 1, for findings that move
-# in step. By default the log loss of held-out training labels chooses it. The *copied label* gives
-# every finding its patient's label, the *logit* is our linear model, and an *oracle* learns from
-# every finding's true grade.
+# The trees' *dependence* runs from 0, for independent findings, towards 1. By default the labels
+# choose it. The *logit* is our linear model, and an *oracle* learns from every finding's true
+# grade. The *error* is the mean distance from that grade, and the *log loss* judges the whole
+# forecast. Lower is better for both.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -51,28 +49,13 @@ import mcl_lab as lab
 from mcl.datasets import load_findings, pair_sources, split_subjects
 from mcl.datasets.pairing import assemble
 from mcl_lab.comparisons import ERROR, compare
-from mcl_lab.kinds import (
-    Count,
-    Jobs,
-    Location,
-    Seed,
-    Share,
-    Some,
-    TrainShare,
-)
+from mcl_lab.kinds import Count, Jobs, Location, Seed, Share, Some, TrainShare
 from mcl_lab.parts import assuming_independence
 from mcl_lab.studies import paper_a, plots
 from mcl_lab.studies.data import load
 from mcl_lab.studies.part_methods import Learners
 from mcl_lab.studies.part_scores import TREES, as_files, score
-from mcl_lab.studies.part_show import (
-    LOGIT,
-    POOLED,
-    Scoreboard,
-    calibration_figure,
-    counts,
-    draw_dependence,
-)
+from mcl_lab.studies.part_show import LOGIT, POOLED, Scoreboard, counts
 from mcl_lab.studies.style import NAMES
 from mcl_lab.studies.tuning import tune
 
@@ -98,9 +81,7 @@ output_dir: Location = ""  # folder for results.csv and the other tables; empty 
 # ## Every finding as a part of its patient
 #
 # A patient is a *case*, and her findings are its *parts*. BI-RADS 1 and 2 count as one grade. We
-# score randomly held-out patients who have several findings. The *error* is the mean distance in
-# grades from the truth, and the *log loss* judges the whole forecast. Lower is better for both. A
-# ± is a 95% interval for new patients.
+# score held-out patients who have several findings. A ± is a 95% interval for new patients.
 
 # %%
 study = lab.start("mammography", globals())
@@ -122,9 +103,7 @@ for name, rows in {"lone findings": is_alone, "other findings": ~is_alone}.items
 study.show("data", "The patients with a conclusive assessment.", table)
 
 # %% [markdown]
-# `Learners` tunes our two models on the training patients, and builds their simpler rivals from
-# them. Each forecast is filed under its method, and the number of patients whose findings' grades
-# it saw.
+# `Learners` tunes our two models on the training patients, and builds their simpler rivals.
 
 # %%
 logit = mcl.MaxOfPartsLogit(decision="median")
@@ -149,45 +128,41 @@ board = Scoreboard(scores, "patients", patients)
 # We draw the trees' scores on the findings at each dependence.
 
 # %% tags=["headline"]
-fig, (left, right) = plt.subplots(1, 2, figsize=(5.6, 3.1), sharex=True)
-draw_dependence(left, board, "part_mae")
-draw_dependence(right, board, "part_log_loss")
-plt.setp((left, right), xlabel="dependence")
-fig.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+fig, axes = plt.subplots(1, 2, figsize=(5.6, 3.1), sharex=True)
+board.draw_dependence(axes)
+plt.setp(axes, xlabel="dependence")
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 study.show("dependence", "Error and log loss on the findings against the dependence.", fig)
 study.show("curve", "The trees, at each dependence.", board.curve())
 
 # %% [markdown] tags=["findings"]
-# The labels mostly chose 0.8, which is best for the patients' grades and worst for the findings'.
-#
+# The labels mostly chose 0.8, which scores best on the patients' grades and worst on the findings'.
 # The first table suggests why. Of lone findings, 83% are at BI-RADS 4 or 5, and of the others only
-# 42%. The model can keep the labels of patients with several findings low only by a strong
-# dependence, and then grades each finding too high.
+# 42%. Only a strong dependence keeps the labels of patients with several findings so low.
 
 # %% [markdown]
-# *Pooled* models see each column's mean and maximum over a patient's findings, and grade only the
-# patient. "With pooled columns" gives those columns to our trees too, at the chosen dependence.
+# The *copied label* gives every finding its patient's label, and the *mean of two* averages that
+# forecast with the one for independent parts. *Pooled* columns are each column's mean and maximum
+# over a patient's findings.
 
 # %% tags=["hide-input"]
 study.show("scores", "Only the oracles saw a finding's grade.", board.means())
 rivals = [(method, 0) for method in ("trees_0", "trees_copied", "trees_mean", "logit")]
 gaps = board.against(TREES, [*rivals, board.oracle]) + board.against(("trees_told_case", 0), [])
 study.show("findings", "", gaps)
-fig = calibration_figure(board, [TREES, LOGIT, POOLED], "Patients")
+fig = board.calibration_figure([TREES, LOGIT, POOLED])
 study.show("calibration", "Forecast against observed share, for patients and their findings.", fig)
 
 # %% [markdown] tags=["findings"]
-# For the patient's own grade, pooled boosting has the least log loss, though not clearly. Pooled
-# columns bring our trees close to it, but their error on the findings is then 0.403. The trees and
-# the logit lie mostly below the diagonal, so they are too gloomy about these patients.
+# For the patient's own grade, pooled boosting has the least log loss, though not clearly. Our
+# models lie mostly below the diagonal, so they are too gloomy about these patients.
 
 # %% [markdown]
 # ## Masses and calcifications as two views
 #
-# Paper A has two *views* of a patient, so we merge her masses into one and her calcifications into
-# the other. To get more samples with two views, we also pair a real mass with a real calcification,
-# usually another patient's. **Those samples are constructed.** Their training mix varies, and their
-# test set stays the same.
+# For paper A's two *views*, we merge a patient's masses into one and her calcifications into the
+# other. **We also construct samples**, by pairing a real mass with a real calcification, usually
+# another patient's. Their training mix varies, and their test set stays the same.
 
 
 # %%
@@ -208,8 +183,8 @@ def draw(single_share, rng):
 
 # %% [markdown]
 # The paper's *batch* method hands each label to the view that grades it higher, while *two
-# classifiers* learns only from patients with a single view. We take the methods of Table 1, most of
-# them on a tuned support vector machine (SVM), and three on an untuned logit.
+# classifiers* learns only from single views. We take Table 1's methods, mostly on a tuned support
+# vector machine (SVM), and three on an untuned logit.
 
 # %%
 svm, kernel = SVC(), Nystroem(n_components=60)
@@ -237,9 +212,8 @@ models = {
 }
 
 # %% [markdown]
-# We score each on five grades, overall and in each view. "Worse finding named" is how often it
-# ranks two unequal views rightly; guessing scores 50%. "Given the label" also tells it the overall
-# grade.
+# We score each on five grades. "Worse finding named" is how often it ranks two unequal views
+# rightly, where guessing scores 50%, and "given the label" also tells it the overall grade.
 
 
 # %% tags=["hide-input"]
@@ -318,9 +292,9 @@ caption = f"Constructed pairs, of which {fewest:.0%} have one view."
 study.show("constructed", caption, means(results[results.single_share == fewest]))
 
 COUPLED = {  # each against the two classifiers of its own learner
-    "SVM: batch": ("batch", "two_classifiers"),
-    "logit: batch": ("logit_batch", "logit_two_classifiers"),
-    "logit: likelihood": ("logit_exact", "logit_two_classifiers"),
+    "batch on SVMs": ("batch", "two_classifiers"),
+    "batch on logits": ("logit_batch", "logit_two_classifiers"),
+    "likelihood on logits": ("logit_exact", "logit_two_classifiers"),
 }
 gaps, overlap = [], paper_a.overlap("subject_first", train_share)
 for setting, rows in {
@@ -329,7 +303,7 @@ for setting, rows in {
 }.items():
     errors = rows[rows.measure == "mae_all"].pivot_table("value", "repeat", "method")
     for name, (method, rival) in COUPLED.items():
-        sides = errors[method].rename(name), errors[rival].rename("two classifiers")
+        sides = errors[method].rename(name), errors[rival].rename("two such classifiers")
         gaps.append(compare(*sides, ERROR, setting, overlap=overlap))
 study.show("coupling", "", gaps)
 
@@ -340,14 +314,12 @@ study.save(**files, logits=runs.loc[runs.method.str.match("logit|median"), colum
 
 # %% [markdown] tags=["findings"]
 # Only 79 real patients have both views, so there is little for coupling to add. On constructed
-# pairs it seems to help once single views are rare, but the rival then varies so much that no
-# gain is clear.
-
-# %% [markdown] tags=["findings"]
+# pairs it seems to help once single views are rare, but no gain is clear.
+#
 # ## What to do
 #
 # If lone findings are unlike the others, as here, grade the findings of some patients and check the
-# default against `dependence=0` on those. To grade only patients, use boosting on pooled columns.
+# default against `dependence=0` on those. To grade only patients, pooled boosting is enough.
 
 # %% [markdown] tags=["book-only"]
 # [Bridges and crashes](worst_part.ipynb) explains the model and its rivals, and the

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-66ad853d510da2c5
+#   findings_for: sha256-07cecb3fe5710405
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -9,35 +9,27 @@
 #
 # Paper B classifies pollen from a few labelled images by *co-training*: two classifiers, each with
 # its own view of an image's texture, label further images for each other. It reports that this
-# raises accuracy from about 80% to about 88%, and that its *adaptive* rule is the best way to
-# combine their two answers. We rebuild its Figures 3 and 4.
+# raises accuracy from about 80% to about 88%, and that its *adaptive* rule combines their answers
+# best. We rebuild its Figures 3 and 4.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
 # **A rise of the published size appears under two conditions:** the views are independent, as the
-# paper assumes, and each view adds its own picks. With 15 labels per class, the product of the two
-# views then rises from 79.8% to 88.7%. On the real views it gains 2.6 points at most, and loses to
-# a penalised classifier that uses no unlabelled image.
+# paper assumes, and each adds its own picks. With 15 labels per class, the product of the two
+# classifiers then rises from 79.8% to 88.7%. On the real views it gains 2.6 points at most, and
+# loses to a penalised classifier that uses no unlabelled image.
 #
-# The paper's adaptive rule never beat that product. The paper's own images could not be found, so
-# these are a stand-in of the same difficulty. They test the method, and cannot show that the
-# paper's numbers were wrong.
+# The paper's adaptive rule never beat that product. Its images could not be found, so ours are a
+# stand-in of the same difficulty, and cannot show that its numbers were wrong.
 
 # %% [markdown]
 # ## The curves
 #
-# View 1 describes pairs of neighbouring pixels, and view 2 the image's response to nine small
-# masks. Four rules combine them. The *product* multiplies their probabilities, and the *maximum*
-# follows the surer view. *Bayes* weighs each view's answer by its record of mistakes, and gives no
-# answer if those records rule out every class, which counts as an error. *Adaptive Bayes* turns to
-# the product when Bayes is unsure. The *rival* is one penalised classifier on both views, which
-# learns from the labels alone.
-#
-# The paper assumes that the views are independent within a class. In the **constructed views** we
-# make that true, by giving each grain the second view of another grain of its taxon. Its text
-# supports two ways to label images: in each round a class gets the *surest pick* of either view, or
-# each view adds its *own picks*. A band is a 95% interval over random splits.
+# The **constructed views** are independent within a class: each grain gets the second view of
+# another grain of its taxon. The paper supports two ways to label images. In each round a class
+# gets the *surest pick* of either view, or each view adds its *own picks*. The *rival* is one
+# penalised classifier on both views, from the labels alone. A band is a 95% interval over splits.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -70,6 +62,13 @@ from mcl_lab.kinds import (
 from mcl_lab.studies import claims_b, latex, paper_b, plots
 from mcl_lab.studies.style import NAMES
 from mcl_lab.studies.verdict import show_claims
+
+# %% [markdown]
+# View 1 describes pairs of neighbouring pixels, and view 2 the response to nine small masks. Four
+# rules combine them. The *product* multiplies their probabilities, and the *maximum* follows the
+# surer view. *Bayes* weighs each view's answer by its record of mistakes, and gives no answer,
+# which counts as an error, if those records rule out every class. *Adaptive Bayes* turns to the
+# product when Bayes is unsure.
 
 # %% [markdown] tags=["book-only"]
 # ## The parameters
@@ -108,9 +107,9 @@ output_dir: Location = ""  # folder for results.csv; empty writes nothing
 # ## The images
 #
 # The paper reports three *controls*: its learner's accuracy without co-training, from 15, 25 and 98
-# labels per class. The *matched* stand-in is the five sets of four taxa that come nearest to those
-# figures. A search chose them by the controls alone, on other splits than this page's. We made this
-# design after a first result, in which co-training lost on seven harder taxa. They stay as a check.
+# labels per class. The *matched* stand-in is the five sets of four taxa that come nearest to those,
+# chosen by the controls alone and on other splits. This design came after a first result, in which
+# co-training lost on seven harder taxa. They stay as a check.
 
 # %%
 study = lab.start("pollen", globals())
@@ -134,8 +133,8 @@ used = ", ".join(f"{name} {count}" for name, count in grains.counts.items())
 study.show("images", "", [*grains.notes, "" if is_matched else f"Classes and images used: {used}."])
 
 # %% [markdown]
-# Half of each class is for testing. Of the other half, the first few will keep their label. To
-# construct independent views, the grains of a class pass their second views round, on each side.
+# Half of each class is for testing, and the first few of the others keep their label. To construct
+# independent views, the grains of a class pass their second views round.
 
 
 # %%
@@ -158,8 +157,7 @@ def split(taxa, views, rng):
 # ## The model
 #
 # Each view gets a copy of the learner. The paper's is a logistic regression without a penalty, and
-# the rival has the weak penalty that `mcl` uses by default. All four rules are scored, and so is a
-# `rule` of your own.
+# the rival has `mcl`'s weak default one. All four rules are scored, and so is a `rule` of yours.
 
 # %%
 learner = mcl.NewtonLogisticRegression(C=float(C))
@@ -210,7 +208,7 @@ def one_split(seed, taxa, views, selection, labels_per_class, repeat):
 
 
 # %% [markdown]
-# The controls and the rival are each one classifier on both views, without any unlabelled image.
+# The controls and the rival use no unlabelled image.
 
 
 # %%
@@ -247,7 +245,7 @@ curves = runs[(runs.seed == seed) & runs.is_drawn]
 alone = pooled(each_alone[each_alone.seed == seed], ["accuracy"])
 
 # %% [markdown]
-# The figure has a row for each number of labels, and a column for each condition.
+# We draw a panel for each condition and number of labels.
 
 
 # %% tags=["headline"]
@@ -291,7 +289,8 @@ gains, against_rival, own, idle = [], [], [], []
 for (condition, labels), rows in curves.groupby(["condition", "labels"], sort=False):
     setting, accuracy = f"{condition}: {labels}", claims_b.percent(rows)
     after = accuracy["product"][rounds].rename("the product after co-training")
-    gains.append(compare(after, accuracy["product"][0].rename("before"), ACCURACY, setting))
+    before = accuracy["product"][0].rename("the product before")
+    gains.append(compare(after, before, ACCURACY, setting))
     labels_only = rivals_accuracy(rows).rename("the rival")
     against_rival.append(compare(after, labels_only, ACCURACY, setting))
     if "your rule" in accuracy:
@@ -317,11 +316,10 @@ study.show("product", "", gains + against_rival + own)
 # ## The paper's claims
 #
 # A claim is supported if every comparison that it implies *clearly* favours it: the 95% interval
-# leaves out zero. B1, B3 and B4 are about the adaptive rule, and B3 and B7 average over the rounds.
+# leaves out zero.
 #
 # A view's record of mistakes is its *confusion matrix*. The paper computes a third for both views
-# joined, and does not say how it uses it. So B2 is tried with two matrices, and with three, where a
-# classifier on the joined views also votes.
+# joined, without saying how it is used, so B2 is also tried with a classifier on those as a voter.
 
 # %% tags=["hide-input"]
 claims = claims_b.judge_claims(runs)
@@ -329,9 +327,9 @@ caption = f"On {grains.source}: each verdict, with the lead in points that fits 
 show_claims(study, claims, caption)
 
 # %% [markdown] tags=["findings"]
-# The adaptive rule gains only with constructed views and own picks, and falls with the surest pick.
-# It does repair the Bayesian rule, which is as poor as the paper says. Our copy of the paper lacks
-# its figures, so only its sentences are tested.
+# The adaptive rule clearly gains only with constructed views and own picks. It does repair the
+# Bayesian rule, which is as poor as the paper says. Our copy of the paper lacks its figures, so
+# only its sentences are tested.
 
 # %% [markdown]
 # ## How much the images matter
@@ -365,14 +363,13 @@ files = {
 study.save(pollen=tex, **{name: rows for name, rows in files.items() if len(rows)})
 
 # %% [markdown] tags=["findings"]
-# The matched sets reach 73.5%, 79.2% and 90.6% on this page's splits. On the seven harder taxa the
-# published rise appears under no condition, so it also needs classifiers that start out well.
+# The matched sets reach 73.5%, 79.2% and 90.6%. On the seven harder taxa the published rise appears
+# under no condition, so it may also need classifiers that start out well.
 #
 # ## What to do
 #
-# Give the learner a penalty before you turn to unlabelled images. Try co-training if your views err
-# independently, with `selection="per_view"` and the product rule, and compare it with the labels
-# alone on images that you hold back.
+# Give the learner a penalty before you turn to unlabelled images. If your views err independently,
+# try `selection="per_view"` with the product rule, and check it on images that you hold back.
 
 # %% [markdown] tags=["book-only"]
 # Later studies show [why co-training helps or hurts](dependence.ipynb), and [what else

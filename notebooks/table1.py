@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-575fbc5f6f1d5f38
+#   findings_for: sha256-6ee9847a29bd84f5
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -9,39 +9,28 @@
 #
 # Paper A learns to grade samples that have one or two *views*, or groups of features, when the
 # label is only the higher of the two views' grades. It reports that its *batch* method beats four
-# others. We rebuild its table from the same three data sets.
+# others. We rebuild its table.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# The paper's claim holds if test subjects may also appear in training. Batch then misses by 18.1
-# hundredths of a grade, against 24.8 if the two-view samples are left out. On new subjects these
-# data are too few to tell the two apart.
+# **The paper's claim holds if test subjects may also appear in training.** Batch then misses by
+# 18.1 hundredths of a grade, against 24.8 if the two-view samples are left out. On new subjects
+# these data are too few to tell the two apart.
 #
 # The published errors themselves cannot be matched. The paper does not define their unit, and under
 # the natural reading some are lower than any predictor can expect.
 
 # %% [markdown]
-# ## The methods side by side
+# ## The table
 #
-# The *error* is the mean distance between the predicted and the true grade. This page multiplies it
-# by 100, to match the size of the paper's figures.
+# A sample pairs random rows of two data sets: esl-bcct pairs ESL (job applicants, in 9 grades) with
+# bcct (results of breast surgery, in 4). Pasture has paddocks, in 3. The paper does not say whether
+# it split the rows before pairing them. If it did, it tested on *new subjects*, and otherwise on
+# *recurring subjects*.
 #
-# | Method | What it does with a two-view sample |
-# |---|---|
-# | two classifiers | leaves it out, and trains one classifier for each view |
-# | one classifier | trains a single classifier on both views' columns |
-# | tri-training | treats it as unlabelled, and lets two classifiers that agree teach a third |
-# | self-training | gives it to a view that already predicts its label |
-# | batch | gives it to the view that predicts the higher grade |
-# | on-line | does so one step at a time; the paper defines this but never tests it |
-# | likelihood (ours) | weighs each view by the probability that it caused the label |
-# | oracle | is told each view's true grade, which no real method is |
-#
-# The views come from ESL (job applicants, in 9 grades), bcct (results of breast surgery, in 4) and
-# Pasture (paddocks, in 3). A sample pairs a random row of one with a random row of another. The
-# paper does not say whether it paired the rows before or after splitting them. Pairing first tests
-# on *recurring subjects*, and splitting first tests on *new subjects*.
+# The *error* is the mean distance from the true grade. A cell gives it for the whole test set, and
+# in brackets for the samples with one view and with two. The methods are explained below.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -84,6 +73,18 @@ from mcl_lab.studies.style import NAMES, name_of
 from mcl_lab.studies.tuning import tune
 from mcl_lab.studies.verdict import show_claims
 
+# %% [markdown]
+# | Method | What it does with a two-view sample |
+# |---|---|
+# | two classifiers | leaves it out, and trains one classifier for each view |
+# | one classifier | trains a single classifier on both views' columns |
+# | tri-training | treats it as unlabelled, and lets two classifiers that agree teach a third |
+# | self-training | gives it to a view that already predicts its label |
+# | batch | gives it to the view that predicts the higher grade |
+# | on-line | does so one step at a time; the paper defines this but never tests it |
+# | likelihood (ours) | weighs each view by the probability that it caused the label |
+# | oracle | is told each view's true grade, which no real method is |
+
 # %% [markdown] tags=["book-only"]
 # ## The parameters
 #
@@ -116,18 +117,14 @@ output_dir: Location = ""  # folder for results.csv; empty writes nothing
 # %% [markdown]
 # ## The data
 #
-# `start` checks the parameters. Then we load the two sources of each pair.
+# We check the parameters and load each pair's two sources. `draw` makes training and test samples
+# from all their rows or, for new subjects, from separate rows.
 
 # %%
 study = lab.start("table1", globals())
 data = load_pairs(pairs, sources)
 
-# %% [markdown]
-# Samples are drawn independently, so drawing both sides from all the rows is to pair first. For
-# new subjects we split the rows beforehand.
 
-
-# %%
 def draw(two_sources, protocol, train_share, rng):
     n_samples = round(sample_factor * max(200, *(len(source.X) for source in two_sources)))
     n_train = int(np.clip(round(train_share * n_samples), 2, n_samples - 2))
@@ -202,13 +199,12 @@ results = runs[runs.seed == seed].replace({"method": titles(chosen)})
 names = results.method.unique().tolist()
 
 # %% [markdown]
-# ## The table
+# ## The results
 #
-# Each cell gives the error on the whole test set, and in brackets on the samples with one view and
-# with two, as in the paper.
+# We lay the mean errors out as the paper does, with a table for each share of training data.
 
 
-# %%
+# %% tags=["headline"]
 def as_cells(means):
     text = means.reindex(columns=["all", "single", "both"]).round(6).map("{:.0f}".format)
     text = text.replace("nan", "–")
@@ -230,7 +226,7 @@ for train_share, rows in results.groupby("train_share", sort=False):
     tex.append(latex.table(table, caption, label=f"table1-{100 * train_share:g}"))
 
 # %% [markdown]
-# The rest of the page is about the whole test set, at the training share nearest to the paper's.
+# What follows is about the whole test set, at the training share nearest to the paper's.
 
 # %%
 share = min(train_shares, key=lambda share: abs(share - published.TABLE1_TRAIN_SHARE))
@@ -280,13 +276,13 @@ study.show("methods", alt + "a grey band covers the errors that no predictor can
 
 # %% tags=["hide-input"]
 rivals = [(name, "two_classifiers") for name in names if name != "two_classifiers"]
-savings = claims_a.gaps(results, rivals, share) if "two_classifiers" in names else []
-study.show("savings", "Each method against leaving the two-view samples out.", savings)
+if "two_classifiers" in names:
+    savings = claims_a.gaps(results, rivals, share, tries=len(rivals))
+    study.show("savings", "The intervals allow for the number of methods compared.", savings)
 
 # %% [markdown] tags=["findings"]
-# On new subjects even the oracle is not clearly better than two classifiers, so the unclear
-# result does not show that batch fails. Our likelihood model is clearly better there, but its
-# learner differs too.
+# On new subjects no method is clearly better than two classifiers, not even the oracle. So the
+# unclear result does not show that batch fails.
 
 # %% [markdown] tags=["book-only"]
 # A difference is *clear* if [its 95% interval](../book/decisions.md#intervals) leaves out zero. The
@@ -352,9 +348,10 @@ groups = {
         f"{NAMES[row.idxmax()]}, published {row.max()}%, in grades": row.max() / 100 * steps,
         "always answering the median, in grades": best.constant_error,
     },
-    "The % of two-view samples that the published cells imply": {
-        "least": implied.min(),
-        "most": implied.max(),
+    "The % of two-view samples in the paper": {
+        "as it states": 100 * (1 - published.TABLE1_SINGLE_SHARE),
+        "the least that a cell implies, if its parts differ by 10 or more": implied.min(),
+        "the most that such a cell implies": implied.max(),
     },
 }
 values = pd.concat({title: pd.Series(rows) for title, rows in groups.items()})
@@ -375,9 +372,9 @@ study.show("ratios", caption, pd.DataFrame(ratios).T)
 # rules nothing out, but two classifiers would then miss by 3.8 grades, where always answering the
 # median misses by 1.0.
 #
-# No unit changes a ratio, and the paper's ratios are larger than ours on every pair. A whole-set
-# error is a weighted mean of its two parts, and the paper's cells imply anything from 0.0% to
-# 45.5% of two-view samples.
+# No unit changes a ratio, and the paper's ratios are larger than ours on every pair. Nor do its
+# cells fit its stated 60.0% of two-view samples. A whole-set error is a weighted mean of its two
+# parts, and where those are far enough apart to tell, they imply 0.0% to 45.5%.
 
 # %% [markdown]
 # The floor assumes these 488 rows with their nine grades, paired at random, and test samples that
@@ -430,8 +427,9 @@ study.save(results=runs.loc[runs.seed == seed, columns], scales=scales, table1="
 # %% [markdown] tags=["findings"]
 # ## What to do
 #
-# Among the paper's methods, choose batch. Test it on new subjects, since recurring subjects halved
-# its error here. Cite the paper for its method, and not for the size of its errors.
+# Batch is the best of the five methods that the paper tested, if subjects recur. Test yours on new
+# subjects: there batch's error doubled to 35.8, and the on-line method did as well, with 33.5.
+# Cite the paper for its method, and not for the size of its errors.
 
 # %% [markdown] tags=["book-only"]
 # You can also [change any part of this experiment](../book/extend.md), or add your own data.

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from mcl_lab.runner.parameters import plan
-from mcl_lab.runner.sources import root
+from mcl_lab.runner.sources import locate, read_source, root
 from mcl_lab.studies import paper_b, published
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables.contest import BASELINES
@@ -39,6 +39,20 @@ def test_results_do_not_depend_on_n_jobs_but_do_on_the_seed(name, changes, tmp_p
     )
     pd.testing.assert_frame_equal(one, two, check_exact=True)
     assert not one.equals(reseeded)
+
+
+@pytest.mark.parametrize("name", ["choices", "mammography"])
+def test_a_page_that_repeats_table_1s_methods_has_the_same(name):
+    if name == "choices":
+        theirs = definitions(name, pairs="esl-esl").models
+    else:  # they stand after its first experiment
+        cells = read_source(locate(name)).cells
+        code = [c.source for c in cells if c.source.startswith(("from __future__", "svm, kernel"))]
+        exec("\n".join(code), namespace := {})
+        theirs = namespace["models"]
+    ours = definitions("table1", pairs="esl-esl").models
+    assert len(shared := ours.keys() & theirs.keys()) >= 4
+    assert all(repr(ours[method]) == repr(theirs[method]) for method in shared)
 
 
 def test_pollen_split_has_the_papers_sizes_and_is_that_of_the_other_pages():

@@ -22,12 +22,13 @@ from mcl_lab.studies.verdict import (
     weigh,
 )
 
+Rivals = list[tuple[str, str]]
 BATCH_LEADS = [("batch", rival) for rival in PAPER_METHODS if rival != "batch"]
 ALL_LEAD_TWO_CLASSIFIERS = [(rival, "two_classifiers") for rival in PAPER_METHODS[1:]]
 
 
 def gaps(
-    results: pd.DataFrame, methods: list[tuple[str, str]], share: float, subset: str = "all"
+    results: pd.DataFrame, methods: Rivals, share: float, subset: str = "all", tries: int = 1
 ) -> list[Comparison]:
     """Compare each two methods under each protocol, on errors averaged over the pairs."""
     rows = results[(results.train_share == share) & (results.subset == subset)]
@@ -35,12 +36,12 @@ def gaps(
     for (protocol, part), (first, second) in product(rows.groupby("protocol", sort=False), methods):
         errors = 100 * part.pivot_table("mae", "repeat", "method").rename(columns=NAMES)
         sides = errors[name_of(first)], errors[name_of(second)]
-        widening = overlap(protocol, share)
-        comparisons.append(compare(*sides, HUNDREDTHS, PROTOCOLS[protocol], overlap=widening))
+        setting, widening = PROTOCOLS[protocol], overlap(protocol, share)
+        comparisons.append(compare(*sides, HUNDREDTHS, setting, overlap=widening, tries=tries))
     return comparisons
 
 
-def _leads(results: pd.DataFrame, methods: list[tuple[str, str]], subset: str) -> list[Trial]:
+def _leads(results: pd.DataFrame, methods: Rivals, subset: str) -> list[Trial]:
     paper = published.table1_means(results.pair.unique(), subset)
 
     def in_the_paper(row: Comparison) -> str:

@@ -42,6 +42,15 @@ CLAIMS = {
     "B6": "At first, the second view alone beats every rule",
     "B7": "Each view alone beats the Bayesian rule",
 }
+# What we compare, where a table's cells have no room to say it.
+SIDES = {
+    "B1": "adaptive Bayes, after against before",
+    "B2": "against the best other rule, after co-training",
+    "B3": "adaptive against plain Bayes, averaged over the rounds",
+    "B4": "adaptive Bayes, with more labels against fewer",
+    "B6": "against the best rule",
+    "B7": "the weaker view against Bayes, averaged over the rounds",
+}
 
 
 def table1_means(pairs: Collection[str], subset: str = "all") -> pd.Series | None:

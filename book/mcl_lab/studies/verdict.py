@@ -10,7 +10,7 @@ import pandas as pd
 from mcl_lab import page
 from mcl_lab.comparisons import Comparison
 from mcl_lab.intervals import Estimate
-from mcl_lab.studies.published import CLAIMS
+from mcl_lab.studies.published import CLAIMS, SIDES
 from mcl_lab.study import Study
 
 UNTESTED = "not testable"
@@ -98,11 +98,12 @@ def show_claims(study: Study, findings: Findings, caption: str) -> None:
     """Show each claim's verdicts, a column for each scope, and offer them to the front page."""
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for claim, trials in findings.items():
+        heading = f"{claim}. {CLAIMS[claim]}" + (f" ({SIDES[claim]})" if claim in SIDES else "")
         for trial in trials:
             cells = {"verdict": trial.verdict, "ours": trial.ours, "published": trial.published}
             if trial.scope:
                 cells = {trial.scope: f"{trial.verdict}: {trial.ours}"}
-            rows.setdefault((f"{claim}. {CLAIMS[claim]}", trial.setting), {}).update(cells)
+            rows.setdefault((heading, trial.setting), {}).update(cells)
         study.comparisons[claim] = [row for trial in trials for row in trial.comparisons]
         page.share(**{f"{claim}_claim": CLAIMS[claim], f"{claim}_verdict": summary(trials)})
     page.table(pd.DataFrame(rows).T, caption, "result claims")
