@@ -1,5 +1,6 @@
 """What every estimator promises, as a member of scikit-learn and against known pitfalls."""
 
+import io
 import pickle
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from sklearn.tree import ExtraTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import mcl
+from tests.coupled.part_samples import graded_parts
 from tests.samples import few_labels, max_coupled
 
 # Three views and few labels make a class look uneven now and then.
@@ -175,6 +177,35 @@ def test_fit_is_repeatable_and_leaves_no_trace(name):
     first = model.fit(X, y).predict(X)
     assert (pickle.loads(pickle.dumps(model.fit(X, y))).predict(X) == first).all()
     assert pickle.dumps((model.get_params(), X, y, np.random.get_state())) == before  # noqa: NPY002
+
+
+def holds_rows(model):
+    """Whether its pickle has many rows of real numbers, raw or scaled."""
+    held = []
+    pickler = pickle.Pickler(io.BytesIO())
+    pickler.persistent_id = held.append
+    pickler.dump(model)
+    answers = getattr(model, "cv_proba_", None)  # one for each row, but without its features
+    arrays = [each for each in held if isinstance(each, np.ndarray) and each is not answers]
+    return any(each.dtype == float and max(each.shape, default=0) > 20 for each in arrays)
+
+
+@pytest.mark.parametrize("name", [n for n in mcl.__all__ if hasattr(getattr(mcl, n), "fit")])
+def test_only_an_svm_holds_its_training_rows(name):
+    X, y, _, _ = graded_parts(200, sizes=[1])
+    if name == "CaseClassifier":
+        model, X = mcl.CaseClassifier(mcl.MaxOfPartsLogit()), X[:, None]
+    else:
+        model = getattr(mcl, name)()
+    settings = model.get_params()
+    if "unlabeled" in settings:
+        y = np.ma.MaskedArray(y, np.arange(200) >= 190)
+    if "views" in settings:
+        model.set_params(views=[[0, 1]])
+    is_svm = name in ("MaxCoupledClassifier", "TriTrainingClassifier")
+    assert holds_rows(model.fit(X, y)) == is_svm
+    if is_svm:
+        assert not holds_rows(model.set_params(estimator=QUICK).fit(X, y))
 
 
 @one_of_each_kind

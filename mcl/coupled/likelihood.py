@@ -46,6 +46,8 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         Predict the most probable grade, as scikit-learn expects of a classifier, or the median
         grade, which has the least expected absolute error. The book uses the median. A tie goes to
         the lower grade.
+    intervals : bool, default=True
+        Also fit without the penalty, for :meth:`summary`. False can halve the time of a fit.
     max_iter : int, default=200
         The most Newton steps. A step costs the square of the number of features.
     tol : float, default=1e-10
@@ -89,6 +91,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         empty: str = "error",
         transformer: Any = None,
         decision: str = "mode",
+        intervals: bool = True,
         max_iter: int = 200,
         tol: float = 1e-10,
     ) -> None:
@@ -100,6 +103,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         self.empty = empty
         self.transformer = transformer
         self.decision = decision
+        self.intervals = intervals
         self.max_iter = max_iter
         self.tol = tol
 

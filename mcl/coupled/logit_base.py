@@ -1,7 +1,7 @@
 """The ordinal regression that both logits fit to each view, or kind of part."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from mcl._base import Array, Moments, check_choice, check_range
+from mcl._base import Array, Moments, check_choice, check_range, fitting_a_part
 from mcl.coupled.cases import PartList
 from mcl.coupled.newton import Optimum, minimize
 from mcl.coupled.objective import (
@@ -29,6 +29,8 @@ from mcl.labels import NO_LABEL
 
 SCALING_ROWS = 16_384  # at a time, or the temporary arrays would be several times the input
 NO_PENALTY = 1e6  # a C that only keeps the weights of separable data finite
+SUMMARY_GAIN = 1e-5  # in log-likelihood: a last step of about 0.003 standard errors
+Training = tuple[list[Parts], Array, Array]  # each view's parts, and each case's label and weight
 
 
 def _standardize_in_place(features: Array, weights: Array) -> Moments:
@@ -44,6 +46,7 @@ def _standardize_in_place(features: Array, weights: Array) -> Moments:
 class LogitOfMaximum(ModelOfMaximum):
     C: float
     correlated: bool | str
+    intervals: bool
     max_iter: int
     tol: float
     transformer: Any = None
@@ -54,38 +57,57 @@ class LogitOfMaximum(ModelOfMaximum):
         check_range("max_iter", self.max_iter, 1, whole=True)
         check_range("tol", self.tol, 0)
         check_choice("correlated", self.correlated, ("auto", True, False))
+        check_choice("intervals", self.intervals, (True, False))
 
     def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
         # A grade that nothing has needs no threshold.
-        seen = np.union1d(labels, grades[grades != NO_LABEL])
+        self._seen = seen = np.union1d(labels, grades[grades != NO_LABEL])
         grades = np.where(grades == NO_LABEL, NO_LABEL, seen.searchsorted(grades))
-        views = self._scale_views(parts, grades, weights)
-
-        training = views, seen.searchsorted(labels), weights
-        objective, optimum = self._optimize(*training, self.C)
+        training = self._scale_views(parts, grades, weights), seen.searchsorted(labels), weights
+        objective, optima = self._optimize(training, self.C, self.tol)
+        optimum = optima[-1]
+        if not optimum.converged:
+            message = f"{type(self).__name__} did not converge. Raise max_iter or lower C."
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
         self.n_iter_ = optimum.n_iter
         self.log_likelihood_ = float(objective.penalty_at(optimum.point) - optimum.loss)
-        self._seen, self._training = seen, training if self.transformer is None else None
         self._store_in_units_of_x(objective.unpack(optimum.point))
+        # A base learner's rows were picked by their predicted grades, so no interval would hold.
+        is_wanted = self.intervals and self.transformer is None and not fitting_a_part.get()
+        self._estimates = self._estimate_without_penalty(training, optima) if is_wanted else None
 
     def _optimize(
-        self, views: list[Parts], labels: Array, weights: Array, C: float
-    ) -> tuple[PenalizedLikelihood, Optimum]:
+        self, training: Training, C: float, tol: float, starts: Sequence[Optimum] = ()
+    ) -> tuple[PenalizedLikelihood, list[Optimum]]:
         """Fit independent parts, and from there a case effect if it is asked for or promising."""
-        objective = PenalizedLikelihood(views, labels, weights, C, correlated=False)
-        optimum = minimize(objective, self.max_iter, self.tol)
+        views, labels, _ = training
+        objective = PenalizedLikelihood(*training, C, correlated=False)
+        if starts:
+            objective.start = starts[0].point
+        independent = minimize(objective, self.max_iter, tol)
         correlated = self.correlated
         if correlated == "auto":
             has_several = sum(len(view.cases) for view in views) > len(labels)
-            correlated = has_several and objective.suggests_effect(optimum.point)
-        if correlated:
-            objective = PenalizedLikelihood(views, labels, weights, C, correlated=True)
-            objective.start[:-1] = optimum.point * WIDENING
-            optimum = minimize(objective, self.max_iter, self.tol)
-        if not optimum.converged:
-            message = f"{type(self).__name__} did not converge. Raise max_iter or lower C."
-            warnings.warn(message, ConvergenceWarning, stacklevel=5)
-        return objective, optimum
+            correlated = has_several and objective.suggests_effect(independent.point)
+        if not correlated:
+            return objective, [independent]
+        objective = PenalizedLikelihood(*training, C, correlated=True)
+        objective.start[:-1] = independent.point * WIDENING
+        if len(starts) > 1 and abs(starts[1].point[-1]) > 1:  # near 0, the loss is flat in it
+            objective.start = starts[1].point
+        return objective, [independent, minimize(objective, self.max_iter, tol)]
+
+    def _estimate_without_penalty(self, training: Training, optima: list[Optimum]) -> Array | None:
+        """Step on from the `optima`. Returns a row of estimates and one of standard errors."""
+        if self.C < NO_PENALTY:
+            tol = SUMMARY_GAIN / (1 + optima[-1].loss)
+            _, optima = self._optimize(training, NO_PENALTY, tol, optima)
+        optimum, to_units = optima[-1], self._to_units_of_x()
+        if len(optima) > 1:
+            to_units = block_diag(to_units, np.copysign(1, optimum.point[-1]))
+        std_error = optimum.standard_errors(to_units)
+        std_error[~to_units.any(axis=1)] = np.nan  # the data say nothing of a constant column
+        return np.array([to_units @ optimum.point, std_error]) if optimum.converged else None
 
     def _scale_views(self, parts: PartList, grades: Array, weights: Array) -> list[Parts]:
         """Fit each view's scaling and transformer, and return its parts."""
@@ -114,9 +136,9 @@ class LogitOfMaximum(ModelOfMaximum):
     def summary(self, level: float = 0.95) -> dict[str, Array]:
         """List the weights and thresholds with their standard errors, in the units of `X`.
 
-        A penalty would bias them, so they come from a new fit without one, whatever `C` is. For
-        that the model keeps its scaled training rows. The errors take `sample_weight` for counts.
-        If parts depend on each other otherwise than in the model, an interval can be too narrow.
+        A penalty would bias them, so `fit` computes them without one, whatever `C` is. The errors
+        take `sample_weight` for counts. If parts depend on each other otherwise than in the model,
+        an interval can be too narrow.
 
         Parameters
         ----------
@@ -133,22 +155,19 @@ class LogitOfMaximum(ModelOfMaximum):
         """
         check_is_fitted(self, "classes_")
         check_range("level", level, 0, 1)
-        if self._training is None:
-            raise ValueError("With a transformer, the weights belong to no column of X.")
+        if self._estimates is None:
+            raise ValueError(
+                "summary() needs a fit with intervals=True, without a transformer and not as a "
+                "base learner. If this was one, it did not converge: raise max_iter."
+            )
         self._warn_if_no_part_grade_was_seen(stacklevel=3)
-        objective, optimum = self._optimize(*self._training, max(self.C, NO_PENALTY))
-        terms, to_units = list(self._terms()), self._to_units_of_x()
-        if objective.correlated:
-            terms.append(("effect_scale", False))
-            to_units = block_diag(to_units, np.copysign(1, optimum.point[-1]))
-        names, is_weight = zip(*terms, strict=True)
-        estimate = to_units @ optimum.point
-        std_error = optimum.standard_errors(to_units)
-        std_error[~to_units.any(axis=1)] = np.nan  # the data say nothing of a constant column
+        estimate, std_error = self._estimates.copy()
         margin = ndtri((1 + level) / 2) * std_error
-        low = estimate - margin
-        if objective.correlated:
+        terms, low = list(self._terms()), estimate - margin
+        if len(estimate) > len(terms):
+            terms.append(("effect_scale", False))
             low[-1] = max(low[-1], 0)
+        names, is_weight = zip(*terms, strict=True)
         with np.errstate(over="ignore"):
             odds_ratio = np.where(is_weight, np.exp(estimate), np.nan)
         return {

@@ -36,7 +36,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
         The columns of each kind of part, such as masses and calcifications. A row fills those
         of one kind and has NaN in the others. Each kind has its own weights and thresholds.
         None is one model for all parts.
-    classes, shared, C, correlated, empty, decision, max_iter, tol
+    classes, shared, C, correlated, empty, decision, intervals, max_iter, tol
         As in :class:`MaxCoupledLogit`. The effect of `correlated` is one per case. With
         `empty="lowest"`, a case without parts is one row with NaN in all but the shared columns.
 
@@ -67,6 +67,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
         correlated: bool | str = "auto",
         empty: str = "error",
         decision: str = "mode",
+        intervals: bool = True,
         max_iter: int = 200,
         tol: float = 1e-10,
     ) -> None:
@@ -77,6 +78,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
         self.correlated = correlated
         self.empty = empty
         self.decision = decision
+        self.intervals = intervals
         self.max_iter = max_iter
         self.tol = tol
 

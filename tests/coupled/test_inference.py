@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import PolynomialFeatures
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.tools.numdiff import approx_fprime, approx_hess
@@ -116,6 +117,30 @@ def test_bad_weights(weights):
         mcl.MaxOfPartsLogit().fit([[0], [1], [2]], [0, 0, 1], list("aab"), sample_weight=weights)
 
 
+@pytest.mark.parametrize("effect_scale", [0, 3])
+@pytest.mark.parametrize("C", [1e-6, 1])
+def test_the_summary_is_that_of_a_fit_without_penalty(C, effect_scale):
+    X, y, cases, _ = graded_parts(300, effect_scale=effect_scale)
+    ours, expected = (mcl.MaxOfPartsLogit(C=C).fit(X, y, cases).summary() for C in (C, 1e6))
+    for column in ("estimate", "std_error"):
+        np.testing.assert_allclose(ours[column], expected[column], rtol=0.003)
+
+
+def test_a_summary_that_was_not_computed_is_refused():
+    X, y, views, _ = max_coupled()
+    model = mcl.MaxCoupledLogit(views=views)
+    expected = model.fit(X, y).predict_proba(X)
+    without = mcl.MaxCoupledLogit(views=views, intervals=False).fit(X, y)
+    assert (without.predict_proba(X) == expected).all()
+    batch = mcl.MaxCoupledClassifier(mcl.MaxOfPartsLogit(), views=views).fit(X, y)
+    with pytest.warns(ConvergenceWarning):
+        model.set_params(max_iter=1).fit(X, y)
+    for each in (without, batch.estimators_[0], model):
+        with pytest.raises(ValueError, match=r"intervals=True.*base learner.*max_iter"):
+            each.summary()
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("C", [1e-3, 1])
 def test_intervals_hold_a_strong_weight_whatever_the_penalty(C):
     held = []
