@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -90,10 +91,11 @@ def present_views(X: Array, views: Sequence[Any]) -> Array:
     return np.column_stack([known[:, columns].any(axis=1) for columns in views])
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MultiViewClassifier(Classifier):
     """A classifier whose `views` parameter divides the columns of X."""
 
-    views: Views
+    views: Views = None
 
     def _read_views(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
         features = self._read_features(X, reset=reset)

@@ -1,5 +1,7 @@
 """Prediction by the maximum of the views' grades, shared by paper A's learners."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
@@ -19,10 +21,11 @@ def at_maximum(grades: Array) -> Array:
     return grades == grades.max(axis=1, keepdims=True)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GradeClassifier(MultiViewClassifier):
     """Its codes are positions in `grades_`. `classes_` is sorted, as scikit-learn requires."""
 
-    classes: ArrayLike | None
+    classes: ArrayLike | None = None
 
     def _encode(self, X: Array, y: ArrayLike, classes: ArrayLike | None, plain: bool) -> Array:
         """Learn the grades, and return the codes of `y`. A `plain` table has no views or cases."""

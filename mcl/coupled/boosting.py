@@ -1,10 +1,10 @@
 """Boosted trees for the parts of a case, learnt from the case's label."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from mcl._base import Array, Seed, check_range
@@ -14,7 +14,6 @@ from mcl.coupled.copula import MOST_DEPENDENCE, Gumbel
 from mcl.coupled.ensemble import Booster, Evidence
 from mcl.coupled.parts_base import MaxOfParts
 from mcl.coupled.trees import Grower
-from mcl.views import Views
 
 DEPENDENCES = (0.0, 0.2, 0.4, 0.6, 0.8)  # what the data choose from
 
@@ -32,6 +31,7 @@ def search_dependence(loss: Callable[[float], float]) -> float:
     return best(slight, middle) if best(middle, strong) == middle else best(strong, strongest)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MaxOfPartsBoosting(MaxOfParts):
     r"""Boosted trees for the parts of a case, whose grade is that of its worst part.
 
@@ -50,13 +50,13 @@ class MaxOfPartsBoosting(MaxOfParts):
 
     Parameters
     ----------
+    views, classes, shared, empty, decision
+        As in :class:`MaxOfPartsLogit`. All kinds of part share the trees.
     dependence : {"auto", "estimate"} or float, default="auto"
         Kendall's tau between the parts of a case, given their features: from 0, for independent
         parts, to 0.95, where a case is about as good as its weakest part. "auto" searches 0, 0.2,
         0.4, 0.6 and 0.8 for the least `held_out_loss_`, in three or four fits. "estimate" fits all
         five. Labels alone mislead both if the parts of large cases are unlike those of small ones.
-    views, classes, shared, empty, decision
-        As in :class:`MaxOfPartsLogit`. All kinds of part share the trees.
     learning_rate : float, default=0.2
         The share of a Newton step that each tree takes.
     max_iter : int, default=300
@@ -94,32 +94,12 @@ class MaxOfPartsBoosting(MaxOfParts):
     [2, 2]
     """
 
-    def __init__(
-        self,
-        *,
-        dependence: float | str = "auto",
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        shared: slice | Sequence[int] | Sequence[str] | None = None,
-        empty: str = "error",
-        decision: str = "mode",
-        learning_rate: float = 0.2,
-        max_iter: int = 300,
-        max_depth: int = 3,
-        min_samples_leaf: int = 20,
-        random_state: Seed = 0,
-    ) -> None:
-        self.dependence = dependence
-        self.views = views
-        self.classes = classes
-        self.shared = shared
-        self.empty = empty
-        self.decision = decision
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.random_state = random_state
+    dependence: float | str = "auto"
+    learning_rate: float = 0.2
+    max_iter: int = 300
+    max_depth: int = 3
+    min_samples_leaf: int = 20
+    random_state: Seed = 0
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

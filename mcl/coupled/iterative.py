@@ -1,5 +1,6 @@
 """Max-coupled learning by handing multi-view rows to one classifier per view."""
 
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,11 @@ from mcl._base import Array, check_choice, check_range, default_svm, fit_clone
 from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
-from mcl.views import Views
 
 METHODS = ("batch", "self_training", "independent", "semi_supervised")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MaxCoupledClassifier(MaximumOfViews):
     """One classifier per view, for labels that are the maximum of the views' grades.
 
@@ -70,20 +71,9 @@ class MaxCoupledClassifier(MaximumOfViews):
     [2, 1]
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        method: str = "batch",
-        max_iter: int = 20,
-    ) -> None:
-        self.estimator = estimator
-        self.views = views
-        self.classes = classes
-        self.method = method
-        self.max_iter = max_iter
+    estimator: Any = field(default=None, kw_only=False)
+    method: str = "batch"
+    max_iter: int = 20
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the views' classifiers to the overall grades `y`.

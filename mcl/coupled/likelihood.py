@@ -1,7 +1,7 @@
 """Max-coupled learning by maximum likelihood, for a fixed set of views."""
 
 import warnings
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from mcl._base import Array
 from mcl.coupled.cases import Cases, list_parts
 from mcl.coupled.logit_base import LogitOfMaximum
-from mcl.views import ONE_VIEW, PredictViewsMixin, Views
+from mcl.views import ONE_VIEW, PredictViewsMixin
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     r"""Ordinal regression per view, coupled by the exact likelihood of the maximum.
 
@@ -32,26 +33,26 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     shared : slice, index list or list of column names, default=None
         Columns in no view that every view also uses, with weights of its own, such as age.
         They have no say in whether a view is present.
+    empty : {"error", "lowest"}, default="error"
+        What a row without any view means: a mistake, or that nothing was found, so that it has
+        the lowest grade, as a normal mammogram does.
+    decision : {"mode", "median"}, default="mode"
+        Predict the most probable grade, as scikit-learn expects of a classifier, or the median
+        grade, which has the least expected absolute error. The book uses the median. A tie goes to
+        the lower grade.
     C : float, default=1.0
         Inverse strength of the L2 penalty on the weights of the scaled features.
     correlated : {"auto", True, False}, default="auto"
         Add one normal effect per row to the scores of all its views, for grades that move
         together. "auto" lets the data size it, and saves that time where they suggest hardly any.
-    empty : {"error", "lowest"}, default="error"
-        What a row without any view means: a mistake, or that nothing was found, so that it has
-        the lowest grade, as a normal mammogram does.
-    transformer : transformer or list of one per view, default=None
-        Maps each view's scaled features to new ones, such as `Nystroem` for a non-linear model.
-    decision : {"mode", "median"}, default="mode"
-        Predict the most probable grade, as scikit-learn expects of a classifier, or the median
-        grade, which has the least expected absolute error. The book uses the median. A tie goes to
-        the lower grade.
     intervals : bool, default=True
         Also fit without the penalty, for :meth:`summary`. False can halve the time of a fit.
     max_iter : int, default=200
         The most Newton steps. A step costs the square of the number of features.
     tol : float, default=1e-10
         Stop after a step that promised less than this share of the loss.
+    transformer : transformer or list of one per view, default=None
+        Maps each view's scaled features to new ones, such as `Nystroem` for a non-linear model.
 
     Attributes
     ----------
@@ -80,32 +81,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     [[1.0, 0.0]]
     """
 
-    def __init__(
-        self,
-        *,
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        shared: slice | Sequence[int] | Sequence[str] | None = None,
-        C: float = 1.0,
-        correlated: bool | str = "auto",
-        empty: str = "error",
-        transformer: Any = None,
-        decision: str = "mode",
-        intervals: bool = True,
-        max_iter: int = 200,
-        tol: float = 1e-10,
-    ) -> None:
-        self.views = views
-        self.classes = classes
-        self.shared = shared
-        self.C = C
-        self.correlated = correlated
-        self.empty = empty
-        self.transformer = transformer
-        self.decision = decision
-        self.intervals = intervals
-        self.max_iter = max_iter
-        self.tol = tol
+    transformer: Any = None
 
     def fit(
         self,

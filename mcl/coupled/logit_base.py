@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -43,13 +44,13 @@ def _standardize_in_place(features: Array, weights: Array) -> Moments:
     return moments
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LogitOfMaximum(ModelOfMaximum):
-    C: float
-    correlated: bool | str
-    intervals: bool
-    max_iter: int
-    tol: float
-    transformer: Any = None
+    C: float = 1.0
+    correlated: bool | str = "auto"
+    intervals: bool = True
+    max_iter: int = 200
+    tol: float = 1e-10
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -63,7 +64,9 @@ class LogitOfMaximum(ModelOfMaximum):
         # A grade that nothing has needs no threshold.
         self._seen = seen = np.union1d(labels, grades[grades != NO_LABEL])
         grades = np.where(grades == NO_LABEL, NO_LABEL, seen.searchsorted(grades))
-        training = self._scale_views(parts, grades, weights), seen.searchsorted(labels), weights
+        transformer = getattr(self, "transformer", None)  # only a model of fixed views has one
+        views = self._scale_views(parts, grades, weights, transformer)
+        training = views, seen.searchsorted(labels), weights
         objective, optima = self._optimize(training, self.C, self.tol)
         optimum = optima[-1]
         if not optimum.converged:
@@ -73,7 +76,7 @@ class LogitOfMaximum(ModelOfMaximum):
         self.log_likelihood_ = float(objective.penalty_at(optimum.point) - optimum.loss)
         self._store_in_units_of_x(objective.unpack(optimum.point))
         # A base learner's rows were picked by their predicted grades, so no interval would hold.
-        is_wanted = self.intervals and self.transformer is None and not fitting_a_part.get()
+        is_wanted = self.intervals and transformer is None and not fitting_a_part.get()
         self._estimates = self._estimate_without_penalty(training, optima) if is_wanted else None
 
     def _optimize(
@@ -109,11 +112,13 @@ class LogitOfMaximum(ModelOfMaximum):
         std_error[~to_units.any(axis=1)] = np.nan  # the data say nothing of a constant column
         return np.array([to_units @ optimum.point, std_error]) if optimum.converged else None
 
-    def _scale_views(self, parts: PartList, grades: Array, weights: Array) -> list[Parts]:
+    def _scale_views(
+        self, parts: PartList, grades: Array, weights: Array, transformers: Any
+    ) -> list[Parts]:
         """Fit each view's scaling and transformer, and return its parts."""
         self._moments, self.transformers_, views = [], [], []
         by_case = parts.cases.argsort(kind="stable")
-        for v, transformer in enumerate(self._estimator_per_view(self.transformer)):
+        for v, transformer in enumerate(self._estimator_per_view(transformers)):
             own = by_case[parts.views[by_case] == v]
             features = self._view_columns(parts.X, parts.rows[own], v)
             self._moments.append(_standardize_in_place(features, weights[parts.cases[own]]))

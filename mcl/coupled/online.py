@@ -1,5 +1,6 @@
 """Max-coupled learning by gradient steps (paper A, 3.2)."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,9 +10,9 @@ from sklearn.utils import check_random_state
 
 from mcl._base import Array, Moments, Seed, check_range
 from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
-from mcl.views import Views
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class OnlineMaxCoupledClassifier(MaximumOfViews):
     """A linear ordinal model per view, of which only those at the maximum take a step.
 
@@ -57,22 +58,10 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     ['high', 'low']
     """
 
-    def __init__(
-        self,
-        *,
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        learning_rate: float = 0.05,
-        batch_size: int = 1,
-        max_iter: int = 20,
-        random_state: Seed = None,
-    ) -> None:
-        self.views = views
-        self.classes = classes
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.random_state = random_state
+    learning_rate: float = 0.05
+    batch_size: int = 1
+    max_iter: int = 20
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Start afresh and make `max_iter` shuffled passes over the rows.

@@ -1,6 +1,6 @@
 """Max-coupled learning by maximum likelihood, for cases with any number of parts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,6 @@ from mcl.coupled.logit_base import LogitOfMaximum
 from mcl.coupled.parts_base import MaxOfParts
 from mcl.labels import read_labels
 from mcl.scoring import requesting, weights_of
-from mcl.views import Views
 
 
 class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
@@ -36,7 +35,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
         The columns of each kind of part, such as masses and calcifications. A row fills those
         of one kind and has NaN in the others. Each kind has its own weights and thresholds.
         None is one model for all parts.
-    classes, shared, C, correlated, empty, decision, intervals, max_iter, tol
+    classes, shared, empty, decision, C, correlated, intervals, max_iter, tol
         As in :class:`MaxCoupledLogit`. The effect of `correlated` is one per case. With
         `empty="lowest"`, a case without parts is one row with NaN in all but the shared columns.
 
@@ -56,31 +55,6 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
     >>> model.predict_cause([[1], [9]], [2, 2], cases=["e", "e"]).round(1).tolist()
     [0.0, 1.0]
     """
-
-    def __init__(
-        self,
-        *,
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        shared: slice | Sequence[int] | Sequence[str] | None = None,
-        C: float = 1.0,
-        correlated: bool | str = "auto",
-        empty: str = "error",
-        decision: str = "mode",
-        intervals: bool = True,
-        max_iter: int = 200,
-        tol: float = 1e-10,
-    ) -> None:
-        self.views = views
-        self.classes = classes
-        self.shared = shared
-        self.C = C
-        self.correlated = correlated
-        self.empty = empty
-        self.decision = decision
-        self.intervals = intervals
-        self.max_iter = max_iter
-        self.tol = tol
 
 
 class _OnePerCase(ClassifierMixin, BaseEstimator):

@@ -1,6 +1,8 @@
 """What every model of a maximum shares. Each view that a row has is one part of the row's case."""
 
 import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -27,12 +29,13 @@ class UncheckedPartsWarning(UserWarning):
     """The parts' own grades were asked of a model that never saw one."""
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ModelOfMaximum(GradeClassifier):
     """Reads parts and grades. A model adds the first three methods, which work on codes."""
 
-    shared: Any
-    empty: str
-    decision: str
+    shared: slice | Sequence[int] | Sequence[str] | None = None
+    empty: str = "error"
+    decision: str = "mode"
 
     def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
         """Learn from each case's label and weight, and from each part's grade or NO_LABEL.

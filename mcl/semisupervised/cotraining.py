@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ from mcl.semisupervised.hiding import fit_temperature, hidden_in_turn
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.selection import SELECTIONS, select_rows
 from mcl.semisupervised.view_models import class_probabilities, held_out_predictions, refit
-from mcl.views import MultiViewClassifier, PredictViewsMixin, Views, present_views
+from mcl.views import MultiViewClassifier, PredictViewsMixin, present_views
 
 RULES = ("product", "max", "bayes", "adaptive_bayes")
 LEAST_SUPPORT = 0.01  # what a class keeps when every view is sure of another
@@ -40,6 +41,7 @@ def _favour_first_seen(codes: Array) -> Array:
     return 1e-12 * np.argsort(np.argsort(-first_rows))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifier):
     """One classifier per view, each labelling rows for all of them.
 
@@ -112,38 +114,19 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
     'all_labeled'
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        views: Views = None,
-        unlabeled: Any = None,
-        rule: str | Callable[[Array], Array] = "adaptive_bayes",
-        max_iter: int = 30,
-        selection: str = "most_confident",
-        threshold: float = 0.75,
-        pool_share: float = 0.5,
-        min_pool_size: int = 0,
-        belief_threshold: float = 0.5,
-        confusion: str = "training",
-        joint_view: bool = False,
-        calibrate: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.estimator = estimator
-        self.views = views
-        self.unlabeled = unlabeled
-        self.rule = rule
-        self.max_iter = max_iter
-        self.selection = selection
-        self.threshold = threshold
-        self.pool_share = pool_share
-        self.min_pool_size = min_pool_size
-        self.belief_threshold = belief_threshold
-        self.confusion = confusion
-        self.joint_view = joint_view
-        self.calibrate = calibrate
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    unlabeled: Any = None
+    rule: str | Callable[[Array], Array] = "adaptive_bayes"
+    max_iter: int = 30
+    selection: str = "most_confident"
+    threshold: float = 0.75
+    pool_share: float = 0.5
+    min_pool_size: int = 0
+    belief_threshold: float = 0.5
+    confusion: str = "training"
+    joint_view: bool = False
+    calibrate: bool = True
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on labelled rows, and on those that `y` marks as `unlabeled`.

@@ -63,8 +63,7 @@ def error_correlation(
     >>> round(mcl.error_correlation(np.hstack([X, X]), y, views=[[0], [1]], warn_above=1), 2)
     1.0
     """
-    reader = MultiViewClassifier()
-    reader.views = views
+    reader = MultiViewClassifier(views=views)
     X, present = reader._read_views(X, reset=True)
     classes, codes = encode_partial_labels(y, unlabeled, len(X))
     rows = (codes != NO_LABEL) & present.all(axis=1)

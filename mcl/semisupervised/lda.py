@@ -1,6 +1,7 @@
 """Linear discriminant analysis that also learns from unlabelled rows, by EM."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -65,6 +66,7 @@ def looks_uneven(model: Gaussians, X: Array, codes: Array) -> bool:
     return chdtrc(rank, shift @ solution) < 0.05
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SemiSupervisedLDA(UnlabeledMixin, Classifier):
     """Gaussian classes with one shared covariance, fitted to labelled and unlabelled rows by EM.
 
@@ -118,22 +120,12 @@ class SemiSupervisedLDA(UnlabeledMixin, Classifier):
     [0.9, 0.1]
     """
 
-    def __init__(
-        self,
-        *,
-        unlabeled: Any = None,
-        unlabeled_weight: float = 0.2,
-        shrinkage: float = 0.1,
-        balance: bool | str = "estimate",
-        max_iter: int = 50,
-        tol: float = 1e-4,
-    ) -> None:
-        self.unlabeled = unlabeled
-        self.unlabeled_weight = unlabeled_weight
-        self.shrinkage = shrinkage
-        self.balance = balance
-        self.max_iter = max_iter
-        self.tol = tol
+    unlabeled: Any = None
+    unlabeled_weight: float = 0.2
+    shrinkage: float = 0.1
+    balance: bool | str = "estimate"
+    max_iter: int = 50
+    tol: float = 1e-4
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on labelled rows, and on those that `y` marks as `unlabeled`.

@@ -1,6 +1,7 @@
 """One-against-all logistic regression, fast for the many small refits of co-training."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from mcl.semisupervised.newton import minimize
 SURE = 15.0  # without a penalty, log odds beyond this grow only by their logarithm
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NewtonLogisticRegression(Classifier):
     """One-against-all logistic regression, all problems advancing together by damped Newton steps.
 
@@ -51,13 +53,10 @@ class NewtonLogisticRegression(Classifier):
     ['a', 'b']
     """
 
-    def __init__(
-        self, *, C: float = 1e4, warm_start: bool = False, max_iter: int = 200, tol: float = 1e-6
-    ) -> None:
-        self.C = C
-        self.warm_start = warm_start
-        self.max_iter = max_iter
-        self.tol = tol
+    C: float = 1e4
+    warm_start: bool = False
+    max_iter: int = 200
+    tol: float = 1e-6
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit one logistic regression for each class.

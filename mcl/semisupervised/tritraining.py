@@ -1,5 +1,6 @@
 """Tri-training (Zhou and Li 2005), paper A's semi-supervised baseline."""
 
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, floor
 from typing import Any, Self
@@ -32,6 +33,7 @@ def rows_to_accept(error: Fraction, last_error: Fraction, offered: int, last_siz
     return ceil(last_error * last_size / error - 1) if last_size > break_even else 0
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TriTrainingClassifier(UnlabeledMixin, Classifier):
     """Three classifiers from bootstrap samples; where two agree, they teach the third.
 
@@ -69,12 +71,9 @@ class TriTrainingClassifier(UnlabeledMixin, Classifier):
     [0, 1]
     """
 
-    def __init__(
-        self, estimator: Any = None, *, unlabeled: Any = None, random_state: Seed = None
-    ) -> None:
-        self.estimator = estimator
-        self.unlabeled = unlabeled
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    unlabeled: Any = None
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
