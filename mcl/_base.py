@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import count
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,10 +26,28 @@ fitting_a_part = ContextVar("fitting_a_part", default=False)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
-    """A classifier of numeric rows in which NaN means missing."""
+    """A classifier of numeric rows in which NaN means missing.
+
+    Its parameters are dataclass fields. A method without a docstring inherits that of its base.
+    """
 
     classes_: Array
     _ticks: Array = np.empty(0, dtype=int)  # the columns in which NaN means "no"
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the rows of `X` and their labels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Each row's class or overall grade, or the mark `unlabeled` if the estimator has one.
+
+        Returns
+        -------
+        self
+        """
+        raise NotImplementedError
 
     def predict(self, X: ArrayLike) -> Array:
         """Predict each row's label.
@@ -89,6 +107,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _gaps(self, X: Array) -> Array:
         return np.isnan(X)
+
+
+class ProbabilityMixin:
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Give the probability of each of `classes_`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
+        raise NotImplementedError
 
 
 def is_missing(value: Any) -> bool:

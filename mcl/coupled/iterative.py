@@ -76,17 +76,6 @@ class MaxCoupledClassifier(MaximumOfViews):
     max_iter: int = 20
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit the views' classifiers to the overall grades `y`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         check_choice("method", self.method, METHODS)
         check_range("max_iter", self.max_iter, 0, whole=True)
         X, present = self._read_views(X, reset=True)

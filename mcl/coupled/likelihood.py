@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array
+from mcl._base import Array, ProbabilityMixin
 from mcl.coupled.cases import Cases, list_parts
 from mcl.coupled.logit_base import LogitOfMaximum
 from mcl.views import ONE_VIEW, PredictViewsMixin
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
+class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     r"""Ordinal regression per view, coupled by the exact likelihood of the maximum.
 
     View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row has
@@ -131,16 +131,6 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         return self._decide(cdfs), present
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Give the distribution of the overall grade.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-        """
         return self._by_class(np.diff(self._row_cdfs(X), prepend=0))
 
     def predict_view_proba(self, X: ArrayLike) -> Array:

@@ -29,7 +29,7 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     batch_size : int, default=1
         Rows whose steps are added up and taken together. Larger is faster; 1 is the paper's rule.
     max_iter : int, default=20
-        Shuffled passes that `fit` makes.
+        Shuffled passes that `fit` makes, starting afresh.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling.
 
@@ -64,17 +64,6 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Start afresh and make `max_iter` shuffled passes over the rows.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         check_range("max_iter", self.max_iter, 0, whole=True)
         scaled, present, codes = self._read_and_scale(X, y, self.classes, reset=True)
         self._require_every_view(present)

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from sklearn.utils import check_random_state
 
 from mcl import rules
-from mcl._base import Array, Seed, check_choice, check_range, seeded
+from mcl._base import Array, ProbabilityMixin, Seed, check_choice, check_range, seeded
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.scoring import UnlabeledMixin
@@ -42,7 +42,9 @@ def _favour_first_seen(codes: Array) -> Array:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifier):
+class CoTrainingClassifier(
+    ProbabilityMixin, UnlabeledMixin, PredictViewsMixin, MultiViewClassifier
+):
     """One classifier per view, each labelling rows for all of them.
 
     Co-training can lower accuracy, and :func:`error_correlation` predicts poorly whether it will.
@@ -81,7 +83,8 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         Give the Bayesian rules one more classifier, trained on all views together.
     calibrate : bool, default=True
         Train five more times, each without a fifth of the labels, and fit `predict_proba` to
-        those. False saves that time, and `predict_proba` then gives the rule's own beliefs.
+        those. Its most probable class is still the rule's. False saves that time, and gives the
+        rule's own beliefs, as :meth:`staged_beliefs` does. They are often exactly 1.
     random_state : int, RandomState or None, default=None
         Seeds the pools, and the base estimator if it has no seed.
 
@@ -129,17 +132,6 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
     random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         self._check_parameters()
         X, present = self._read_views(X, reset=True)
         codes = self._read_labels(y, len(X))
@@ -273,18 +265,6 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         return np.log(support + LEAST_SUPPORT)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Give probabilities that hidden labels support. The most probable class is the rule's.
-
-        The rules' own beliefs, which are often exactly 1, are in :meth:`staged_beliefs`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-        """
         X, _ = self._read_views(X)
         if self._temperature is None:
             return self._under_rule(self._beliefs(self._stages[-1], X))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, log_softmax, softmax
 
-from mcl._base import Array, Classifier, Moments, check_choice, check_range
+from mcl._base import Array, Classifier, Moments, ProbabilityMixin, check_choice, check_range
 from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
 from mcl.scoring import UnlabeledMixin
@@ -67,11 +67,12 @@ def looks_uneven(model: Gaussians, X: Array, codes: Array) -> bool:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SemiSupervisedLDA(UnlabeledMixin, Classifier):
+class SemiSupervisedLDA(ProbabilityMixin, UnlabeledMixin, Classifier):
     """Gaussian classes with one shared covariance, fitted to labelled and unlabelled rows by EM.
 
     Features are standardised, and a missing value counts as the mean. The unlabelled rows are
-    called the pool. This method is in neither paper.
+    called the pool. With many features, the probabilities are far too sure of themselves. This
+    method is in neither paper.
 
     Parameters
     ----------
@@ -128,17 +129,6 @@ class SemiSupervisedLDA(UnlabeledMixin, Classifier):
     tol: float = 1e-4
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         check_range("unlabeled_weight", self.unlabeled_weight, 0, 1)
         check_range("shrinkage", self.shrinkage, 0, 1)
         check_choice("balance", self.balance, (True, False, "estimate"))
@@ -232,16 +222,6 @@ class SemiSupervisedLDA(UnlabeledMixin, Classifier):
         return self._model.scores(self._model.moments.standardize(X), self.priors_)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Give the class probabilities. With many features they are far too sure of themselves.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-        """
         return softmax(self._scores(X), axis=1)
 
     def predict_log_proba(self, X: ArrayLike) -> Array:

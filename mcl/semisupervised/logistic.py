@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import log_expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from mcl._base import Array, Classifier, Moments, check_range
+from mcl._base import Array, Classifier, Moments, ProbabilityMixin, check_range
 from mcl._ties import first_highest
 from mcl.labels import encode_classes
 from mcl.semisupervised.newton import minimize
@@ -18,12 +18,12 @@ SURE = 15.0  # without a penalty, log odds beyond this grow only by their logari
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class NewtonLogisticRegression(Classifier):
+class NewtonLogisticRegression(ProbabilityMixin, Classifier):
     """One-against-all logistic regression, all problems advancing together by damped Newton steps.
 
     It finds the model of scikit-learn's `OneVsRestClassifier(LogisticRegression(C=C))` on
     standardised features; a missing value counts as the mean. Above 150 features it solves each
-    step by conjugate gradients, which suits image embeddings.
+    step by conjugate gradients, which suits image embeddings. Probabilities are scaled to sum to 1.
 
     Parameters
     ----------
@@ -59,17 +59,6 @@ class NewtonLogisticRegression(Classifier):
     tol: float = 1e-6
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit one logistic regression for each class.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         if np.inf != self.C:
             check_range("C", self.C, 1e-12, 1e12)
         check_range("max_iter", self.max_iter, 1, whole=True)
@@ -105,16 +94,6 @@ class NewtonLogisticRegression(Classifier):
         return np.where(np.isnan(X), self._mean, X) @ self.coef_.T + self.intercept_
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Return the one-against-all probabilities, scaled to sum to 1.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-        """
         scores = self._scores(X)
         if np.isinf(self.C):  # or several classes saturate, and rounding decides between them
             scores = np.minimum(scores, SURE) + np.log(np.maximum(scores / SURE, 1))

@@ -76,17 +76,6 @@ class TriTrainingClassifier(UnlabeledMixin, Classifier):
     random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         X = self._read_features(X, reset=True)
         codes = self._read_labels(y, len(X))
         rng = check_random_state(self.random_state)
