@@ -47,9 +47,9 @@ class Coefficients(NamedTuple):
 
 class Evaluation(NamedTuple):
     loss: float
-    log_cdfs: Array  # log F at each margin
-    odds: Array  # of each group
-    posterior: Array  # of each case's effect
+    log_cdfs: Array  # log F at each margin: (node, end, part)
+    odds: Array  # (node, group)
+    posterior: Array  # of the effect: (node, case)
 
 
 class Derivatives(NamedTuple):
@@ -115,7 +115,7 @@ class _ChainRule:
 
 
 class _Chunk:
-    """Some cases' share of the loss. Arrays run over (node, lower or upper, part or group)."""
+    """Some cases' share of the loss. A part's margins are at two ends, LOWER and UPPER."""
 
     def __init__(
         self, views: list[Parts], labels: Array, weights: Array, n_grades: int, correlated: bool
@@ -124,9 +124,9 @@ class _Chunk:
         self.features = [view.features for view in views]
         self.n_cases, self.correlated = len(labels), correlated
         self.nodes, self.prior = effect_nodes(correlated)
-        self.certain = np.ones((1, self.n_cases))  # the posterior without a case effect
         sizes = [len(view.cases) for view in views]
-        self.spans = _slices(sizes)
+        self.spans = _slices(sizes)  # each view's parts
+        self.blocks = _slices([x.shape[1] + n_grades - 1 for x in self.features])  # its parameters
         self.cases = cases = np.concatenate([view.cases for view in views])
         grades = np.concatenate([view.grades for view in views])
 
@@ -155,37 +155,41 @@ class _Chunk:
         losses, odds = -log_upto - np.log(inside), 1 / inside - 1
         if not self.correlated:
             loss = (self.group_weights * losses).sum()
-            return Evaluation(loss, log_cdfs, odds, self.certain)
+            return Evaluation(loss, log_cdfs, odds, np.ones((1, self.n_cases)))
         log_joint = np.log(self.prior)[:, None] - sum_by(self.group_cases, self.n_cases, losses)
         posterior = softmax(log_joint, axis=0)
         # At any node, likelihood = joint / posterior. The likeliest node is the safest to ask.
         loss = (self.weights * (np.log(posterior.max(axis=0)) - log_joint.max(axis=0))).sum()
         return Evaluation(loss, log_cdfs, odds, posterior)
 
-    def add_derivatives(
-        self, at: Evaluation, jacobians: list[Array], blocks: list[slice], totals: Derivatives
-    ) -> None:
-        """Add to `totals`, in which `blocks[v]` are the parameters of view v."""
-        gradient, convex, concave = totals
-        _, log_cdfs, odds, posterior = at
-        mass = posterior * self.weights
-        signed_survival = np.expm1(log_cdfs) * SIGNS
-        slopes = (odds.take(self.groups, axis=1)[:, None] + IS_UPPER) * signed_survival
-        weighted_slopes = mass.take(self.cases, axis=1)[:, None] * slopes
-        curvatures = np.abs(weighted_slopes) * np.exp(log_cdfs)
+    def _slopes(self, at: Evaluation) -> tuple[Array, Array]:
+        """The slopes of log(below / upto), which are S or -S, and the loss's: (node, end, part)."""
+        signed_survival = np.expm1(at.log_cdfs) * SIGNS
+        odds = at.odds.take(self.groups, axis=1)[:, None]
+        return signed_survival, (odds + IS_UPPER) * signed_survival
 
+    def add_derivatives(self, at: Evaluation, jacobians: list[Array], totals: Derivatives) -> None:
+        gradient, convex, concave = totals
+        signed_survival, slopes = self._slopes(at)
+        mass = at.posterior * self.weights  # (node, case)
+        weighted_slopes = mass.take(self.cases, axis=1)[:, None] * slopes  # (node, end, part)
+        curvatures = np.abs(weighted_slopes) * np.exp(at.log_cdfs)  # |g| F, in the same shape
+
+        # Each margin adds g z to the gradient, and |g| F z z' to one side of the Hessian.
         mean_slopes, mean_curvatures = weighted_slopes.sum(axis=0), curvatures.sum(axis=0)
-        for span, block, jacobian in zip(self.spans, blocks, jacobians, strict=True):
+        for span, block, jacobian in zip(self.spans, self.blocks, jacobians, strict=True):
             for end, hessian in ((LOWER, concave), (UPPER, convex)):
                 gradient[block] += mean_slopes[end, span] @ jacobian[end]
                 hessian[block, block] += _gram(jacobian[end], mean_curvatures[end, span])
-        contrast_weights = mass.take(self.group_cases, axis=1) * odds * (1 + odds)
+
+        # Each group adds r (1 + r) d d', at every node.
+        contrast_weights = mass.take(self.group_cases, axis=1) * at.odds * (1 + at.odds)
         for q, node in enumerate(self.nodes if self.correlated else [None]):
-            contrasts = self.by_group(-signed_survival[q], jacobians, node)
+            contrasts = self.by_group(-signed_survival[q], jacobians, node)  # (group, parameter)
             convex += _gram(contrasts, contrast_weights[q])
         if self.correlated:
-            self._add_effect_scale(weighted_slopes, curvatures, jacobians, blocks, totals)
-            concave += self._gradient_covariance(slopes, posterior, jacobians)
+            self._add_effect_scale(weighted_slopes, curvatures, jacobians, totals)
+            concave += self._gradient_covariance(slopes, at.posterior, jacobians)
 
     def case_slopes(self, at: Evaluation, jacobians: list[Array]) -> Array:
         """Without a case effect: each case's gradient, and last its slope in an effect's variance.
@@ -193,8 +197,7 @@ class _Chunk:
         That is (l'' - l'^2) / 2, for the loss l as a function of a shift in all the case's margins.
         """
         log_cdfs, odds = at.log_cdfs[0], at.odds[0]
-        signed_survival = np.expm1(log_cdfs) * SIGNS
-        slopes = (odds[self.groups] + IS_UPPER) * signed_survival
+        (signed_survival,), (slopes,) = self._slopes(at)
         contrasts = np.bincount(self.groups, signed_survival.sum(axis=0))
         first = np.bincount(self.cases, slopes.sum(axis=0))
         second = np.bincount(self.group_cases, odds * (1 + odds) * contrasts**2)
@@ -203,7 +206,7 @@ class _Chunk:
         return np.column_stack([gradients, (second - first**2) / 2])
 
     def jacobians(self) -> list[Array]:
-        """Each view's z: minus the features, then 1 for each gap that adds up to the threshold."""
+        """Each view's z, as (end, part, parameter): -x, then 1 for each gap below the threshold."""
         jacobians = []
         for features, span in zip(self.features, self.spans, strict=True):
             n_parts, width = features.shape
@@ -213,18 +216,13 @@ class _Chunk:
         return jacobians
 
     def _add_effect_scale(
-        self,
-        slopes: Array,
-        curvatures: Array,
-        jacobians: list[Array],
-        blocks: list[slice],
-        totals: Derivatives,
+        self, slopes: Array, curvatures: Array, jacobians: list[Array], totals: Derivatives
     ) -> None:
         """The terms of the last parameter, whose entry of z is -u and so differs by node."""
         totals.gradient[-1] -= self.nodes @ slopes.sum(axis=(1, 2))
         for end, hessian in ((LOWER, totals.concave), (UPPER, totals.convex)):
             hessian[-1, -1] += self.nodes**2 @ curvatures[:, end].sum(axis=1)
-            for span, block, jacobian in zip(self.spans, blocks, jacobians, strict=True):
+            for span, block, jacobian in zip(self.spans, self.blocks, jacobians, strict=True):
                 mixed = -self.nodes @ curvatures[:, end, span] @ jacobian[end]
                 hessian[-1, block] += mixed
                 hessian[block, -1] += mixed
@@ -255,18 +253,12 @@ class PenalizedLikelihood:
         known = np.concatenate([labels, *(view.grades[view.grades != NO_LABEL] for view in views)])
         gaps = np.diff(logit(np.bincount(known).cumsum()[:-1] / len(known)), prepend=0)
         self.correlated, self.n_gaps = correlated, len(gaps)
-        self.chunks = [
-            _Chunk(
-                [_within(view, cases) for view in views],
-                labels[cases],
-                weights[cases],
-                len(gaps) + 1,
-                correlated,
-            )
-            for cases in _case_ranges(views)
-        ]
+        self.chunks: list[_Chunk] = []
+        for cases in _case_ranges(views):
+            own = [_within(view, cases) for view in views]
+            self.chunks += [_Chunk(own, labels[cases], weights[cases], len(gaps) + 1, correlated)]
 
-        self.blocks = _slices([view.features.shape[1] + len(gaps) for view in views])
+        self.blocks = self.chunks[0].blocks
         size = self.blocks[-1].stop + correlated
         self.start, self.lowest = np.zeros(size), np.full(size, -np.inf)
         self.penalty = np.eye(size) / C
@@ -310,9 +302,9 @@ class PenalizedLikelihood:
         model, first = self._evaluate_first(parameters)
         penalty = self.penalty
         totals = Derivatives(penalty @ parameters, penalty.copy(), np.zeros(penalty.shape))
-        self.chunks[0].add_derivatives(first, self._first_jacobians, self.blocks, totals)
+        self.chunks[0].add_derivatives(first, self._first_jacobians, totals)
         for chunk in self.chunks[1:]:
-            chunk.add_derivatives(chunk.evaluate(model), chunk.jacobians(), self.blocks, totals)
+            chunk.add_derivatives(chunk.evaluate(model), chunk.jacobians(), totals)
         return totals
 
     def suggests_effect(self, optimum: Array) -> bool:
