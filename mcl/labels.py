@@ -17,11 +17,8 @@ def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     labels = np.asarray(y)
-    if (
-        labels.dtype.kind == "U"
-        and isinstance(y, list | tuple)
-        and set(map(type, y)) - {str, np.str_}
-    ):
+    is_text = labels.dtype.kind == "U"
+    if is_text and isinstance(y, list | tuple) and set(map(type, y)) - {str, np.str_}:
         labels = np.array(y, dtype=object)  # or a marker such as -1 or NaN would turn into text
     if np.ma.is_masked(y):
         labels = labels.astype(object)
@@ -33,7 +30,9 @@ def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
     return labels
 
 
-def _distinct(labels: Array) -> tuple[Array, Array]:
+def encode_classes(y: ArrayLike, n_samples: int) -> tuple[Array, Array]:
+    """Return the sorted classes and each row's code, where every row is labelled."""
+    labels = read_labels(y, n_samples)
     if labels.dtype == object:
         if any(map(is_missing, labels)):
             raise ValueError(
@@ -86,7 +85,7 @@ def encode_grades(y: ArrayLike, classes: ArrayLike | None, n_samples: int) -> tu
             "scikit-learn's wrappers drop the order of a Categorical, so it is not used. "
             f"Pass classes={categories}, from best to worst."
         )
-    return _distinct(labels)
+    return encode_classes(labels, n_samples)
 
 
 def is_labeled(labels: Array, unlabeled: Any) -> Array:
@@ -144,14 +143,9 @@ def encode_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple
     if not labeled.any():
         raise ValueError("Every row is unlabelled; at least one label is needed.")
     codes = np.full(n_samples, NO_LABEL)
-    classes, codes[labeled] = _distinct(labels[labeled])
+    classes, codes[labeled] = encode_classes(labels[labeled], labeled.sum())
     _refuse_marks(classes, unlabeled, is_in_use=not labeled.all())
     return classes, codes
-
-
-def encode_classes(y: ArrayLike, n_samples: int) -> tuple[Array, Array]:
-    """Return the sorted classes and each row's code, where every row is labelled."""
-    return _distinct(read_labels(y, n_samples))
 
 
 def deal_into_folds(codes: Array, n_folds: int) -> Array:

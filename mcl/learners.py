@@ -17,8 +17,6 @@ def for_codes(learner: Any, classes: Array) -> Any:
     """`learner`, or a list of them, with the classes in its settings replaced by their codes."""
     if isinstance(learner, list | tuple):
         return [for_codes(each, classes) for each in learner]
-    if not _may_name_a_class(learner):
-        return learner
     code_of = {label: code for code, label in enumerate(classes.tolist())}
     settings = learner.get_params()
     parts = {"": learner} | {f"{name}__": value for name, value in settings.items()}
@@ -34,18 +32,6 @@ def for_codes(learner: Any, classes: Array) -> Any:
         if value is not None
     }
     return clone(learner).set_params(**recoded) if recoded else learner
-
-
-def _may_name_a_class(value: Any) -> bool:
-    """A first look, since `get_params` costs a tenth of a small fit."""
-    if isinstance(value, list | tuple):
-        return any(map(_may_name_a_class, value))
-    settings = vars(value) if hasattr(value, "get_params") else {}
-    return isinstance(value, FrozenEstimator) or any(
-        name.endswith(NAME_ONE_CLASS + HOLD_SEVERAL) or _may_name_a_class(setting)
-        for name, setting in settings.items()
-        if setting is not None and not name.endswith("_")
-    )
 
 
 def _require_codes(frozen: FrozenEstimator, code_of: dict[Any, int]) -> None:

@@ -55,11 +55,15 @@ def resolve_views(views: Views, n_features: int, names: Array | None = None) -> 
     if not isinstance(views, list | tuple | np.ndarray) or len(views) == 0:
         raise ValueError(f"views must be a list with the columns of each view; got {views!r}.")
     resolved = [_columns(view, f"views[{v}]", n_features, names) for v, view in enumerate(views)]
-    uses = np.bincount(np.concatenate(resolved))
+    refuse_repeats(resolved, "views", names)
+    return resolved
+
+
+def refuse_repeats(columns: list[Array], title: str, names: Array | None) -> None:
+    uses = np.bincount(np.concatenate(columns))
     if uses.max() > 1:
         column = uses.argmax() if names is None else repr(names[uses.argmax()])
-        raise ValueError(f"Column {column} is listed twice in views.")
-    return resolved
+        raise ValueError(f"Column {column} is listed twice in {title}. List it once.")
 
 
 def _columns(view: Any, title: str, n_features: int, names: Array | None) -> Array:
@@ -77,10 +81,7 @@ def _columns(view: Any, title: str, n_features: int, names: Array | None) -> Arr
             raise ValueError(f"{title} names {unknown[0]!r}, which is no column of X{hint}.")
         view = [position[column] for column in view]
     columns = np.asarray(view)
-    if (
-        columns.dtype.kind not in "iu"
-        or not -n_features <= columns.min() <= columns.max() < n_features
-    ):
+    if columns.dtype.kind not in "iu" or columns.min() < -n_features or columns.max() >= n_features:
         raise ValueError(f"{title} is {view!r}, but X has {n_features} feature(s), counted from 0.")
     return columns % n_features
 

@@ -72,10 +72,8 @@ class MaxOfPartsBoosting(MaxOfParts):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The grades, sorted by label. The columns of all probabilities follow it.
-    grades_ : ndarray of shape (n_classes,)
-        The grades from lowest to highest.
+    classes_, grades_
+        As in :class:`MaxCoupledLogit`.
     dependence_ : float
         The dependence that was given or chosen.
     held_out_loss_ : float
@@ -104,9 +102,8 @@ class MaxOfPartsBoosting(MaxOfParts):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         if self.dependence not in ("auto", "estimate"):
-            check_range(
-                'dependence, unless "auto" or "estimate",', self.dependence, 0, MOST_DEPENDENCE
-            )
+            name = 'dependence, unless "auto" or "estimate",'
+            check_range(name, self.dependence, 0, MOST_DEPENDENCE)
         check_range("learning_rate", self.learning_rate, 1e-6, 1)
         check_range("max_iter", self.max_iter, 1, whole=True)
         check_range("max_depth", self.max_depth, 1, 8, whole=True)

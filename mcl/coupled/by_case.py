@@ -214,9 +214,7 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         with config_context(enable_metadata_routing=False):
             self.estimator_ = model.fit(rows, labels[case_of_row], **extras)
         self.classes_ = classes
-        self._own_labels = labels[
-            np.unique(codes, return_index=True)[1]
-        ]  # `classes_`, to the model
+        self._own_labels = labels[np.unique(codes, return_index=True)[1]]  # the model's `classes_`
         return self
 
     def _ask(self, method: str, X: Any) -> Array:

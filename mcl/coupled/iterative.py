@@ -16,7 +16,7 @@ METHODS = ("batch", "self_training", "independent", "semi_supervised")
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class MaxCoupledClassifier(MaximumOfViews):
-    """One classifier per view, for labels that are the maximum of the views' grades.
+    """One classifier per view, for labels that are the maximum of the views' grades (paper A).
 
     Each view first learns from the rows that have only that view. A view with no such row
     starts from all rows that have it, whose labels are upper bounds on its grades.
@@ -57,10 +57,6 @@ class MaxCoupledClassifier(MaximumOfViews):
         Rounds run, counting the one that found nothing new.
     stop_reason_ : {"converged", "cycle", "max_iter", "single_fit"}
 
-    References
-    ----------
-    Paper A (max-coupled learning), sections 3.1, 3.3 and 4.2.
-
     Examples
     --------
     >>> X = [[0, np.nan], [9, np.nan], [np.nan, 0], [np.nan, 9], [8, 1]]
@@ -97,7 +93,11 @@ class MaxCoupledClassifier(MaximumOfViews):
                 assigned = self._assign_afresh(X, present, single_view)
             else:
                 assigned = self._add_rows_graded_rightly(X, present, assigned, codes)
-            self._refit_changed_views(learners, X, codes, assigned, before=history[-1])
+            has_changed = (assigned != history[-1]).any(axis=0)
+            for v, rows in enumerate(assigned.T):
+                if has_changed[v] and rows.any():  # a view left without rows keeps its model
+                    block = X[rows][:, self.views_[v]]
+                    self.estimators_[v] = fit_clone(learners[v], block, codes[rows])
             repeats = [np.array_equal(assigned, earlier) for earlier in history]
             history.append(assigned)
             if any(repeats):
@@ -137,14 +137,6 @@ class MaxCoupledClassifier(MaximumOfViews):
         grades = self._grade_views(X[waiting], present[waiting])
         assigned[waiting] = at_maximum(grades) & (grades == codes[waiting, None])
         return assigned
-
-    def _refit_changed_views(
-        self, learners: list[Any], X: Array, codes: Array, assigned: Array, before: Array
-    ) -> None:
-        # A view left with no rows keeps the model that it had.
-        for v in np.flatnonzero((assigned != before).any(axis=0) & assigned.any(axis=0)).tolist():
-            rows = assigned[:, v]
-            self.estimators_[v] = fit_clone(learners[v], X[rows][:, self.views_[v]], codes[rows])
 
     def _grade_views(self, X: Array, present: Array) -> Array:
         grades = np.full(present.shape, ABSENT)

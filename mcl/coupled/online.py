@@ -16,9 +16,9 @@ from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
 class OnlineMaxCoupledClassifier(MaximumOfViews):
     """A linear ordinal model per view, of which only those at the maximum take a step.
 
-    A view's grade is the number of its thresholds that its score exceeds. The loss is the sum
-    of the logistic losses at the thresholds. Features are scaled by their running moments, and
-    memory does not grow with the stream.
+    This is paper A's section 3.2, which leaves the model and the loss open. A view's grade is the
+    number of its thresholds that its score exceeds, and the loss is the sum of the logistic losses
+    at those. Features are scaled by their running moments, so memory does not grow with the stream.
 
     Parameters
     ----------
@@ -43,10 +43,6 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     thresholds_ : ndarray of shape (n_views, n_classes - 1)
     n_iter_ : int
         Passes made by the last call.
-
-    References
-    ----------
-    Paper A (max-coupled learning), section 3.2. It leaves the model and the loss open.
 
     Examples
     --------

@@ -22,7 +22,7 @@ from mcl.coupled.cases import (
 )
 from mcl.coupled.order import check_order
 from mcl.labels import NO_LABEL, grade_codes, read_labels
-from mcl.views import _columns, present_views, resolve_views
+from mcl.views import _columns, present_views, refuse_repeats
 
 
 class UncheckedPartsWarning(UserWarning):
@@ -68,17 +68,15 @@ class ModelOfMaximum(GradeClassifier):
         return features, present
 
     def _resolve_columns(self) -> None:
-        layout = self.n_features_in_, getattr(self, "feature_names_in_", None)
-        self.views_, self.shared_ = resolve_views(self.views, *layout), np.array([], dtype=int)
+        super()._resolve_columns()
+        self.shared_ = np.array([], dtype=int)
         if self.shared is None or (isinstance(self.shared, list | tuple) and not self.shared):
             return
-        self.shared_ = _columns(self.shared, "shared", *layout)
+        names = getattr(self, "feature_names_in_", None)
+        self.shared_ = _columns(self.shared, "shared", self.n_features_in_, names)
         if self.views is None:
             self.views_ = [np.setdiff1d(self.views_[0], self.shared_)]
-        uses = np.bincount(np.concatenate([*self.views_, self.shared_]))
-        if uses.max() > 1:
-            column = uses.argmax() if layout[1] is None else repr(layout[1][uses.argmax()])
-            raise ValueError(f"Column {column} is listed twice in views and shared. List it once.")
+        refuse_repeats([*self.views_, self.shared_], "views and shared", names)
 
     def _add_part_grades(
         self, codes: Array, grades: ArrayLike | None, name: str, shape: tuple[int, ...]

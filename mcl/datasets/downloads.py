@@ -29,9 +29,8 @@ class MissingDataError(FileNotFoundError):
 def local_copy(file: Download) -> Path | None:
     """Find `file` in the MCL_DATA folder or in the cache, without downloading."""
     name, _, checksum = file
-    if (folder := os.environ.get("MCL_DATA")) and (
-        own := Path(folder, name).expanduser()
-    ).is_file():
+    folder = os.environ.get("MCL_DATA")
+    if folder and (own := Path(folder, name).expanduser()).is_file():
         if pooch.file_hash(own) != checksum:
             raise ValueError(f"{own} is not the expected file: its sha256 should be {checksum}.")
         return own
@@ -55,9 +54,8 @@ def fetch(file: Download) -> Path:
         problem = f"could not be downloaded from {address}{name} ({cause})"
         cure = "Run `mcl fetch` when online"
     except OSError as error:
-        problem = (
-            f"the cache {cache} cannot be written ({os.strerror(error.errno or errno.EACCES)})"
-        )
+        cause = os.strerror(error.errno or errno.EACCES)
+        problem = f"the cache {cache} cannot be written ({cause})"
         cure = "Make it writable"
     raise MissingDataError(
         f"{name} is missing and {problem}.\n"

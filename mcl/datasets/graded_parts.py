@@ -36,6 +36,7 @@ BRIDGE_PARTS = {
     "SUBSTRUCTURE_COND_060": ["SCOUR_CRITICAL_113", "SERVICE_UND_042B"],
 }
 RAREST_CATEGORY = 100  # rows; a rarer one gets no column
+_PER_PART = ("X", "grades", "kinds", "earlier_grades", "is_replaced")
 
 
 @dataclass(frozen=True)
@@ -72,15 +73,9 @@ class GradedParts:
         """These cases, numbered afresh in the order given."""
         numbers = pd.Index(cases).get_indexer(self.cases)
         rows = numbers >= 0
-        return replace(
-            self,
-            X=self.X[rows],
-            grades=self.grades[rows],
-            cases=numbers[rows],
-            kinds=self.kinds[rows],
-            earlier_grades=None if self.earlier_grades is None else self.earlier_grades[rows],
-            is_replaced=None if self.is_replaced is None else self.is_replaced[rows],
-        )
+        columns = {name: getattr(self, name) for name in _PER_PART}
+        taken = {name: values[rows] for name, values in columns.items() if values is not None}
+        return replace(self, cases=numbers[rows], **taken)
 
     def split(self, n_train: int, rng: np.random.RandomState) -> tuple[Self, Self]:
         """Training cases in random order, and those of the others that have several parts."""
@@ -102,12 +97,7 @@ def _indicators(categories: pd.DataFrame) -> pd.DataFrame:
 
 
 def load_patients() -> GradedParts:
-    """Load CBIS-DDSM's findings as the parts of patients. Grades are BI-RADS 2 or less, 3, 4, 5.
-
-    Returns
-    -------
-    GradedParts
-    """
+    """CBIS-DDSM's findings as the parts of patients. Grades are BI-RADS 2 or less, 3, 4, 5."""
     sources = [load_findings(kind) for kind in FINDINGS]
     kinds = np.repeat(range(len(sources)), [len(source.X) for source in sources])
     blocks = [np.full((len(kinds), source.X.shape[1]), np.nan) for source in sources]
@@ -120,14 +110,7 @@ def load_patients() -> GradedParts:
 
 
 def load_crashes() -> GradedParts:
-    """Load casualties as the parts of road crashes. Grades are slight, serious and fatal.
-
-    The last column is the year.
-
-    Returns
-    -------
-    GradedParts
-    """
+    """Casualties as the parts of crashes: slight, serious or fatal. The last column is the year."""
     table = pd.read_csv(fetch(CRASHES), dtype={"AREFNO": str})
     categories = table[["mode", "sex", "ageband", "speed_limit"]].assign(
         vehicles=table.number_vehicles.clip(upper=3)
@@ -160,10 +143,6 @@ def load_bridges() -> GradedParts:
     age, years since it was last built, traffic, and their own grade in 2007, with a column for
     each step of it. Further columns mark the kind of part and how it is built, and are zero for
     the other kinds. A year or a traffic count that the inventory lacks is NaN.
-
-    Returns
-    -------
-    GradedParts
     """
     records, earlier = _read_inventory(BRIDGES_2007)
     later_records, later = _read_inventory(BRIDGES_2017)

@@ -151,8 +151,7 @@ def split_subjects(
     for population in dict.fromkeys(source.population for source in sources):
         members = [source.subjects for source in sources if source.population == population]
         subjects = rng.permutation(np.unique(np.concatenate(members)))
-        chosen[population] = subjects[
-            : np.clip(round(train_share * len(subjects)), 1, len(subjects) - 1)
-        ]
+        size = np.clip(round(train_share * len(subjects)), 1, len(subjects) - 1)
+        chosen[population] = subjects[:size]
     sides = [(source, np.isin(source.subjects, chosen[source.population])) for source in sources]
     return [s._take(train) for s, train in sides], [s._take(~train) for s, train in sides]

@@ -47,6 +47,7 @@ class CoTrainingClassifier(
 ):
     """One classifier per view, each labelling rows for all of them.
 
+    Paper B (Yaslan and Cataltepe) has the loop in section II, the rules in II.A, the pool in III.C.
     Co-training can lower accuracy, and :func:`error_correlation` predicts poorly whether it will.
     Compare it with `max_iter=0` on labelled rows that you hold out.
 
@@ -103,10 +104,6 @@ class CoTrainingClassifier(
         Rounds run, counting one that found nothing to label.
     stop_reason_ : {"max_iter", "all_labeled", "no_confident_rows", "small_pool"}
 
-    References
-    ----------
-    Paper B (Yaslan and Cataltepe): section II for the loop, II.A for the rules, III.C for the pool.
-
     Examples
     --------
     >>> X = [[0, 0], [9, 9], [1, 2], [8, 7]]
@@ -136,9 +133,7 @@ class CoTrainingClassifier(
         X, present = self._read_views(X, reset=True)
         codes = self._read_labels(y, len(X))
         self._train(X, present, codes.copy())
-        self._temperature = (
-            self._held_out_temperature(X, present, codes) if self.calibrate else None
-        )
+        self._temperature = self._fit_temperature(X, present, codes) if self.calibrate else None
         return self
 
     def _train(self, X: Array, present: Array, codes: Array) -> Self:
@@ -177,7 +172,7 @@ class CoTrainingClassifier(
         self.transduction_ = np.ma.MaskedArray(self.classes_[codes], mask=codes == NO_LABEL)
         return self
 
-    def _held_out_temperature(self, X: Array, present: Array, codes: Array) -> float:
+    def _fit_temperature(self, X: Array, present: Array, codes: Array) -> float:
         scores, truths = [], []
         for hidden, _ in hidden_in_turn(codes):
             rest = (np.delete(values, hidden, axis=0) for values in (X, present, codes))
@@ -258,9 +253,8 @@ class CoTrainingClassifier(
         """The log of the rule's and the views' mean belief, with the rule's class in the lead."""
         beliefs = self._beliefs(self._stages[-1], X)
         ruled = self._under_rule(beliefs)
-        support = np.nanmean(
-            [ruled, *(beliefs[f"view_{v + 1}"] for v in range(len(self.views_)))], axis=0
-        )
+        views = [beliefs[f"view_{v + 1}"] for v in range(len(self.views_))]
+        support = np.nanmean([ruled, *views], axis=0)
         support[np.arange(len(X)), ruled.argmax(axis=1)] = support.max(axis=1) + LEAST_SUPPORT
         return np.log(support + LEAST_SUPPORT)
 

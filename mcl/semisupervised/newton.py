@@ -23,6 +23,7 @@ LEAST_GAIN = 1e-4  # in log-likelihood: where PRTools' loglc, paper B's learner,
 # Separable rows reach that in about 20 steps. Near-twins with different labels crawl on, along a
 # path that the processor's rounding decides.
 MOST_STEPS = 30
+Solver = Callable[[Array, Array, Array, Array], Array]  # for the Newton steps
 
 
 def minimize(
@@ -61,13 +62,7 @@ def _without_penalty(design: Array, signs: Array, max_iter: int) -> tuple[Array,
 
 
 def _descend(
-    design: Array,
-    signs: Array,
-    start: Array,
-    C: float,
-    tol: float,
-    max_iter: int,
-    newton_steps: Callable[[Array, Array, Array, Array], Array],
+    design: Array, signs: Array, start: Array, C: float, tol: float, max_iter: int, solve: Solver
 ) -> tuple[Array, int, bool]:
     penalty = np.append(np.full(design.shape[1] - 1, 1 / C), 0.0)
     weights, active = start.copy(), np.arange(len(start))
@@ -75,7 +70,7 @@ def _descend(
     for n_iter in range(1, max_iter + 1):
         current, sides = weights[active], signs[active]
         gradients = penalty * current - (sides * wrong) @ design
-        steps = newton_steps(design, wrong * (1 - wrong), gradients, penalty + CURVATURE_FLOOR)
+        steps = solve(design, wrong * (1 - wrong), gradients, penalty + CURVATURE_FLOOR)
         promised = (gradients * steps).sum(axis=1)
         # Halve each step until it delivers a little of what it promised (Armijo's rule).
         lengths = np.ones(len(active))

@@ -37,7 +37,9 @@ def rows_to_accept(error: Fraction, last_error: Fraction, offered: int, last_siz
 class TriTrainingClassifier(UnlabeledMixin, Classifier):
     """Three classifiers from bootstrap samples; where two agree, they teach the third.
 
-    Prediction is by majority, and by the first classifier when all three differ.
+    Prediction is by majority, and by the first classifier when all three differ. This is paper A's
+    semi-supervised baseline (section 4.2), from Zhou and Li, "Tri-training: exploiting unlabeled
+    data using three classifiers", IEEE TKDE 17(11), 2005.
 
     Parameters
     ----------
@@ -57,11 +59,6 @@ class TriTrainingClassifier(UnlabeledMixin, Classifier):
         For each round, a dict from a classifier's number to the unlabelled rows that it took.
     n_iter_ : int
         Rounds run. The last one is the first in which no classifier took any row.
-
-    References
-    ----------
-    Zhou and Li, "Tri-training: exploiting unlabeled data using three classifiers", IEEE TKDE
-    17(11), 2005. It is the semi-supervised baseline of paper A, section 4.2.
 
     Examples
     --------
