@@ -6,8 +6,7 @@
 # %% [markdown]
 # # Co-training: each view teaches the other
 #
-# Photographing pollen is cheap, and naming each grain takes an expert. Can a few labelled images
-# and many unlabelled ones make a good classifier?
+# Photographing pollen is cheap, but naming it takes an expert. Can unlabelled images help?
 #
 # **Co-training**, the method of paper B, describes every image in two ways, its **views**, and
 # trains a classifier on each. An image that is obvious in one view may be hard in the other. So
@@ -43,8 +42,7 @@ study = mcl_lab.start("co_training", globals())
 #
 # ### View 1: pairs of pixels
 #
-# Take a 4 × 4 image with four grey levels, and count how often level $i$ lies beside level $j$,
-# reading each pair in both directions.
+# In a small image, count how often grey level $i$ lies beside level $j$, in both directions.
 
 # %%
 image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype=np.uint8)
@@ -83,7 +81,7 @@ mcl.features.haralick(image, levels=4, white=3)[:5].round(3)
 # %% [markdown]
 # ### View 2: nine masks
 #
-# Lay a 3 × 3 **mask** on the image, multiply each pixel by the weight above it, and add up. The
+# Lay a 3 × 3 **mask** on the image, multiply each pixel by its weight, and add up. The
 # variance of that response over all places is a feature. Paper B does not give its nine masks, so
 # we take those of the discrete cosine transform.
 
@@ -97,19 +95,15 @@ for ax, mask, title in zip(axes.flat, DCT_MASKS.reshape(9, 3, 3), titles, strict
         ax.text(column, row, text, ha="center", va="center")
     ax.set_title(title)
     ax.set_axis_off()
-alt = (
-    "The weights of nine three by three masks: an average, two that find edges, two that find "
-    "lines, and four that find checks."
-)
+alt = "Nine three by three masks: an average, two for edges, two for lines, and four for checks."
 study.show("masks", alt, fig)
 
 # %% [markdown]
-# The first edge mask, for example, takes a window's right column from its left one, so it finds
-# vertical edges.
+# The first edge mask takes a window's right column from its left one.
 #
 # ### Real textures
 #
-# We cut three of scikit-image's photographs into small patches, and compute all 29 features.
+# We compute all 29 features on patches of three of scikit-image's photographs.
 
 # %%
 names = ["brick", "grass", "gravel"]
@@ -118,12 +112,9 @@ patches = view_as_blocks(np.vstack(photos), (12, 12)).reshape(-1, 12, 12)
 order = np.random.default_rng(study.settings.seed).permutation(len(patches))
 patches, truth = patches[order], np.repeat(names, 400)[order]
 
-X, views = mcl.stack_views(
-    [
-        [mcl.features.haralick(patch) for patch in patches],
-        [mcl.features.local_linear(patch) for patch in patches],
-    ]
-)
+view_1 = [mcl.features.haralick(patch) for patch in patches]
+view_2 = [mcl.features.local_linear(patch) for patch in patches]
+X, views = mcl.stack_views([view_1, view_2])
 X.shape, views
 
 # %% tags=["hide-input"]
@@ -151,8 +142,7 @@ opinions = [
 ]
 
 # %% [markdown]
-# Each rule gives every class a score $s(c)$. The scores are then rescaled to **beliefs** $b(c)$,
-# which sum to 1, and the highest belief wins:
+# Each rule's scores $s(c)$ are rescaled to **beliefs** $b(c)$, and the highest wins:
 #
 # $$b(c) = \frac{s(c)}{\sum_i s(i)}.$$
 #
@@ -163,8 +153,8 @@ opinions = [
 #
 # $$s(c) = \frac{P_1(c)\, P_2(c)}{P(c)}.$$
 #
-# Here the priors are equal, and cancel. Brick scores $0.05 \cdot 0.10 = 0.005$, grass 0.21 and
-# gravel 0.1925. They sum to 0.4075, so the belief in grass is $0.21 / 0.4075 = 0.52$.
+# Equal priors cancel. Brick scores $0.05 \cdot 0.10 = 0.005$, grass 0.21 and gravel 0.1925, so the
+# belief in grass is $0.21 / 0.4075 = 0.52$.
 
 # %%
 product = mcl.rules.product_rule(opinions)
@@ -173,11 +163,11 @@ product.round(2)
 # %% [markdown]
 # ### The maximum rule
 #
-# It follows the most confident voice:
+# It follows the surest view:
 #
 # $$s(c) = \max_v P_v(c).$$
 #
-# The scores 0.10, 0.60 and 0.55 sum to 1.25, so the belief in grass is $0.60 / 1.25 = 0.48$.
+# The scores are 0.10, 0.60 and 0.55, so the belief in grass is $0.60 / 1.25 = 0.48$.
 
 # %%
 maximum = mcl.rules.max_rule(opinions)
@@ -186,9 +176,8 @@ maximum.round(2)
 # %% [markdown]
 # ### The Bayesian rule
 #
-# It keeps only each view's decision $j_v$, and asks how often the truth was $c$ when that view said
-# $j_v$ before. This record is a **confusion matrix**, in which $C_v(c, j)$ counts the training rows
-# of class $c$ that view $v$ called $j$:
+# It asks how often the truth was $c$ when view $v$ gave its present answer $j_v$. That record, the
+# **confusion matrix** $C_v(c, j)$, counts the training rows of class $c$ that the view called $j$:
 #
 # $$s(c) = \prod_v \frac{C_v(c, j_v)}{\sum_i C_v(i, j_v)}.$$
 
@@ -202,8 +191,7 @@ bayes.round(2)
 # %% [markdown]
 # View 1's "grass" was gravel 3 times in 12. View 2's "gravel" was right 9 times in 10. So gravel
 # scores $\tfrac{3}{12} \cdot \tfrac{9}{10} = 0.225$, and grass
-# $\tfrac{9}{12} \cdot \tfrac{1}{10} = 0.075$. The beliefs are 0.75 and 0.25: the better record
-# wins.
+# $\tfrac{9}{12} \cdot \tfrac{1}{10} = 0.075$. The better record wins.
 #
 # **One zero count is a veto.** If view 1 has never mistaken gravel for grass, gravel scores zero,
 # whatever view 2 says. Grass is left alone, and rescaling lifts its 0.1 to a belief of 1, so a
@@ -218,16 +206,16 @@ all_vetoed = mcl.rules.bayes_rule(opinions, [spotless, spotless])
 # %% [markdown]
 # ### The adaptive Bayesian rule
 #
-# This is paper B's proposal. Let $m$ be the highest Bayesian belief, or 0 if that rule abstains.
-# Below a threshold $t$, the product rule takes over:
+# In paper B's proposal, the product rule takes over when the highest Bayesian belief $m$ is below a
+# threshold $t$:
 #
 # $$b(c) = \begin{cases}
 # b_\text{Bayes}(c) & m \ge t, \\
 # b_\text{product}(c) & m < t.
 # \end{cases}$$
 #
-# The paper gives no threshold, and we use $t = 0.5$. With the first two records $m$ is 0.75, and
-# gravel stands. With two spotless records $m$ is 0, and the product rule says grass.
+# The paper gives no threshold; we use $t = 0.5$. With the first records $m$ is 0.75, and gravel
+# stands. With spotless ones $m$ is 0, and the product says grass.
 
 # %%
 adaptive = mcl.rules.adaptive_bayes_rule(all_vetoed, product, threshold=0.5)
@@ -250,10 +238,7 @@ beliefs.plot.barh(ax=ax, stacked=True, color=shades, width=0.7, legend=False)
 ax.text(0.01, 4, "abstains", va="center")
 ax.set(xlabel="belief", xlim=(0, 1), ylim=(5.5, -0.5))
 fig.legend(loc="outside upper right", ncols=3)
-alt = (
-    "Stacked bars of each rule's beliefs in brick, grass and gravel. With two spotless records "
-    "the Bayesian bar is empty."
-)
+alt = "Stacked bars of each rule's beliefs. With two spotless records the Bayesian bar is empty."
 study.show("rules", alt, fig)
 
 # %% [markdown]
@@ -265,24 +250,16 @@ study.show("rules", alt, fig)
 #    above 0.75.
 # 4. Go back to 1.
 #
-# That label goes to both views, even if the other disagrees. The rules play no part here: they only
-# combine the answers on new rows.
-#
-# We start with four labels per class, and test the adaptive Bayesian rule after every round.
+# That label goes to both views, even if the other disagrees. The rules only combine the answers on
+# new rows. We start with four labels per class, and test the adaptive rule after every round.
 
 # %%
 train, test = slice(0, 600), slice(600, None)
 given = pd.Series(truth[train]).groupby(truth[train]).cumcount() < 4
 y = np.where(given, truth[train], "?")
 
-model = mcl.CoTrainingClassifier(
-    views=views,
-    unlabeled="?",
-    rule="adaptive_bayes",
-    max_iter=20,
-    random_state=study.settings.seed,
-)
-model.fit(X[train], y)
+model = mcl.CoTrainingClassifier(views=views, unlabeled="?", rule="adaptive_bayes", max_iter=20)
+model.set_params(random_state=study.settings.seed).fit(X[train], y)
 guesses = model.staged_predict(X[test])
 accuracy = [np.mean(guess == truth[test]) for guess in guesses]
 
@@ -300,10 +277,7 @@ top.set(yticks=range(3), yticklabels=names, ylim=(2.5, -0.5), title="Pseudo-labe
 fig.legend(loc="outside upper center", ncols=2, handletextpad=0)
 bottom.plot(100 * np.array(accuracy), color="black")
 bottom.set(xlabel="round", ylabel="test accuracy, %", xticks=range(0, 21, 5))
-alt = (
-    "Each round's pseudo-labels, by the view that gave them and with wrong ones crossed, above "
-    "the test accuracy."
-)
+alt = "Each round's pseudo-labels by view, with wrong ones crossed, above the test accuracy."
 study.show("loop", alt, fig)
 outcome = {
     "pseudo-labels": len(added),
@@ -318,5 +292,5 @@ study.save(results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": 
 # A wrong label is never taken back, and even a right one need not help.
 
 # %% [markdown] tags=["book-only"]
-# One run proves little, so [the pollen curves](pollen.ipynb) average many. The
-# [glossary](../book/glossary.md) collects the terms.
+# One run proves little, so [the pollen curves](pollen.ipynb) average many. See also the
+# [glossary](../book/glossary.md).

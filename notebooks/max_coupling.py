@@ -7,8 +7,7 @@
 # # Max-coupled learning: the worst finding wins
 #
 # A mammogram may show a mass, a calcification or both. Each finding has a grade, but the report
-# gives only the worse one. How can you learn to grade each kind of finding, when you are not told
-# which one the grade belongs to?
+# gives only the worse one. How can you learn to grade each kind of finding from that?
 #
 # Paper A calls each kind of finding a **view**: a group of columns that a sample may lack. The
 # label is **max-coupled**: if the views have grades $y_1$ and $y_2$, you see only
@@ -43,8 +42,8 @@ study = mcl_lab.start("max_coupling", globals())
 # %% [markdown]
 # ## A dozen samples
 #
-# In this invented example each view is one number. Its true grade is 1 below 4, 2 from there to 7,
-# and 3 above. Samples *a* to *f* have a single view; `nan` marks the absent one.
+# In this invented example each view is one number, whose grade is 1 below 4, 2 up to 7, and 3
+# above. Samples *a* to *f* have a single view.
 
 # %%
 nan = np.nan
@@ -65,47 +64,44 @@ SHADES = ListedColormap(["#ffffff", "#e2e2e2", "#b9b9b9"])
 axis = np.arange(0.025, 10, 0.05)
 plane = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
 truth = 1 + np.digitize(plane, [4, 7]).max(axis=1)
+NOBODY, TICKS = np.zeros(X.shape), [0, 4, 7, 10]
+# These labels step aside, in points, to keep clear of the lines and of each other.
+OFFSETS = {"b": (15, 0), "c": (15, 0), "d": (0, -10), "e": (0, -10), "f": (0, -10)}
+OFFSETS |= {"g": (0, -10), "i": (-15, 0), "j": (-15, 0), "m": (-4, 10)}
+CENTRED = {"size": 9, "ha": "center", "va": "center"}
 scores = {}
 
 
-def draw(ax, title, grades, owners=None):
+def draw(ax, title, grades, owners=NOBODY):
     """Shade the plane by grade, and colour each sample by the view that learns from it."""
-    ax.imshow(
-        grades.reshape(len(axis), -1), SHADES, origin="lower", extent=(0, 10, 0, 10), vmin=1, vmax=3
-    )
+    shading = grades.reshape(len(axis), -1)
+    ax.imshow(shading, SHADES, origin="lower", extent=(0, 10, 0, 10), vmin=1, vmax=3)
     for cut in (4, 7):
         ax.plot([0, cut, cut], [cut, cut, 0], ":", color="black", lw=1)
     for row, (name, point) in enumerate(zip(samples, np.nan_to_num(X, nan=-0.7), strict=True)):
-        colours = [f"C{v}" for v in np.flatnonzero([] if owners is None else owners[row])] or [
-            "grey"
-        ]
+        colours = [f"C{v}" for v in np.flatnonzero(owners[row])] or ["grey"]
         ax.plot(*point, "o", ms=9, mew=0, fillstyle="left", mfc=colours[0], mfcalt=colours[-1])
-        ax.annotate(f"{name}: {y[row]}", point, size=9, xytext=(3, 5), textcoords="offset points")
-    ax.set(
-        title=title,
-        xlim=(-1.3, 10.2),
-        ylim=(-1.3, 10.6),
-        xticks=[0, 4, 7, 10],
-        yticks=[0, 4, 7, 10],
-    )
+        offset = OFFSETS.get(name, (0, 10))
+        ax.annotate(f"{name}: {y[row]}", point, offset, textcoords="offset points", **CENTRED)
+    ax.set(title=title, xlim=(-1.5, 10.2), ylim=(-1.5, 10.6), xticks=TICKS, yticks=TICKS)
     ax.set_xlabel("view 1", color="C0")
     ax.set_ylabel("view 2", color="C1")
     ax.label_outer()
 
 
-def two_panels():
-    return plt.subplots(1, 2, figsize=(5.4, 3), sharey=True)
+def compare(name, alt, models):
+    fig, axes = plt.subplots(1, 2, figsize=(5.4, 3), sharey=True)
+    for ax, (title, model) in zip(axes, models.items(), strict=True):
+        grades, owners = model.predict(plane), getattr(model, "assignments_", [NOBODY])[-1]
+        scores[title] = (grades == truth).mean()
+        draw(ax, f"{title}: {scores[title]:.0%} right", grades, owners)
+    study.show(name, alt, fig)
 
 
-def draw_model(ax, title, model, owners=None):
-    grades = model.predict(plane)
-    scores[title] = (grades == truth).mean()
-    draw(ax, f"{title}: {scores[title]:.0%} right", grades, owners)
-
-
-def owners_by_round(model):
+def show_owners(model, method):
     words = np.array(["–", "view 1", "view 2", "both"])[model.assignments_[1:, 6:] @ [1, 2]]
-    return pd.DataFrame(words, [f"round {r + 1}" for r in range(len(words))], list(samples)[6:])
+    table = pd.DataFrame(words, [f"round {r + 1}" for r in range(len(words))], list(samples)[6:])
+    study.show("owners", f"Who holds each two-view sample under {method}.", table)
 
 
 def cuts_by_round(model):
@@ -119,22 +115,16 @@ def cuts_by_round(model):
 
 fig, ax = plt.subplots(figsize=(4.2, 4))
 draw(ax, "The truth: darker is a higher grade", truth)
-study.show(
-    "truth",
-    "Twelve samples on a plane shaded by true grade, in nested L shapes. "
-    "Single-view samples lie in the margins.",
-    fig,
-)
+alt = "Twelve samples on a plane shaded by true grade. Single-view samples lie in the margins."
+study.show("truth", alt, fig)
 
 # %% [markdown]
-# Each point carries its name and label. The maximum makes L-shaped regions: one bad finding is
-# enough.
+# Each point carries its name and label. The maximum makes L-shaped regions.
 #
 # ## Two classifiers: ignore the hard samples
 #
-# A single-view sample is an ordinary labelled example. The baseline trains one classifier per view
-# on those, and predicts the maximum. Ours are trees with two cuts: view 1 sees 1.0, 4.4 and 7.6, so
-# it cuts halfway, at 2.7 and 6.0. View 2 cuts at 4.5 and 8.0.
+# The baseline trains one classifier per view on the single-view samples, and predicts the maximum.
+# Ours are trees with two cuts: view 1 sees 1.0, 4.4 and 7.6, so it cuts at 2.7 and 6.0.
 
 # %%
 two_cuts = DecisionTreeClassifier(max_leaf_nodes=3, random_state=0)
@@ -142,35 +132,25 @@ two_classifiers = mcl.MaxCoupledClassifier(two_cuts, views=views, method="indepe
 two_classifiers.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for g to m
 
 # %% [markdown]
-# Half the samples went unused. The paper offers three ways to use them.
+# The paper offers three ways to use the other samples.
 #
 # ## Self-training: take what you already get right
 #
 # Predict both views of a two-view sample. If the maximum equals its label, the view that predicted
 # it keeps the sample for good. Refit, and repeat until no sample joins.
 #
-# Take *g*, at (5.5, 1.5) with label 2. The views say 2 and 1, so view 1 takes it. Sample *h* has
-# label 3 but the views say 1 and 2, so nobody does. If view $v$ predicts $\hat y_v$, view 1 takes a
-# sample when
+# For *g*, with label 2, the views say 2 and 1, so view 1 takes it. For *h*, with label 3, they say
+# 1 and 2, so nobody does. If view $v$ predicts $\hat y_v$, view 1 takes a sample when
 #
 # $$\hat y_1 \ge \hat y_2 \quad\text{and}\quad \hat y_1 = y.$$
 
 # %%
-self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_training")
-self_training = self_training.fit(X, y)
+self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_training").fit(X, y)
 
 # %% tags=["hide-input"]
-study.show(
-    "owners", "Who holds each two-view sample under self-training.", owners_by_round(self_training)
-)
-fig, (left, right) = two_panels()
-draw_model(left, "Two classifiers", two_classifiers, two_classifiers.assignments_[-1])
-draw_model(right, "Self-training", self_training, self_training.assignments_[-1])
-study.show(
-    "self-training",
-    "The grades that two classifiers and self-training predict, with the true boundaries dotted.",
-    fig,
-)
+show_owners(self_training, "self-training")
+alt = "The grades that two classifiers and self-training predict, with the true boundaries dotted."
+compare("self-training", alt, {"Two classifiers": two_classifiers, "Self-training": self_training})
 
 # %% [markdown]
 # Shading is the prediction, dotted lines are the truth, and a point's colour is the view that
@@ -179,59 +159,48 @@ study.show(
 #
 # ## Batch: learn from the mistakes too
 #
-# Drop the second condition. Every two-view sample goes to the view that predicts higher, right or
-# wrong, and to both on a tie. Each round starts afresh, so a sample can move.
+# Every two-view sample goes to the view that predicts higher, right or wrong, and to both on a tie.
+# Each round starts afresh.
 #
 # Now view 2 takes *h*, and learns that 7.5 is already grade 3. Its upper cut moves from 8.0 to
-# 6.95, halfway between *e* at 6.4 and *h*.
-#
-# View 1 takes both *m*, at 3.0 with label 2, and *i*, at 3.5 with label 1. No cut suits both, and
-# 3.95 leaves the two sides least mixed.
+# 6.95. View 1 takes *m*, at 3.0 with label 2, and *i*, at 3.5 with label 1, so no cut suits both.
 
 # %%
 batch = mcl.MaxCoupledClassifier(two_cuts, views=views, method="batch").fit(X, y)
 batch.stop_reason_
 
 # %% tags=["hide-input"]
-study.show(
-    "owners", "Who holds each two-view sample under the batch method.", owners_by_round(batch)
-)
+show_owners(batch, "the batch method")
 study.show("cuts", "Where each view's tree cuts. The true cuts are 4 and 7.", cuts_by_round(batch))
 first_round = mcl.MaxCoupledClassifier(two_cuts, views=views, max_iter=1).fit(X, y)
-fig, (left, right) = two_panels()
-draw_model(left, "Batch, round 1", first_round, first_round.assignments_[-1])
-draw_model(right, "Batch", batch, batch.assignments_[-1])
-study.show("batch", "The batch method's prediction after one round and at the end.", fig)
+alt = "The batch method's prediction after one round and at the end."
+compare("batch", alt, {"Batch, round 1": first_round, "Batch": batch})
 
 # %% [markdown]
-# Follow *m*: it starts with view 1, is shared, and ends with view 2, where it belongs.
+# Sample *m* starts with view 1, and ends with view 2, where it belongs.
 #
 # ## On-line: only the maximum takes a step
 #
-# For a stream of samples, give view $v$ a weight $w_v$ and two thresholds $\theta_{v1}$ and
-# $\theta_{v2}$. With its feature $x_v$ scaled to mean 0 and deviation 1, its score is $w_v x_v$.
-# Its grade $\hat y_v$ is 1 plus the number of thresholds that the score exceeds.
+# For a stream, view $v$ has a weight $w_v$, a standardised feature $x_v$ and two thresholds
+# $\theta_{vk}$. Its grade is 1 plus the number of thresholds that $w_v x_v$ exceeds.
 #
-# Each threshold answers one question: is the label above $k$? The truth $t_k$ is 1 or 0. The view's
+# Threshold $k$ asks whether the label is above $k$. The truth $t_k$ is 1 or 0, and the view's
 # probability of "yes" comes from the logistic function $\sigma(a) = 1/(1 + \exp(-a))$:
 #
 # $$p_{vk} = \sigma(w_v x_v - \theta_{vk}).$$
 #
-# The loss is minus the logarithm of the probability given to each true answer, and a step of size
-# $\eta$ down its gradient is
+# A step of size $\eta$ that raises the log probability of the true answers is
 #
 # $$w_v \leftarrow w_v + \eta\, x_v \sum_k (t_k - p_{vk}),$$
 #
 # $$\theta_{vk} \leftarrow \theta_{vk} - \eta\, (t_k - p_{vk}).$$
 #
-# A small change to the lower view leaves the maximum as it is, so only views with the highest
-# $\hat y_v$ step.
+# Nudging the lower view leaves the maximum as it is, so only the highest views step.
 #
-# By hand: the weights start at 0 and the thresholds at $-0.5$ and $0.5$, so both views call
-# everything grade 2. Sample *h* is then a tie, and both step. Its label is 3, so $t = (1, 1)$,
-# while $p = (0.62, 0.38)$. With $\eta = 0.3$ the thresholds fall to $-0.61$ and $0.31$. The two
-# differences $t - p$ add up to 1, and *h* scales to $(-1.16, 1.09)$, so the weights become 0.3
-# times that: $-0.35$ and $0.33$.
+# The weights start at 0 and the thresholds at $\pm 0.5$, so both views give *h* grade 2, and both
+# step. Here $t = (1, 1)$ and $p = (0.62, 0.38)$. With $\eta = 0.3$ the thresholds fall to $-0.61$
+# and $0.31$. The differences $t - p$ sum to 1, and *h* scales to $(-1.16, 1.09)$, so the weights
+# become $-0.35$ and $0.33$.
 
 # %%
 one_step = mcl.OnlineMaxCoupledClassifier(views=views, learning_rate=0.3, max_iter=0)
@@ -241,7 +210,7 @@ one_step.partial_fit(X[is_h], y[is_h])  # adds h to the means and deviations, th
 one_step.coef_.diagonal().round(2).tolist(), one_step.thresholds_[0].round(2).tolist()
 
 # %% [markdown]
-# View 1's weight now has the wrong sign, which later samples must undo.
+# Later samples must undo the wrong sign of view 1's weight.
 
 # %%
 online = mcl.OnlineMaxCoupledClassifier(views=views, classes=[1, 2, 3], learning_rate=0.3)
@@ -252,20 +221,18 @@ for row in rng.integers(len(X), size=600):
 # %% [markdown]
 # ## The likelihood model: do not choose
 #
-# All three methods guess which view caused a label. Our own model, which the paper leaves as future
-# work, weighs the possibilities instead. A maximum is at most $k$ exactly when *every* view is at
-# most $k$. So if $F_v(k)$ is the probability that view $v$ has grade $k$ or lower, and the views'
-# grades are independent given their features,
+# All three methods guess which view caused a label. Our own model weighs the possibilities instead,
+# which the paper leaves as future work. A maximum is at most $k$ exactly when *every* view is. If
+# view $v$ has grade $k$ or lower with probability $F_v(k)$, and the views' grades are
+# independent given their features,
 #
 # $$P(y \le k) = \prod_v F_v(k).$$
 #
-# Each view is an *ordinal logit*, with a weight and thresholds as above:
+# Each view is an *ordinal logit*:
 #
 # $$F_v(k) = \sigma(\theta_{vk} - w_v x_v).$$
 #
-# By hand: if view 1 has $F_1 = (0.5, 0.9, 1)$ and view 2 has $F_2 = (0.2, 0.8, 1)$, the product is
-# $(0.1, 0.72, 1)$. Grades 1, 2 and 3 then have probabilities 0.1, 0.62 and 0.28. `MaxCoupledLogit`
-# finds the weights and thresholds that make the observed labels most probable.
+# `MaxCoupledLogit` finds the weights and thresholds that make the observed labels most probable.
 
 # %%
 likelihood = mcl.MaxCoupledLogit(views=views, C=100, correlated=False, decision="median")
@@ -274,10 +241,8 @@ cause = likelihood.fit(X, y).predict_cause(X[6:], y[6:])
 # %% tags=["hide-input"]
 causes = pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format)
 study.show("causes", "The probability that each view has the label's grade. Both can.", causes)
-fig, (left, right) = two_panels()
-draw_model(left, "On-line", online)
-draw_model(right, "Likelihood", likelihood)
-study.show("likelihood", "The predictions of the on-line learner and of the likelihood model.", fig)
+alt = "The predictions of the on-line learner and of the likelihood model."
+compare("likelihood", alt, {"On-line": online, "Likelihood": likelihood})
 right = pd.Series(scores).map("{:.0%}".format).to_frame("plane graded right")
 study.show("scores", "All methods on the invented dozen.", right)
 accuracy = pd.Series(scores, name="accuracy").rename({"Two classifiers": "Baseline"})
@@ -286,8 +251,8 @@ study.save(results=accuracy.rename_axis("method").reset_index())
 # %% [markdown]
 # ## Any number of parts
 #
-# Nothing in that product needs two views: a patient may have three masses. `MaxOfPartsLogit` grades
-# each such *part* by one model, and multiplies over the parts of a *case*:
+# A patient may have three masses. `MaxOfPartsLogit` grades each such *part* by one model, and
+# multiplies over the parts of a *case*:
 #
 # | | $F(1)$ | $F(2)$ | $F(3)$ |
 # |---|---|---|---|
