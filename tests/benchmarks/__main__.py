@@ -26,6 +26,7 @@ PARTS = [
     "start",
     "jobs",
     "pools",
+    "pools_default",
     "intervals",
 ]
 
