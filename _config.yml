@@ -35,7 +35,9 @@ sphinx:
         set_score_request
     default_role: code
     strip_signature_backslash: true  # or attributes lose their trailing underscore
-    napoleon_use_ivar: true
+    # So that an entry for several names, such as "X, y", is shown once, as it is written.
+    napoleon_use_param: false
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_rtype: false
     toc_object_entries_show_parents: hide
     copybutton_prompt_text: '>>> |\.\.\. '
