@@ -1,5 +1,6 @@
 """Max-coupled learning by handing multi-view rows to one classifier per view."""
 
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -9,13 +10,13 @@ from mcl._base import Array, check_choice, check_range, default_svm, fit_clone
 from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
-from mcl.views import Views
 
 METHODS = ("batch", "self_training", "independent", "semi_supervised")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MaxCoupledClassifier(MaximumOfViews):
-    """One classifier per view, for labels that are the maximum of the views' grades.
+    """One classifier per view, for labels that are the maximum of the views' grades (paper A).
 
     Each view first learns from the rows that have only that view. A view with no such row
     starts from all rows that have it, whose labels are upper bounds on its grades.
@@ -56,10 +57,6 @@ class MaxCoupledClassifier(MaximumOfViews):
         Rounds run, counting the one that found nothing new.
     stop_reason_ : {"converged", "cycle", "max_iter", "single_fit"}
 
-    References
-    ----------
-    Paper A (max-coupled learning), sections 3.1, 3.3 and 4.2.
-
     Examples
     --------
     >>> X = [[0, np.nan], [9, np.nan], [np.nan, 0], [np.nan, 9], [8, 1]]
@@ -70,33 +67,11 @@ class MaxCoupledClassifier(MaximumOfViews):
     [2, 1]
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        method: str = "batch",
-        max_iter: int = 20,
-    ) -> None:
-        self.estimator = estimator
-        self.views = views
-        self.classes = classes
-        self.method = method
-        self.max_iter = max_iter
+    estimator: Any = field(default=None, kw_only=False)
+    method: str = "batch"
+    max_iter: int = 20
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit the views' classifiers to the overall grades `y`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         check_choice("method", self.method, METHODS)
         check_range("max_iter", self.max_iter, 0, whole=True)
         X, present = self._read_views(X, reset=True)
@@ -118,7 +93,11 @@ class MaxCoupledClassifier(MaximumOfViews):
                 assigned = self._assign_afresh(X, present, single_view)
             else:
                 assigned = self._add_rows_graded_rightly(X, present, assigned, codes)
-            self._refit_changed_views(learners, X, codes, assigned, before=history[-1])
+            has_changed = (assigned != history[-1]).any(axis=0)
+            for v, rows in enumerate(assigned.T):
+                if has_changed[v] and rows.any():  # a view left without rows keeps its model
+                    block = X[rows][:, self.views_[v]]
+                    self.estimators_[v] = fit_clone(learners[v], block, codes[rows])
             repeats = [np.array_equal(assigned, earlier) for earlier in history]
             history.append(assigned)
             if any(repeats):
@@ -158,14 +137,6 @@ class MaxCoupledClassifier(MaximumOfViews):
         grades = self._grade_views(X[waiting], present[waiting])
         assigned[waiting] = at_maximum(grades) & (grades == codes[waiting, None])
         return assigned
-
-    def _refit_changed_views(
-        self, learners: list[Any], X: Array, codes: Array, assigned: Array, before: Array
-    ) -> None:
-        # A view left with no rows keeps the model that it had.
-        for v in np.flatnonzero((assigned != before).any(axis=0) & assigned.any(axis=0)).tolist():
-            rows = assigned[:, v]
-            self.estimators_[v] = fit_clone(learners[v], X[rows][:, self.views_[v]], codes[rows])
 
     def _grade_views(self, X: Array, present: Array) -> Array:
         grades = np.full(present.shape, ABSENT)

@@ -1,19 +1,20 @@
 """Max-coupled learning by maximum likelihood, for a fixed set of views."""
 
 import warnings
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array
+from mcl._base import Array, ProbabilityMixin
 from mcl.coupled.cases import Cases, list_parts
 from mcl.coupled.logit_base import LogitOfMaximum
-from mcl.views import ONE_VIEW, PredictViewsMixin, Views
+from mcl.views import ONE_VIEW, PredictViewsMixin
 
 
-class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
+@dataclass(eq=False, repr=False, kw_only=True)
+class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     r"""Ordinal regression per view, coupled by the exact likelihood of the maximum.
 
     View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row has
@@ -32,24 +33,26 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     shared : slice, index list or list of column names, default=None
         Columns in no view that every view also uses, with weights of its own, such as age.
         They have no say in whether a view is present.
+    empty : {"error", "lowest"}, default="error"
+        What a row without any view means: a mistake, or that nothing was found, so that it has
+        the lowest grade, as a normal mammogram does.
+    decision : {"mode", "median"}, default="mode"
+        Predict the most probable grade, as scikit-learn expects of a classifier, or the median
+        grade, which has the least expected absolute error. The book uses the median. A tie goes to
+        the lower grade.
     C : float, default=1.0
         Inverse strength of the L2 penalty on the weights of the scaled features.
     correlated : {"auto", True, False}, default="auto"
         Add one normal effect per row to the scores of all its views, for grades that move
         together. "auto" lets the data size it, and saves that time where they suggest hardly any.
-    empty : {"error", "lowest"}, default="error"
-        What a row without any view means: a mistake, or that nothing was found, so that it has
-        the lowest grade, as a normal mammogram does.
-    transformer : transformer or list of one per view, default=None
-        Maps each view's scaled features to new ones, such as `Nystroem` for a non-linear model.
-    decision : {"mode", "median"}, default="mode"
-        Predict the most probable grade, as scikit-learn expects of a classifier, or the median
-        grade, which has the least expected absolute error. The book uses the median. A tie goes to
-        the lower grade.
+    intervals : bool, default=True
+        Also fit without the penalty, for :meth:`summary`. False can halve the time of a fit.
     max_iter : int, default=200
         The most Newton steps. A step costs the square of the number of features.
     tol : float, default=1e-10
         Stop after a step that promised less than this share of the loss.
+    transformer : transformer or list of one per view, default=None
+        Maps each view's scaled features to new ones, such as `Nystroem` for a non-linear model.
 
     Attributes
     ----------
@@ -78,30 +81,7 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
     [[1.0, 0.0]]
     """
 
-    def __init__(
-        self,
-        *,
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        shared: slice | Sequence[int] | Sequence[str] | None = None,
-        C: float = 1.0,
-        correlated: bool | str = "auto",
-        empty: str = "error",
-        transformer: Any = None,
-        decision: str = "mode",
-        max_iter: int = 200,
-        tol: float = 1e-10,
-    ) -> None:
-        self.views = views
-        self.classes = classes
-        self.shared = shared
-        self.C = C
-        self.correlated = correlated
-        self.empty = empty
-        self.transformer = transformer
-        self.decision = decision
-        self.max_iter = max_iter
-        self.tol = tol
+    transformer: Any = None
 
     def fit(
         self,
@@ -151,16 +131,6 @@ class MaxCoupledLogit(PredictViewsMixin, LogitOfMaximum):
         return self._decide(cdfs), present
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Give the distribution of the overall grade.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-        """
         return self._by_class(np.diff(self._row_cdfs(X), prepend=0))
 
     def predict_view_proba(self, X: ArrayLike) -> Array:

@@ -1,5 +1,6 @@
 """Max-coupled learning by gradient steps (paper A, 3.2)."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,15 +10,15 @@ from sklearn.utils import check_random_state
 
 from mcl._base import Array, Moments, Seed, check_range
 from mcl.coupled.base import ABSENT, MaximumOfViews, at_maximum
-from mcl.views import Views
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class OnlineMaxCoupledClassifier(MaximumOfViews):
     """A linear ordinal model per view, of which only those at the maximum take a step.
 
-    A view's grade is the number of its thresholds that its score exceeds. The loss is the sum
-    of the logistic losses at the thresholds. Features are scaled by their running moments, and
-    memory does not grow with the stream.
+    This is paper A's section 3.2, which leaves the model and the loss open. A view's grade is the
+    number of its thresholds that its score exceeds, and the loss is the sum of the logistic losses
+    at those. Features are scaled by their running moments, so memory does not grow with the stream.
 
     Parameters
     ----------
@@ -28,7 +29,7 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     batch_size : int, default=1
         Rows whose steps are added up and taken together. Larger is faster; 1 is the paper's rule.
     max_iter : int, default=20
-        Shuffled passes that `fit` makes.
+        Shuffled passes that `fit` makes, starting afresh.
     random_state : int, RandomState or None, default=None
         Seeds the shuffling.
 
@@ -43,10 +44,6 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     n_iter_ : int
         Passes made by the last call.
 
-    References
-    ----------
-    Paper A (max-coupled learning), section 3.2. It leaves the model and the loss open.
-
     Examples
     --------
     >>> model = mcl.OnlineMaxCoupledClassifier(views=[[0], [1]], classes=["low", "high"])
@@ -57,35 +54,12 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     ['high', 'low']
     """
 
-    def __init__(
-        self,
-        *,
-        views: Views = None,
-        classes: ArrayLike | None = None,
-        learning_rate: float = 0.05,
-        batch_size: int = 1,
-        max_iter: int = 20,
-        random_state: Seed = None,
-    ) -> None:
-        self.views = views
-        self.classes = classes
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.random_state = random_state
+    learning_rate: float = 0.05
+    batch_size: int = 1
+    max_iter: int = 20
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Start afresh and make `max_iter` shuffled passes over the rows.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         check_range("max_iter", self.max_iter, 0, whole=True)
         scaled, present, codes = self._read_and_scale(X, y, self.classes, reset=True)
         self._require_every_view(present)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.special import softmax
 from sklearn.utils import check_random_state
 
 from mcl import rules
-from mcl._base import Array, Seed, check_choice, check_range, seeded
+from mcl._base import Array, ProbabilityMixin, Seed, check_choice, check_range, seeded
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.scoring import UnlabeledMixin
@@ -19,7 +20,7 @@ from mcl.semisupervised.hiding import fit_temperature, hidden_in_turn
 from mcl.semisupervised.logistic import NewtonLogisticRegression
 from mcl.semisupervised.selection import SELECTIONS, select_rows
 from mcl.semisupervised.view_models import class_probabilities, held_out_predictions, refit
-from mcl.views import MultiViewClassifier, PredictViewsMixin, Views, present_views
+from mcl.views import MultiViewClassifier, PredictViewsMixin, present_views
 
 RULES = ("product", "max", "bayes", "adaptive_bayes")
 LEAST_SUPPORT = 0.01  # what a class keeps when every view is sure of another
@@ -40,9 +41,13 @@ def _favour_first_seen(codes: Array) -> Array:
     return 1e-12 * np.argsort(np.argsort(-first_rows))
 
 
-class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifier):
+@dataclass(eq=False, repr=False, kw_only=True)
+class CoTrainingClassifier(
+    ProbabilityMixin, UnlabeledMixin, PredictViewsMixin, MultiViewClassifier
+):
     """One classifier per view, each labelling rows for all of them.
 
+    Paper B (Yaslan and Cataltepe) has the loop in section II, the rules in II.A, the pool in III.C.
     Co-training can lower accuracy, and :func:`error_correlation` predicts poorly whether it will.
     Compare it with `max_iter=0` on labelled rows that you hold out.
 
@@ -79,7 +84,8 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         Give the Bayesian rules one more classifier, trained on all views together.
     calibrate : bool, default=True
         Train five more times, each without a fifth of the labels, and fit `predict_proba` to
-        those. False saves that time, and `predict_proba` then gives the rule's own beliefs.
+        those. Its most probable class is still the rule's. False saves that time, and gives the
+        rule's own beliefs, as :meth:`staged_beliefs` does. They are often exactly 1.
     random_state : int, RandomState or None, default=None
         Seeds the pools, and the base estimator if it has no seed.
 
@@ -98,10 +104,6 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         Rounds run, counting one that found nothing to label.
     stop_reason_ : {"max_iter", "all_labeled", "no_confident_rows", "small_pool"}
 
-    References
-    ----------
-    Paper B (Yaslan and Cataltepe): section II for the loop, II.A for the rules, III.C for the pool.
-
     Examples
     --------
     >>> X = [[0, 0], [9, 9], [1, 2], [8, 7]]
@@ -112,58 +114,26 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
     'all_labeled'
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        views: Views = None,
-        unlabeled: Any = None,
-        rule: str | Callable[[Array], Array] = "adaptive_bayes",
-        max_iter: int = 30,
-        selection: str = "most_confident",
-        threshold: float = 0.75,
-        pool_share: float = 0.5,
-        min_pool_size: int = 0,
-        belief_threshold: float = 0.5,
-        confusion: str = "training",
-        joint_view: bool = False,
-        calibrate: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.estimator = estimator
-        self.views = views
-        self.unlabeled = unlabeled
-        self.rule = rule
-        self.max_iter = max_iter
-        self.selection = selection
-        self.threshold = threshold
-        self.pool_share = pool_share
-        self.min_pool_size = min_pool_size
-        self.belief_threshold = belief_threshold
-        self.confusion = confusion
-        self.joint_view = joint_view
-        self.calibrate = calibrate
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    unlabeled: Any = None
+    rule: str | Callable[[Array], Array] = "adaptive_bayes"
+    max_iter: int = 30
+    selection: str = "most_confident"
+    threshold: float = 0.75
+    pool_share: float = 0.5
+    min_pool_size: int = 0
+    belief_threshold: float = 0.5
+    confusion: str = "training"
+    joint_view: bool = False
+    calibrate: bool = True
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         self._check_parameters()
         X, present = self._read_views(X, reset=True)
         codes = self._read_labels(y, len(X))
         self._train(X, present, codes.copy())
-        self._temperature = (
-            self._held_out_temperature(X, present, codes) if self.calibrate else None
-        )
+        self._temperature = self._fit_temperature(X, present, codes) if self.calibrate else None
         return self
 
     def _train(self, X: Array, present: Array, codes: Array) -> Self:
@@ -202,7 +172,7 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         self.transduction_ = np.ma.MaskedArray(self.classes_[codes], mask=codes == NO_LABEL)
         return self
 
-    def _held_out_temperature(self, X: Array, present: Array, codes: Array) -> float:
+    def _fit_temperature(self, X: Array, present: Array, codes: Array) -> float:
         scores, truths = [], []
         for hidden, _ in hidden_in_turn(codes):
             rest = (np.delete(values, hidden, axis=0) for values in (X, present, codes))
@@ -283,25 +253,12 @@ class CoTrainingClassifier(UnlabeledMixin, PredictViewsMixin, MultiViewClassifie
         """The log of the rule's and the views' mean belief, with the rule's class in the lead."""
         beliefs = self._beliefs(self._stages[-1], X)
         ruled = self._under_rule(beliefs)
-        support = np.nanmean(
-            [ruled, *(beliefs[f"view_{v + 1}"] for v in range(len(self.views_)))], axis=0
-        )
+        views = [beliefs[f"view_{v + 1}"] for v in range(len(self.views_))]
+        support = np.nanmean([ruled, *views], axis=0)
         support[np.arange(len(X)), ruled.argmax(axis=1)] = support.max(axis=1) + LEAST_SUPPORT
         return np.log(support + LEAST_SUPPORT)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Give probabilities that hidden labels support. The most probable class is the rule's.
-
-        The rules' own beliefs, which are often exactly 1, are in :meth:`staged_beliefs`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-        """
         X, _ = self._read_views(X)
         if self._temperature is None:
             return self._under_rule(self._beliefs(self._stages[-1], X))

@@ -1,5 +1,6 @@
 """Tri-training (Zhou and Li 2005), paper A's semi-supervised baseline."""
 
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, floor
 from typing import Any, Self
@@ -32,10 +33,13 @@ def rows_to_accept(error: Fraction, last_error: Fraction, offered: int, last_siz
     return ceil(last_error * last_size / error - 1) if last_size > break_even else 0
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TriTrainingClassifier(UnlabeledMixin, Classifier):
     """Three classifiers from bootstrap samples; where two agree, they teach the third.
 
-    Prediction is by majority, and by the first classifier when all three differ.
+    Prediction is by majority, and by the first classifier when all three differ. This is paper A's
+    semi-supervised baseline (section 4.2), from Zhou and Li, "Tri-training: exploiting unlabeled
+    data using three classifiers", IEEE TKDE 17(11), 2005.
 
     Parameters
     ----------
@@ -56,11 +60,6 @@ class TriTrainingClassifier(UnlabeledMixin, Classifier):
     n_iter_ : int
         Rounds run. The last one is the first in which no classifier took any row.
 
-    References
-    ----------
-    Zhou and Li, "Tri-training: exploiting unlabeled data using three classifiers", IEEE TKDE
-    17(11), 2005. It is the semi-supervised baseline of paper A, section 4.2.
-
     Examples
     --------
     >>> X, y = np.arange(20).reshape(-1, 1), [0] * 7 + [-1] * 6 + [1] * 7
@@ -69,25 +68,11 @@ class TriTrainingClassifier(UnlabeledMixin, Classifier):
     [0, 1]
     """
 
-    def __init__(
-        self, estimator: Any = None, *, unlabeled: Any = None, random_state: Seed = None
-    ) -> None:
-        self.estimator = estimator
-        self.unlabeled = unlabeled
-        self.random_state = random_state
+    estimator: Any = field(default=None, kw_only=False)
+    unlabeled: Any = None
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on labelled rows, and on those that `y` marks as `unlabeled`.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
         X = self._read_features(X, reset=True)
         codes = self._read_labels(y, len(X))
         rng = check_random_state(self.random_state)
