@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 import jupytext
-import matplotlib
+import matplotlib.pyplot as plt
 
 from mcl_lab import page
 from mcl_lab.runner.sources import locate
@@ -13,7 +13,7 @@ from mcl_lab.study import Study
 
 def _run(source, parameters, namespace):
     path, shown = locate(str(source)), []
-    matplotlib.use("agg")
+    plt.switch_backend("agg")
     with mock.patch.object(page, "display", lambda data, **_: shown.append(data.get("text/plain"))):
         for cell in jupytext.read(path).cells:
             if cell.cell_type == "code":
@@ -26,6 +26,12 @@ def _run(source, parameters, namespace):
 def run_page(source, **parameters):
     """Run a notebook, given by its name or its path. Return the text that it shows."""
     return _run(source, parameters, {"__name__": "__main__"})
+
+
+def write_tables(source, folder, **parameters):
+    """Run a notebook for its files alone, without the time that it takes to draw its figures."""
+    with mock.patch.object(page, "figure", lambda figure, *_: plt.close(figure)):
+        run_page(source, **parameters | {"output_dir": str(folder)})
 
 
 def variables(source, **parameters):

@@ -1,4 +1,8 @@
-"""Rules for the whole test run, which covers docstrings, pages and notebooks as well as tests/."""
+"""Rules for the whole test run, which covers docstrings, pages and notebooks as well as tests/.
+
+With no path, the tests run on several cores, and those marked `long` wait for `-m` or `-k`.
+With a path, all of its tests run, in one process.
+"""
 
 import os
 
@@ -10,6 +14,8 @@ import mcl
 PAPER_A = ["bcct", "pasture"]
 DOWNLOADS = {"table1": PAPER_A, "choices": PAPER_A, "coupling": PAPER_A}
 DOWNLOADS |= {"mammography": ["patients"], "worst_part": ["bridges", "crashes"]}
+# The notebooks that take minutes. test_first_repeat.py recomputes a part of each.
+STUDIES = [*DOWNLOADS, "pollen", "dependence", "unlabelled"]
 
 
 def skip_without(datasets):
@@ -24,7 +30,17 @@ def skip_without(datasets):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*datasets): skip unless their files are fetched")
-    config.addinivalue_line("markers", "slow: starts a kernel, a browser or a long experiment")
+    config.addinivalue_line("markers", "slow: takes more than about half a second")
+    config.addinivalue_line("markers", "long: slow, and left out of a plain `pytest`")
+    if not (config.option.file_or_dir or config.option.markexpr or config.option.keyword):
+        config.option.markexpr = "not long"
+    # For the workers and kernels, whose threads would only compete for the same cores.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    return 0 if config.option.file_or_dir else None
 
 
 def pytest_collectstart(collector):
@@ -32,6 +48,7 @@ def pytest_collectstart(collector):
         collector.skip_compare += ("stderr",)  # progress bars
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m reads the marks
 def pytest_collection_modifyitems(items):
     notebooks = {}
     for item in items:
@@ -41,7 +58,9 @@ def pytest_collection_modifyitems(items):
             if item.path not in notebooks:
                 notebooks[item.path] = skip_without(DOWNLOADS.get(item.path.stem, []))
             item.add_marker(notebooks[item.path])
-            item.add_marker(pytest.mark.slow)
+            item.add_marker("long" if item.path.stem in STUDIES else "slow")
+        if item.get_closest_marker("long"):
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,7 +5,9 @@ from `mcl predict`. Where a wrong result has since been corrected, corrected/ ho
 and why.txt the reason.
 """
 
+import json
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -18,11 +20,10 @@ from mcl_lab.records import read_parameters, read_record
 from mcl_lab.runner import sources
 from mcl_lab.runner.parameters import plan
 from tests.image_folders import empty_cache  # noqa: F401
-from tests.pages import run_page
-from tests.plugin import DOWNLOADS, skip_without
+from tests.pages import write_tables
+from tests.plugin import DOWNLOADS, STUDIES, skip_without
 
 HERE = Path(__file__).parent
-pytestmark = pytest.mark.slow
 
 
 def page_of(run):
@@ -34,7 +35,10 @@ def stored(file):
         pytest.param(
             run,
             id=f"{run.parent.name}-{run.name}",
-            marks=skip_without(DOWNLOADS.get(page_of(run), [])),
+            marks=[
+                skip_without(DOWNLOADS.get(page_of(run), [])),
+                pytest.mark.long if page_of(run) in STUDIES else pytest.mark.slow,
+            ],
         )
         for run in sorted(path.parent for path in HERE.glob(f"*/*/{file}"))
     ]
@@ -53,14 +57,26 @@ def assert_same_table(ours, released):
     pd.testing.assert_frame_equal(ours[released.columns], released, rtol=1e-7)
 
 
+@pytest.fixture(scope="module")
+def replay(tmp_path_factory):
+    """Several releases stored the same run, which is computed once."""
+
+    @cache
+    def results(page, values):
+        write_tables(page, folder := tmp_path_factory.mktemp(page), **json.loads(values))
+        return folder / "results.csv"
+
+    return lambda page, values: results(page, json.dumps(plan(page, values).values))
+
+
 @pytest.mark.parametrize("run", stored("parameters.yml"))
-def test_released_parameters_replay_in_todays_notebook(run, tmp_path):
+def test_released_parameters_replay_in_todays_notebook(run, replay):
     values = read_parameters(run / "parameters.yml")
     values |= {"data": str(sources.root() / values["data"])} if values.get("data") else {}
-    run_page(page_of(run), **plan(page_of(run), values).values, output_dir=str(tmp_path))
-    assert_same_table(tmp_path / "results.csv", expected(run, "results.csv"))
+    assert_same_table(replay(page_of(run), values), expected(run, "results.csv"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("release", ["f8b3010", "80aa211"])
 def test_the_command_replays_a_released_run_in_its_own_folder(release, tmp_path):
     run = HERE / release / "table1"
