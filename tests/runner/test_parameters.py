@@ -283,6 +283,22 @@ def test_only_a_whole_earlier_file_keeps_the_earlier_learner():
     assert plan("choices", {"seed": "0"}).changed == {}
 
 
+def test_an_earlier_file_is_known_after_its_page_has_gained_more_parameters(tmp_path):
+    text = sources.locate("pollen").read_text(encoding="utf-8")
+    (tmp_path / "later.py").write_text(text.replace("\nrounds:", "\nnew = 1\nrounds:"), "utf-8")
+    for release in ("f8b3010", "80aa211"):
+        values = read_parameters(sources.root() / f"tests/released/{release}/pollen/parameters.yml")
+        values = plan(str(tmp_path / "later.py"), values).values
+        assert (values["independent_views"], values["new"]) == (False, 1)
+
+
+def test_an_earlier_table_run_keeps_independent_parts_and_its_order_of_grades():
+    values = read_parameters(sources.root() / "tests/released/f8b3010/own_data/parameters.yml")
+    replayed = plan("own_data", values | {"label": "state"}).values
+    assert (replayed["correlated"], replayed["insist"]) == (False, ["state"])
+    assert plan("own_data", plan("own_data", {}).values).changed == {}
+
+
 def test_annotations_that_are_kept_as_text_are_checked_too():
     namespace = {"__annotations__": {"n": "Count"}, "Count": Count, "n": "2"}
     assert mcl_lab.start("mine", namespace).settings.n == namespace["n"] == 2

@@ -26,10 +26,19 @@ from mcl_lab.settings import WHERE_IT_RUNS, Settings, settings_class, typed_like
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-# Parameters that came after a release, with the values that its runs had in effect.
-ADDED: dict[str, dict[str, Any]] = {
-    "choices": {"C": 10000.0},
-    "pollen": {"independent_views": False},
+# For a page that has gained a parameter whose default changes its results: the parameters that it
+# had in every release, by which we know a whole parameters.yml, and what a run did without the new.
+EARLIER: dict[str, tuple[str, dict[str, Any]]] = {
+    "choices": ("pairs repeats pollen_repeats taxa labels_per_class rounds seed", {"C": 10000.0}),
+    "pollen": (
+        "taxa images crop images_per_class labels_per_class repeats rounds selection threshold "
+        "belief_threshold C confusion joint_view seed",
+        {"independent_views": False},
+    ),
+    "own_data": (
+        "data label views grades subject nominal sheet encoding decimal folds repeats seed",
+        {"correlated": False, "insist": lambda given: [given["label"] or "condition"]},
+    ),
 }
 PATHS = {"data", "images", "labels", "sources"}  # the parameters that name a reader's files
 
@@ -58,8 +67,6 @@ def from_file(file: Path, typed: Mapping[str, Any]) -> dict[str, Any]:
     start = file.parent / record.get("started_in", "")
     if "started_in" in record and start.resolve() != Path.cwd():
         values |= {key: _beside(start, values[key]) for key in PATHS & values.keys()}
-    if record.get("notebook") == "own_data":  # what a run did before it had these parameters
-        values = {"correlated": "false", "insist": [values.get("label") or "condition"]} | values
     from_file_alone = {key: value for key, value in values.items() if key not in typed}
     if methods := _own_methods(from_file_alone) - _own_methods(dict(typed)):
         raise ValueError(
@@ -156,9 +163,10 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
         raise unknown("parameter", strangers[0], defaults)
 
     protocol = next(filter(None, map(page_started, notebook.cells)), "")
-    added = {key: value for key, value in ADDED.get(protocol, {}).items() if key in defaults}
-    if defaults.keys() - changes.keys() == added.keys():  # a whole parameters.yml of that release
-        changes = {**changes, **added}
+    always, added = EARLIER.get(protocol, ("", {}))
+    if changes.keys() >= {*always.split(), "n_jobs", "scheduler"}:
+        earlier = {k: v(changes) if callable(v) else v for k, v in added.items() if k in defaults}
+        changes = earlier | dict(changes)
     values = {key: value for key, value in (defaults | dict(changes)).items() if value is not ...}
     known = {key: known[key] for key in values if key in known and protocol}
     model = settings_class(protocol, known)
