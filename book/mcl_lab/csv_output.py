@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ import pandas as pd
 import platformdirs
 
 from mcl_lab.draft import checksum
+from mcl_lab.folders import new_draft, unless_in_use
 
 
 def _inert(cell: Any) -> Any:
@@ -52,17 +52,16 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     if path.exists() and not path.is_file():  # a pipe, such as /dev/stdout
         return table.to_csv(path, index=False, **options)
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
+    draft = new_draft(path.parent, ".writing-") / path.name
+    try:
+        draft.touch(0o600 if path.exists() else 0o666)  # never more open than what it replaces
         table.to_csv(draft, index=False, **options)
         if path.exists():
             shutil.copymode(path, draft)
-        try:
+        with unless_in_use(path):
             draft.replace(path)
-        except OSError as error:
-            cure = "Close it if another program has it open"
-            raise OSError(f"Cannot replace {path} ({error.strerror}). {cure}.") from None
+    finally:
+        shutil.rmtree(draft.parent)
 
 
 def write_output(table: pd.DataFrame, path: Path, command: str) -> None:

@@ -6,8 +6,8 @@ moved aside, and `journal` exists for as long as files are being swapped.
 
 import json
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -58,6 +58,12 @@ def _remove_if_unused(path: Path) -> None:
         path.rmdir() if path.is_dir() else path.unlink()
 
 
+def new_draft(folder: Path, prefix: str) -> Path:
+    """Not tempfile's private folder: on Windows, a file that is made there stays private."""
+    (draft := folder.absolute() / f"{prefix}{secrets.token_hex(4)}").mkdir(parents=True)
+    return draft
+
+
 @contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
     """Claim `folder`, and give an empty one in which to prepare its files for `publish`."""
@@ -76,17 +82,21 @@ def drafting(folder: Path) -> Iterator[Path]:
         cleanup.callback(lock.release)
         for abandoned in folder.glob(DRAFT + "?" * 8):
             _discard(abandoned)
-        draft = Path(tempfile.mkdtemp(prefix=DRAFT, dir=folder)).absolute()
+        draft = new_draft(folder, DRAFT)
         cleanup.callback(_discard, draft)
         (draft / "new").mkdir()
         yield draft / "new"
 
 
-def _in_use(path: Path, error: OSError) -> OSError:
-    return OSError(
-        f"Cannot replace {path} ({error.strerror}). Close it if another program has it open. "
-        "The earlier results are untouched."
-    )
+@contextmanager
+def unless_in_use(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(
+            f"Cannot replace {path} ({error.strerror}). Close it if another program has it open. "
+            "The earlier results are untouched."
+        ) from None
 
 
 def check_replaceable(folder: Path, names: Iterable[str], earlier: Collection[str]) -> None:
@@ -96,10 +106,8 @@ def check_replaceable(folder: Path, names: Iterable[str], earlier: Collection[st
             f"{folder / taken[0]} is not from an earlier run. Choose another folder."
         )
     for path in [folder / name for name in earlier if os.access(folder / name, os.W_OK)]:
-        try:
+        with unless_in_use(path):
             path.open("r+b").close()
-        except OSError as error:
-            raise _in_use(path, error) from None
 
 
 def publish(new: Path, earlier: Collection[str]) -> None:
@@ -110,9 +118,7 @@ def publish(new: Path, earlier: Collection[str]) -> None:
     (draft / "plan").write_text(json.dumps(names), encoding="utf-8")
     (draft / "plan").replace(draft / "journal")
     for name in earlier:
-        try:
+        with unless_in_use(folder / name):
             _move([name], folder, draft / "old")
-        except OSError as error:
-            raise _in_use(folder / name, error) from None
     _move(names, new, folder)
     (draft / "journal").unlink()

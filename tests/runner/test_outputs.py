@@ -16,6 +16,7 @@ from mcl_lab import folders, records
 from mcl_lab.cli import main
 from mcl_lab.csv_output import write_csv
 from mcl_lab.runner.parameters import from_file
+from mcl_lab.runner.runs import as_command
 from mcl_lab.settings import typed_like
 from mcl_lab.tables import run as own_data
 from tests.runner.commands import contents
@@ -106,6 +107,28 @@ def test_a_table_that_cannot_be_written_leaves_the_old_one(name, tmp_path, monke
     with pytest.raises(OSError, match="Close it"):
         write_csv(pd.DataFrame({"a": [1]}), tmp_path / name)
     assert contents(tmp_path) == before
+
+
+def test_files_are_drafted_in_an_ordinary_folder_since_windows_keeps_its_rights(
+    tmp_path, monkeypatch
+):
+    ordinary, modes = fill(tmp_path, {"plain/a.csv": b""}) / "plain/a.csv", set()
+
+    def replace(path, target):
+        modes.update(above.stat().st_mode for above in path.parents if tmp_path in above.parents)
+        return REPLACE(path, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    swap(tmp_path / "run")
+    write_csv(pd.DataFrame({"a": [1]}), tmp_path / "out.csv")
+    assert modes == {ordinary.parent.stat().st_mode}
+    assert (tmp_path / "out.csv").stat().st_mode == ordinary.stat().st_mode
+
+
+def test_the_command_that_repeats_a_run_is_quoted_for_its_system():
+    lines = [["mcl", "run"], ["-p", "views", "[a, b]"], ["-p", "label", "R&D"], ["-o", r"C:\out"]]
+    assert as_command(lines, "win32") == r'mcl run -p views "[a, b]" -p label "R&D" -o C:\out'
+    assert as_command(lines[:2], "darwin") == "mcl run \\\n  -p views '[a, b]'"
 
 
 @pytest.mark.parametrize("output", [".", "file/out.csv"])

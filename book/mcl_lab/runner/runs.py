@@ -1,7 +1,10 @@
 """A reader's run: checked parameters in, a folder of results out."""
 
+import re
 import shlex
 import shutil
+import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,12 +18,12 @@ from mcl_lab.runner.parameters import Plan, as_typed, plan
 from mcl_lab.settings import WHERE_IT_RUNS
 
 
-def _command(name: str, job: Plan, folder: Path) -> str:
-    """The command that repeats this run."""
-    lines = [shlex.join(["mcl", "run", name])]
-    for key, value in job.changed.items():
-        lines.append(shlex.join(["-p", key, as_typed(value)]))
-    return " \\\n  ".join([*lines, shlex.join(["-o", records.without_home(str(folder))])])
+def as_command(lines: Sequence[Sequence[str]], system: str = sys.platform) -> str:
+    """Windows has no single quotes, and its two shells continue a line in different ways."""
+    if system != "win32":
+        return " \\\n  ".join(map(shlex.join, lines))
+    words = [subprocess.list2cmdline([word]) for line in lines for word in line]
+    return " ".join(f'"{w}"' if re.match(r"[^ ]*[&|<>^(),;'][^ ]*$", w) else w for w in words)
 
 
 def _execute(job: Plan, new: Path, left_out: Sequence[str]) -> nbformat.NotebookNode:
@@ -62,7 +65,9 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         for pdf in new.parent.glob("*.pdf"):
             pdf.replace(new / f"{stem}-{pdf.name}")
         tables = [file for file in folders.files_in(new) if file.endswith(TABLES)]
-        about = standalone.about(_command(name, job, folder), job.values, tables)
+        flags = [["-p", key, as_typed(value)] for key, value in job.changed.items()]
+        again = [["mcl", "run", name], *flags, ["-o", records.without_home(str(folder))]]
+        about = standalone.about(as_command(again), job.values, tables)
         page = standalone.as_html(sources.with_result_first(notebook), job.source, about)
         (new / f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
         origin = {"notebook": stem, "protocol": job.protocol, "code": code}
