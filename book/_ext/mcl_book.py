@@ -1,11 +1,12 @@
 """Builds the book from the repository's root, so that pages and notebooks need no symlinks."""
 
 import os
+import re
 import shutil
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 import nbformat
 from sphinx.application import Sphinx
@@ -84,6 +85,19 @@ def offer_results(app: Sphinx, page: str, template: str, context: dict, doctree:
         context["body"] += f'<p class="downloads">The numbers of this page: {", ".join(links)}.</p>'
 
 
+def _on_the_site(prose: str, repository: str) -> str:
+    """Lead a notebook's links and pictures to the published book, since Colab has no neighbours."""
+    owner, name = repository.split("/")
+    host = f"{owner.lower()}.github.io"
+    site = f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"
+
+    def absolute(link: re.Match[str]) -> str:
+        page = re.sub(r"\.(md|ipynb)(?=#|$)", ".html", link[0]).replace("book/_static/", "_static/")
+        return urljoin(f"{site}notebooks/", page)
+
+    return re.sub(r"(?<=\]\()(?!#|\w+:)[^)\s]+", absolute, prose)
+
+
 def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
     """Colab opens notebooks from GitHub alone, so the workflow pushes these to a `colab` branch."""
     if error or not (repository := os.environ.get("GITHUB_REPOSITORY")):
@@ -94,6 +108,9 @@ def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
     folder.mkdir(exist_ok=True)
     for source in (ROOT / "notebooks").glob("*.py"):
         notebook = sources.read_source(source)
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = _on_the_site(cell.source, repository)
         notebook.cells.insert(1, install)
         nbformat.write(notebook, folder / f"{source.stem}.ipynb")
 

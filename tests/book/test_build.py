@@ -9,10 +9,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 from mcl_lab.cli import main
-from mcl_lab.runner import execute, sources
+from mcl_lab.runner import edition, execute, sources
 from tests.runner.commands import BIN, contents, write_notebook
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 FRONT = """# Front
 {src}`coupled/iterative.py::MaxCoupledClassifier.fit`
 
@@ -105,16 +105,56 @@ def test_one_file_of_parameters_rebuilds_the_book_and_leaves_its_sources(book, t
     assert main(["build", "-o", str(book)]) == 1 and contents(book) == before
 
 
-def test_a_book_of_one_pair_and_one_protocol_speaks_of_no_others(tmp_path):
-    (tmp_path / "lecture.yml").write_text(ONE_PAIR)
-    assert main(["build", "-f", str(tmp_path / "lecture.yml"), "-o", str(tmp_path / "site")]) == 0
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    """The whole book, with two pages rerun, as the repository someone/made-up would host it."""
+    folder, call = tmp_path_factory.mktemp("published"), subprocess.call
+
+    def build_strictly(command, cwd, **options):
+        assert call([*command, "-W"], cwd=cwd, **options) == 0
+        shutil.copytree(cwd / "_build/colab", folder / "colab")
+
+    (folder / "lecture.yml").write_text(ONE_PAIR)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GITHUB_REPOSITORY", "someone/made-up")
+        patch.setattr(edition.subprocess, "call", build_strictly)
+        assert main(["build", "-f", str(folder / "lecture.yml"), "-o", str(folder / "site")]) == 0
+    return folder
+
+
+def parsed(file):
+    return BeautifulSoup(file.read_bytes(), "html.parser")
+
+
+def test_a_book_of_one_pair_and_one_protocol_speaks_of_no_others(published):
     for name in ("book/index", "notebooks/table1", "notebooks/coupling"):
-        page = BeautifulSoup((tmp_path / f"site/{name}.html").read_bytes(), "html.parser").article
+        page = parsed(published / f"site/{name}.html").article
         for code in page.select(".cell_input"):
             code.decompose()
         text = " ".join(page.get_text().split()).lower()
         assert not re.findall(r"6 pairs|batch 5\.2%|24\.8\.|book's run found", text), name
         assert ("a1. the batch method" if name == "book/index" else "esl-esl") in text
+
+
+def test_the_banner_names_only_the_pages_that_lost_their_findings(published):
+    page = parsed(published / "site/notebooks/pollen.html")
+    assert "book’s run" in page.article.get_text()
+    banner = page.select_one(".bd-header-announcement summary").text
+    assert "parameters: coupling, table1. Findings are left out there" in banner
+
+
+def test_the_colab_copies_link_to_the_published_pages_and_pictures(published):
+    copies = [nbformat.read(file, 4) for file in (published / "colab").iterdir()]
+    prose = [cell.source for copy in copies for cell in copy.cells if cell.cell_type == "markdown"]
+    links = set(re.findall(r"\]\(([^#)][^)]*)", "\n".join(prose)))
+    site = "https://someone.github.io/made-up/"
+    assert f"{site}_static/views-agree.svg" in links
+    for link in links:
+        assert link.startswith("https://"), link
+        if link.startswith(site):
+            file, _, anchor = link.removeprefix(site).partition("#")
+            text = (published / "site" / file).read_text(encoding="utf-8")
+            assert not anchor or f'id="{anchor}"' in text, link
 
 
 def test_a_bad_parameter_of_any_page_stops_the_build_before_the_first_runs(tmp_path, capsys):
@@ -124,18 +164,15 @@ def test_a_bad_parameter_of_any_page_stops_the_build_before_the_first_runs(tmp_p
     assert "Unknown taxon 'oak'" in error and error.count("\n") == 1
 
 
-def test_the_published_book_links_to_files_that_exist(tmp_path, monkeypatch):
-    monkeypatch.setenv("GITHUB_REPOSITORY", "someone/made-up")
-    command = [BIN / "jupyter-book", "build", "book", "-W", "--path-output", tmp_path]
-    subprocess.run(command, cwd=sources.root(), check=True)
+def test_the_published_book_links_to_files_that_exist(published):
     forms = {
         r"https://github\.com/someone/made-up(?:/edit/main/(.+))?": sources.root(),
         r"https://mybinder\.org/v2/gh/someone/made-up/main\?urlpath=lab/tree/(.+)": sources.root(),
-        r"https://colab\.research\.google\.com/github/someone/made-up/blob/colab/(.+)": tmp_path
-        / "_build/colab",
+        r"https://colab\.research\.google\.com/github/someone/made-up/blob/colab/(.+)": published
+        / "colab",
     }
-    for file in (tmp_path / "_build/html").glob("[bn]*/*.html"):
-        page = BeautifulSoup(file.read_bytes(), "html.parser")
+    for file in (published / "site").glob("[bn]*/*.html"):
+        page = parsed(file)
         if not page.article:  # an old address
             continue
         links = {a["href"] for a in page.select("a[href*=made-up]")}

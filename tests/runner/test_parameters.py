@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from unittest import mock
 
 import jupytext
 import pytest
@@ -237,6 +238,18 @@ def test_the_books_parameters_go_to_all_notebooks_or_to_one(monkeypatch):
     ]:
         with pytest.raises(ValueError, match=message):
             edition.plans(changes)
+
+
+def test_jupyter_book_2_is_refused_before_any_notebook_runs(tmp_path, monkeypatch, capsys):
+    (tmp_path / "jupyter_book").mkdir()  # which, like version 2, has no module `cli`
+    (tmp_path / "jupyter_book/__init__.py").touch()
+    with mock.patch.dict(sys.modules):
+        for name in [name for name in sys.modules if name.startswith("jupyter_book")]:
+            del sys.modules[name]
+        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.setattr(edition, "plans", None)
+        assert main(["build", "-p", "seed", "1", "-o", str(tmp_path / "site")]) == 1
+    assert "Install mcl-learn with its `book` extra" in capsys.readouterr().err
 
 
 def test_new_defaults_replace_their_lines_alone(mine):

@@ -63,15 +63,15 @@ def _announce(config: Path, changed: Mapping[str, Mapping[str, Any]]) -> None:
     )
     settings = yaml.safe_load(config.read_text(encoding="utf-8"))
     settings.setdefault("html", {})["announcement"] = (
-        "<details><summary>Rebuilt with other parameters. Tables and figures follow them, and "
-        f"the written findings are left out.</summary>{escape(listing)}</details>"
+        f"<details><summary>Rerun with other parameters: {escape(', '.join(changed))}. Findings "
+        f"are left out there and on the front page.</summary>{escape(listing)}</details>"
     )
     config.write_text(yaml.safe_dump(settings), encoding="utf-8")
 
 
 def build(changes: Mapping[str, Any], folder: Path) -> Path:
     """Build the site in `folder`, rerunning the notebooks that change. Return its front page."""
-    import jupyter_book  # noqa: F401 (if it is missing, say so before the notebooks run)
+    import jupyter_book.cli.main  # noqa: F401 (fail before the reruns; version 2 lacks it too)
 
     jobs = plans(changes)
     changed = {
