@@ -99,7 +99,6 @@
   }
 
   function curves(view) {
-    round.max = view.series[0].mean.length - 1;
     const shown = view.series.filter(isChosen);
     fillTable(
       [view.axis, "round 0", `round ${round.value}`],
@@ -115,7 +114,7 @@
     const marker = { type: "line", x0: round.value, x1: round.value, yref: "paper", y0: 0, y1: 1 };
     return {
       traces: shown.length === 1 ? [...band(shown[0]), ...traces] : traces,
-      xaxis: { title: { text: "round" } },
+      xaxis: { title: { text: "round" }, dtick: lastRound < 10 ? 1 : undefined },
       yaxis: { title: { text: view.axis } },
       shapes: [{ ...marker, line: { color: INK, width: 1 } }],
       hovermode: "x unified",
@@ -123,8 +122,17 @@
   }
 
   function show() {
-    const choice = menus.map((select) => select.value);
-    const view = explorer.views[choice.join("|")] ?? { axis: "Not in this run", series: [] };
+    // Each menu offers only what was run together with the choices before it.
+    const choice = [];
+    for (const select of menus) {
+      for (const option of select.options) {
+        const start = [...choice, option.value, ""].join("|");
+        option.disabled = !Object.keys(explorer.views).some((key) => `${key}|`.startsWith(start));
+      }
+      if (select.selectedOptions[0].disabled) select.querySelector(":enabled").selected = true;
+      choice.push(select.value);
+    }
+    const view = explorer.views[choice.join("|")];
     const { traces, xaxis, yaxis, ...rest } = { errors, curves }[explorer.kind](view);
     // Fixed axes leave a finger free to scroll the page.
     const axis = { fixedrange: true, automargin: true };

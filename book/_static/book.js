@@ -14,10 +14,14 @@
   }
 
   function fitTable(table) {
-    table.classList.remove("stacked", "tight");
+    table.classList.remove("stacked", "tight", "snug");
     if (!overflows(table.parentElement) && !overflows(table)) return;
     if (table.matches(".claims table, table.table")) stack(table);
     else if (innerWidth >= 768) table.classList.add("tight");
+    else {
+      table.classList.add("snug");
+      table.classList.toggle("snug", !overflows(table.parentElement));
+    }
   }
 
   function fitEquation(box) {
@@ -55,11 +59,32 @@
     if (target.closest(".bd-sidebar-secondary a, .bd-sidebar-primary a[href]")) closeDrawers();
   });
 
+  // While a drawer covers the page, Tab goes round its links and Escape closes it.
+  addEventListener("keydown", (event) => {
+    const side = ["primary", "secondary"].find((name) => all(`.overlay-${name}`)[0]?.offsetWidth);
+    if (!side) return;
+    if (event.key === "Escape") {
+      closeDrawers();
+      all(`.${side}-toggle`).find((button) => button.offsetWidth)?.focus();
+    } else if (event.key === "Tab") {
+      const stops = all(`.bd-sidebar-${side} :is(a[href], button)`).filter((e) => e.offsetWidth);
+      const now = stops.indexOf(document.activeElement);
+      stops.at(event.shiftKey ? Math.max(now, 0) - 1 : (now + 1) % stops.length).focus();
+      event.preventDefault();
+    }
+  });
+
+  // A search's snippets quote the article's prose: no buttons, contents, code cells or LaTeX.
   addEventListener("DOMContentLoaded", () => {
     if (typeof Search === "undefined") return;
-    // A search's snippets leave out the code that the page folds away.
-    const asText = Search.htmlToText;
-    Search.htmlToText = (html, anchor) =>
-      asText(html.replace(/<details class="[^"]*hide[^]*?<\/details>/g, ""), anchor);
+    Search.htmlToText = (html, anchor) => {
+      const article = new DOMParser().parseFromString(html, "text/html").querySelector("article");
+      const leftOut = ".headerlink, script, style, .cell_input, details.hide, .explorer, .downloads";
+      all(leftOut, article).forEach((element) => element.remove());
+      all(".math", article).forEach((formula) => formula.replaceWith("…"));
+      all("td, th, p", article).forEach((block) => block.append(" "));
+      const section = anchor && article.querySelector(`[id="${CSS.escape(anchor.slice(1))}"]`);
+      return (section || article).textContent;
+    };
   });
 })();

@@ -29,7 +29,7 @@ PAGES = [
     for path in sorted(root().glob(pattern))
 ]
 pytestmark = [
-    pytest.mark.slow,
+    pytest.mark.long,
     pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH"),
 ]
 expect.set_options(timeout=30_000)
@@ -92,6 +92,11 @@ def failing(page, selector, condition):
 
 FITS = "e.scrollWidth <= e.clientWidth + 1"
 IN_VIEW = "e.getBoundingClientRect().left >= 0 && e.getBoundingClientRect().right <= innerWidth"
+SHOWS_ITS_LONGEST_OPTION = """[...e.options].every(({ text }) => {
+    const pen = document.createElement('canvas').getContext('2d');
+    pen.font = getComputedStyle(e).font;
+    return pen.measureText(text).width < e.clientWidth - 10;
+})"""
 HAS_EVERY_COLUMN = "e.cells.length == e.closest('table').rows[0].cells.length"
 
 
@@ -204,12 +209,35 @@ def test_a_search_for_a_pages_subject_finds_it_first(page, site, query):
     expect(first).to_have_attribute("href", re.compile("mammography"))
 
 
-def test_a_snippet_shows_no_folded_code(page, site):
-    page.goto(f"{site[0]}search.html?q=rounds")
+@pytest.mark.parametrize("query", ["rounds", "threshold", "glossary"])
+def test_a_snippet_shows_no_code_latex_or_furniture(page, site, query):
+    page.goto(f"{site[0]}search.html?q={query}")
     expect(page.locator("#search-results")).to_contain_text("Search finished")
     page.wait_for_load_state("networkidle")
     snippets = " ".join(page.locator("#search-results .context").all_inner_texts())
-    assert "rounds" in snippets and not re.search(r"study\.show|rounds = 30", snippets)
+    assert query in snippets
+    assert not re.findall(r"study\.show|rounds = 30|\\[a-z(]|\.pdf|\.ipynb|Contents", snippets)
+
+
+@pytest.mark.parametrize("side", ["primary", "secondary"])
+def test_the_keyboard_stays_in_an_open_drawer_until_escape(page, site, side):
+    page.set_viewport_size(PHONE)
+    visit(page, site[0] + "book/rerun.html")
+    (button := page.locator(f".{side}-toggle:visible")).click()
+    expect(drawer := page.locator(f".bd-sidebar-{side}")).to_be_in_viewport(ratio=0.9)
+    for key in ["Shift+Tab"] * 2 + ["Tab"] * (drawer.locator("a").count() + 3):
+        page.keyboard.press(key)
+        assert drawer.locator(":focus").count() == 1
+    page.keyboard.press("Escape")
+    expect(drawer).not_to_be_in_viewport()
+    expect(button).to_be_focused()
+
+
+def test_a_phone_shows_the_sample_that_the_batch_method_moves(page, site):
+    page.set_viewport_size(PHONE)
+    visit(page, site[0] + "notebooks/max_coupling.html")
+    table = page.locator(".result", has_text="under the batch method").locator(".scrolls")
+    assert table.evaluate(f"e => {FITS}")
 
 
 def test_the_drawer_of_contents_closes_once_a_section_is_chosen(page, site):
@@ -273,7 +301,19 @@ def test_the_curve_explorer_works_by_touch(browser, site):
     page.get_by_label("Labels", exact=True).select_option(index=1)
     assert explorer_rows(page)[0][1] != first
     assert failing(page, ".explorer :is(select, input, .explorer-plot)", IN_VIEW) == []
+    assert failing(page, ".explorer select", SHOWS_ITS_LONGEST_OPTION) == []
+    page.get_by_label("Images", exact=True).select_option(index=1)  # run with fewer labels only
+    assert page.get_by_label("Labels", exact=True).evaluate("e => e.selectedIndex") == 0
+    assert len(explorer_rows(page)[0]) == 3
     page.close()
+
+
+def test_the_rounds_of_a_short_run_are_whole_numbers(page, site):
+    data = read(site[1] / "_static/explorer-pollen.js").decode()
+    data += "Object.values(mclExplorer.views).forEach(v => v.series.forEach(s => s.mean.splice(3)))"
+    page.route("**/explorer-pollen.js*", lambda route: route.fulfill(body=data))
+    visit(page, site[0] + "notebooks/pollen.html")
+    expect(page.locator(".explorer-plot .xtick")).to_have_text(["0", "1", "2"])
 
 
 @pytest.mark.parametrize("name", ["table1", "pollen"])
