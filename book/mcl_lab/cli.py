@@ -6,6 +6,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +27,18 @@ def _list(arguments: argparse.Namespace) -> None:
         print()
 
 
-def _fetch_all() -> list[Path]:
+def _fetch(arguments: argparse.Namespace) -> None:
     from mcl.datasets import catalogue, downloads
 
-    return [downloads.fetch(file) for file in catalogue.all_files()]
+    print(*map(downloads.fetch, catalogue.all_files()), sep="\n")
 
 
-def _refresh_all() -> None:
+def _refresh_all(arguments: argparse.Namespace) -> None:
     from mcl_lab.runner import execute, sources
 
     if not (root := sources.checkout()):
         raise ValueError("--all works in a checkout, or in a folder made by `mcl init`.")
-    _fetch_all()
+    _fetch(arguments)
     for source in sorted((root / "notebooks").glob("*.py")):
         start = time.perf_counter()
         execute.refresh(source)
@@ -60,7 +61,7 @@ def _run(arguments: argparse.Namespace) -> None:
                 "--all takes no notebook, parameters or output folder. "
                 "For the book with other parameters, use `mcl build -f FILE -o DIR`."
             )
-        return _refresh_all()
+        return _refresh_all(arguments)
     if not arguments.name:
         raise ValueError("Name a notebook; `mcl list` shows them.")
     if not arguments.output:
@@ -76,16 +77,18 @@ def _build(arguments: argparse.Namespace) -> None:
 
 
 def _predict(arguments: argparse.Namespace) -> None:
-    from mcl_lab.runner.finished import predict
+    from mcl_lab.csv_output import write_output
+    from mcl_lab.runner.finished import load_run
 
     options = dict(arguments.parameter) | ({"method": arguments.method} if arguments.method else {})
     new = arguments.new if len(arguments.new) > 1 else arguments.new[0]
-    rows = predict(arguments.run, new, arguments.output, options)
+    rows = write_output(
+        lambda: load_run(arguments.run).predict(new, **options),
+        arguments.output,
+        "predict",
+        arguments.new,
+    )
     print(f"Wrote {rows} predictions to {arguments.output}")
-
-
-def _fetch(arguments: argparse.Namespace) -> None:
-    print(*_fetch_all(), sep="\n")
 
 
 def _init(arguments: argparse.Namespace) -> None:
@@ -97,14 +100,13 @@ def _init(arguments: argparse.Namespace) -> None:
 
 def _features(arguments: argparse.Namespace) -> None:
     from mcl.datasets import image_features
-    from mcl_lab.csv_output import check_writable, write_output
+    from mcl_lab.csv_output import write_output
 
-    check_writable(arguments.output, "features")
     given = {key: getattr(arguments, key) for key in ("crop", "white", "features")}
     options = {key: value for key, value in given.items() if value is not None}
-    table = image_features(arguments.folder, **options)
-    write_output(table, arguments.output, "features")
-    print(f"Wrote the features of {len(table)} images to {arguments.output}")
+    work = partial(image_features, arguments.folder, **options)
+    rows = write_output(work, arguments.output, "features")
+    print(f"Wrote the features of {rows} images to {arguments.output}")
 
 
 def _path(text: str) -> Path:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -28,8 +28,7 @@ def _receipt(path: Path, command: str) -> Path:
     return platformdirs.user_cache_path("mcl") / "outputs" / name
 
 
-def check_writable(path: Path, command: str, inputs: Iterable[Path] = ()) -> None:
-    """Refuse an output file before the work that would fill it."""
+def _check_writable(path: Path, command: str, inputs: Iterable[Path]) -> None:
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file, such as {path / 'out.csv'}.")
     if path.resolve() in {file.resolve() for file in inputs}:
@@ -64,11 +63,16 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         shutil.rmtree(draft.parent)
 
 
-def write_output(table: pd.DataFrame, path: Path, command: str) -> None:
-    """Write a command's one file, which only that command may replace, and only if unedited."""
-    check_writable(path, command)
+def write_output(
+    work: Callable[[], pd.DataFrame], path: Path, command: str, inputs: Iterable[Path] = ()
+) -> int:
+    """Write a command's one file, which only it may replace, if unedited. Return its rows."""
+    _check_writable(path, command, inputs)
+    table = work()
+    _check_writable(path, command, [])  # again, since it may have been edited in the meantime
     write_csv(table, path)
     if path.is_file():
         with suppress(OSError):  # without a receipt, the file is merely never replaced
             _receipt(path, command).parent.mkdir(parents=True, exist_ok=True)
             _receipt(path, command).write_bytes(checksum(path).encode())
+    return len(table)

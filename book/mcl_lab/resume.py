@@ -9,7 +9,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from importlib.metadata import distributions
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -57,23 +57,13 @@ def _table(run: str, case: dict[str, Any], table: pd.DataFrame | None = None) ->
     return table
 
 
-class FinishedTasks:
-    """The tables that a function has given in this run. Outside `mcl run`, none is kept.
+def finished_tasks(function: Callable[..., Any]) -> Callable[..., pd.DataFrame]:
+    """Keeps a case's table if given one, and else finds it. Outside `mcl run`, none is kept.
 
     This process alone reads and writes the cache, so workers need not share its disk.
     """
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._run, location = "", None
-        if draft.folder and (identity := draft.folder / draft.IDENTITY).is_file():
-            self._run = identity.read_text(encoding="utf-8") + _fingerprint(function)
-            location = draft.folder.with_name(draft.CACHE)
-        self._cached = joblib.Memory(location, verbose=0).cache(_table, ignore=["table"])
-
-    def find(self, case: dict[str, Any]) -> pd.DataFrame | None:
-        with suppress(LookupError):
-            return self._cached(self._run, case)
-        return None
-
-    def keep(self, case: dict[str, Any], table: pd.DataFrame) -> None:
-        self._cached(self._run, case, table)
+    run, location = "", None
+    if draft.folder and (identity := draft.folder / draft.IDENTITY).is_file():
+        run = identity.read_text(encoding="utf-8") + _fingerprint(function)
+        location = draft.folder.with_name(draft.CACHE)
+    return partial(joblib.Memory(location, verbose=0).cache(_table, ignore=["table"]), run)

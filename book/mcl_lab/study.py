@@ -14,7 +14,7 @@ from mcl_lab import draft, page, records
 from mcl_lab.comparisons import Comparison, as_records, as_table
 from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import as_finished
-from mcl_lab.resume import FinishedTasks
+from mcl_lab.resume import finished_tasks
 from mcl_lab.settings import Settings, settings_class
 
 
@@ -47,15 +47,17 @@ class Study:
             All the rows, with a column for each axis. The last axis varies fastest.
         """
         cases = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-        finished, packed = FinishedTasks(function), cloudpickle.dumps(function)
-        tables = [finished.find(case) for case in cases]
-        missing = [number for number, table in enumerate(tables) if table is None]
-        tasks = {number: partial(_one_case, packed, cases[number]) for number in missing}
+        finished, packed = finished_tasks(function), cloudpickle.dumps(function)
+        tables, tasks = {}, {}
+        for number, case in enumerate(cases):
+            try:
+                tables[number] = finished(case)
+            except LookupError:
+                tasks[number] = partial(_one_case, packed, case)
         where = getattr(self.settings, "n_jobs", 1), getattr(self.settings, "scheduler", "")
         for number, table in as_finished(tasks, *where):
-            finished.keep(cases[number], table)
-            tables[number] = table
-        return pd.concat(tables, ignore_index=True)
+            tables[number] = finished(cases[number], table)
+        return pd.concat([tables[number] for number in sorted(tables)], ignore_index=True)
 
     def show(self, name: str, caption: str = "", item: Any = None) -> None:
         """Show a result, with text that nbval can compare.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcl_lab.runner.finished import predict
+from mcl_lab.cli import main
 from mcl_lab.runner.sources import root
 from tests.datasets.make_findings import findings
 
@@ -22,7 +22,7 @@ def measure():
         seconds = []
         for _ in range(3):
             start = time.process_time()
-            predict(run, later, answers, {})
+            main(["predict", str(run), str(later), "-o", str(answers)])
             seconds.append(time.process_time() - start)
         marked = pd.read_csv(answers, usecols=["review"]).review.mean()
     return [{"rows": ROWS, "seconds": round(min(seconds), 1), "marked, %": round(100 * marked, 2)}]

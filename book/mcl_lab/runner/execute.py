@@ -16,8 +16,7 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from mcl_lab import folders
-from mcl_lab.runner.parameters import page_started
-from mcl_lab.runner.sources import FINDINGS, INJECTED, is_edited, read_source, without
+from mcl_lab.runner.sources import FINDINGS, INJECTED, is_edited, page_started, read_source, without
 
 TABLES = (".csv", ".tex")
 ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})  # or the kernel warns

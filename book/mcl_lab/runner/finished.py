@@ -1,6 +1,5 @@
 """A finished run's folder. Its files are only ever read as data."""
 
-from collections.abc import Mapping, Sequence
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from mcl_lab.csv_output import check_writable, write_output
 from mcl_lab.records import RECORD, read_record
 from mcl_lab.settings import OWN_FILES
 
@@ -64,13 +62,3 @@ def load_run(folder: str | PathLike[str]) -> FinishedRun:
             "with `mcl run own_data` for a table, or `mcl run own_images` for images."
         )
     return FinishedRun(folder, page)
-
-
-def predict(
-    folder: Path, new: Path | Sequence[Path], output: Path, options: Mapping[str, str]
-) -> int:
-    """Write the run's answers for `new` to `output`, and return their number."""
-    check_writable(output, "predict", [new] if isinstance(new, Path) else new)
-    table = load_run(folder).predict(new, **options)
-    write_output(table, output, "predict")
-    return len(table)

@@ -1,30 +1,20 @@
 """From the text that a reader types to the checked values that a notebook is given."""
 
-import ast
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
+from nbformat import NotebookNode
 
 from mcl._names import unknown
-from mcl_lab import kinds
+from mcl_lab import kinds, records
 from mcl_lab.own_methods import is_own
-from mcl_lab.records import (
-    PARAMETERS,
-    TextLoader,
-    read_parameters,
-    read_record,
-    texts_in,
-    without_home,
-)
+from mcl_lab.records import TextLoader, texts_in, without_home
 from mcl_lab.runner import sources
 from mcl_lab.settings import WHERE_IT_RUNS, Settings, settings_class, typed_like
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 # For a page that has gained a parameter whose default changes its results: the parameters that it
 # had in every release, by which we know a whole parameters.yml, and what a run did without the new.
@@ -62,8 +52,8 @@ def _own_methods(values: dict[str, Any]) -> set[str]:
 
 def from_file(file: Path, typed: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters in `file`, overridden by those that were `typed` on the command line."""
-    values = read_parameters(file)
-    record = read_record(file.parent) if file.name == PARAMETERS else {}
+    values = records.read_parameters(file)
+    record = records.read_record(file.parent) if file.name == records.PARAMETERS else {}
     start = file.parent / record.get("started_in", "")
     if "started_in" in record and start.resolve() != Path.cwd():
         values |= {key: _beside(start, values[key]) for key in PATHS & values.keys()}
@@ -105,19 +95,7 @@ def _plain(value: Any) -> Any:
         return ...
 
 
-def page_started(cell: "NotebookNode") -> str:
-    """The page that a cell names in its call to `start`, if it has one."""
-    with suppress(SyntaxError):
-        lines = sources.statements(cell.source) if cell.cell_type == "code" else []
-        for node in (node for line in lines for node in ast.walk(line)):
-            match node:
-                case ast.Call(func=function, args=[ast.Constant(str(name)), _]):
-                    if ast.unparse(function).endswith("lab.start"):
-                        return name
-    return ""
-
-
-def _declared(source: Path, notebook: "NotebookNode") -> tuple[dict[str, Any], dict[str, Any]]:
+def _declared(source: Path, notebook: NotebookNode) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each parameter's default, and its kind if that is one of ours. No code of the cell runs."""
     defaults: dict[str, Any] = {}
     known: dict[str, Any] = {}
@@ -140,7 +118,7 @@ class Plan(NamedTuple):
     """A notebook with its checked parameters."""
 
     source: Path
-    notebook: "NotebookNode"
+    notebook: NotebookNode
     protocol: str  # the name that it gives `start`, if it calls that
     settings: Settings
     values: dict[str, Any]  # for parameters.yml
@@ -162,7 +140,7 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     if strangers := [key for key in changes if key not in defaults]:
         raise unknown("parameter", strangers[0], defaults)
 
-    protocol = next(filter(None, map(page_started, notebook.cells)), "")
+    protocol = next(filter(None, map(sources.page_started, notebook.cells)), "")
     always, added = EARLIER.get(protocol, ("", {}))
     if changes.keys() >= {*always.split(), "n_jobs", "scheduler"}:
         earlier = {k: v(changes) if callable(v) else v for k, v in added.items() if k in defaults}

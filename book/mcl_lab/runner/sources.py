@@ -1,20 +1,19 @@
 """Where the book's sources are, and reading a notebook, ours or a reader's."""
 
-from __future__ import annotations
-
 import ast
 import hashlib
 import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+import jupytext
+import nbformat
+from nbformat import NotebookNode
 
 from mcl._names import unknown
 from mcl_lab.settings import WHERE_IT_RUNS
-
-if TYPE_CHECKING:  # `mcl init` and `mcl --help` need not wait for it
-    from nbformat import NotebookNode
 
 PACKAGE = Path(__file__).parents[1]
 PARTS = ("book", "notebooks", "_config.yml", "_toc.yml", "CHANGELOG.md")
@@ -23,6 +22,7 @@ FINDINGS = "findings"  # prose on the book's own run, which any other run leaves
 STAMP = "findings_for"  # in a notebook's header: the checksum of the code behind its findings
 HEADLINE = "headline"  # the cell whose figure a page also shows at its top
 BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
+START = re.compile(r"""^[^#\n]*lab\.start\(\s*["'](.+?)["']""", re.MULTILINE)
 LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
 
 
@@ -61,9 +61,6 @@ def locate(name: str) -> Path:
 
 
 def read_source(path: Path) -> NotebookNode:
-    import jupytext
-    import nbformat
-
     try:
         text = path.read_text(encoding="utf-8-sig")
         is_script = path.suffix == ".py"
@@ -105,8 +102,6 @@ def is_edited(notebook: NotebookNode) -> bool:
 
 def with_result_first(notebook: NotebookNode) -> NotebookNode:
     """Repeat the headline figure above the first code, for those who only read the page."""
-    import nbformat
-
     cells = list(notebook.cells)
     for cell in [cell for cell in cells if has_tag(cell, HEADLINE)]:
         figures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
@@ -123,27 +118,27 @@ def title(notebook: NotebookNode) -> str:
     return heading[1] if heading else ""
 
 
+def _content(notebook: NotebookNode) -> list[tuple]:
+    return [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
+
+
+def page_started(cell: NotebookNode) -> str:
+    """The page that a cell names in its call to `start`, if it has one."""
+    call = cell.cell_type == "code" and START.search(cell.source)
+    return call[1] if call else ""
+
+
 def is_current(source: Path) -> bool:
     """Whether the stored notebook beside `source` was made from it as it now stands."""
-    import nbformat
-
-    def content(notebook: NotebookNode) -> list[tuple]:
-        return [(c.cell_type, c.source, c.metadata.get("tags", [])) for c in notebook.cells]
-
     stored, notebook = source.with_suffix(".ipynb"), read_source(source)
-    current = content(notebook), content(without(notebook, FINDINGS))
-    return stored.is_file() and content(nbformat.read(stored, 4)) in current
-
-
-def statements(code: str) -> list[ast.stmt]:
-    """Parse a cell, passing over IPython's magics and shell lines."""
-    return ast.parse(re.sub(r"^[%!].*", "", code, flags=re.MULTILINE)).body
+    current = _content(notebook), _content(without(notebook, FINDINGS))
+    return stored.is_file() and _content(nbformat.read(stored, 4)) in current
 
 
 def declared(code: str) -> dict[str, Parameter]:
-    """The parameters that a cell sets."""
+    """The parameters that a cell sets. IPython's magics and shell lines are passed over."""
     parameters = {}
-    for statement in statements(code):
+    for statement in ast.parse(re.sub(r"^[%!].*", "", code, flags=re.MULTILINE)).body:
         match statement:
             case (
                 ast.Assign(targets=[ast.Name(id=name)], value=value)
