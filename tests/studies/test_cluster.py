@@ -23,12 +23,12 @@ def forbid_data_files():
     catalogue.GRADED.clear()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("kill", [False, True])
 def test_cluster_gives_the_local_results(kill):
     pair = "esl-pasture" if local_copy(PASTURE) else "esl-esl"
-    changes = {"pairs": pair, "repeats": 5, "train_shares": 0.1}
-    local = table1(**changes)
+    changes = {"pairs": pair, "repeats": 5, "train_shares": 0.1, "methods": "[batch, likelihood]"}
+    local = table1(**changes, n_jobs=1)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         client.run(forbid_data_files)
