@@ -12,7 +12,6 @@ class Measure(NamedTuple):
     name: str
     digits: int
     higher_is_better: bool = False
-    scale: int = 1  # by which a page multiplies what results.csv holds
 
     def text(self, value: float) -> str:
         return f"{round(value, 9):z.{self.digits}f}"
@@ -20,8 +19,8 @@ class Measure(NamedTuple):
 
 ERROR = Measure("error in grades", 3)
 LOG_LOSS = Measure("log loss", 3)
-ACCURACY = Measure("accuracy in %", 1, higher_is_better=True, scale=100)
-HUNDREDTHS = Measure("error in grades × 100", 1, scale=100)  # Table 1 keeps the paper's size
+ACCURACY = Measure("accuracy in %", 1, higher_is_better=True)
+HUNDREDTHS = Measure("error in grades × 100", 1)  # Table 1 keeps the paper's size
 
 
 class Comparison(NamedTuple):

@@ -7,7 +7,6 @@ import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import mcl
 
@@ -51,8 +50,3 @@ def note_inputs(paths: Iterable[Path]) -> None:
 def inputs(draft: Path) -> dict[str, str]:
     """The checksum of each file that was noted."""
     return json.loads((draft / INPUTS).read_bytes()) if (draft / INPUTS).is_file() else {}
-
-
-def keep_figure(name: str, figure: Any) -> None:
-    if folder:
-        figure.savefig(folder / f"{name}.pdf", bbox_inches="tight", metadata={"CreationDate": None})

@@ -1,5 +1,6 @@
 """The kinds of parameter. A notebook annotates each of its own with one, and `start` checks it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -19,20 +20,17 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _distinct(values: list[Any]) -> list[Any]:
-    if len(set(map(str, values))) < len(values):
-        raise ValueError("an item is listed twice")
-    return values
+def _refuse(is_wrong: Callable[[Any], bool], message: str) -> AfterValidator:
+    def check(value: Any) -> Any:
+        if is_wrong(value):
+            raise ValueError(message.format(value))
+        return value
+
+    return AfterValidator(check)
 
 
 def _expanded(path: str) -> str:
     return path and str(Path(path).expanduser())
-
-
-def _method(name: str) -> str:
-    if name.endswith(".py"):
-        raise ValueError(f"name the function too, as in {name}:make")
-    return _expanded(name)
 
 
 def _one_spelling(value: Any) -> Any:
@@ -40,19 +38,17 @@ def _one_spelling(value: Any) -> Any:
     return "inf" if str(value).lower() in ("inf", ".inf", "np.inf", "infinity") else value
 
 
-def _some_jobs(n_jobs: int) -> int:
-    if n_jobs == 0:
-        raise ValueError("use a number of workers, or -1 for every core")
-    return n_jobs
-
+_DISTINCT = _refuse(lambda items: len({*map(str, items)}) < len(items), "an item is listed twice")
+_SOME_JOBS = _refuse(lambda n_jobs: n_jobs == 0, "use a number of workers, or -1 for every core")
+_FUNCTION = _refuse(lambda name: name.endswith(".py"), "name the function too, as in {}:make")
 
 Item = TypeVar("Item")
-Items = Annotated[list[Item], BeforeValidator(as_list), AfterValidator(_distinct)]
+Items = Annotated[list[Item], BeforeValidator(as_list), _DISTINCT]
 Some = Annotated[Items[Item], Field(min_length=1)]
 Count = Annotated[int, Field(ge=1)]
 Natural = Annotated[int, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
-Jobs = Annotated[int, AfterValidator(_some_jobs)]
+Jobs = Annotated[int, _SOME_JOBS]
 Positive = Annotated[float, Field(ge=1e-9, le=1e9)]
 Penalty = Annotated[Positive | Literal["inf"], BeforeValidator(_one_spelling)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -61,7 +57,7 @@ Factor = Annotated[float, Field(ge=0.1, le=100)]
 Crop = Annotated[float, Field(ge=0.01, le=1)]
 White = Annotated[float, Field(ge=0, le=1e30)]
 Location = Annotated[str, AfterValidator(_expanded)]
-MethodName = Annotated[str, AfterValidator(_method)]  # ours, or file.py:function
+MethodName = Annotated[Location, _FUNCTION]  # ours, or file.py:function
 Pair = Annotated[str, AfterValidator(str.lower)]
 Protocol = Literal["pair_first", "subject_first"]
 Unit = Literal["grades", "range"]

@@ -73,7 +73,9 @@ class Study:
         """
         match item:
             case Figure():
-                draft.keep_figure(name, item)
+                if draft.folder:
+                    pdf = draft.folder / f"{name}.pdf"
+                    item.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
                 page.figure(item, name, caption)
             case pd.DataFrame() if not item.empty:
                 page.table(item, caption)

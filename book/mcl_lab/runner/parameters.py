@@ -87,14 +87,6 @@ def as_typed(value: Any) -> str:
     return as_text(yaml.load(as_text(value), TextLoader), _TextDumper)
 
 
-def _plain(value: Any) -> Any:
-    """`value` as a parameters file holds it, or ... if it cannot."""
-    try:
-        return yaml.safe_load(as_text(value))
-    except yaml.YAMLError:
-        return ...
-
-
 def _declared(source: Path, notebook: NotebookNode) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each parameter's default, and its kind if that is one of ours. No code of the cell runs."""
     defaults: dict[str, Any] = {}
@@ -107,7 +99,9 @@ def _declared(source: Path, notebook: NotebookNode) -> tuple[dict[str, Any], dic
                 problem = f"The parameters cell of {source.name} is not Python: {error}"
                 raise ValueError(problem) from None
             for key, parameter in declared.items():
-                defaults[key] = _plain(parameter.default)
+                defaults[key] = ...  # unless a parameters file can hold it
+                with suppress(yaml.YAMLError):
+                    defaults[key] = yaml.safe_load(as_text(parameter.default))
                 with suppress(NameError):
                     known |= {key: eval(parameter.kind, vars(kinds))} if parameter.kind else {}
     defaults.pop("output_dir", None)
