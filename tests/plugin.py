@@ -64,6 +64,15 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    """Beside other workers, a notebook's kernel starts none of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        if item.path.suffix == ".ipynb" and "PYTEST_XDIST_WORKER" in os.environ:
+            patch.setenv("LOKY_MAX_CPU_COUNT", "1")
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """MCL_MAY_SKIP is "nothing", or "data" to allow only skips for want of a data file."""
     report = yield

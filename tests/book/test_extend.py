@@ -1,5 +1,6 @@
 import re
 import shlex
+from functools import cache
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -30,9 +31,14 @@ def outputs(source, name, folder):
     return [page.shown, str([lines, labels]), *(file.read_text(encoding="utf-8") for file in files)]
 
 
-@pytest.mark.slow
+@pytest.fixture(scope="module")
+def unedited(tmp_path_factory):
+    return cache(lambda name: outputs(name, name, tmp_path_factory.mktemp(name)))
+
+
+@pytest.mark.long
 @pytest.mark.parametrize("number", range(4))
-def test_an_edit_of_one_cell_reaches_every_output(number, tmp_path):
+def test_an_edit_of_one_cell_reaches_every_output(number, unedited, tmp_path):
     title, name, diff = EDITS[number]
     lines = diff.splitlines(keepends=True)
     before, after = ("".join(x[1:] for x in lines if x[0] in kept) for kept in (" -", " +"))
@@ -40,9 +46,8 @@ def test_an_edit_of_one_cell_reaches_every_output(number, tmp_path):
     assert text.count(f"\n{before}") == 1
     (tmp_path / "mine.py").write_text(text.replace(f"\n{before}", f"\n{after}"), encoding="utf-8")
     assert sources.is_edited(sources.read_source(tmp_path / "mine.py"))
-    ours = outputs(name, name, tmp_path / "ours")
     edited = outputs(tmp_path / "mine.py", name, tmp_path / "mine")
-    for original, changed in zip(ours, edited, strict=True):
+    for original, changed in zip(unedited(name), edited, strict=True):
         assert changed != original and NEW_NAMES.get(title, "") in changed
 
 

@@ -89,6 +89,7 @@ def test_the_real_cause_is_named(serve, tmp_path):
     assert "online" not in str(caught.value)
 
 
+@pytest.mark.slow
 def test_own_folder_is_checked_and_never_written(serve, tmp_path, monkeypatch):
     own = tmp_path / "own"
     own.mkdir()

@@ -42,6 +42,7 @@ def finished(tmp_path_factory):
     return folder
 
 
+@pytest.mark.long
 def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished):
     assert set(contents(finished)) >= {
         *(
@@ -131,6 +132,7 @@ def test_a_new_notebook_runs_in_this_python_and_shows_its_command(mine, tmp_path
     assert (out / "results.csv").read_text() == "share\n0.25"
 
 
+@pytest.mark.long
 def heed_interrupts():
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores them
 
@@ -158,6 +160,7 @@ def test_a_failed_interrupted_or_killed_run_leaves_earlier_results_whole(mine, t
     assert contents(out) == before
 
 
+@pytest.mark.long
 def test_a_refresh_stores_the_notebook_and_its_tables_alone(mine, tmp_path):
     (tmp_path / "notebooks").mkdir()
     source = mine.replace(tmp_path / "notebooks/mine.py")
@@ -199,6 +202,7 @@ def test_a_readers_text_stays_text(tmp_path):
     assert set(predictions.prediction) == {"'=1+1", "<script>x</script>", "$\\bad$"}
 
 
+@pytest.mark.long
 def test_init_copies_the_book_and_never_overwrites(tmp_path):
     assert main(["init", str(tmp_path)]) == 0
     assert sources.is_current(tmp_path / "notebooks/table1.py")

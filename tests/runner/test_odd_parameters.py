@@ -15,6 +15,7 @@ THIRTEEN_TAXA = (
 )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "parameters"),
     [

@@ -133,7 +133,7 @@ def test_the_command_that_repeats_a_run_is_quoted_for_its_system():
 
 @pytest.mark.parametrize("output", [".", "file/out.csv"])
 def test_features_refuses_its_output_before_the_work(output, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(mcl.datasets, "image_features", None)
+    monkeypatch.setattr(mcl.datasets, "image_features", pytest.fail)
     fill(tmp_path, {"file": b""})
     assert main(["features", str(tmp_path), "-o", str(tmp_path / output)]) == 1
     assert "folder" in capsys.readouterr().err

@@ -106,7 +106,7 @@ def test_refused_before_the_experiment(name, parameters, message):
         definitions(name, **parameters)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_notebooks_own_refusal_is_one_line_too(tmp_path, capsys):
     assert_refused_in_one_line("table1", {"pairs": "esl-els"}, "Did you mean", tmp_path, capsys)
 
@@ -268,6 +268,7 @@ def test_a_pages_command_has_only_the_quotes_that_it_needs_and_gives_the_same_va
     assert plan("pollen", {key: as_typed(v) for key, v in values.items()}).changed == values
 
 
+@pytest.mark.slow
 def test_a_parameters_cell_may_be_edited_and_run_again_but_papermill_may_not_add_a_name():
     cell = "# Parameters\nseed = 0  # fixes every draw"
     namespace = {"seed": 0, "mine": 1}

@@ -43,7 +43,7 @@ def started():
     return [int(file.name) for file in files if not file.unlink()]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.skipif(os.name == "nt", reason="kills a process group")
 def test_a_killed_run_resumes_unless_something_has_changed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

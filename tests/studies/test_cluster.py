@@ -24,8 +24,7 @@ def forbid_data_files():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("kill", [False, True])
-def test_cluster_gives_the_local_results(kill):
+def test_a_cluster_gives_the_local_results_even_if_a_worker_dies():
     pair = "esl-pasture" if local_copy(PASTURE) else "esl-esl"
     changes = {"pairs": pair, "repeats": 5, "train_shares": 0.1, "methods": "[batch, likelihood]"}
     local = table1(**changes, n_jobs=1)
@@ -43,10 +42,10 @@ def test_cluster_gives_the_local_results(kill):
                         psutil.Process(pid).kill()
                 time.sleep(0.01)
 
-        killer = threading.Thread(target=kill_a_busy_worker, args=(client.run(os.getpid),))
-        if kill:
-            killer.start()
-        remote = table1(**changes, scheduler=cluster.scheduler_address)
-        assert cluster.scheduler.n_tasks >= 10
-        assert bool(killed) == kill
-    pd.testing.assert_frame_equal(remote, local, check_exact=True)
+        for kill in (False, True):
+            if kill:
+                threading.Thread(target=kill_a_busy_worker, args=(client.run(os.getpid),)).start()
+            remote = table1(**changes, scheduler=cluster.scheduler_address)
+            assert cluster.scheduler.n_tasks >= 10 * (1 + kill)
+            assert bool(killed) == kill
+            pd.testing.assert_frame_equal(remote, local, check_exact=True)

@@ -23,7 +23,7 @@ CASES = [
 ]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(("name", "parameters"), CASES)
 def test_odd_parameters_give_a_page(name, parameters):

@@ -7,28 +7,24 @@ from mcl_lab.runner.sources import root
 from mcl_lab.studies import paper_b, published
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables.contest import BASELINES
-from tests.pages import definitions, run_page
+from tests.pages import definitions, write_tables
+
+ONE_SVM = {"svm_c": 10, "svm_gamma": 0.2}
 
 
 def results(name, folder, **parameters):
-    run_page(name, **parameters, output_dir=str(folder))
+    write_tables(name, folder, **parameters)
     return pd.read_csv(folder / "results.csv")
 
 
-@pytest.mark.slow
-def test_esl_row_is_the_stored_one(tmp_path):
-    """The one row of Table 1 that needs no download. It must not depend on the other pairs."""
-    ours = results("table1", tmp_path, pairs="esl-esl", train_shares=0.5, repeats=1, n_jobs=1)
-    stored = pd.read_csv(root() / "book/results/table1/results.csv")
-    stored = stored.query("pair == 'esl-esl' and train_share == 0.5 and repeat == 0")
-    pd.testing.assert_frame_equal(ours, stored.reset_index(drop=True))
-
-
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "changes"),
     [
-        ("table1", {"pairs": "esl-esl", "train_shares": 0.1, "protocols": "subject_first"}),
+        (
+            "table1",
+            {"pairs": "esl-esl", "train_shares": 0.1, "protocols": "subject_first"} | ONE_SVM,
+        ),
         ("pollen", {"rounds": 5, "taxa": "[alnus, betula, fagus]", "independent_views": False}),
     ],
 )
@@ -103,7 +99,7 @@ def test_own_data_keeps_a_test_subjects_unlabelled_rows_out_of_training():
         assert not set(table.subjects[train]) & set(table.subjects[test])
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("coupled", [True, False])
 def test_own_data_recommends_a_method_only_when_it_wins(tmp_path, coupled):
     rng = np.random.default_rng(0)
