@@ -4,8 +4,7 @@ import hashlib
 import os
 import re
 import shutil
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import pandas as pd
 import platformdirs
 
 from mcl_lab.draft import checksum
+from mcl_lab.folders import new_draft, unless_in_use
 
 
 def _inert(cell: Any) -> Any:
@@ -28,8 +28,7 @@ def _receipt(path: Path, command: str) -> Path:
     return platformdirs.user_cache_path("mcl") / "outputs" / name
 
 
-def check_writable(path: Path, command: str, inputs: Iterable[Path] = ()) -> None:
-    """Refuse an output file before the work that would fill it."""
+def _check_writable(path: Path, command: str, inputs: Iterable[Path]) -> None:
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file, such as {path / 'out.csv'}.")
     if path.resolve() in {file.resolve() for file in inputs}:
@@ -52,24 +51,28 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     if path.exists() and not path.is_file():  # a pipe, such as /dev/stdout
         return table.to_csv(path, index=False, **options)
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
+    draft = new_draft(path.parent, ".writing-") / path.name
+    try:
+        draft.touch(0o600 if path.exists() else 0o666)  # never more open than what it replaces
         table.to_csv(draft, index=False, **options)
         if path.exists():
             shutil.copymode(path, draft)
-        try:
+        with unless_in_use(path):
             draft.replace(path)
-        except OSError as error:
-            cure = "Close it if another program has it open"
-            raise OSError(f"Cannot replace {path} ({error.strerror}). {cure}.") from None
+    finally:
+        shutil.rmtree(draft.parent)
 
 
-def write_output(table: pd.DataFrame, path: Path, command: str) -> None:
-    """Write a command's one file, which only that command may replace, and only if unedited."""
-    check_writable(path, command)
+def write_output(
+    work: Callable[[], pd.DataFrame], path: Path, command: str, inputs: Iterable[Path] = ()
+) -> int:
+    """Write a command's one file, which only it may replace, if unedited. Return its rows."""
+    _check_writable(path, command, inputs)
+    table = work()
+    _check_writable(path, command, [])  # again, since it may have been edited in the meantime
     write_csv(table, path)
     if path.is_file():
         with suppress(OSError):  # without a receipt, the file is merely never replaced
             _receipt(path, command).parent.mkdir(parents=True, exist_ok=True)
             _receipt(path, command).write_bytes(checksum(path).encode())
+    return len(table)

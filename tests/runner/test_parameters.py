@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from unittest import mock
 
 import jupytext
 import pytest
@@ -105,7 +106,7 @@ def test_refused_before_the_experiment(name, parameters, message):
         definitions(name, **parameters)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_notebooks_own_refusal_is_one_line_too(tmp_path, capsys):
     assert_refused_in_one_line("table1", {"pairs": "esl-els"}, "Did you mean", tmp_path, capsys)
 
@@ -239,6 +240,18 @@ def test_the_books_parameters_go_to_all_notebooks_or_to_one(monkeypatch):
             edition.plans(changes)
 
 
+def test_jupyter_book_2_is_refused_before_any_notebook_runs(tmp_path, monkeypatch, capsys):
+    (tmp_path / "jupyter_book").mkdir()  # which, like version 2, has no module `cli`
+    (tmp_path / "jupyter_book/__init__.py").touch()
+    with mock.patch.dict(sys.modules):
+        for name in [name for name in sys.modules if name.startswith("jupyter_book")]:
+            del sys.modules[name]
+        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.setattr(edition, "plans", None)
+        assert main(["build", "-p", "seed", "1", "-o", str(tmp_path / "site")]) == 1
+    assert "Install mcl-learn with its `book` extra" in capsys.readouterr().err
+
+
 def test_new_defaults_replace_their_lines_alone(mine):
     before = sources.describe(mine)[1]
     edition.set_defaults(sources.locate(mine), {"sizes": [7], "word": "it's # ü"})
@@ -255,6 +268,7 @@ def test_a_pages_command_has_only_the_quotes_that_it_needs_and_gives_the_same_va
     assert plan("pollen", {key: as_typed(v) for key, v in values.items()}).changed == values
 
 
+@pytest.mark.slow
 def test_a_parameters_cell_may_be_edited_and_run_again_but_papermill_may_not_add_a_name():
     cell = "# Parameters\nseed = 0  # fixes every draw"
     namespace = {"seed": 0, "mine": 1}
@@ -281,6 +295,22 @@ def test_only_a_whole_earlier_file_keeps_the_earlier_learner():
     assert plan("choices", earlier).changed == {"C": 10000}
     assert plan("choices", earlier | {"C": "inf"}).changed == {}
     assert plan("choices", {"seed": "0"}).changed == {}
+
+
+def test_an_earlier_file_is_known_after_its_page_has_gained_more_parameters(tmp_path):
+    text = sources.locate("pollen").read_text(encoding="utf-8")
+    (tmp_path / "later.py").write_text(text.replace("\nrounds:", "\nnew = 1\nrounds:"), "utf-8")
+    for release in ("f8b3010", "80aa211"):
+        values = read_parameters(sources.root() / f"tests/released/{release}/pollen/parameters.yml")
+        values = plan(str(tmp_path / "later.py"), values).values
+        assert (values["independent_views"], values["new"]) == (False, 1)
+
+
+def test_an_earlier_table_run_keeps_independent_parts_and_its_order_of_grades():
+    values = read_parameters(sources.root() / "tests/released/f8b3010/own_data/parameters.yml")
+    replayed = plan("own_data", values | {"label": "state"}).values
+    assert (replayed["correlated"], replayed["insist"]) == (False, ["state"])
+    assert plan("own_data", plan("own_data", {}).values).changed == {}
 
 
 def test_annotations_that_are_kept_as_text_are_checked_too():

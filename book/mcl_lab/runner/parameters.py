@@ -1,35 +1,34 @@
 """From the text that a reader types to the checked values that a notebook is given."""
 
-import ast
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
+from nbformat import NotebookNode
 
 from mcl._names import unknown
-from mcl_lab import kinds
+from mcl_lab import kinds, records
 from mcl_lab.own_methods import is_own
-from mcl_lab.records import (
-    PARAMETERS,
-    TextLoader,
-    read_parameters,
-    read_record,
-    texts_in,
-    without_home,
-)
+from mcl_lab.records import TextLoader, texts_in, without_home
 from mcl_lab.runner import sources
 from mcl_lab.settings import WHERE_IT_RUNS, Settings, settings_class, typed_like
 
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
-
-# Parameters that came after a release, with the values that its runs had in effect.
-ADDED: dict[str, dict[str, Any]] = {
-    "choices": {"C": 10000.0},
-    "pollen": {"independent_views": False},
+# For a page that has gained a parameter whose default changes its results: the parameters that it
+# had in every release, by which we know a whole parameters.yml, and what a run did without the new.
+EARLIER: dict[str, tuple[str, dict[str, Any]]] = {
+    "choices": ("pairs repeats pollen_repeats taxa labels_per_class rounds seed", {"C": 10000.0}),
+    "pollen": (
+        "taxa images crop images_per_class labels_per_class repeats rounds selection threshold "
+        "belief_threshold C confusion joint_view seed",
+        {"independent_views": False},
+    ),
+    "own_data": (
+        "data label views grades subject nominal sheet encoding decimal folds repeats seed",
+        {"correlated": False, "insist": lambda given: [given["label"] or "condition"]},
+    ),
 }
 PATHS = {"data", "images", "labels", "sources"}  # the parameters that name a reader's files
 
@@ -53,13 +52,11 @@ def _own_methods(values: dict[str, Any]) -> set[str]:
 
 def from_file(file: Path, typed: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters in `file`, overridden by those that were `typed` on the command line."""
-    values = read_parameters(file)
-    record = read_record(file.parent) if file.name == PARAMETERS else {}
+    values = records.read_parameters(file)
+    record = records.read_record(file.parent) if file.name == records.PARAMETERS else {}
     start = file.parent / record.get("started_in", "")
     if "started_in" in record and start.resolve() != Path.cwd():
         values |= {key: _beside(start, values[key]) for key in PATHS & values.keys()}
-    if record.get("notebook") == "own_data":  # what a run did before it had these parameters
-        values = {"correlated": "false", "insist": [values.get("label") or "condition"]} | values
     from_file_alone = {key: value for key, value in values.items() if key not in typed}
     if methods := _own_methods(from_file_alone) - _own_methods(dict(typed)):
         raise ValueError(
@@ -90,27 +87,7 @@ def as_typed(value: Any) -> str:
     return as_text(yaml.load(as_text(value), TextLoader), _TextDumper)
 
 
-def _plain(value: Any) -> Any:
-    """`value` as a parameters file holds it, or ... if it cannot."""
-    try:
-        return yaml.safe_load(as_text(value))
-    except yaml.YAMLError:
-        return ...
-
-
-def page_started(cell: "NotebookNode") -> str:
-    """The page that a cell names in its call to `start`, if it has one."""
-    with suppress(SyntaxError):
-        lines = sources.statements(cell.source) if cell.cell_type == "code" else []
-        for node in (node for line in lines for node in ast.walk(line)):
-            match node:
-                case ast.Call(func=function, args=[ast.Constant(str(name)), _]):
-                    if ast.unparse(function).endswith("lab.start"):
-                        return name
-    return ""
-
-
-def _declared(source: Path, notebook: "NotebookNode") -> tuple[dict[str, Any], dict[str, Any]]:
+def _declared(source: Path, notebook: NotebookNode) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each parameter's default, and its kind if that is one of ours. No code of the cell runs."""
     defaults: dict[str, Any] = {}
     known: dict[str, Any] = {}
@@ -122,7 +99,9 @@ def _declared(source: Path, notebook: "NotebookNode") -> tuple[dict[str, Any], d
                 problem = f"The parameters cell of {source.name} is not Python: {error}"
                 raise ValueError(problem) from None
             for key, parameter in declared.items():
-                defaults[key] = _plain(parameter.default)
+                defaults[key] = ...  # unless a parameters file can hold it
+                with suppress(yaml.YAMLError):
+                    defaults[key] = yaml.safe_load(as_text(parameter.default))
                 with suppress(NameError):
                     known |= {key: eval(parameter.kind, vars(kinds))} if parameter.kind else {}
     defaults.pop("output_dir", None)
@@ -133,7 +112,7 @@ class Plan(NamedTuple):
     """A notebook with its checked parameters."""
 
     source: Path
-    notebook: "NotebookNode"
+    notebook: NotebookNode
     protocol: str  # the name that it gives `start`, if it calls that
     settings: Settings
     values: dict[str, Any]  # for parameters.yml
@@ -155,10 +134,11 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     if strangers := [key for key in changes if key not in defaults]:
         raise unknown("parameter", strangers[0], defaults)
 
-    protocol = next(filter(None, map(page_started, notebook.cells)), "")
-    added = {key: value for key, value in ADDED.get(protocol, {}).items() if key in defaults}
-    if defaults.keys() - changes.keys() == added.keys():  # a whole parameters.yml of that release
-        changes = {**changes, **added}
+    protocol = next(filter(None, map(sources.page_started, notebook.cells)), "")
+    always, added = EARLIER.get(protocol, ("", {}))
+    if changes.keys() >= {*always.split(), "n_jobs", "scheduler"}:
+        earlier = {k: v(changes) if callable(v) else v for k, v in added.items() if k in defaults}
+        changes = earlier | dict(changes)
     values = {key: value for key, value in (defaults | dict(changes)).items() if value is not ...}
     known = {key: known[key] for key in values if key in known and protocol}
     model = settings_class(protocol, known)
