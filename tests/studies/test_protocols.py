@@ -6,7 +6,7 @@ from mcl_lab.runner.parameters import plan
 from mcl_lab.runner.sources import root
 from mcl_lab.studies import paper_b, published
 from mcl_lab.tables import run as own_data
-from mcl_lab.tables.contest import BASELINES
+from mcl_lab.tables.contest import BASELINES, Contest, make_folds
 from tests.pages import definitions, run_page
 
 
@@ -93,7 +93,7 @@ def test_dial_and_decoupling_do_what_they_say():
 
 def test_own_data_keeps_a_test_subjects_unlabelled_rows_out_of_training():
     table = own_data.load(plan("own_data", {}).settings)
-    folds = own_data.make_folds(table, 5, seed=0)
+    folds = [fold[2:] for fold in make_folds(table, own_data.Settings(repeats=1))]
     assert (
         sorted(np.concatenate([test for _, test in folds]))
         == np.flatnonzero(table.codes >= 0).tolist()
@@ -120,4 +120,4 @@ def test_own_data_recommends_a_method_only_when_it_wins(tmp_path, coupled):
         "n_jobs": 1,
     }
     settings = plan("own_data", changes).settings
-    assert (own_data.compare(own_data.load(settings), settings).chosen in BASELINES) != coupled
+    assert (Contest(own_data.load(settings), settings).run().method in BASELINES) != coupled

@@ -14,12 +14,12 @@ from mcl.datasets.downloads import fetch
 from mcl.datasets.sources import FINDINGS
 from mcl_lab.cli import main
 from mcl_lab.tables import show
-from mcl_lab.tables.run import Settings, load
+from mcl_lab.tables.run import GradedTable, Settings, load
 from mcl_lab.tables.user_table import read_study
 from tests.datasets.make_findings import findings
 from tests.plugin import skip_without
 from tests.tables.test_forms import LAYOUT, edited_xlsx, write_ods
-from tests.tables.test_own_data import BY_CASE, SMALL, commands_in_the_book, settings_of
+from tests.tables.test_own_data import BY_CASE, SMALL, commands_in_the_book
 
 nan = np.nan
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -185,25 +185,30 @@ def test_one_file_for_each_kind(tmp_path):
             result.predict(paths)
 
 
-def test_a_baseline_answers_where_the_parts_model_clearly_loses(tmp_path):
+def test_a_baseline_answers_where_the_parts_model_clearly_loses():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"id": np.arange(500).repeat(3), "size": rng.normal(size=1500)})
     frame["y"] = (frame.groupby("id")["size"].transform("mean") > 0).astype(int)
     result = mcl_lab.grade_table(frame, **CASES, **SMALL | {"folds": 5})
     assert result.method in ("logistic", "curves", "ordinal")
     assert result.predictions.part_grade.isna().all()
-    opening = show.answer(result._table, settings_of(tmp_path, frame, **CASES), result._contest)
+    opening = show.answer(result, is_example=False)
     assert "a baseline that no other clearly beats" in "".join(opening)
 
 
 def test_grades_in_the_wrong_order_are_refused_unless_the_reader_insists():
     frame = findings(300, 0)[0].dropna()
     layout = BY_CASE | SMALL | {"part_grades": "", "data": "a DataFrame"}
-    assert load(Settings.parse(layout), frame).classes[0] == "1"
-    layout["grades"] = [4, 3, 2, 1]
+
+    def classes(**changes):
+        settings = Settings.parse(layout | changes)
+        return GradedTable(load(settings, frame), settings).table.classes
+
+    assert classes()[0] == "1"
     with pytest.raises(ValueError, match=r"order \['1', '2', '3', '4'\].* insist"):
-        load(Settings.parse(layout), frame)
-    assert load(Settings.parse(layout | {"insist": "patient grade"}), frame).classes[0] == "4"
+        classes(grades=[4, 3, 2, 1])
+    for insist in ("patient grade", "every column"):
+        assert classes(grades=[4, 3, 2, 1], insist=insist)[0] == "4"
 
 
 FILES = [file for files in FINDINGS.values() for file in files]

@@ -1,6 +1,7 @@
 """By default the answer is a good one, and the model can be shared."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -9,9 +10,9 @@ import pytest
 
 import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
-from mcl_lab.tables import contest, part_checks, show
+from mcl_lab.tables import contest, show
 from mcl_lab.tables.fit import Fit
-from mcl_lab.tables.methods import CATALOGUE, SVM_ROWS
+from mcl_lab.tables.methods import METHODS, SVM_ROWS
 from mcl_lab.tables.plain import from_plain, to_plain
 from mcl_lab.tables.run import Settings, load
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
@@ -52,15 +53,14 @@ def test_the_model_holds_no_row(curved):
     assert not (curved[1] / "model.npz").exists()
 
 
-@pytest.mark.parametrize("name", sorted(CATALOGUE.keys() - {"svm"}))
+@pytest.mark.parametrize("name", sorted(METHODS.keys() - {"svm", "trees"}))
 def test_no_kept_estimator_grows_with_the_rows(name):
-    table = load(settings := Settings.parse(SMALL))
-    design = contest.design_of(table, settings).model_copy(update={"n_cases": SVM_ROWS + 1})
-    rows = contest.rows_of(table)
-    fits = [Fit(CATALOGUE[name], design).learn(rows.take(np.arange(n))) for n in (120, 360)]
+    example = contest.Contest(load(settings := Settings.parse(SMALL)), settings)
+    design, rows = example.design.model_copy(update={"n_cases": SVM_ROWS + 1}), example.rows
+    fits = [Fit(METHODS[name], design).learn(rows.take(np.arange(n))) for n in (120, 360)]
     texts = [json.dumps(to_plain(fit.model)) for fit in fits]
     assert texts[1].count(",") < 1.1 * texts[0].count(",")
-    again = Fit(CATALOGUE[name], design, from_plain(json.loads(texts[1])))
+    again = Fit(METHODS[name], design, from_plain(json.loads(texts[1])))
     np.testing.assert_allclose(*(fit.answer(rows.X, rows.cases).scores for fit in (again, fits[1])))
 
 
@@ -77,10 +77,12 @@ def test_an_svm_that_wins_is_saved_only_if_it_is_named(tmp_path, monkeypatch):
     )
     result = mcl_lab.grade_table(rings(60), **LAYOUT, output_dir=tmp_path)
     assert result.method == "svm" and not (tmp_path / "model.npz").exists()
-    with pytest.warns(UserWarning, match="The saved model is curves.* svm had"):
+    said = "The saved model is curves.* can disagree with predictions.csv. That is from svm"
+    assert re.search(said, "".join(show.answer(result, is_example=False)))
+    with pytest.warns(UserWarning, match=said):
         mcl_lab.load_run(tmp_path).predict(rings(5))
     result = mcl_lab.grade_table(rings(60), **LAYOUT, method="svm", output_dir=tmp_path)
-    assert "model.npz holds them" in show.sharing(result._contest)
+    assert "model.npz holds them" in show.sharing(result)
     assert mcl_lab.load_run(tmp_path).predict(rings(5)).equals(result.predict(rings(5)))
 
 
@@ -120,8 +122,9 @@ def test_a_repeated_id_stays_on_one_side():
     assert load(settings, no_ids).subjects is None
     table = load(settings, frame)
     assert "'who'" in table.notes[-1]
-    for train, test in contest.make_folds(table, 3, 0):
+    for *_, train, test in contest.make_folds(table, settings):
         assert set(frame.who[train]).isdisjoint(frame.who[test])
+    assert load(settings.model_copy(update={"insist": ["who"]}), frame).subjects is None
 
 
 @pytest.mark.parametrize("method", ["likelihood", "online"])
@@ -143,9 +146,15 @@ def test_a_view_of_one_tick_shows_its_effect_and_is_missed_when_it_is_lost():
     frame = pd.DataFrame({"a": rng.uniform(0.1, 10, 200), "b": rng.choice(["X", ""], 200)})
     frame["y"] = np.maximum(frame.a > 7, 2 * (frame.b == "X"))
     result = mcl_lab.grade_table(frame, **LAYOUT, grades=[0, 1, 2], empty="lowest")
-    assert part_checks.drivers(result._table, result._contest).weight.iloc[1] > 1
-    assert result._table.columns.filled.iloc[1] == (frame.b == "X").sum()
-    assert result._odds_ratios.odds_ratio.iloc[1] > 10
+    assert result.drivers.weight.iloc[1] > 1
+    assert result.table.columns.filled.iloc[1] == (frame.b == "X").sum()
+    assert result.drivers.odds_ratio.iloc[1] > 10
     with pytest.warns(UserWarning, match="'b' has no tick"):
         assert result.predict(frame.assign(b="")).review.all()
     assert not result.predict(frame.assign(a=frame.a.mask(frame.index == 0, 0))).review.any()
+
+
+def test_views_of_one_class_each_favour_none():
+    frame = normal(40).assign(y=["p", "q"] * 20)
+    frame = frame.assign(a=frame.a.where(frame.y == "p"), b=frame.b.where(frame.y == "q"))
+    assert show.drivers(mcl_lab.grade_table(frame, **LAYOUT))[0].empty

@@ -18,7 +18,7 @@ from mcl_lab.tables import contest
 from mcl_lab.tables import part_checks as own_data_parts
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables import show as report
-from mcl_lab.tables.methods import CATALOGUE
+from mcl_lab.tables.methods import METHODS
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.datasets.make_findings import findings
 from tests.pages import run_page
@@ -50,8 +50,8 @@ def settings_of(folder, frame, **changes):
 def run(folder, frame, **changes):
     settings = settings_of(folder, frame, **changes)
     table = own_data.load(settings)
-    comparison = own_data.compare(table, settings)
-    comparison.model.save(folder, contest.rows_of(table).take(table.has_part))
+    comparison = own_data.GradedTable(table, settings).run()
+    comparison.model.save(folder, comparison.rows)
     return table, comparison
 
 
@@ -76,8 +76,8 @@ def by_case(tmp_path_factory):
 
 def test_cases_use_the_parts_model_and_stay_whole(by_case):
     _, table, comparison = by_case
-    assert comparison.chosen == "likelihood"
-    for train, test in own_data.make_folds(table, 3, seed=0):
+    assert comparison.method == "likelihood"
+    for *_, train, test in comparison.folds:
         assert not set(table.cases[train]) & set(table.cases[test])
     rows = comparison.predictions
     assert list(rows)[:5] == ["row", "subject", "label", "prediction", "held_out_prediction"]
@@ -114,9 +114,9 @@ def test_the_runs_own_rows_get_the_runs_answers_in_any_column_order(by_case):
 
 
 def test_the_page_finds_the_drivers_and_judges_the_parts(by_case):
-    _, table, comparison = by_case
-    assert report.strongest(own_data_parts.drivers(table, comparison)).column.iloc[0] == "size"
-    parts = own_data_parts.held_out_parts(table, comparison)
+    comparison = by_case[2]
+    assert report.drivers(comparison)[0].index[0] == ("view 1", "size")
+    parts = own_data_parts.held_out_parts(comparison)
     assert own_data_parts.verdict(parts) == "useful"
     assert own_data_parts.verdict(parts.assign(miss=parts.miss - 1)) == "too low"
     assert own_data_parts.verdict(parts.assign(copy_miss=0)) == "worse than copying"
@@ -124,11 +124,9 @@ def test_the_page_finds_the_drivers_and_judges_the_parts(by_case):
     assert own_data_parts.verdict(parts.head(10)) == "unchecked"
 
 
-def test_no_interval_runs_below_zero(by_case):
-    _, table, comparison = by_case
-    errors = pd.DataFrame({"method": "svm", "error": [0, 0.1]})
-    settings = own_data.Settings(folds=2)
-    intervals = report.error_intervals(table, settings, comparison._replace(errors=errors))
+def test_no_interval_runs_below_zero(by_case, monkeypatch):
+    monkeypatch.setattr(by_case[2], "by_fold", pd.DataFrame({"svm": [0, 0.1]}))
+    intervals = report.scores(by_case[2])
     assert intervals["from"].tolist() == [0] and intervals.to.iloc[0] > 0.1
 
 
@@ -200,13 +198,13 @@ def bridges():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", CATALOGUE)
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"trees"}))
 def test_every_method_is_kept_and_repeats_its_answers(tmp_path, monkeypatch, method):
     # Two rivals are enough here, and far quicker than all.
-    rivals = {name: CATALOGUE[name] for name in ("constant", "likelihood", method)}
-    monkeypatch.setattr(contest, "CATALOGUE", rivals)
+    rivals = {name: METHODS[name] for name in ("constant", "likelihood", method)}
+    monkeypatch.setattr(contest, "METHODS", rivals)
     table, comparison = run(tmp_path, bridges(), **BRIDGES, method=method, shared="age")
-    assert comparison.chosen == method
+    assert comparison.method == method
     answers = predict(tmp_path, bridges())
     assert_repeats(answers, comparison)
     if method in ("batch", "likelihood"):
@@ -222,8 +220,8 @@ def test_known_view_grades_are_used_and_checked(tmp_path):
     frame["y"] = frame[["own a", "own b"]].max(axis=1)
     layout = {"label": "y", "views": "[[a], [b]]", "grades": "[0, 1, 2]", "method": "likelihood"}
     for graded, verdict in (([], "unchecked"), (["own a", "own b"], "useful")):
-        table, comparison = run(tmp_path, frame, **layout, part_grades=graded)
-        assert set(report.part_checks(table, comparison).loc["verdict"]) == {verdict}
+        _, comparison = run(tmp_path, frame, **layout, part_grades=graded)
+        assert set(report.part_checks(comparison).loc["verdict"]) == {verdict}
         assert comparison.model.fit.model._saw_part_grade == bool(graded)
 
 
@@ -232,7 +230,7 @@ def test_a_readers_method_runs_only_when_it_is_named_again(tmp_path):
     (mine := tmp_path / "mine.py").write_text(MINE)
     frame = findings(60, seed=0)[0]
     _, comparison = run(tmp_path, frame, **BY_CASE, method=f"{mine}:make")
-    assert comparison.chosen == "mine.py:make"
+    assert comparison.method == "mine.py:make"
     assert_repeats(predict(tmp_path, frame, method=f"{mine}:make"), comparison)
     mine.write_text(MINE.replace("3", "1"))
     with pytest.raises(ValueError, match="answers came out differently"):

@@ -21,7 +21,7 @@ def test_the_trees_answer_where_no_line_fits_and_are_kept_as_plain_data(tmp_path
     frame["y"] = pd.Series(is_bad.astype(int)).groupby(frame.id).transform("max")
     options = SMALL | {"folds": 5, "dependence": 0.2, "output_dir": tmp_path}
     result = mcl_lab.grade_table(frame, **CASES, **options)
-    assert result.method == "trees" and result._contest.model.fit.model.dependence_ == 0.2
+    assert result.method == "trees" and result.model.fit.model.dependence_ == 0.2
     assert (result.predictions.part_grade.astype(int) == is_bad).mean() > 0.97
     again = mcl_lab.load_run(tmp_path).predict(frame)
     pd.testing.assert_frame_equal(again, result.predictions[again.columns])
@@ -48,7 +48,7 @@ def test_ungraded_parts_are_shown_over_the_range_of_dependence(tmp_path):
     findings(150, 0)[0].to_csv(path := tmp_path / "t.csv", index=False)
     layout = BY_CASE | SMALL | {"part_grades": ""}
     result = mcl_lab.grade_table(path, **layout)
-    moves = part_checks.over_dependence(result._table, result._contest)
+    moves = part_checks.over_dependence(result)
     assert moves.move.iloc[0] == 0 < moves.move.iloc[-1]  # parts that move together near their case
     assert f"{moves.loss.iloc[-1]:.3f}" in run_page("own_data", data=str(path), **layout)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
+from mcl_lab.parts import first_rows
 from mcl_lab.tables.cells import MISSING, Column, each, readings
 from mcl_lab.tables.spreadsheet import Grid, key, tidy
 
@@ -15,8 +16,9 @@ SHORTENED = re.compile(r"\d([.,]\d{1,9})?e\+(1[1-9]|[2-9]\d)")  # how spreadshee
 SUMMARY = re.compile(r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?", re.I)
 
 
-def read_names(cells: pd.Series, grid: Grid, role: str, verbatim: bool) -> Array:
+def _read_names(cells: pd.Series, grid: Grid, role: str) -> Array:
     """The subject or case of each row, in its commonest spelling."""
+    verbatim = cells.name in grid.verbatim
     column = Column(name=cells.name, missing=[] if verbatim else sorted(MISSING), verbatim=verbatim)
     texts, spellings = column.read(cells, grid)
     grid.refuse(cells[texts == ""], f"leaves the {role} blank.")
@@ -26,9 +28,15 @@ def read_names(cells: pd.Series, grid: Grid, role: str, verbatim: bool) -> Array
     return np.array([spellings.get(text, "") for text in texts], dtype=object)
 
 
-def number_cases(grid: Grid, case: Sequence[pd.Series], verbatim: bool) -> Array:
-    names = read_names(case[0], grid, "case", verbatim) if case else grid.cells.index
-    return pd.factorize(names)[0]
+def number_cases(grid: Grid, case: Sequence[pd.Series]) -> Array:
+    return pd.factorize(_read_names(case[0], grid, "case") if case else grid.cells.index)[0]
+
+
+def read_subjects(grid: Grid, cells: pd.Series, cases: Array) -> Array:
+    subjects = _read_names(cells, grid, "subject")
+    first = subjects[first_rows(cases)][cases]
+    grid.refuse(cells[subjects != first], "differs from its case's first subject.")
+    return subjects
 
 
 def label_cases(grid: Grid, cells: pd.Series, codes: Array, cases: Array, of_parts: bool) -> Array:
@@ -92,33 +100,44 @@ def _adds_up(X: Array) -> bool:
     return bool(len(X) > 2 and (last > 1).any() and is_total[last != 0].all())
 
 
-def _is_heading(rows: Array, i: int) -> bool:
+def _totals(grid: Grid, X: Array, is_sample: Array) -> Array:
+    """A total says what it is, or stands last and adds the other rows up."""
+    rows = grid.cells.to_numpy()
+    first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
+    says_so = each(first, SUMMARY.fullmatch, bool)
+    is_total = says_so & ~first.isin(first[is_sample]).to_numpy()
+    if _adds_up(X) and (grid.problems or not readings(key(rows[-1, 0]))):
+        is_total[-1] |= says_so[-1] or not is_sample[-1]
+    return is_total
+
+
+def _is_heading(row: Array, rows: Array) -> bool:
     """Units or a survey's questions: no number, and no text that its column has again."""
-    filled = [j for j, cell in enumerate(rows[i]) if tidy(cell)]
-    has_number = any(readings(key(cell)) for cell in rows[i])
-    return not has_number and all(np.sum(rows[:, j] == rows[i, j]) == 1 for j in filled)
+    has_number = any(readings(key(cell)) for cell in row)
+    filled = [j for j, cell in enumerate(row) if tidy(cell)]
+    return not has_number and all(np.sum(rows[:, j] == row[j]) == 1 for j in filled)
+
+
+def _is_note(row: Array, was_refused: bool) -> bool:
+    """A note fills few cells, and is a sentence or does not fit its columns."""
+    filled = [text for text in map(tidy, row) if text]
+    is_sentence = len(filled) == 1 and filled[0].count(" ") > 2
+    return (was_refused or is_sentence) and len(filled) <= len(row) / 2
 
 
 def refuse_strays(grid: Grid, X: Array, is_sample: Array) -> None:
-    """Name totals, headings and notes first. A total says what it is, or adds the others up."""
-    rows, was_refused = grid.cells.to_numpy(), grid.cells.index.isin(grid.refused)
-    first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
-    says_so = each(first, SUMMARY.fullmatch, bool)
-    is_stray = says_so & ~first.isin(first[is_sample]).to_numpy()
-    if _adds_up(X) and (grid.problems or not readings(key(rows[-1, 0]))):
-        is_stray[-1] |= says_so[-1] or not is_sample[-1]
-    is_note = np.zeros(len(rows), dtype=bool)
-    for _, places in grid.places.groupby("file"):
-        for i in places.index[-10:]:  # a note fills few cells, near the foot
-            filled = sum(map(bool, map(tidy, rows[i])))
-            is_odd = was_refused[i] or (filled == 1 and first[i].count(" ") > 2)
-            is_note[i] = is_odd and filled <= len(rows[i]) / 2 and not is_sample[i]
-        top, own = places.index[:4], rows[places.index]
-        headings = top[: np.argmin([_is_heading(own, i) for i in range(len(top))])]
-        is_stray[headings] |= ~is_sample[headings] & (was_refused[headings] | (len(own) >= 20))
+    """Name the totals, the headings at a file's top and the notes at its foot, before all else."""
+    was_refused = grid.cells.index.isin(grid.refused)
+    is_stray, is_note = _totals(grid, X, is_sample), np.zeros(len(X), dtype=bool)
+    for file in grid.places.file.unique():
+        own = np.flatnonzero(grid.places.file == file)
+        rows = grid.cells.to_numpy()[own]
+        top = own[: np.argmin([_is_heading(row, rows) for row in rows[:4]])]
+        is_stray[top] |= ~is_sample[top] & (was_refused[top] | (len(own) >= 20))
+        is_note[own[-10:]] = list(map(_is_note, rows[-10:], was_refused[own[-10:]]))
     if is_stray.any():  # it makes sound cells look wrong too, as a total does the ticks above it
         grid.problems.clear()
-    if (is_stray := is_stray | is_note).any():
+    if (is_stray := is_stray | is_note & ~is_sample).any():
         problem = " looks like a summary, a note, units or questions. If so, list it in skip."
         grid.refuse_rows(grid.cells.index[is_stray], problem)
         grid.problems.insert(0, grid.problems.pop())

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
-from mcl_lab.tables.spreadsheet import PLAIN, Grid, key, limit, listed, tidy
+from mcl_lab.tables.spreadsheet import PLAIN, Grid, key, limit, listed, own_items, tidy
 
 DASHES = {"-", "--", "–", "—"}
 MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
@@ -162,12 +162,13 @@ def refuse_codes(cells: pd.Series, numbers: Array, grid: Grid) -> None:
                 return
 
 
-def _refuse_two_faced(cells: pd.Series, grid: Grid, column: Column, settled: set[str]) -> None:
+def _refuse_two_faced(cells: pd.Series, grid: Grid, column: Column) -> None:
     """Refuse a gap that is spelt like a name, and a name that is spelt like a gap."""
     spellings = {tidy(cell) for cell in cells.tolist()}
     doubtful = set(filter(TWO_FACED.fullmatch, spellings))
     doubtful |= {"null"} if "".join(spellings).islower() else set()
     doubtful = {word for word in doubtful if word[0] == "." or key(word) in column.missing}
+    settled = own_items(cells.name, grid.missing)
     if not column.verbatim:
         is_doubtful = each(cells, lambda cell: tidy(cell) in doubtful and key(cell) not in settled)
         grid.refuse(cells[is_doubtful.astype(bool)], IN_DOUBT)
@@ -179,8 +180,9 @@ def default_gaps(cells: pd.Series) -> set[str]:
     return MISSING - DASHES if has_plus else MISSING
 
 
-def infer(cells: pd.Series, grid: Grid, nominal: bool, missing: set[str], verbatim: bool) -> Column:
+def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
     """Decide what a view's column holds."""
+    missing, verbatim = own_items(cells.name, grid.missing), cells.name in grid.verbatim
     gaps = {*missing, *([] if verbatim else default_gaps(cells))}
     column = Column(name=cells.name, missing=sorted(gaps), verbatim=verbatim)
     numbers = Column(name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"}))
@@ -192,7 +194,7 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool, missing: set[str], verbat
     if len(column.values) > MAX_CATEGORIES and (nominal or verbatim):
         raise ValueError(f"Column {cells.name!r} is over the limit of {MAX_CATEGORIES} categories.")
     if column.values and column.values != ["1"]:
-        _refuse_two_faced(cells, grid, column, missing)
+        _refuse_two_faced(cells, grid, column)
     if column.values and (nominal or verbatim):
         return column
 
@@ -234,9 +236,10 @@ def settle_none(grid: Grid, cells: Sequence[pd.Series], columns: Sequence[Column
 
 
 def read_labels(
-    cells: pd.Series, grid: Grid, grades: Sequence[str], missing: set[str], as_is: bool, none: bool
+    cells: pd.Series, grid: Grid, grades: Sequence[str], none: bool
 ) -> tuple[Array, list[str]]:
     """Each cell's position among the classes or NO_LABEL, and the classes. `none` may be a gap."""
+    missing, as_is = own_items(cells.name, grid.missing), cells.name in grid.verbatim
     assumed = set() if as_is else default_gaps(cells) | ({"none"} if none else set())
     gaps = (missing | assumed) - {key(grade) for grade in grades}
     column = Column(name=cells.name, kind="labels", missing=sorted(gaps), verbatim=as_is)
@@ -246,7 +249,7 @@ def read_labels(
         raise ValueError(f"grades lists a blank, or one grade twice: {list(grades)}.")
     limit(f"Column {cells.name!r}", len(classes), MAX_CLASSES, "different labels")
     if not len(grades):
-        _refuse_two_faced(cells, grid, column, missing)
+        _refuse_two_faced(cells, grid, column)
     codes = pd.Index(list(classes)).get_indexer(texts)
     grid.refuse(cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}.")
     return np.where(codes < 0, NO_LABEL, codes), list(classes.values())

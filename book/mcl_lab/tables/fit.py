@@ -1,7 +1,7 @@
 """One method fitted to a reader's rows, and all that it can say about other rows."""
 
 import warnings
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,42 +10,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 from sklearn.utils.validation import has_fit_parameter
 
-import mcl
 from mcl._base import Array, OneClassModel
 from mcl.coupled.base import ABSENT, at_maximum
 from mcl.labels import NO_LABEL
 from mcl.views import present_views, stack_views
-from mcl_lab.parts import assuming_independence, pooled
-from mcl_lab.tables.methods import LIKELIHOOD, METHODS, TREES, Method, Problem
+from mcl_lab.parts import assuming_independence, first_rows, pooled
+from mcl_lab.tables.methods import BASELINES, OF_PARTS, Layout, Method, estimator
+from mcl_lab.tables.user_table import Rows
 
 SURE = 7.0  # log odds beyond this say no more than that a method is sure
-
-
-class Layout(BaseModel):
-    """What a method is built for, as plain data. Columns after the last view are shared."""
-
-    edges: list[int]  # of the views
-    n_classes: int
-    n_cases: int
-    seed: int
-    by_case: bool
-    kinds: bool  # with cases: every row is in one view, so the views are kinds of part
-    correlated: bool | Literal["auto"]
-    dependence: float | Literal["auto", "estimate"] = 0.0
-
-    @property
-    def views(self) -> list[slice]:
-        return [slice(*ends) for ends in zip(self.edges, self.edges[1:], strict=False)]
-
-
-class Rows(NamedTuple):
-    X: Array
-    cases: Array
-    codes: Array
-    part_codes: Array
-
-    def take(self, rows: Array) -> "Rows":
-        return Rows(*(values[rows] for values in self))
 
 
 class Answers(NamedTuple):
@@ -71,7 +44,6 @@ class Fit:
 
     def __init__(self, method: Method, design: Layout, model: Any = None) -> None:
         self.method, self.design, self.model = method, design, model
-        self.is_likelihood = method.name == LIKELIHOOD
         self.keeps_rows = design.n_cases <= method.keeps_rows_up_to
 
     @property
@@ -80,78 +52,46 @@ class Fit:
         return is_fitted_here and has_fit_parameter(self.model, "cases")
 
     def learn(self, rows: Rows) -> Self:
-        self.model, design, is_ours = self._build(rows.X), self.design, self.method.name in METHODS
+        method, design = self.method, self.design
+        self.model = estimator(method, design, self._arranged(rows.X[:1])[1], rows.X.shape[1])
         if getattr(self.model, "unlabeled", None) is None:
             rows = rows.take(rows.codes != NO_LABEL)
         elif NO_LABEL not in rows.codes:  # a fold may have no unlabelled row
             self.model.unlabeled = None
-        extra = {"cases": rows.cases} if self.takes_cases else {}
+        X, sample, extra = self._samples(rows.X, rows.cases)
         grades = np.where(rows.part_codes == NO_LABEL, np.nan, rows.part_codes)
-        if self.takes_cases and is_ours:
+        if method.name in OF_PARTS and design.by_case:
             extra["part_grades"] = grades[:, 0]
-        elif self.is_likelihood and not np.isnan(grades).all():
+        elif method.name in OF_PARTS and not np.isnan(grades).all():
             extra["view_grades"] = np.where(present_views(rows.X, design.views), grades, np.nan)
-        X, first, _ = self._samples(rows.X, rows.cases)
-        if len(set(rows.codes)) == 1 and not (self.takes_cases or self.is_likelihood):
+        if len(set(rows.codes)) == 1 and not (self.takes_cases or method.name in OF_PARTS):
             self.model = OneClassModel(rows.codes[0])
             return self
         # The contest measures what our estimators warn of, and the reader cannot tune them.
-        with warnings.catch_warnings(action="ignore" if is_ours else None, category=UserWarning):
-            self.model.fit(X, rows.codes[first], **extra)
+        with warnings.catch_warnings(action=None if method.own else "ignore", category=UserWarning):
+            self.model.fit(X, rows.codes[first_rows(sample)], **extra)
         return self
 
-    def _build(self, X: Array) -> Any:
-        design, views = self.design, self.design.views
-        shared = list(range(design.edges[-1], X.shape[1])) or None
-        of_parts: dict[str, Any] = {
-            "views": views if design.kinds else [slice(design.edges[-1])],
-            "classes": list(range(design.n_classes)),
-            "shared": shared,
-            "decision": "median",
-        }
-        if self.method.name == TREES.name:
-            return mcl.MaxOfPartsBoosting(
-                dependence=design.dependence, random_state=design.seed, **of_parts
-            )
-        if design.by_case and self.is_likelihood:
-            return mcl.MaxOfPartsLogit(correlated=design.correlated, **of_parts)
-        if design.by_case:
-            views = [slice(None)]
-        elif self._copies_shared(X):
-            views = self._with_shared(X[:1])[1]
-        assert self.method.preset
-        model = self.method.preset(Problem(views, design.n_classes, design.n_cases, design.seed))
-        if self.is_likelihood:
-            model.set_params(shared=shared, correlated=design.correlated)
-        return model
+    def _arranged(self, X: Array) -> tuple[Array, list[slice]]:
+        """X and its views. For a method without `shared`, each present view gets those columns."""
+        design = self.design
+        if self.method.name in OF_PARTS:
+            return X, design.part_views
+        if design.by_case or self.method.name in BASELINES:
+            return X, [slice(None)]
+        shared, present = X[:, design.edges[-1] :], present_views(X, design.views)
+        copies = [np.where(here[:, None], shared, np.nan) for here in present.T]
+        pairs = zip(design.views, copies, strict=True)
+        return stack_views([np.hstack([X[:, view], copy]) for view, copy in pairs])
 
-    def _copies_shared(self, X: Array) -> bool:
-        has_shared = X.shape[1] > self.design.edges[-1]
-        return has_shared and not (
-            self.design.by_case or self.is_likelihood or self.method.baseline
-        )
-
-    def _with_shared(self, X: Array) -> tuple[Array, list[slice]]:
-        """Give each view that is present a copy of the shared columns."""
-        views, shared = self.design.views, X[:, self.design.edges[-1] :]
-        return stack_views(
-            [
-                np.hstack([X[:, view], np.where(present[:, None], shared, np.nan)])
-                for view, present in zip(views, present_views(X, views).T, strict=True)
-            ]
-        )
-
-    def _samples(self, X: Array, cases: Array) -> tuple[Array, Array, Array]:
-        """What the estimator sees, a row of each of those samples, and each row's sample."""
+    def _samples(self, X: Array, cases: Array) -> tuple[Array, Array, dict[str, Array]]:
+        """What the estimator sees, each row's place in that, and its further arguments."""
         if self.design.by_case and not self.takes_cases:
-            _, first, sample = np.unique(cases, return_index=True, return_inverse=True)
-            return pooled(X, cases), first, sample
-        rows = np.arange(len(X))
-        return self._with_shared(X)[0] if self._copies_shared(X) else X, rows, rows
+            return pooled(X, cases), np.unique(cases, return_inverse=True)[1], {}
+        return self._arranged(X)[0], np.arange(len(X)), {"cases": cases} if self.takes_cases else {}
 
     def answer(self, X: Array, cases: Array, *, in_full: bool = True) -> Answers:
-        samples, _, sample = self._samples(X, cases)
-        extra = {"cases": cases} if self.takes_cases else {}
+        samples, sample, extra = self._samples(X, cases)
         codes = np.asarray(self.model.predict(samples, **extra)).reshape(len(samples))
         if not np.isin(codes, range(self.design.n_classes)).all():
             raise ValueError(f"{self.method.title} must predict one of the classes it was given.")
@@ -179,10 +119,9 @@ class Fit:
         """
         if not hasattr(self.model, "predict_cause"):
             return at_maximum(parts).astype(float)
-        extra = {"cases": cases} if self.takes_cases else {}
+        samples, _, extra = self._samples(X, cases)
         with assuming_independence():
-            causes = self.model.predict_cause(self._samples(X, cases)[0], codes, **extra)
-        return causes.reshape(parts.shape)
+            return self.model.predict_cause(samples, codes, **extra).reshape(parts.shape)
 
 
 class Confidence(BaseModel):
@@ -193,14 +132,14 @@ class Confidence(BaseModel):
     confusion: list[list[int]] = []  # held-out cases by true and predicted class, from format 3 on
 
     @classmethod
-    def learn(cls, held_out: Answers, truth: Array, n_classes: int) -> "Confidence":
-        features = np.column_stack([held_out.scores, np.eye(n_classes)[held_out.codes]])
+    def learn(cls, codes: Array, scores: Array, truth: Array, n_classes: int) -> Self:
+        features = np.column_stack([scores, np.eye(n_classes)[codes]])
         # One made-up miss and one made-up hit keep a faultless record short of certainty.
         features = np.vstack([features, [features.mean(axis=0)] * 2])
-        right = [*(held_out.codes == truth), False, True]
+        right = [*(codes == truth), False, True]
         model = LogisticRegression(solver="newton-cholesky", tol=1e-9).fit(features, right)
         slope, *offsets = model.coef_[0]
-        confusion = confusion_matrix(truth, held_out.codes, labels=range(n_classes)).tolist()
+        confusion = confusion_matrix(truth, codes, labels=range(n_classes)).tolist()
         return cls(slope=slope, offsets=(offsets + model.intercept_).tolist(), confusion=confusion)
 
     def of(self, answers: Answers) -> Array:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,18 @@ from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab.parts import first_rows
 from mcl_lab.tables.cells import each
+from mcl_lab.tables.settings import TableSettings
 from mcl_lab.tables.spreadsheet import key
 from mcl_lab.tables.user_table import Table
 
 FEWEST_SUBJECTS, CHANCE = 10, 0.001
+
+
+class Fold(NamedTuple):
+    repeat: int
+    number: int
+    train: Array
+    test: Array
 
 
 def with_subjects(table: Table) -> Table:
@@ -25,7 +34,7 @@ def with_subjects(table: Table) -> Table:
     first = first_rows(table.cases)
     labels = pd.Series(table.codes[first]).where(lambda codes: codes != NO_LABEL).dropna()
     agreeing, found = np.square(labels.value_counts(normalize=True)).sum(), []
-    for name in [] if table.subject else table.unused:
+    for name in [] if table.subject else set(table.unused) - table.insisted:
         ids = each(table.grid.cells.loc[:, [name]].iloc[first, 0], key)
         names = set(ids) - {""}
         is_measure = any(re.fullmatch(r"-?\d+[.,]\d*[1-9]0*", text) for text in names)
@@ -38,34 +47,34 @@ def with_subjects(table: Table) -> Table:
         return table
     note = (
         f"Rows with the same {name!r} tend to share a label, so they were kept on one side of "
-        "each split. If another column says whose they are, set subject to it."
+        "each split. To decide yourself, set subject, or list this column in insist."
     )
     return replace(table, subject=name, subjects=ids[table.cases], notes=[*table.notes, note])
 
 
-def make_folds(table: Table, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
+def make_folds(table: Table, settings: TableSettings) -> list[Fold]:
     """Split the labelled rows. Training also gets the unlabelled rows of its own subjects.
 
     Rows without any view are on neither side, since no method has a say in their grade.
     """
-    has_part = table.has_part
+    has_part, folds = table.has_part, []
     labeled = np.flatnonzero((table.codes != NO_LABEL) & has_part)
     groups = table.cases if table.subjects is None else pd.factorize(table.subjects)[0]
     commonest = np.bincount(table.codes[labeled]).max(initial=0)
-    if min(len(set(groups[labeled])), commonest) < n_folds:
-        raise ValueError(f"There are too few labelled rows or subjects for {n_folds} folds.")
-    grouped = table.subjects is not None or table.case
-    kind, by = (StratifiedGroupKFold, (groups[labeled],)) if grouped else (StratifiedKFold, ())
-    # scikit-learn warns of a small class, and the page shows the counts.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        splits = list(
-            kind(n_folds, shuffle=True, random_state=seed).split(labeled, table.codes[labeled], *by)
-        )
-    tests = [labeled[test] for _, test in splits if len(test)]
-    folds = [(np.flatnonzero(~np.isin(groups, groups[test]) & has_part), test) for test in tests]
-    for train, _ in folds:
-        seen = present_views(table.X[np.intersect1d(train, labeled)], table.views).any(axis=0)
-        name = table.encoding.view_names[seen.argmin()]
-        if not seen.all():
-            raise ValueError(f"The view of {name} is in too few labelled rows to cross-validate.")
+    if min(len(set(groups[labeled])), commonest) < settings.folds:
+        raise ValueError(f"There are too few labelled rows or subjects for {settings.folds} folds.")
+    kind = StratifiedGroupKFold if table.subject or table.case else StratifiedKFold
+    for repeat in range(settings.repeats):
+        splitter = kind(settings.folds, shuffle=True, random_state=settings.seed + repeat)
+        # scikit-learn warns of unused groups, and of a small class, whose count the page shows.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            splits = splitter.split(labeled, table.codes[labeled], groups[labeled])
+            tests = [labeled[test] for _, test in splits if len(test)]
+        for number, test in enumerate(tests):
+            train = np.flatnonzero(~np.isin(groups, groups[test]) & has_part)
+            seen = present_views(table.X[np.intersect1d(train, labeled)], table.views).any(axis=0)
+            if not seen.all():
+                name = table.encoding.view_names[seen.argmin()]
+                raise ValueError(f"The view of {name} is in too few labelled rows to test it.")
+            folds.append(Fold(repeat, number, train, test))
     return folds

@@ -22,12 +22,12 @@ from mcl.views import present_views
 from mcl_lab.tables import unlike
 from mcl_lab.tables.cases import fill_cases, number_cases, refuse_strays
 from mcl_lab.tables.cells import each
-from mcl_lab.tables.fit import Confidence, Fit, Layout, Rows
-from mcl_lab.tables.methods import METHODS, Method, resolve
+from mcl_lab.tables.fit import Confidence, Fit
+from mcl_lab.tables.methods import METHODS, Layout, Method, resolve
 from mcl_lab.tables.plain import from_plain, to_plain
 from mcl_lab.tables.settings import LaterOptions
 from mcl_lab.tables.spreadsheet import Grid, Source, key, own_items, read_grid, tidy, title_key
-from mcl_lab.tables.user_table import EMPTY, Encoding
+from mcl_lab.tables.user_table import EMPTY, Encoding, Rows
 
 FORMAT = 3
 PART_COLUMNS = ("part_grade", "cause", "cause_probability", "label_cause")
@@ -57,11 +57,10 @@ class Record(BaseModel):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        columns, edges = self.reading.columns, self.design.edges
-        columns.has_shared = len(columns.views) == len(edges)  # format 1 does not say
-        ends = [0, *(view[-1][1].stop for view in columns.places)]
+        columns = self.reading.columns
+        columns.has_shared = len(columns.views) == len(self.design.edges)  # format 1 does not say
         counts = {len(self.classes), len(self.confidence.offsets), self.design.n_classes}
-        if len(counts) > 1 or ends[: len(ends) - columns.has_shared] != edges:
+        if len(counts) > 1 or columns.slices != self.design.views:
             raise ValueError("the lists differ in length")
         return self
 
@@ -171,7 +170,8 @@ class TableModel(NamedTuple):
 
 def with_names(table: pd.DataFrame, grid: Grid, names: list[str], position: int) -> pd.DataFrame:
     """Insert each row's place, and the reader's columns: under their names, unless we use those."""
-    table.insert(0, "row", grid.places.row)
+    table = table.set_axis(grid.places.index)
+    table.insert(0, "row", grid.places.row.to_numpy())
     own = {"file": grid.places.file} if grid.places.file.nunique() > 1 else {}
     for cells in grid.find(names, ranges=False):
         is_ours = key(cells.name) in table or (key(cells.name) == "file" and "file" in own)
@@ -256,13 +256,14 @@ def _read_later(
         grid.notes.append(f"These columns are not there, so their view is absent: {absent}.")
         for name in chain(*absent):
             grid.cells[name] = ""
-            grid.lacks[name] = True
+            grid.lacks[title_key(name)] = np.ones(len(grid.cells), dtype=bool)
     case = grid.find(filter(None, [reading.case]), ranges=False)
-    X, views = columns.encode(grid, options.decimal or reading.decimal)
-    verbatim = reading.verbatim_case or title_key(reading.case) in map(title_key, options.verbatim)
-    cases = number_cases(grid, case, verbatim)
+    X, views = columns.encode(grid, options.decimal or reading.decimal), design.views
+    if reading.verbatim_case or title_key(reading.case) in map(title_key, options.verbatim):
+        grid.verbatim = [cells.name for cells in case]
+    cases = number_cases(grid, case)
 
-    shared = chain(*columns.places[len(views) :])
+    shared = [(column, at) for v, column, at in columns.places if v == len(views)]
     of_cases = [(column, at) for column, at in shared if not any(model.summary.varies[at])]
     is_blank = ~present_views(X, views).any(axis=1) & ~fill_cases(grid, X, cases, of_cases)
     if not reading.allow_empty:

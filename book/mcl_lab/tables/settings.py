@@ -17,6 +17,7 @@ from mcl_lab.settings import Settings
 from mcl_lab.tables.methods import METHODS, TREES
 
 FRAME = "a DataFrame"  # stands for one in parameters.yml
+EVERY_COLUMN = "every column"  # for insist, as in the runs from before its checks
 EXAMPLE: dict[str, Any] = {
     "label": "condition",
     "views": [["crack width", "rut depth", "surface"], ["scour", "tilt"]],
@@ -117,7 +118,7 @@ class TableSettings(FileSettings):
         )
         if needs_order and not layout.grades:
             raise ValueError("case, part_grades, correlated and empty need grades, lowest first")
-        if not self.case and (self.dependence not in (0, "auto") or self.method == TREES.name):
+        if not self.case and (self.dependence not in (0, "auto") or self.method == TREES):
             raise ValueError("the trees and their dependence need case")
         if len(self.part_grades) not in (0, 1 if self.case else len(layout.views)):
             raise ValueError("part_grades needs one column with case, or else one for each view")

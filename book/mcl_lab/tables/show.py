@@ -1,7 +1,6 @@
 """The sentences, tables and figures of the page for a reader's table."""
 
 from functools import partial
-from itertools import compress
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -16,9 +15,9 @@ from mcl_lab.palette import BLUE, GREY
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.parts import first_rows
 from mcl_lab.tables import part_checks as parts
-from mcl_lab.tables.contest import BASELINES, Contest, name_of
-from mcl_lab.tables.methods import LIKELIHOOD, TREES
-from mcl_lab.tables.run import GradedTable, Settings
+from mcl_lab.tables.methods import BASELINES
+from mcl_lab.tables.run import GradedTable
+from mcl_lab.tables.settings import EVERY_COLUMN
 from mcl_lab.tables.spreadsheet import listed
 from mcl_lab.tables.user_table import Table
 
@@ -34,15 +33,6 @@ VERDICTS = {
     "checked only alone": "are checked where a part stands alone, but not among others",
     "unchecked": "cannot be trusted, since too few are known to check them",
 }
-
-
-def evidence(result: GradedTable) -> tuple[Table, Contest]:
-    """The table as it was read, and the contest of the methods on it."""
-    return result._table, result._contest
-
-
-def _measure(table: Table) -> str:
-    return "mean absolute error in grades" if table.ordered else "share of wrong labels"
 
 
 def what_was_read(table: Table) -> list[str]:
@@ -81,161 +71,121 @@ def what_was_read(table: Table) -> list[str]:
     return sentences + (table.notes or [nothing])
 
 
-def _rivals(table: Table, contest: Contest, method: str, verdict: str) -> list[str]:
-    """The methods than which this one is clearly better, or worse."""
-    name = name_of(method, table)
+def scores(result: GradedTable) -> pd.DataFrame:
+    """Each method's error, its interval within the errors that can occur, and its share right."""
+    table, rows = result.table, {}
+    worst = len(table.classes) - 1 if table.ordered else 1
+    once = first_rows(table.cases[result.tested])
+    for method, errors in result.by_fold.items():
+        error = estimate(errors, overlap=result.overlap)
+        low, high = np.clip([error.mean - error.margin, error.mean + error.margin], 0, worst)
+        is_right = result.held_out[method].codes == table.codes[result.tested]
+        rows[method] = error.mean, low, high, is_right[once].mean()
+    return pd.DataFrame(rows, ["error", "from", "to", "right"]).T.round(9)
+
+
+def _rivals(result: GradedTable, verdict: str) -> list[str]:
+    """The methods than which the chosen one is clearly "better", or "worse"."""
+    pairs = [pair for pair, row in result.comparisons.items() if row.verdict == verdict]
+    return [rival for method, rival in pairs if method == result.method]
+
+
+def answer(result: GradedTable, is_example: bool) -> list[str]:
+    """Which method answered and why, how good it is, and what the saved model is."""
+    why = f"a {'baseline' if result.method in BASELINES else 'method'} that no other clearly beats"
+    if result.settings.method:
+        why = "as you asked"
+    elif result.baseline in _rivals(result, "better"):
+        why = f"which clearly beats the best baseline, {result.titles[result.baseline]}"
+    unit, is_good = "cases" if result.table.case else "rows", "is right {right:.0%} of the time"
+    is_good += ", and is off by {error:.3f} grades on average" if result.table.ordered else ""
+    ours, constant = (is_good.format(**scores(result).loc[m]) for m in (result.method, "constant"))
     return [
-        row.against for row in contest.comparisons if (row.what, row.verdict) == (name, verdict)
-    ]
-
-
-def _why_chosen(table: Table, settings: Settings, contest: Contest) -> str:
-    baseline = name_of(contest.baseline, table)
-    if settings.method:
-        return "as you asked"
-    if baseline in _rivals(table, contest, contest.chosen, "better"):
-        return f"which clearly beats the best baseline, {baseline}"
-    if contest.chosen in (LIKELIHOOD, TREES.name):
-        return "a method that grades each part, and that no other clearly beats"
-    return (
-        f"a {'baseline' if contest.chosen in BASELINES else 'method'} that no other clearly beats"
-    )
-
-
-def _how_good(table: Table, contest: Contest, method: str) -> str:
-    once = first_rows(table.cases[contest.tested])
-    right = (contest.held_out[method].codes == table.codes[contest.tested])[once].mean()
-    error = round(contest.errors.error[contest.errors.method == method].mean(), 9)
-    if not table.ordered:
-        return f"is right {1 - error:.0%} of the time"
-    return f"is right {right:.0%} of the time, and is off by {error:.2f} grades on average"
-
-
-def answer(table: Table, settings: Settings, contest: Contest) -> list[str]:
-    """Which method answered and why, how good it is, and whether its parts' grades hold."""
-    why, unit = _why_chosen(table, settings, contest), "cases" if table.case else "rows"
-    return [
-        "" if settings.data else "This is the synthetic example: invented inspections of bridges.",
-        f"The predictions come from {name_of(contest.chosen, table)}, {why}.",
-        f"On {unit} that it has not seen, it {_how_good(table, contest, contest.chosen)}. "
-        f"Always giving the commonest label {_how_good(table, contest, 'constant')}.",
-        *trust(table, contest),
+        "This is a synthetic example: invented inspections of bridges." if is_example else "",
+        f"The predictions come from {result.titles[result.method]}, {why}. On {unit} that it has "
+        f"not seen, it {ours}. Always giving the commonest label {constant}.",
+        result.to_save.record.caveat,
     ]
 
 
 def confusion(result: GradedTable) -> Captioned:
     counts = result.confusion
-    right = pd.Series(np.diag(counts), counts.index)
-    found, confirmed = (right / counts.sum(axis=axis) for axis in (1, 0))
+    right, percent = pd.Series(np.diag(counts), counts.index), "{:.0%}".format
     shown = counts.add_prefix("predicted ").astype(object)
-    shown["sensitivity"] = found.map("{:.0%}".format, na_action="ignore")
+    shown["sensitivity"] = (right / counts.sum(axis=1)).map(percent, na_action="ignore")
     shown = shown.rename("true {}".format)
-    shown.loc["rightly predicted"] = [*confirmed.map("{:.0%}".format, na_action="ignore"), ""]
+    shown.loc["precision"] = [*(right / counts.sum()).map(percent, na_action="ignore"), ""]
     return shown, (
-        f"True against predicted labels of {counts.to_numpy().sum():,} held-out cases, from the "
-        "first repeat. Sensitivity is the share of a true label's cases that were given that label."
+        "The first repeat's held-out answers. Sensitivity is the share of a row that is right, and "
+        "precision that of a column."
     )
 
 
-def sharing(contest: Contest) -> str:
-    """Which files hold the reader's rows."""
-    model = (
-        "To share the model, hand on model.json alone. It holds fitted numbers, each column's "
-        "range and quantiles, and the names of columns, categories and labels, but no training row."
-    )
-    return (
-        "predictions.csv holds your rows' ids and labels, and this page and its notebook show "
-        f"some of them. {KEEPS_ROWS if contest.to_save.fit.keeps_rows else model}"
-    )
-
-
-def to_check(table: Table, settings: Settings, contest: Contest) -> list[str]:
-    sentences = []
-    if winners := _rivals(table, contest, contest.chosen, "worse"):
+def to_check(result: GradedTable) -> list[str]:
+    sentences, best = [], result.means.idxmin()
+    if winners := [result.titles[rival] for rival in _rivals(result, "worse")]:
         sentences.append(f"The method that answered clearly loses to {page.listed(winners)}.")
-    if name_of("constant", table) not in _rivals(table, contest, contest.chosen, "better"):
+    if "constant" not in _rivals(result, "better"):
         sentences.append("The predictions do not clearly beat always giving the commonest label.")
-    means = contest.errors.groupby("method", sort=False).error.mean().round(9)
-    if means.min() < means[contest.chosen] and not settings.method:
+    if result.means[best] < result.means[result.method] and not result.settings.method:
         sentences.append(
-            f"The lowest error, {means.min():.2f}, is that of {name_of(means.idxmin(), table)}, "
-            f"but its lead is not clear. To use it anyway, set method to {means.idxmin()}."
+            f"The lowest error, {result.means[best]:.3f}, is that of {result.titles[best]}, "
+            f"but its lead is not clear. To use it anyway, set method to {best}."
         )
-    if contest.model.fit.keeps_rows:
-        sentences.append(contest.to_save.record.caveat or KEEPS_ROWS)
-    if table.notes:
-        sentences.append("Some cells were not taken as they stand. See what was read, below.")
-    return sentences + contest.doubts or ["Nothing stands out, if the table was read as you meant."]
+    if result.to_save.fit.keeps_rows:
+        sentences.append(KEEPS_ROWS)
+    if EVERY_COLUMN in result.settings.insist:
+        sentences.append("With this insist, no code such as -999 or repeated id was looked for.")
+    if result.notes:
+        sentences.append("Some cells were not taken as they stand. They are listed below.")
+    return [*sentences, *result.doubts, *_trust(result)]
 
 
-def error_intervals(table: Table, settings: Settings, contest: Contest) -> pd.DataFrame:
-    """Each method's mean error and its 95% interval, cut to the errors that can occur."""
-    worst, rows = len(table.classes) - 1 if table.ordered else 1, {}
-    for method, errors in contest.errors.groupby("method", sort=False).error:
-        error = estimate(errors, overlap=1 / (settings.folds - 1))
-        low, high = np.clip([error.mean - error.margin, error.mean + error.margin], 0, worst)
-        name = f"{'baseline: ' * (method in BASELINES)}{name_of(method, table)}"
-        colour = BLUE if method == contest.chosen else GREY
-        rows[name] = {"error": error.mean, "from": low, "to": high, "colour": colour}
-    return pd.DataFrame.from_dict(rows, orient="index")
+def _titled(result: GradedTable) -> pd.DataFrame:
+    return scores(result).rename(lambda m: f"{'baseline: ' * (m in BASELINES)}{result.titles[m]}")
 
 
-def error_figure(table: Table, settings: Settings, contest: Contest) -> Figure:
-    intervals = error_intervals(table, settings, contest)
-    fig, ax = plt.subplots(figsize=(5.6, 1 + 0.27 * len(intervals)))
-    colours = intervals.pop("colour")
-    ax.hlines(intervals.index, intervals["from"], intervals["to"], colours)
-    ax.scatter(intervals.error, intervals.index, color=colours, clip_on=False, zorder=3)
-    ax.set(xlabel=_measure(table), xlim=(0, None), ylim=(len(intervals) - 0.5, -0.5))
-    ax.set_title("Your table" if settings.data else "The synthetic example")
+def error_figure(result: GradedTable, is_example: bool) -> Figure:
+    errors = _titled(result)
+    fig, ax = plt.subplots(figsize=(5.6, 1 + 0.27 * len(errors)))
+    colours = [BLUE if method == result.method else GREY for method in result.methods]
+    ax.hlines(errors.index, errors["from"], errors["to"], colours)
+    ax.scatter(errors.error, errors.index, color=colours, clip_on=False, zorder=3)
+    ax.set(xlabel=result.measure.name, xlim=(0, None), ylim=(len(errors) - 0.5, -0.5))
+    ax.set_title("The synthetic example" if is_example else "Your table")
     ax.grid(axis="y", alpha=0.25)
     return fig
 
 
-def error_table(table: Table, settings: Settings, contest: Contest) -> Captioned:
-    intervals = error_intervals(table, settings, contest).drop(columns="colour")
-    caption = f"Each method's {_measure(table)}, with its 95% interval."
-    return intervals.round(9).map("{:.3f}".format), caption
-
-
-def strongest(drivers: pd.DataFrame) -> pd.DataFrame:
-    ranked = drivers.assign(size=-drivers.weight.abs().round(6))
-    return ranked.sort_values(["view", "size", "column"]).groupby("view").head(TOP)
-
-
-def drivers(table: Table, contest: Contest) -> Captioned:
-    top = strongest(parts.drivers(table, contest))
-    if table.ordered:
-        model = "parts" if table.case else "likelihood"
-        source = f"the {model} model. A positive weight raises the grade"
-    else:
-        source = "a logistic regression on that view alone, for the class that it favours most"
-    return (
-        top.assign(view="view " + top.view.astype(str), weight=top.weight.map("{:+z.2f}".format))
-        .set_index(["view", "column"])
-        .loc[:, ["weight"] if table.ordered else ["weight", "favours"]],
-        f"Up to {TOP} columns of each view, by their weight per standard deviation in {source}.",
+def error_table(result: GradedTable) -> Captioned:
+    errors = _titled(result)
+    return errors.map("{:.3f}".format).assign(right=errors.right.map("{:.0%}".format)), (
+        f"Mean {result.measure.name} with its 95% interval, and the first repeat's share right."
     )
 
 
-def odds(result: GradedTable) -> Captioned | None:
-    if not result._table.ordered:
-        return None
-    ratios = result._odds_ratios
-    clearest = np.log(ratios.odds_ratio).abs() / np.log(ratios.high / ratios.low).clip(1e-3)
-    top = strongest(ratios.assign(weight=clearest)).astype({"view": str})
-    top = top.set_index(["view " + top.view, "column"])[["odds_ratio", "low", "high"]]
-    return top.map("{:g}".format).set_axis(["odds ratio", "from", "to"], axis=1), (
-        "How many times one more unit multiplies a part's odds of a higher grade, with its 95% "
-        "interval. The intervals hold only if the "
-        "model does and the cases are unrelated. odds_ratios.csv has every column."
+def drivers(result: GradedTable) -> Captioned:
+    ranked = result.drivers.assign(size=-result.drivers.weight.astype(float).abs().round(4))
+    top = ranked.sort_values(["view", "size", "column"]).groupby("view").head(TOP)
+    top = top.set_index(["view " + top.view.astype(str), "column"])
+    shown = top[["weight"]].map("{:+z.2f}".format)
+    caption = f"Up to {TOP} columns of each view, by their weight per standard deviation in"
+    if not result.table.ordered:
+        caption += " a logistic regression on that view alone, for the class that it favours most."
+        return shown.assign(favours=top.favours), caption
+    shown[["odds ratio", "from", "to"]] = top[["odds_ratio", "low", "high"]].map("{:g}".format)
+    return shown, (
+        f"{caption} {result.titles['likelihood']}. A positive weight raises the grade. One more "
+        "unit multiplies a part's odds of a higher grade by the odds ratio, whose 95% interval "
+        "holds if the model does and the cases are unrelated. odds_ratios.csv has every column."
     )
 
 
-def dependence(table: Table, contest: Contest) -> Captioned | None:
+def dependence(result: GradedTable) -> Captioned | None:
+    table = result.table
     if (table.part_codes != NO_LABEL).any() or np.bincount(table.cases, table.has_part).max() < 2:
         return None
-    moves = on_one_thread(partial(parts.over_dependence, table, contest)).round(9)
+    moves = on_one_thread(partial(parts.over_dependence, result)).round(9)
     columns = {
         "grades that change": moves.moved.map("{:.0%}".format),
         "mean change": moves.move.map("{:+z.2f}".format),
@@ -248,17 +198,17 @@ def dependence(table: Table, contest: Contest) -> Captioned | None:
     )
 
 
-def part_checks(table: Table, contest: Contest) -> pd.DataFrame:
+def part_checks(result: GradedTable) -> pd.DataFrame:
     """For each view, or for the parts of cases: the grades that could be checked, and how."""
 
     def mean(values: pd.Series, spec: str = ".2f") -> str:
         return format(round(values.mean(), 9), spec) if len(values) else "–"
 
-    known, checks = parts.held_out_parts(table, contest), {}
-    for v in range(table.part_codes.shape[1]):
+    known, checks = parts.held_out_parts(result), {}
+    for v in range(result.table.part_codes.shape[1]):
         own = known[known.part == v]
         alone, among = own[own.alone], own[~own.alone]
-        checks["parts" if table.case else f"view {v + 1}"] = {
+        checks["the parts" if result.table.case else f"view {v + 1}"] = {
             "alone": str(len(alone)),
             "error, alone": mean(alone.miss.abs()),
             "among others": str(len(among)),
@@ -270,15 +220,15 @@ def part_checks(table: Table, contest: Contest) -> pd.DataFrame:
     return pd.DataFrame(checks)
 
 
-def trust(table: Table, contest: Contest) -> list[str]:
-    if not table.ordered:
+def _trust(result: GradedTable) -> list[str]:
+    """Whether the parts' grades hold."""
+    if not result.table.ordered:
         return ["The classes have no order, so the views have no grades of their own."]
-    if parts.part_method(contest) != contest.chosen:
-        return ["That method grades no parts. For their grades, set method to likelihood."]
-    verdicts = part_checks(table, contest).loc["verdict"]
-    names = ["the parts"] if table.case else [f"the view of {n}" for n in table.encoding.view_names]
+    if parts.part_method(result) != result.method:
+        return ["The method that answered grades no parts. For that, set method to likelihood."]
+    verdicts = part_checks(result).loc["verdict"]
     sentences = [
-        f"The grades of {page.listed(compress(names, verdicts == verdict))} {VERDICTS[verdict]}."
+        f"The grades of {page.listed(verdicts.index[verdicts == verdict])} {VERDICTS[verdict]}."
         for verdict in verdicts.unique()
     ]
     if verdicts.isin(["unchecked", "checked only alone"]).any():
@@ -286,24 +236,36 @@ def trust(table: Table, contest: Contest) -> list[str]:
             f" To check them, grade the parts of {parts.ENOUGH} or more cases that have several, "
             "and set part_grades. Until then, take each cause as a guess."
         )
-    correlated = contest.model.record.design.correlated
-    if verdicts.isin(["too low", "worse than copying"]).any() and correlated is False:
+    if verdicts.isin(["too low", "worse than copying"]).any() and not result.design.correlated:
         sentences[-1] += " Parts that move together can cause this: try setting correlated."
     return sentences
 
 
-def checked_parts(table: Table, contest: Contest) -> Captioned | str:
-    if not table.ordered:
+def checked_parts(result: GradedTable) -> Captioned | str:
+    if not result.table.ordered:
         return "The classes have no order, so there is nothing to check."
-    return part_checks(table, contest), (
+    return part_checks(result), (
         "Held-out parts of known grade, alone in their case or among others, as graded by "
-        f"{name_of(parts.part_method(contest), table)}. Copying gives each part the best "
+        f"{result.titles[parts.part_method(result)]}. Copying gives each part the best "
         "prediction for its case. Errors are in grades."
     )
 
 
-def first_predictions(contest: Contest) -> pd.DataFrame:
+def first_predictions(result: GradedTable) -> Captioned:
     """Turned to fit a page, with two decimals, and without what these rows leave blank."""
-    first = contest.predictions.head(3).set_index("row").astype(object).fillna("")
+    first = result.predictions.head(3).set_index("row").astype(object).fillna("")
     first = first.map(lambda cell: f"{cell:.2f}" if isinstance(cell, float) else cell)
-    return first.loc[:, ~first.isin(["", False]).all()].rename("row {}".format).T
+    shown = first.loc[:, ~first.isin(["", False]).all()].rename("row {}".format).T
+    return shown, "The first rows of predictions.csv, numbered as in your file."
+
+
+def sharing(result: GradedTable) -> str:
+    """Which files hold the reader's rows."""
+    model = (
+        "To share the model, hand on model.json alone. It holds fitted numbers, each column's "
+        "range and quantiles, and the names of columns, categories and labels, but no training row."
+    )
+    return (
+        "predictions.csv holds your rows' ids and labels, and this page and its notebook show "
+        f"some of them. {KEEPS_ROWS if result.to_save.fit.keeps_rows else model}"
+    )

@@ -70,9 +70,11 @@ class Grid:
     """
 
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)
-    places: pd.DataFrame = field(default_factory=pd.DataFrame)  # each row's number and file
+    places: pd.DataFrame = field(default_factory=pd.DataFrame)  # row and file, by a frame's index
     separator: str = ""
-    lacks: Any = field(default_factory=dict)  # by column, the rows of files without it
+    verbatim: Sequence[str] = ()  # columns
+    missing: Sequence[str] = ()  # the reader's own marks
+    lacks: dict[str, Any] = field(default_factory=dict)  # by column, the rows of files without it
     errors: dict[str, Any] = field(default_factory=dict)  # by column, the rows with such as #N/A
     unseen: list[pd.Series] | None = None  # a list takes unknown categories, in place of problems
     notes: list[str] = field(default_factory=list)
@@ -96,6 +98,14 @@ class Grid:
     def raise_problems(self) -> None:
         if self.problems:
             raise ValueError("\n".join(dict.fromkeys(self.problems)))
+
+    def lacking(self, names: list[str], allowed: bool) -> Any:
+        """The rows whose file has none of a view's columns. No file may lack only some."""
+        lacks = [self.lacks.get(title_key(name), np.zeros(len(self.cells), bool)) for name in names]
+        is_absent = np.all(lacks, axis=0) & allowed
+        for name, rows in zip(names, lacks, strict=True):
+            self.refuse_rows(self.cells.index[rows & ~is_absent][:1], f": its file lacks {name!r}.")
+        return is_absent
 
     def find(self, names: Iterable[str], ranges: bool = True) -> list[pd.Series]:
         """The columns of these names. "first:last" stands for all from one to the other."""
@@ -230,7 +240,8 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
     for i in np.flatnonzero(is_copy):  # a column that was written twice, alike, is one
         is_copy[i] = cells.iloc[:, i].equals(cells.iloc[:, header.index(header[i])])
     grid.cells = cells.loc[:, ~is_copy]
-    grid.places = pd.DataFrame({"row": list(body), "file": file})
+    index = source.index[[number - 2 for number in body]] if is_frame else None
+    grid.places = pd.DataFrame({"row": list(body), "file": file}, index)
     return grid
 
 
@@ -254,6 +265,7 @@ def read_grid(source: Source, names: Sequence[str], how: FileSettings) -> Grid:
         frames.append(cells.loc[:, ~cells.columns.duplicated(False)].add_suffix(f" of {file}", 0))
         joined.notes += [f"{file}: {note}" for note in grid.notes]
         joined.problems += [f"{file}: {problem}" for problem in grid.problems]
-    joined.lacks = (cells := pd.concat(frames)).isna()
-    joined.cells = cells.mask(joined.lacks, "")
+    cells = pd.concat(frames)
+    joined.lacks = {title_key(name): cells[name].isna().to_numpy() for name in cells}
+    joined.cells = cells.mask(cells.isna(), "")
     return joined

@@ -5,7 +5,6 @@ of gap is held against its training share. A model keeps only summaries of both.
 """
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,9 +15,9 @@ from scipy.stats import hypergeom, iqr, kstwo
 
 from mcl._base import Array
 from mcl.views import present_views
-from mcl_lab.tables.fit import Layout, Rows
+from mcl_lab.tables.methods import Layout
 from mcl_lab.tables.spreadsheet import Grid, listed
-from mcl_lab.tables.user_table import Encoding
+from mcl_lab.tables.user_table import Encoding, Rows
 
 FAR = 0.0005  # about the chance that a row like the training rows is called far in any column
 CLEAR = 0.02  # the chance that a test names any column of a table like the training table
@@ -141,8 +140,7 @@ class Spread(BaseModel):
 def _numbers(X: Array, cases: Array, encoding: Encoding, design: Layout) -> dict[str, Array]:
     """Every number that is watched, with NaN where a row has none."""
     has_part = present_views(X, design.views).any(axis=1)
-    columns = chain(*encoding.places)
-    numbers = {repr(one.name): X[:, at.start] for one, at in columns if one.kind == "numbers"}
+    numbers = {repr(c.name): X[:, at.start] for _, c, at in encoding.places if c.kind == "numbers"}
     if design.by_case:
         numbers["the number of parts in a case"] = np.bincount(cases, has_part)[cases]
     return {name: np.where(has_part, values, np.nan) for name, values in numbers.items()}
@@ -152,15 +150,14 @@ def _gaps(X: Array, encoding: Encoding, design: Layout) -> Iterator[tuple[str, A
     """Every kind of gap: its name, the rows that have it, and those among which it is counted."""
     present = present_views(X, design.views)
     has_part = np.asarray(present.any(axis=1))
-    for view, here in zip(encoding.places, [*present.T, has_part], strict=False):
-        # A view of ticks alone may be absent for the very reason that they were lost.
-        only_ticks = all(column.kind == "yes/no" for column, _ in view)
-        for column, place in view:
-            name, values = repr(column.name), X[:, place.start]
-            if column.kind == "yes/no":
-                among = has_part if only_ticks else here
-                yield f"{name} {NO_TICK}", (values != 1) & (here | only_ticks), among
-            yield f"{name} is missing", np.isnan(values) & here, here
+    in_view = [*present.T, has_part]  # the last is for the shared columns
+    for v, column, place in encoding.places:
+        name, values, here = repr(column.name), X[:, place.start], in_view[v]
+        if column.kind == "yes/no":
+            # A view of ticks alone may be absent for the very reason that they were lost.
+            alone = all(other.kind == "yes/no" for other in encoding.views[v])
+            yield f"{name} {NO_TICK}", (values != 1) & (here | alone), has_part if alone else here
+        yield f"{name} is missing", np.isnan(values) & here, here
     for names, here in zip(encoding.view_names, present.T, strict=False):
         yield f"the view of {names} {ABSENT}", ~here & has_part, has_part
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,20 +12,14 @@ from pydantic import BaseModel
 
 from mcl._base import Array, check_choice
 from mcl.labels import NO_LABEL
-from mcl.views import present_views, stack_views
+from mcl.views import present_views
 from mcl_lab.tables import cases as by_case
-from mcl_lab.tables.cells import (
-    Column,
-    decimal_marks,
-    infer,
-    read_labels,
-    refuse_codes,
-    settle_none,
-)
-from mcl_lab.tables.settings import FileSettings, TableSettings
-from mcl_lab.tables.spreadsheet import Grid, Source, limit, own_items, read_grid
+from mcl_lab.tables import cells as by_cell
+from mcl_lab.tables.cells import Column, decimal_marks, read_labels
+from mcl_lab.tables.settings import EVERY_COLUMN, FileSettings, TableSettings
+from mcl_lab.tables.spreadsheet import Grid, Source, limit, read_grid
 
-Columns = Sequence[pd.Series]
+Columns = list[pd.Series]
 MAX_FEATURES = 1_000
 EMPTY = " has no value in any view. Fill it, list it in skip, or set empty to lowest for a new run."
 
@@ -56,15 +51,26 @@ class Encoding(BaseModel):
         return [", ".join(view if len(view) < 5 else [view[0], "…", view[-1]]) for view in names]
 
     @property
-    def places(self) -> list[list[tuple[Column, slice]]]:
-        """Each view's columns, with where they stand in X."""
-        ends = iter(np.cumsum([column.width for column in chain(*self.views)]))
-        return [[(c, slice((end := next(ends)) - c.width, end)) for c in v] for v in self.views]
+    def slices(self) -> list[slice]:
+        """Each view's place in X, which the shared columns follow."""
+        widths = [sum(column.width for column in view) for view in self.views]
+        edges = np.cumsum([0, *widths[: len(widths) - self.has_shared]]).tolist()
+        return [slice(*ends) for ends in pairwise(edges)]
+
+    @property
+    def places(self) -> list[tuple[int, Column, slice]]:
+        """Each column, with the number of its view and its place in X."""
+        places, end = [], 0
+        for v, view in enumerate(self.views):
+            for column in view:
+                places.append((v, column, slice(end, end + column.width)))
+                end += column.width
+        return places
 
     def apply(self, path: Source, **options: str) -> Array:
         """Read a later file into the same columns of X, with its sheet, encoding or decimal."""
         how = FileSettings.parse(options)
-        X, _ = self.model_copy().encode(grid := read_grid(path, self.names, how), how.decimal)
+        X = self.model_copy().encode(grid := read_grid(path, self.names, how), how.decimal)
         grid.raise_problems()
         return X
 
@@ -77,27 +83,32 @@ class Encoding(BaseModel):
         in_file = in_file or set(self.decimal) or ({"."} if grid.separator == "," else set())
         return [set(decimal) or own or in_file for own in proven]
 
-    def encode(self, grid: Grid, decimal: str, columns: Columns = ()) -> tuple[Array, list[slice]]:
+    def encode(self, grid: Grid, decimal: str, columns: Columns | None = None) -> Array:
         """Encode `columns`, or else those of the grid that have the right names."""
         columns = columns or grid.find(self.names, ranges=False)
         if len(columns) < len(self.names):
             grid.raise_problems()
-        waiting, blocks = zip(columns, self._marks(grid, columns, decimal), strict=True), []
-        for view in self.views:
-            own = [(column, *next(waiting)) for column in view]
-            block = np.hstack([column.encode(cells, grid, marks) for column, cells, marks in own])
-            is_shared = self.has_shared and view is self.views[-1]
+        plans = zip(chain(*self.views), columns, self._marks(grid, columns, decimal), strict=True)
+        X = np.hstack([column.encode(cells, grid, marks) for column, cells, marks in plans])
+        blocks = np.hsplit(X, [place.stop for place in self.slices])  # which share X's memory
+        for view, block in zip(self.views, blocks, strict=False):
+            is_shared = block is blocks[-1]
             is_tick = np.repeat([c.kind == "yes/no" for c in view], [c.width for c in view])
+            is_absent = grid.lacking([column.name for column in view], allowed=not is_shared)
             if not is_tick.all() or (self.ticks_are_findings and not is_shared):
-                block[(np.isnan(block) | is_tick & (block == 0)).all(axis=1)] = np.nan
-            # A file may lack a whole view, which is then absent, but no single column.
-            lacks = [np.broadcast_to(grid.lacks.get(x.name, False), len(x)) for _, x, _ in own]
-            block[is_absent := np.all(lacks, axis=0) & (not is_shared)] = np.nan
-            for (_, x, _), rows in zip(own, lacks, strict=True):
-                grid.refuse_rows(x.index[rows & ~is_absent][:1], f": its file lacks {x.name!r}.")
-            blocks.append(block)
-        X, slices = stack_views(blocks)
-        return X, slices[: len(slices) - self.has_shared]
+                is_absent |= (np.isnan(block) | is_tick & (block == 0)).all(axis=1)
+            block[is_absent] = np.nan
+        return X
+
+
+class Rows(NamedTuple):
+    X: Array
+    cases: Array
+    codes: Array
+    part_codes: Array
+
+    def take(self, rows: Array) -> "Rows":
+        return Rows(*(values[rows] for values in self))
 
 
 @dataclass(frozen=True)
@@ -129,14 +140,20 @@ class Table:
     ordered: bool
     subjects: Array | None
     rows: Array
-    case: str  # the case column's name, if any
     notes: list[str]
     encoding: Encoding
     cases: Array  # numbered from 0; without a case column, each row is its own
     part_codes: Array  # (n_rows, n_views), or with a case column (n_rows, 1)
     grid: Grid
-    subject: str  # the subject column's name, if any
-    unused: list[str]  # the columns that have no role
+    label: str  # this and the rest are names of columns
+    subject: str
+    case: str
+    ids: list[str]  # for predictions.csv
+    unused: list[str]
+    insisted: set[str]
+
+    def take(self, rows: Array | slice) -> Rows:
+        return Rows(self.X[rows], self.cases[rows], self.codes[rows], self.part_codes[rows])
 
     @property
     def y(self) -> Array:
@@ -149,76 +166,88 @@ class Table:
     @property
     def columns(self) -> pd.DataFrame:
         filled, ticked, rows = (~np.isnan(self.X)).sum(axis=0), (self.X == 1).sum(axis=0), []
-        for v, view in enumerate(self.encoding.places, 1):
-            for column, place in view:
-                kind = f"{column.width} categories" if column.kind == "categories" else column.kind
-                count = (ticked if column.kind == "yes/no" else filled)[place.start]
-                number = v if v <= len(self.views) else "shared"
-                rows.append((number, column.name, kind, count))
+        for v, column, place in self.encoding.places:
+            kind = f"{column.width} categories" if column.kind == "categories" else column.kind
+            count = (ticked if column.kind == "yes/no" else filled)[place.start]
+            rows.append((v + 1 if v < len(self.views) else "shared", column.name, kind, count))
         return pd.DataFrame(rows, columns=["view", "column", "read as", "filled"])
+
+
+def _names(columns: Columns) -> list[str]:
+    return [cells.name for cells in columns]
+
+
+def _without_role(grid: Grid, features: Columns, labels: Columns, ids: Columns) -> list[str]:
+    """The unused columns. One column may serve for two kinds of label, or of id, and no more."""
+    uses = Counter([*_names(features), *set(_names(labels)), *set(_names(ids))])
+    grid.problems += [f"Column {name!r} is used twice." for name in uses if name and uses[name] > 1]
+    return [name for name in grid.cells if name and name not in uses]
+
+
+def _plan(grid: Grid, views: list[Columns], settings: TableSettings) -> tuple[Encoding, bool]:
+    """How to read the views, and whether None is a gap in this table."""
+    limit("The views' width", sum(map(len, views)), MAX_FEATURES, "numbers and categories")
+    nominal = _names(grid.find(settings.nominal))
+    plans = [[by_cell.infer(c, grid, c.name in nominal) for c in view] for view in views]
+    none_is_gap = by_cell.settle_none(grid, [*chain(*views)], [*chain(*plans)])
+    encoding = Encoding(views=plans, has_shared=bool(settings.shared))
+    encoding.ticks_are_findings = settings.empty == "lowest"
+    limit("The views' width", len(encoding.feature_names), MAX_FEATURES, "numbers and categories")
+    return encoding, none_is_gap
+
+
+def _is_sample(codes: Array, ordered: bool) -> Array:
+    """A label that stands only once may be a total's word, unless it is one of the grades."""
+    counts = np.bincount(codes + 1)[1:]
+    least = 1 if ordered or counts.max(initial=0) < 2 else 2
+    return np.isin(codes, np.flatnonzero(counts >= least))
 
 
 def read_study(source: Source, settings: TableSettings) -> Table:
     """Read a table, or raise one error that names every problem in it."""
-    views = [*settings.views, *filter(None, [settings.shared])]
-    grid = read_grid(source, [settings.label, *chain(*views)], settings)
+    names = [*settings.views, *filter(None, [settings.shared])]
+    grid = read_grid(source, [settings.label, *chain(*names)], settings)
     roles = settings.label, settings.subject, settings.case, settings.id_column
-    label, subject, case, _ = (grid.find(filter(None, [name])) for name in roles)
-    graded, *found = (grid.find(names) for names in (settings.part_grades, *views))
-    nominal = {cells.name for cells in grid.find(settings.nominal)}
-    verbatim = {cells.name for cells in grid.find(settings.verbatim)}
-    if not label or not all(found):
+    label, subject, case, ids = (grid.find(filter(None, [name])) for name in roles)
+    graded, *views = map(grid.find, [settings.part_grades, *names])
+    grid.verbatim, grid.missing = _names(grid.find(settings.verbatim)), settings.missing
+    insisted = grid.cells if EVERY_COLUMN in settings.insist else _names(grid.find(settings.insist))
+    if not label or not all(views):
         grid.raise_problems()
-    features = [*chain(*found)]
-    limit("The views' width", len(features), MAX_FEATURES, "numbers and categories")
-    uses = Counter(cells.name for cells in features)
-    for alike in (label + graded, subject + case):  # one column may serve both
-        uses.update({cells.name for cells in alike})
-    grid.problems += [f"Column {name!r} is used twice." for name in uses if name and uses[name] > 1]
+    features, first = [*chain(*views)], grid.cells.iloc[:, 0]
+    unused = _without_role(grid, features, label + graded, subject + case)
+    if not ids and unused.count(first.name) == 1 and first.is_unique:
+        ids = [first]
 
-    def how(cells: pd.Series) -> tuple[set[str], bool]:
-        return own_items(cells.name, settings.missing), cells.name in verbatim
-
-    plans = [[infer(c, grid, c.name in nominal, *how(c)) for c in view] for view in found]
-    empty = settings.empty == "lowest"
-    encoding = Encoding(views=plans, has_shared=bool(settings.shared), ticks_are_findings=empty)
-    none_is_gap = settle_none(grid, features, [*chain(*plans)])
-    width = sum(column.width for column in chain(*plans))
-    limit("The views' width", width, MAX_FEATURES, "numbers and categories")
-    own, classes = read_labels(label[0], grid, settings.grades, *how(label[0]), none_is_gap)
+    # What each cell means.
+    encoding, none_is_gap = _plan(grid, views, settings)
+    own, classes = read_labels(label[0], grid, settings.grades, none_is_gap)
     if len(set(own) - {NO_LABEL}) < 2 and not grid.problems:
         grid.problems.append(f"Column {settings.label!r} needs two or more different labels.")
-    X, slices = encoding.encode(grid, settings.decimal, features)
-    insisted = {cells.name for cells in grid.find(settings.insist)}
-    for cells, (column, place) in zip(features, chain(*encoding.places), strict=True):
+    X, slices = encoding.encode(grid, settings.decimal, features), encoding.slices
+    for cells, (_, column, place) in zip(features, encoding.places, strict=True):
         if column.kind == "numbers" and cells.name not in insisted:
-            refuse_codes(cells, X[:, place.start], grid)
-
-    by = case[0].name if case else ""
-    cases = by_case.number_cases(grid, case, by in verbatim)
-    is_heading = by_case.fill_cases(grid, X, cases, chain(*encoding.places[len(slices) :]))
-    of_parts = bool(case and graded and graded[0].name == label[0].name)
-    codes = by_case.label_cases(grid, label[0], own, cases, of_parts)
+            by_cell.refuse_codes(cells, X[:, place.start], grid)
     parts = np.full((len(X), 1 if case else len(slices)), NO_LABEL)
     for v, cells in enumerate(graded):
-        parts[:, v] = read_labels(cells, grid, classes, *how(cells), False)[0]
+        parts[:, v] = read_labels(cells, grid, classes, none=False)[0]
+
+    # What each row is.
+    cases = by_case.number_cases(grid, case)
+    shared = [(column, place) for v, column, place in encoding.places if v == len(slices)]
+    is_heading = by_case.fill_cases(grid, X, cases, shared)
+    of_parts = bool(case) and _names(graded) == _names(label)
+    codes = by_case.label_cases(grid, label[0], own, cases, of_parts)
     present = present_views(X, [slice(slices[-1].stop)] if case else slices)
-    if graded or empty:
+    if graded or settings.empty == "lowest":
         by_case.check_grades(grid, label + graded, np.column_stack([codes, parts]), present, cases)
     is_blank = ~present.any(axis=1) & ~is_heading
-    grid.refuse_rows([] if empty else grid.cells.index[is_blank], EMPTY)
-    for cells in chain(*found[: len(slices)]):
+    grid.refuse_rows(grid.cells.index[is_blank & (settings.empty == "error")], EMPTY)
+    for cells in chain(*views[: len(slices)]):
         errors = cells[is_blank & grid.errors.get(cells.name, False)]
         grid.refuse(errors, "is an error, which does not say that nothing was found.")
-    subjects = None
-    if subject:
-        subjects = by_case.read_names(subject[0], grid, "subject", subject[0].name in verbatim)
-        first = pd.Series(subjects).groupby(cases).transform("first").to_numpy()
-        grid.refuse(subject[0][first != subjects], "differs from its case's first subject.")
-    # A label that stands only once may be a total's word, unless it is one of the grades.
-    counts, ordered = np.bincount(own + 1)[1:], len(settings.grades) > 0
-    least = 1 if ordered or counts.max(initial=0) < 2 else 2
-    by_case.refuse_strays(grid, X, np.isin(own, np.flatnonzero(counts >= least)))
+    subjects = by_case.read_subjects(grid, subject[0], cases) if subject else None
+    by_case.refuse_strays(grid, X, _is_sample(own, ordered := len(settings.grades) > 0))
     grid.raise_problems()
     return Table(
         X=X,
@@ -228,14 +257,17 @@ def read_study(source: Source, settings: TableSettings) -> Table:
         ordered=ordered,
         subjects=subjects,
         rows=grid.places.row.to_numpy(),
-        case=by,
         notes=list(dict.fromkeys(grid.notes)),
         encoding=encoding,
         cases=cases,
         part_codes=parts,
         grid=grid,
+        label=label[0].name,
         subject=subject[0].name if subject else "",
-        unused=[name for name in grid.cells if name and name not in uses],
+        case=case[0].name if case else "",
+        ids=list(dict.fromkeys(_names(ids + case))),
+        unused=unused,
+        insisted=set(insisted),
     )
 
 
