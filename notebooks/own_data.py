@@ -6,12 +6,10 @@
 # %% [markdown]
 # # Grade your own table
 #
-# This page compares the methods on one table, answers for every row, and keeps a model for later
-# tables.
+# This page compares the methods on one table, answers for every row, and keeps a model.
 
 # %% [markdown] tags=["book-only"]
-# [The guide](#run-it-on-your-table) follows this synthetic example. See also the
-# [glossary](../book/glossary.md).
+# [The guide](#run-it-on-your-table) follows this example. The [glossary](../book/glossary.md) explains the methods.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
@@ -31,7 +29,7 @@ dependence = "auto"  # with case, how much the trees' parts move together: 0 to 
 id_column = ""  # a column to copy into predictions.csv; empty takes the first, if it is an id
 nominal = []  # columns of categories that look like numbers, dates or ids
 verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
-insist = []  # columns to take as given: one in which -999 was measured, or the label in the order of grades
+insist = []  # columns to take as given: a measured -999, a repeated id that is no subject, the label's order; or "every column"
 missing = []  # more texts that mean missing, such as ND
 skip = []  # rows to leave out, such as a total, by their numbers: [7, 20:22]
 sheet = ""  # the workbook's sheet, if several fit
@@ -45,38 +43,30 @@ scheduler = ""  # address of a Dask scheduler to run on instead
 output_dir = ""  # folder for results.csv, predictions.csv and the model; empty writes nothing
 # fmt: on
 
-# %% [markdown]
-# ## The answer
-
-# %%
+# %% tags=["remove-input"]
 # ruff: noqa: E501
 import mcl_lab
 from mcl_lab.tables import show
 
 study = mcl_lab.start("own_data", globals())
-settings = study.settings
-options = settings.layout().model_dump(exclude={"data"})
+options = study.settings.layout().model_dump(exclude={"data"})
 
 # %%
-result = mcl_lab.grade_table(settings.tables(), **options)
-table, contest = show.evidence(result)
-study.show("answer", "", show.answer(table, settings, contest))
+result = mcl_lab.grade_table(study.settings.tables(), **options)
+
+# %% tags=["remove-input"]
+study.show("answer", "", show.answer(result, is_example=not data))
 study.show("confusion", "", show.confusion(result))
 
 # %% [markdown]
-# ### What to check
-
-# %% tags=["remove-input"]
-study.show("to_check", "", show.to_check(table, settings, contest))
-
-# %% [markdown]
-# ## What was read
+# ## What to check, and what was read
 #
 # A view is a group of columns that describes one part of a sample.
 
 # %% tags=["remove-input"]
-study.show("read", "", show.what_was_read(table))
-study.show("columns", "The views' columns.", table.columns.set_index("column"))
+study.show("to_check", "", show.to_check(result))
+study.show("read", "", show.what_was_read(result.table))
+study.show("columns", "The views' columns.", result.table.columns.set_index("column"))
 
 # %% [markdown]
 # ## How the methods compare
@@ -85,62 +75,51 @@ study.show("columns", "The views' columns.", table.columns.set_index("column"))
 # baselines are ordinary classifiers of all columns at once. Where a case has several rows, they see
 # each column's highest and mean value, and the number of rows.
 #
-# No method answers while another beats it by a plain 95% interval. The best baseline is asked
-# first, or with `case` the better of the two methods that grade the parts. The others follow by
-# their error, and those that keep training rows come last.
+# Unless you name one, the answer comes from the first method that no other clearly beats. The best
+# baseline is asked first, or with `case` the better of the two methods that grade parts. The others
+# follow by their error, and those that keep training rows come last.
+#
+# A difference is clear if its 95% interval, widened because the folds overlap, leaves out zero. The
+# first comparison below is widened further, since it picks the best of several methods. So a
+# method can answer although its lead is not clear there.
 
 # %% tags=["remove-input"]
 alt = "The held-out error of each baseline and method, with 95% intervals."
-study.show("errors", alt, show.error_figure(table, settings, contest))
-study.show("error_table", "", show.error_table(table, settings, contest))
-
-# %% [markdown]
-# A difference is clear if its interval leaves out zero. The intervals are widened because the folds
-# overlap, and the first one also because the best of several methods was picked. So a method
-# can answer although its lead over the best baseline is not clear here.
-
-# %% tags=["remove-input"]
-study.show("comparisons", "", contest.comparisons)
+study.show("errors", alt, show.error_figure(result, is_example=not data))
+study.show("error_table", "", show.error_table(result))
+study.show("comparisons", "", list(result.comparisons.values()))
 
 # %% [markdown]
 # ## What drives each view
 #
-# These are associations in the whole table, not causes. Columns that move together share a weight.
+# These are associations, not causes. Columns that move together share a weight.
 
 # %% tags=["remove-input"]
-study.show("drivers", "", show.drivers(table, contest))
-study.show("odds", "", show.odds(result))
+study.show("drivers", "", show.drivers(result))
 
 # %% [markdown]
 # ## Can the parts' grades be trusted?
 #
 # A part is a view, or one row of a case. A method can grade the case rightly and blame the wrong
-# part, so we check the parts that are alone or that you have graded. The grades count as useful if,
-# on 20 or more parts that share their case with others, they clearly beat copying the case's grade
-# and have no clear bias of more than a quarter of a grade.
+# part, so we check the parts that are alone or that you have graded. The grades are useful if, on 20
+# or more parts among others, they clearly beat copying the case's grade, with no clear bias above a
+# quarter of a grade.
 
 # %% tags=["remove-input"]
-study.show("parts", "", show.checked_parts(table, contest))
-study.show("dependence", "", show.dependence(table, contest))
+study.show("parts", "", show.checked_parts(result))
+study.show("dependence", "", show.dependence(result))
 
 # %% [markdown]
 # ## Predictions
 #
 # `prediction` comes from a fit to the whole table, so on labelled rows it looks better than it is.
-# `held_out_prediction` comes from a fit that did not see the row or its subject. `confidence` is
-# the chance that a prediction is right, learnt from the held-out ones, and the other grades share
-# the rest.
+# `held_out_prediction` comes from a fit that did not see the row's subject. `confidence` is the
+# chance that a prediction is right, learnt from the held-out ones. For a later table, run
+# `mcl predict FOLDER later.csv -o answers.csv`.
 
 # %% tags=["remove-input"]
-caption = "The first rows of predictions.csv, numbered as in your file."
-study.show("predictions", caption, show.first_predictions(contest))
-
-# %% [markdown]
-# For a later table, run `mcl predict FOLDER later.csv -o later-predictions.csv` on this run's
-# folder.
-
-# %% tags=["remove-input"]
-study.show("sharing", "", show.sharing(contest))
+study.show("predictions", "", show.first_predictions(result))
+study.show("sharing", "", show.sharing(result))
 
 # %% [markdown] tags=["book-only"]
 # ## Run it on your table
@@ -154,9 +133,7 @@ study.show("sharing", "", show.sharing(contest))
 #   -p views "[[crack width, rut depth, surface], [scour, tilt]]" -o runs/mine
 # ```
 #
-# Open `runs/mine/own_data.html`. List the grades from best to worst, even if that is `"[9, 8,
-# 7]"`. An order that fits far worse than another is refused, unless you list the label in `insist`.
-# Without `subject`, an unused column of repeated ids takes its place if its rows share their labels.
+# Open `runs/mine/own_data.html`. List the grades from best to worst, even if that is `"[9, 8, 7]"`.
 # `mcl list own_data` explains every parameter.
 #
 # ### One row per finding
@@ -172,15 +149,15 @@ study.show("sharing", "", show.sharing(contest))
 #
 # | Parameter | Worth knowing |
 # |---|---|
+# | `grades` | An order that fits far worse than another is refused, unless you list the label in `insist`. |
+# | `subject` | Without it, an unused column of repeated ids takes its place if its rows share their labels, unless you list that in `insist`. |
 # | `case` | The label may stand on all of a case's rows or on one. If every row fills just one view, each view is a kind of finding. |
 # | `part_grades` | Blank where unknown. With `case` it may be the `label` column: a case then takes its highest grade. |
 # | `shared` | These columns do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases. |
 # | `empty` | `lowest` gives the lowest grade to a case with no value or tick in any view. Otherwise it is refused. |
 # | `correlated`, `dependence` | See [Cases of several parts](../book/parts.md#other-kinds-of-data). |
 # | `method` | `constant`, `logistic`, `svm`, `curves`, `product`; with `grades` also `ordinal`, `two_classifiers`, `self_training`, `batch`, `batch_curves`, `online`, `likelihood`; with unlabelled rows `co_training`, `tri_training`, `em`. With `case`, only the baselines, `likelihood` and `trees`. |
-#
-# [Your own method](../book/extend.md#your-method) is `-p method mine.py:make`. With `case` it gets
-# the rows and `cases` if its `fit` takes that argument, and otherwise what the baselines get.
+# | `method` as `mine.py:make` | [Your own](../book/extend.md#your-method). With `case` it gets the rows and `cases` if its `fit` takes that argument, and otherwise what the baselines get. |
 #
 # ### One file for each kind of finding
 #
@@ -205,12 +182,9 @@ study.show("sharing", "", show.sharing(contest))
 # import mcl_lab
 #
 # result = mcl_lab.grade_table(
-#     "mcl/datasets/data/bridges.csv",
-#     label="condition",
-#     grades=["good", "fair", "poor"],
+#     "mcl/datasets/data/bridges.csv", label="condition", subject="bridge",
 #     views=[["crack width:surface"], ["scour", "tilt"]],
-#     subject="bridge",
-#     output_dir="runs/bridges",
+#     grades=["good", "fair", "poor"], output_dir="runs/bridges",
 # )
 # print(result.method, result.confusion, result.predictions)
 # later = mcl_lab.load_run("runs/bridges").predict("mcl/datasets/data/bridges.csv")
@@ -245,37 +219,31 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # `results.csv`, `results_curves.csv` and `results_trees.csv` have each fold's errors. The files are
 # UTF-8, and text that a spreadsheet would run as a formula starts with an apostrophe.
 #
-# **To share the model, hand on `model.json` alone**, in a folder. It holds no training row, and
-# nothing in it is executed. It does name your columns, categories and labels, and gives each
-# column's lowest and highest value. Like any fitted model, it is no guarantee of anonymity.
+# **To share the model, hand on `model.json` alone**, in a folder. Nothing in it is executed. It holds
+# no training row, but does give each column's lowest and highest value, so it is no guarantee of anonymity.
 #
-# Your own method keeps its training rows, in `model.npz`, and is fitted again on opening. Up to
-# 3,000 cases, so do those that use an SVM: `svm`, `two_classifiers`, `self_training`, `batch` and
-# `tri_training`. They are saved only if you name them in `method`. If one wins unnamed, it answers
-# for your table, the best other method is saved, and the page and `mcl predict` say so.
+# Your own method keeps its training rows in `model.npz`, and is fitted again on opening. Up to 3,000
+# cases, so do `svm`, `two_classifiers`, `self_training`, `batch` and `tri_training`, which are saved
+# only if you name them. If one wins unnamed, it answers for your table and the best other method is
+# saved. `mcl predict` can then disagree with `predictions.csv`; it says so, as does the page.
 #
 # ## A later table
 #
-# `mcl predict` takes one file or several, and needs no label. It names each way in which they
-# differ from the training rows, and marks a case for `review` if
+# `mcl predict` takes one file or several, needs no label, and names how they differ from the training rows.
+# Each column is compared alone, so a wrong value within its usual range goes unnoticed, as does a change in
+# what the grades mean.
 #
-# - a number, or its count of parts, lies [far outside](../book/decisions.md#a-readers-own-files)
-#   the training range;
-# - many values of a column have left that range, as in other units;
-# - it has a gap or lacks a view where training never did;
-# - a column has clearly more gaps or has lost all its ticks, or nothing was found in any case;
-# - error cells, such as `#N/A`, leave a view empty. If nothing else is known of it, it gets no
-#   prediction.
+# | In a later table | What happens |
+# |---|---|
+# | a number, or a case's count of parts, [far outside](../book/decisions.md#a-readers-own-files) the training range; many values outside it, as in other units | marked for `review` |
+# | a gap or an absent view that training never had; a column with clearly more gaps, or no tick left; nothing found in any case | marked |
+# | error cells, such as `#N/A`, that leave a view empty | marked, with no prediction if nothing else is known of the case |
+# | a missing column | refused, unless a whole kind of finding is absent |
+# | a new category | refused, or marked with `-p unseen ignore` |
 #
-# A missing column is refused, unless a whole kind of finding is absent. So is a new category,
-# unless you pass `-p unseen ignore`, which marks it.
-#
-# Each column is compared alone, so a wrong value within its usual range goes unnoticed, and so does a
-# change in what the grades mean. `-p` also takes `sheet`, `missing`, `skip`, `verbatim` (for the case
-# column), `encoding` and `decimal`. The last two default to the run's.
-#
-# For your own method, add `--method mine.py:make`. A run without a model gets one from
-# `mcl run own_data -f DIR/parameters.yml -o DIR`.
+# `-p` also takes `sheet`, `missing`, `skip`, `verbatim` (for the case column), `encoding` and `decimal`.
+# The last two default to the run's. For your own method, add `--method mine.py:make`. A run without a
+# model gets one from `mcl run own_data -f DIR/parameters.yml -o DIR`.
 #
 # ## How a table is read
 #
@@ -311,7 +279,7 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 # |---|---|
 # | a table's file | 50 MB, or 500 MB unpacked for xlsx and ods |
 # | blank cells up to a sheet's last filled one | 5 million, and 20 more for each filled cell |
-# | rows, in all files together | 100,000. Above 3,000, logistic regression replaces the SVMs |
+# | rows, in all files together | 100,000. Above 3,000 cases, `svm` and `batch_curves` sit out, and the other methods use logistic regression for their SVMs |
 # | columns | 2,000 in the file; 1,000 in the views, counting each category |
 # | rows before the header | 49 |
 # | classes; categories in a column | 200; 100 |
