@@ -294,8 +294,8 @@ def test_an_earlier_file_is_known_after_its_page_has_gained_more_parameters(tmp_
 
 def test_an_earlier_table_run_keeps_independent_parts_and_its_order_of_grades():
     values = read_parameters(sources.root() / "tests/released/f8b3010/own_data/parameters.yml")
-    replayed = plan("own_data", values | {"label": "state"}).values
-    assert (replayed["correlated"], replayed["insist"]) == (False, ["state"])
+    replayed = plan("own_data", values).values
+    assert (replayed["correlated"], replayed["insist"]) == (False, ["every column"])
     assert plan("own_data", plan("own_data", {}).values).changed == {}
 
 

@@ -19,7 +19,7 @@ from mcl_lab.tables.user_table import read_study
 from tests.datasets.make_findings import findings
 from tests.plugin import skip_without
 from tests.tables.test_forms import LAYOUT, edited_xlsx, write_ods
-from tests.tables.test_own_data import BY_CASE, SMALL, commands_in_the_book
+from tests.tables.test_own_data import BY_CASE, INDEPENDENT, SMALL, commands_in_the_book
 
 nan = np.nan
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -165,6 +165,7 @@ def test_one_file_for_each_kind(tmp_path):
     masses.to_csv(paths[0], index=False)
     specks.rename(columns={"patient grade": "Patient_Grade"}).to_csv(paths[1], index=False, sep=";")
     layout = BY_CASE | SMALL | {"views": "[[size, margin], [extent, calcified]]", "part_grades": ""}
+    layout |= INDEPENDENT
     result = mcl_lab.grade_table(paths, **layout)
     by_hand = mcl_lab.grade_table(pd.concat([masses, specks], ignore_index=True), **layout)
     same = by_hand.predictions.columns[1:]
@@ -189,7 +190,7 @@ def test_a_baseline_answers_where_the_parts_model_clearly_loses():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"id": np.arange(500).repeat(3), "size": rng.normal(size=1500)})
     frame["y"] = (frame.groupby("id")["size"].transform("mean") > 0).astype(int)
-    result = mcl_lab.grade_table(frame, **CASES, **SMALL | {"folds": 5})
+    result = mcl_lab.grade_table(frame, **CASES, **INDEPENDENT, **SMALL | {"folds": 5})
     assert result.method in ("logistic", "curves", "ordinal")
     assert result.predictions.part_grade.isna().all()
     opening = show.answer(result, is_example=False)

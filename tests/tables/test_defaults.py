@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -158,3 +159,13 @@ def test_views_of_one_class_each_favour_none():
     frame = normal(40).assign(y=["p", "q"] * 20)
     frame = frame.assign(a=frame.a.where(frame.y == "p"), b=frame.b.where(frame.y == "q"))
     assert show.drivers(mcl_lab.grade_table(frame, **LAYOUT))[0].empty
+
+
+def test_the_table_that_an_earlier_run_replays_gets_todays_checks_in_a_new_run():
+    path = Path(__file__).parents[1] / "released/80aa211/table_codes/table.csv"
+    layout = LAYOUT | {"label": "grade"}
+    with pytest.raises(ValueError, match=r"'-999\.0' looks like a code"):
+        mcl_lab.grade_table(path, **layout)
+    assert mcl_lab.grade_table(path, **layout, missing=-999).table.subject == "patient"
+    unchecked = mcl_lab.grade_table(path, **layout, insist="every column")
+    assert not unchecked.table.subject and "As insist says" in "".join(show.to_check(unchecked))

@@ -14,9 +14,9 @@ from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.datasets.make_findings import findings
 from tests.tables.test_forms import write_xlsx
-from tests.tables.test_own_data import BY_CASE, KEPT, SMALL
+from tests.tables.test_own_data import BY_CASE, INDEPENDENT, KEPT, SMALL
 
-QUICK = SMALL | {"method": "likelihood"}
+QUICK = SMALL | INDEPENDENT | {"method": "likelihood"}
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 

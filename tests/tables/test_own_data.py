@@ -25,6 +25,7 @@ from tests.pages import run_page
 
 KEPT = Path(__file__).parent / "own_data_model"
 SMALL = {"folds": 2, "repeats": 1, "n_jobs": 1}
+INDEPENDENT = {"correlated": False, "dependence": 0}  # far quicker than letting the data choose
 BY_CASE = {
     "label": "patient grade",
     "grades": "[1, 2, 3, 4]",
@@ -229,7 +230,7 @@ def test_known_view_grades_are_used_and_checked(tmp_path):
 def test_a_readers_method_runs_only_when_it_is_named_again(tmp_path):
     (mine := tmp_path / "mine.py").write_text(MINE)
     frame = findings(60, seed=0)[0]
-    _, comparison = run(tmp_path, frame, **BY_CASE, method=f"{mine}:make")
+    _, comparison = run(tmp_path, frame, **BY_CASE, **INDEPENDENT, method=f"{mine}:make")
     assert comparison.method == "mine.py:make"
     assert_repeats(predict(tmp_path, frame, method=f"{mine}:make"), comparison)
     mine.write_text(MINE.replace("3", "1"))
@@ -280,7 +281,9 @@ def in_the_book(language, word):
 def commands_in_the_book(word):
     lines = re.split(r"^(?:uv run )?mcl ", in_the_book("bash", word), flags=re.MULTILINE)[1:]
     run, predict = (shlex.split(line.replace("\\\n", "")) for line in lines)
-    quick = [word for name, value in SMALL.items() for word in ("-p", name, str(value))]
+    quick = [
+        word for name, value in (SMALL | INDEPENDENT).items() for word in ("-p", name, str(value))
+    ]
     return run + quick, predict
 
 

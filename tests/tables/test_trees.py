@@ -36,7 +36,7 @@ def test_odds_ratios_are_those_that_made_the_data(tmp_path):
     frame = pd.DataFrame({"id": np.arange(2000).repeat(2), "size": 10 * size, "kind": kind})
     frame["y"] = pd.Series(own.astype(int)).groupby(frame.id).transform("max")
     layout = CASES | {"views": [["size", "kind"]]}
-    mcl_lab.grade_table(frame, **layout, **SMALL, output_dir=tmp_path)
+    mcl_lab.grade_table(frame, **layout, **SMALL, dependence=0, output_dir=tmp_path)
     odds = pd.read_csv(tmp_path / "odds_ratios.csv")
     assert odds.column.tolist() == ["size", "kind: a, against b", "kind: c, against b"]
     truth = np.exp([0.07, 0, 1])
@@ -46,7 +46,7 @@ def test_odds_ratios_are_those_that_made_the_data(tmp_path):
 @pytest.mark.slow
 def test_ungraded_parts_are_shown_over_the_range_of_dependence(tmp_path):
     findings(150, 0)[0].to_csv(path := tmp_path / "t.csv", index=False)
-    layout = BY_CASE | SMALL | {"part_grades": ""}
+    layout = BY_CASE | SMALL | {"part_grades": "", "dependence": 0}
     result = mcl_lab.grade_table(path, **layout)
     moves = part_checks.over_dependence(result)
     assert moves.move.iloc[0] == 0 < moves.move.iloc[-1]  # parts that move together near their case

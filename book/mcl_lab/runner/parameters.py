@@ -37,7 +37,7 @@ EARLIER: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "own_data": (
         "data label views grades subject nominal sheet encoding decimal folds repeats seed",
-        {"correlated": False, "insist": lambda given: [given["label"] or "condition"]},
+        {"correlated": False, "insist": ["every column"]},
     ),
 }
 PATHS = {"data", "images", "labels", "sources"}  # the parameters that name a reader's files
@@ -165,8 +165,7 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     protocol = next(filter(None, map(page_started, notebook.cells)), "")
     always, added = EARLIER.get(protocol, ("", {}))
     if changes.keys() >= {*always.split(), "n_jobs", "scheduler"}:
-        earlier = {k: v(changes) if callable(v) else v for k, v in added.items() if k in defaults}
-        changes = earlier | dict(changes)
+        changes = {key: value for key, value in added.items() if key in defaults} | dict(changes)
     values = {key: value for key, value in (defaults | dict(changes)).items() if value is not ...}
     known = {key: known[key] for key in values if key in known and protocol}
     model = settings_class(protocol, known)

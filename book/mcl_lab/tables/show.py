@@ -135,7 +135,7 @@ def to_check(result: GradedTable) -> list[str]:
     if result.to_save.fit.keeps_rows:
         sentences.append(KEEPS_ROWS)
     if EVERY_COLUMN in result.settings.insist:
-        sentences.append("With this insist, no code such as -999 or repeated id was looked for.")
+        sentences.append("As insist says, no code, repeated id or wrong order was looked for.")
     if result.notes:
         sentences.append("Some cells were not taken as they stand. They are listed below.")
     return [*sentences, *result.doubts, *_trust(result)]
