@@ -102,11 +102,7 @@ def test_oversize_image_is_refused_before_any_work(folder, monkeypatch):
         image_features(folder)
 
 
-def test_stack_and_flat_folder_are_refused(folder):
-    page = Image.fromarray(PICTURE)
-    page.save(folder / "oak/stack.tif", save_all=True, append_images=[page])
-    with pytest.raises(ValueError, match="several pages"):
-        image_features(folder)
+def test_a_flat_folder_is_refused(folder):
     with pytest.raises(ValueError, match="one subfolder"):
         image_features(folder / "oak")
 
@@ -218,7 +214,7 @@ def test_a_cut_stack_and_a_latin_1_name_are_named(folder):
         with pytest.raises(ValueError, match=r"stack\.tif"):
             image_features(folder)
     path.rename(folder / "oak" / os.fsdecode(b"ch\xeane.png"))
-    with pytest.raises(ValueError, match=r"ch\\xeane\.png is not UTF-8"):
+    with pytest.raises(ValueError, match=r"not UTF-8 \(1\): oak/ch\\xeane\.png"):
         image_features(folder)
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import compress, islice
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ PIXELS_AT_ONCE = 60_000_000  # over all workers, which bounds the memory
 WORTH_A_FORK = 100  # images
 SLOW_TO_DECODE = 1_000_000  # pixels
 # The checksum of the pixels comes in two halves, as single precision cannot hold it whole.
-FACTS = ["peak", "transparent", "profiled", "coloured", "side", "checksum_high", "checksum_low"]
+FACTS = [*Picture._fields[2:], "coloured", "side", "checksum_high", "checksum_low"]
 
 
 class ImageReading(NamedTuple):
@@ -100,7 +100,7 @@ def _describe(path: Path, sets: Sequence[str], reading: ImageReading) -> Array:
         _close_up(path, reading, lambda _: grey)
     coloured = (picture.pixels != picture.pixels[:, :, :1]).any()
     checksum = divmod(zlib.crc32(np.ascontiguousarray(whole.pixels).data), 2**16)
-    facts = [whole.peak, whole.transparent, whole.profiled, coloured, max(grey.shape), *checksum]
+    facts = [*whole[2:], coloured, max(grey.shape), *checksum]
     return np.concatenate([facts, image_copies.sketch(grey), _five_digits(values)], dtype="f4")
 
 
@@ -118,12 +118,31 @@ def _workers(n_images: int, most_pixels: int) -> Executor:
     return forked_workers(count) if fork else ThreadPoolExecutor(count)
 
 
+def _attempt(read: Callable[[Path], Any], path: Path) -> Any:
+    try:
+        return read(path)
+    except ValueError as error:
+        return error
+
+
+def _all_or_refused(read: Callable[[Path], Any], paths: list[Path], mapper: Any = map) -> Iterator:
+    """What `read` makes of each file. After a failure it goes on, to count the others."""
+    results = mapper(partial(_attempt, read), paths)
+    for result in results:
+        if isinstance(result, ValueError):
+            errors = [str(each) for each in (result, *results) if isinstance(each, ValueError)]
+            heading = f"{len(errors)} images cannot be used, among them these:"
+            raise ValueError("\n".join([heading, *errors[:3]] if errors[1:] else errors))
+        yield result
+
+
 def _describe_all(paths: list[Path], sets: Sequence[str], reading: ImageReading) -> Iterator[Array]:
     # We have our own limit on pixels, which is lower than the one that Pillow warns of.
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-        largest = max(check_header(path) for path in paths)
+        largest = max(_all_or_refused(check_header, paths))
     with threadpool_limits(1), _workers(len(paths), largest) as pool:
-        yield from pool.map(partial(_describe, sets=sets, reading=reading), paths, chunksize=BATCH)
+        read = partial(_describe, sets=sets, reading=reading)
+        yield from _all_or_refused(read, paths, partial(pool.map, chunksize=BATCH))
 
 
 def _scale_notes(names: Array, peaks: Array) -> list[str]:
@@ -131,10 +150,8 @@ def _scale_notes(names: Array, peaks: Array) -> list[str]:
     deep = peaks > 0
     cure = "Set `white` to 4095 for a 12-bit camera, 16383 for 14 bits, or 65535 if they are dark"
     if deep.any() and peaks[deep].max() <= TWELVE_BITS:
-        raise ValueError(
-            f"The 16-bit images, such as {names[deep][0]}, use 12 bits at most, and would be read "
-            f"as nearly black. {cure}."
-        )
+        what = "16-bit images that use 12 bits at most, and would be read as nearly black"
+        raise ValueError(f"{note(what, names[deep].tolist())[0]} {cure}.")
     dark = names[deep & (peaks <= FOURTEEN_BITS)].tolist()
     return note(f"Some 16-bit images use under a quarter of their range. {cure}", dark)
 
@@ -152,12 +169,15 @@ def describe(listing: Listing, sets: Sequence[str], reading: ImageReading) -> De
     noted, sketches, values = np.split(rows, [len(FACTS), -len(names)], axis=1)
     facts = pd.DataFrame(noted, columns=FACTS)
     files = np.array([image.name for image in listing.images], dtype=object)
-    ignored = {
+    stacks = facts.pages > 1
+    remarks = {
+        "Focus stacks on a bright ground, read by their darkest values": stacks & (facts.dark == 0),
+        "Focus stacks on a dark ground, read by their brightest values": facts.dark,
         "Images whose transparency was ignored, unless the drawing lay in it": facts.transparent,
         "Images whose colour profile was ignored, so their colours may differ": facts.profiled,
     }
     notes = _scale_notes(files, facts.peak.to_numpy())
-    for what, has_one in ignored.items():
+    for what, has_one in remarks.items():
         notes += note(what, files[has_one > 0].tolist())
     # The cache holds single precision, from which five digits come back exactly.
     table = pd.DataFrame(np.array([np.array(_five_digits(row)) for row in values]), columns=names)
@@ -233,7 +253,7 @@ def image_features(
     Parameters
     ----------
     folder : path
-        PNG, JPEG, TIFF and BMP files of up to 50 megapixels are read.
+        PNG, JPEG, TIFF and BMP files of up to 50 megapixels are read, and TIFF focus stacks.
     crop : float, default=0.5
         The central share of each side that is used.
     features : list of str, default=("haralick", "local_linear", "shape")

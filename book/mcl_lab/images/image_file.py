@@ -1,8 +1,9 @@
 """One image file, decoded to upright pixels on a known scale."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -13,13 +14,14 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from mcl._base import Array
 from mcl.features.grey import as_pixels, white_of_type
+from mcl_lab.images.image_stack import flatten
 
-MAX_PIXELS = 50_000_000
+MAX_PIXELS, MAX_PAGES, MAX_STACK_PIXELS = 50_000_000, 500, 1_000_000_000
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # What tifffile decodes on its own. Pillow's libtiff takes the rest, such as LZW and JPEG.
 PLAIN = (COMPRESSION.NONE, COMPRESSION.DEFLATE, COMPRESSION.ADOBE_DEFLATE, COMPRESSION.PACKBITS)
 DIRECT = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB)
-SEVERAL_PAGES = "holds several pages; save the one to use as a file of its own"
+NO_FOCUS_STACK = "holds {}; save one picture, or one focus stack as the pages of a TIFF"
 
 
 class Picture(NamedTuple):
@@ -28,6 +30,8 @@ class Picture(NamedTuple):
     peak: float = np.nan  # the brightest value of a 16-bit file whose scale had to be assumed
     transparent: bool = False
     profiled: bool = False  # it has a colour profile other than sRGB, which is not applied
+    pages: int = 1
+    dark: bool = False  # it is made of a focus stack on a dark ground
 
     def centre(self, crop: float) -> "Picture":
         top, left = (round(side * (1 - crop) / 2) for side in self.pixels.shape[:2])
@@ -61,15 +65,32 @@ def _too_large() -> _Unusable:
     return _Unusable(f"is over the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
-def _only_page(file: BinaryIO) -> tifffile.TiffPage:
-    tiff = tifffile.TiffFile(file)
-    page, *others = (page.aspage() for page in tiff.pages[:3])
+def _planes(tiff: tifffile.TiffFile) -> list[tifffile.TiffPage]:
+    """The pages of a picture or a focus stack, without their smaller copies."""
+    if len(tiff.pages) > MAX_PAGES:
+        raise _Unusable(f"is over the limit of {MAX_PAGES} pages")
     # A TIFF that is cut off between two pages still points to the second.
-    file.seek(tiff.pages.next_page_offset or 0)
-    goes_on = any(file.read(tiff.tiff.offsetsize))
-    stacked = page.imagedepth > 1 or (tiff.imagej_metadata or {}).get("images", 1) > 1
-    if goes_on or stacked or not all(other.is_reduced for other in others):
-        raise _Unusable(SEVERAL_PAGES)
+    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+    if any(tiff.filehandle.read(tiff.tiff.offsetsize)):
+        raise _Unusable("is cut off between two pages")
+    pages = [page.aspage() for page in tiff.pages]
+    largest = max(page.size for page in pages)
+    planes = [page for page in pages if page.size == largest or not page.is_reduced]
+    if planes[0].imagedepth > 1 or (tiff.imagej_metadata or {}).get("images", 1) > len(planes):
+        raise _Unusable(NO_FOCUS_STACK.format("several pictures in one page"))
+    if len({(page.shape, page.dtype) for page in planes}) > 1:
+        raise _Unusable(NO_FOCUS_STACK.format("pages of different sizes or kinds"))
+    if len(planes) > 1:
+        # In tifffile's letters, Z is the focus, and I and Q are pages of which nothing is said.
+        axes = [each.axes.strip("YXS") for each in tiff.series if each.keyframe.size == largest]
+        if not set(axes) <= {"", "Z", "I", "Q"} or (tiff.is_ome and len(axes) > 1):
+            raise _Unusable(NO_FOCUS_STACK.format("pages for several stains, times or places"))
+    if len(planes) * planes[0].imagelength * planes[0].imagewidth > MAX_STACK_PIXELS:
+        raise _Unusable(f"is over the limit of {MAX_STACK_PIXELS // 10**6:,} megapixels in all")
+    return [_checked(page) for page in planes]
+
+
+def _checked(page: tifffile.TiffPage) -> tifffile.TiffPage:
     if any(inner.size > page.size for inner in page.pages or ()):
         raise _Unusable("starts with a preview; save the full picture as a plain TIFF")
     if page.imagelength * page.imagewidth > MAX_PIXELS:
@@ -84,12 +105,12 @@ def _only_page(file: BinaryIO) -> tifffile.TiffPage:
     return page
 
 
-def _open(file: BinaryIO) -> Image.Image | tifffile.TiffPage:
-    """Read the header alone, and refuse an image that is too large or a stack."""
+def _open(file: BinaryIO) -> Sequence[Image.Image | tifffile.TiffPage]:
+    """Read the headers alone, and refuse what is too large or is several pictures."""
     is_tiff = file.read(4) in TIFF_MARKS
     file.seek(0)
     if is_tiff:
-        return _only_page(file)
+        return _planes(tifffile.TiffFile(file))
     try:
         image = Image.open(file, formats=["PNG", "JPEG", "BMP", "GIF", "WEBP"])
     except Image.UnidentifiedImageError:
@@ -98,15 +119,15 @@ def _open(file: BinaryIO) -> Image.Image | tifffile.TiffPage:
         raise _too_large()
     # A JPEG's further frames are a camera's previews.
     if getattr(image, "n_frames", 1) > 1 and not isinstance(image, JpegImagePlugin.JpegImageFile):
-        raise _Unusable(SEVERAL_PAGES)
-    return image
+        raise _Unusable(NO_FOCUS_STACK.format("an animation"))
+    return [image]
 
 
 def check_header(path: Path) -> int:
-    """Refuse what the header shows cannot be used. Return the number of pixels."""
+    """Refuse what the header shows cannot be used. Return a page's number of pixels."""
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # its complaints become our errors
     with naming(path), path.open("rb") as file:
-        source = _open(file)
+        source = _open(file)[0]
         return source.width * source.height if isinstance(source, Image.Image) else source.size
 
 
@@ -137,8 +158,7 @@ class _Stored(NamedTuple):
     halved: bool = False  # Pillow has kept only the upper 8 of 16 bits
 
 
-def _decode(file: BinaryIO) -> _Stored:
-    source = _open(file)
+def _decode(file: BinaryIO, source: Image.Image | tifffile.TiffPage) -> _Stored:
     if isinstance(source, Image.Image):
         deep = isinstance(source, PngImagePlugin.PngImageFile) and ";16" in str(source.tile)
         pixels = _by_pillow(source)
@@ -150,6 +170,7 @@ def _decode(file: BinaryIO) -> _Stored:
     else:
         # From an open file: given a path, Pillow scrambles a TIFF that lies on its side.
         image = Image.open(file, formats=["TIFF"])
+        image.seek(source.index)
         if image.mode == "P" and source.colormap is not None and source.colormap.max() < 256:
             image.putpalette(source.colormap.T.astype(np.uint8).tobytes())  # not in TIFF's 16 bits
         pixels = _by_pillow(image)
@@ -174,9 +195,7 @@ def _without_alpha(colour: Array, opacity: Array, white: float) -> Array:
     return (colour * opacity + paper * (1 - opacity)).clip(0, white)
 
 
-def read_picture(file: BinaryIO, white: float | None = None) -> Picture:
-    """Decode a file, inside `naming`. `white` is the scale of files with more than 8 bits."""
-    stored = _decode(file)
+def _as_picture(stored: _Stored, white: float | None) -> Picture:
     n_colours = 3 if stored.pixels.shape[2] >= 3 else 1
     pixels, alpha = stored.pixels[:, :, :n_colours], stored.pixels[:, :, n_colours:]
     by_type = white_of_type(pixels)
@@ -203,3 +222,15 @@ def read_picture(file: BinaryIO, white: float | None = None) -> Picture:
     # A profile names itself in ASCII or in UTF-16.
     profiled = b"sRGB" not in (stored.profile or b"sRGB").replace(b"\0", b"")
     return Picture(pixels, white, peak, transparent, profiled)
+
+
+def read_picture(file: BinaryIO, white: float | None = None) -> Picture:
+    """Decode a file, inside `naming`. `white` is the scale of files with more than 8 bits."""
+    sources = _open(file)
+    pages = (_as_picture(_decode(file, source), white) for source in sources)
+    first = next(pages)
+    if len(sources) == 1:
+        return first
+    pixels, dark = flatten(chain([first.pixels], (page.pixels for page in pages)))
+    peak = np.maximum(first.peak, float(pixels.max()) * 65535 / first.white)
+    return first._replace(pixels=pixels, peak=peak, pages=len(sources), dark=dark)

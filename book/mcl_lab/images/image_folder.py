@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -17,6 +18,12 @@ MAX_IMAGES = 100_000
 class ImageFile(NamedTuple):
     name: str  # from the folder, with forward slashes
     label: str  # empty if it has none
+
+    @property
+    def slide(self) -> str:
+        """The folder inside `unlabelled` that it lies in, if any."""
+        pairs = pairwise(self.name.split("/")[:-1])
+        return next((inner for outer, inner in pairs if _is_unlabelled(outer)), "")
 
 
 class Listing(NamedTuple):
@@ -39,14 +46,18 @@ def note(what: str, names: Sequence[str]) -> list[str]:
     return [f"{what} ({len(names)}): {shown}."] if names else []
 
 
-def _printable(path: Path | str) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
+def _is_unlabelled(folder: str) -> bool:
+    return folder.strip().casefold() in UNLABELLED
+
+
+def _printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Every file, through links too. A folder that is empty or not entered stands for itself."""
     above = (*above, folder.resolve())
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=str):  # on Windows, paths sort without case
         enter = path.is_dir() and not path.name.startswith(HIDDEN) and path.resolve() not in above
         enter = enter and not (path / "provenance.yml").exists()  # a run, and its figures
         yield from (list(_walk(path, above)) if enter else []) or [path]
@@ -72,19 +83,19 @@ def list_folder(folder: str | Path) -> Listing:
             empty.append(_printable(name))
         elif path.suffix.lower() not in SUFFIXES:
             others.append(_printable(name))
-        elif _printable(name) != name:
-            raise ValueError(f"The name of the image {_printable(path)} is not UTF-8. Rename it.")
         else:
             names.append(PurePosixPath(name))
+    if odd := [_printable(str(name)) for name in names if _printable(str(name)) != str(name)]:
+        raise ValueError(note("Rename the images whose names are not UTF-8", odd)[0])
     if len(names) > MAX_IMAGES:
         raise ValueError(f"{folder} holds {len(names):,} images; the limit is {MAX_IMAGES:,}.")
 
     splits, images, deeper = _split_folders(names), [], set()
     for file in names:
         folders = file.parts[1 if file.parts[0] in splits else 0 : -1]
-        unlabelled = not folders or any(part.strip().casefold() in UNLABELLED for part in folders)
+        unlabelled = not folders or any(map(_is_unlabelled, folders))
         images.append(ImageFile(str(file), "" if unlabelled else folders[0]))
-        if len(folders) > 1 and not unlabelled:
+        if len(folders) > (2 if unlabelled else 1):
             deeper.add(str(file.parent))
     classes = sorted({image.label for image in images} - {""})
     spelled = [name.strip().casefold() for name in classes]
@@ -95,7 +106,7 @@ def list_folder(folder: str | Path) -> Listing:
     ]
     layout = [
         *note("Folders that were merged, their subfolders being the classes", sorted(splits)),
-        *note("Inner folders whose images count to the class around them", sorted(deeper)),
+        *note("Inner folders whose images count to the class or slide around them", sorted(deeper)),
         *note("Folders taken as classes of their own, which you may not have meant", doubtful),
     ]
     passed_over = [
