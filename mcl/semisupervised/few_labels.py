@@ -1,5 +1,6 @@
 """Naming rows from a few labels, with a confidence that hidden labels calibrate."""
 
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from mcl._base import Array, Classifier, Moments, check_choice, check_range
 from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
 from mcl.scoring import UnlabeledMixin
-from mcl.semisupervised.hiding import can_hide, fit_temperature, hidden_in_turn
+from mcl.semisupervised.hiding import can_hide, first_twins, fit_temperature, hidden_in_turn
 from mcl.semisupervised.lda import Gaussians, hold_class_totals
 
 N_STEPS = 5  # of EM
@@ -66,11 +67,11 @@ def _fit_gaussians(moments: Moments, scaled: Array, codes: Array, recipe: Recipe
     return model
 
 
-def _try(moments: Moments, scaled: Array, codes: Array, recipe: Recipe) -> Tried:
+def _try(moments: Moments, scaled: Array, codes: Array, twins: Array, recipe: Recipe) -> Tried:
     model = _fit_gaussians(moments, scaled, codes, recipe)
     scores = model.scores(scaled, model.priors)
     fold_names = []
-    for hidden, fewer in hidden_in_turn(codes):
+    for hidden, fewer in hidden_in_turn(codes, twins):
         fold_scores = _fit_gaussians(moments, scaled, fewer, recipe).scores(scaled, model.priors)
         scores[hidden] = fold_scores[hidden]
         fold_names.append(first_highest(fold_scores[codes == NO_LABEL]))
@@ -128,6 +129,8 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
     cv_proba_ : ndarray of shape (n_samples, n_classes)
         The probabilities of the training rows, each from a model that did not see its label. A
         class's only label cannot be hidden, and gives its own class no chance.
+    twins_ : ndarray of shape (n_samples,)
+        Equal for labels that lie so close, as two crops of one object do, that they hide together.
     cv_shortfall_ : float
         The accuracy that those models are expected to lose by having a fifth fewer labels.
 
@@ -165,7 +168,8 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
         codes = self._read_labels(y, len(X))
         in_pool = codes == NO_LABEL
         moments = Moments(X if self.unlabeled_weight else X[~in_pool])
-        recipe, model, scores, fold_names, _ = self._choose(moments, moments.standardize(X), codes)
+        self.twins_ = first_twins(scaled := moments.standardize(X), codes)
+        recipe, model, scores, fold_names, _ = self._choose(moments, scaled, codes)
         self.method_ = "even_pool" if recipe.even else "pool" if recipe.steps else "labels_alone"
 
         checked = can_hide(codes)
@@ -189,18 +193,19 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
 
     def _choose(self, moments: Moments, scaled: Array, codes: Array) -> Tried:
         in_pool, n_classes = codes == NO_LABEL, len(self.classes_)
-        alone = _try(moments, scaled, codes, Recipe())
+        attempt = partial(_try, moments, scaled, codes, self.twins_)
+        alone = attempt(Recipe())
         if not (self.unlabeled_weight and in_pool.any() and alone.fold_names):
             return alone
         steps = N_STEPS if alone.accuracy > WELL_APART else 1
-        best = _try(moments, scaled, codes, Recipe(self.unlabeled_weight, steps))
+        best = attempt(Recipe(self.unlabeled_weight, steps))
 
         # An even pool shows uneven names, but no more so than wrong names can explain.
         shares = np.bincount(first_highest(best.scores[in_pool]), minlength=n_classes)
         moved = np.abs(shares / shares.sum() - 1 / n_classes).sum().round(9) / 2
         large = in_pool.sum() >= 3 * n_classes + 10
         if large and not self.uneven and moved < min(NEARLY_EVEN, round(1 - best.accuracy, 9)):
-            even = _try(moments, scaled, codes, Recipe(self.unlabeled_weight, N_STEPS, even=True))
+            even = attempt(Recipe(self.unlabeled_weight, N_STEPS, even=True))
             best = even if even.accuracy >= best.accuracy - CLEARLY_WORSE else best
         return best if best.accuracy >= alone.accuracy - CLEARLY_WORSE else alone
 

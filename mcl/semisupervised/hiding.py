@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import pdist, squareform
 from scipy.special import softmax
 
 from mcl._base import Array
@@ -10,6 +12,7 @@ from mcl._ties import first_highest
 from mcl.labels import NO_LABEL, deal_into_folds
 
 N_FOLDS = 5
+MANY_LABELS = 200  # in a class, whose mean a twin then hardly moves
 
 
 def can_hide(codes: Array) -> Array:
@@ -18,10 +21,25 @@ def can_hide(codes: Array) -> Array:
     return labeled & (np.bincount(codes[labeled])[codes] > 1)
 
 
-def hidden_in_turn(codes: Array) -> Iterator[tuple[Array, Array]]:
+def first_twins(scaled: Array, codes: Array) -> Array:
+    """For each row, the first of the labels of its class that lie far closer than the rest."""
+    first = np.arange(len(codes))
+    for code in np.unique(codes[codes != NO_LABEL]):
+        if 2 < len(rows := np.flatnonzero(codes == code)) <= MANY_LABELS:
+            # With p below 1, the few features that a second crop changes much count little.
+            apart = squareform(pdist(scaled[rows], "minkowski", p=0.5))
+            usual = np.median(np.sort(apart)[:, min(len(rows) // 2, 10)])
+            n_groups, groups = connected_components(apart < usual / 2)
+            if n_groups > 1:
+                first[rows] = rows[np.unique(groups, return_index=True)[1][groups]]
+    return first
+
+
+def hidden_in_turn(codes: Array, twins: Array | None = None) -> Iterator[tuple[Array, Array]]:
     """Each fold's rows, and the codes in which those rows have joined the unlabelled ones."""
     rows = np.flatnonzero(can_hide(codes))
-    folds = deal_into_folds(codes[rows], N_FOLDS)
+    firsts, group = np.unique(rows if twins is None else twins[rows], return_inverse=True)
+    folds = deal_into_folds(codes[firsts], N_FOLDS)[group]
     for fold in np.unique(folds):
         hidden, fewer = rows[folds == fold], codes.copy()
         fewer[hidden] = NO_LABEL
