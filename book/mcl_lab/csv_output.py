@@ -45,7 +45,7 @@ def check_writable(path: Path, command: str, inputs: Iterable[Path] = ()) -> Non
         raise PermissionError(f"Cannot write {path}: {nearest} is no folder that you may write to.")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
     compression = {"method": "gzip", "mtime": 0} if path.suffix == ".gz" else None
     options = {"float_format": "%.8g", "lineterminator": "\n", "compression": compression}
     table = table.map(_inert).rename(columns=_inert)
@@ -55,7 +55,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".writing-", dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
-        table.to_csv(draft, index=False, **options)
+        table.to_csv(draft, index=False, encoding=encoding, **options)
         if path.exists():
             shutil.copymode(path, draft)
         try:

@@ -16,23 +16,32 @@ SMALLEST_SAMPLE = 20
 
 
 class Promise(NamedTuple):
-    counts: Interval  # of the pool. Without a sample it is rough, and its ends are NaN
+    counts: Interval  # of the pool, or NaN if a slide lacks its sample
+    by_slide: Interval  # each of shape (n_slides, n_classes)
     accuracy: dict[str, Interval]  # of the names of the unlabelled rows, by measure
     checked: set[int]  # the classes that the accuracy speaks of
 
 
-def promise(model: FewLabelClassifier, codes: Array, pool: Array, sample: Array) -> Promise:
-    """What is known of the `pool`: the rows without a label at first, `sample` among them."""
-    unknown = codes == NO_LABEL
-    picked = pool & ~unknown & ~sample
-    right = first_highest(model.cv_proba_) == codes
-    has_sample = sample.sum() >= np.clip(pool.sum(), 2, SMALLEST_SAMPLE)
-    if has_sample:
-        counts = estimate_counts(model.cv_proba_[pool], codes[pool], sampled=sample[pool])
-    else:
-        known = np.bincount(codes[pool & ~unknown], minlength=len(model.classes_))
-        rough = known + model.cv_proba_[unknown].sum(axis=0)
-        counts = Interval(rough, *np.full((2, len(rough)), np.nan))
+def _count(chances: Array, codes: Array, sample: Array) -> Interval:
+    if NO_LABEL not in codes:
+        return Interval(*[np.bincount(codes, minlength=chances.shape[1])] * 3)
+    if sample.sum() < SMALLEST_SAMPLE:
+        return Interval(*np.full((3, chances.shape[1]), np.nan))
+    return estimate_counts(chances, codes, sampled=sample)
+
+
+def promise(
+    model: FewLabelClassifier, codes: Array, pool: Array, sample: Array, slides: Array | int = 0
+) -> Promise:
+    """What a `sample` of each slide shows of the `pool`: the rows that had no label at first."""
+    unknown, slides = codes == NO_LABEL, np.broadcast_to(slides, codes.shape)
+    picked, right = pool & ~unknown & ~sample, first_highest(model.cv_proba_) == codes
+    parts = (pool & (slides == slide) for slide in range(slides.max() + 1))
+    each = [_count(model.cv_proba_[rows], codes[rows], sample[rows]) for rows in parts]
+    by_slide = Interval(*np.stack(each, axis=1))
+    total = by_slide.estimate.sum(axis=0)  # whose errors are independent, and so add in squares
+    below, above = np.linalg.norm(np.array(by_slide[1:]) - by_slide.estimate, axis=1)
+    counts = Interval(total, np.floor((total - below).round(6)), np.ceil((total + above).round(6)))
 
     # Doubtful rows that were answered are no fair check, and have left the easier ones behind.
     doubt = 1 - model.cv_proba_.max(axis=1) + 1e-9
@@ -42,7 +51,12 @@ def promise(model: FewLabelClassifier, codes: Array, pool: Array, sample: Array)
         estimate_accuracy, n_named=unknown.sum(), ease=ease, gain=model.cv_shortfall_
     )
     fair = can_hide(codes) & ~picked
-    measures = {"per_class": accuracy(right[fair], equal_classes(codes[fair]))}
-    if has_sample and unknown.any():
-        measures["accuracy"] = accuracy(right[sample], np.ones(sample.sum()))
-    return Promise(counts, measures, set(codes[fair].tolist()))
+    twins = np.unique(model.twins_[fair], return_inverse=True)[1]  # which are one piece of evidence
+    weights = np.bincount(twins, equal_classes(codes[fair]))
+    measures = {
+        "per_class": accuracy(np.bincount(twins, right[fair]) / np.bincount(twins), weights)
+    }
+    if unknown.any() and not np.isnan(total).any():
+        left, drawn = (np.bincount(slides, rows)[slides[sample]] for rows in (unknown, sample))
+        measures["accuracy"] = accuracy(right[sample], left / drawn)
+    return Promise(counts, by_slide, measures, set(codes[fair].tolist()))

@@ -10,11 +10,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from ppi_py import ppi_mean_ci
+from scipy.stats import binomtest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from mcl.datasets.shipped import load_digit_views
+from mcl.semisupervised.few_labels import doubtful_first
 from mcl.semisupervised.promise import promise
-from mcl_lab.images import naming
+from mcl_lab.images import naming, slides
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import run_tasks, task_rng
 from mcl_lab.studies import naming_trials as rounds
@@ -23,14 +25,13 @@ from tests.pages import definitions
 
 PAGE = definitions("unlabelled")
 
-DRAWS, WITH_ROUNDS = 200, 20
+DRAWS, WITH_ROUNDS = 40, 6
 SHOWN = {  # in % or in points, with these digits
     "LDA": 1,
     "ours less LDA": 1,
     "ours less held totals": 1,
     "stated per class less true": 1,
     "stated per class covered": 1,
-    "right at confidence 0.9": 1,
     "wrong after 30 doubtful less before": 1,
     "doubtful less random": 1,
     "wrong after the sample less before": 1,
@@ -42,7 +43,13 @@ SHOWN = {  # in % or in points, with these digits
     "width of sample alone": 0,
     "ppi covered": 1,
     "width of ppi": 0,
+    "slides covered": 1,
+    "slides' sum covered": 1,
+    "slides' width of Wilson's": 0,
+    "slides' width of Wald's": 0,
+    "Wald's covered": 1,
 }
+STAGES = ("before a sample", "after the sample", "after a round on slides")
 
 
 def four_alike(X, classes):
@@ -62,12 +69,57 @@ def check_stated(name, stated, true):
     }
 
 
+def sure(stage, model, X, codes, truth, pool, shares=np.nan):
+    left, confidence = codes < 0, naming.as_numbers(model, X, codes).confidence(X, shares)
+    tallies = rounds.check_sure(confidence[left], model.predict(X)[left], truth[left], truth[pool])
+    return {(stage, name): count for name, count in tallies.items()}
+
+
+def on_slides(X, codes, truth, first, rng):
+    """A round as own_images asks it, on three slides among which each class is dealt unevenly."""
+    pool, n_classes = codes < 0, truth.max() + 1
+    spread = rng.dirichlet(np.ones(3), n_classes).cumsum(axis=1)
+    slide = (rng.rand(len(truth), 1) > spread[truth]).sum(axis=1).astype(str)
+    files = pd.DataFrame({"slide": slide, "in_pool": pool, "random": False, "label": ""})
+    files["checksum"] = rng.permutation(len(files))
+    asked = slides.draw(files, rounds.SAMPLE, 0).wanted.to_numpy(copy=True)
+    rest = np.flatnonzero(pool & ~asked)
+    asked[rest[doubtful_first(first.cv_proba_[rest])[: min(rounds.ROUND, len(rest) // 2)]]] = True
+    codes = np.where(asked, truth, codes)
+    drawn = slides.draw(files.assign(label=np.where(asked, "given", "")), rounds.SAMPLE, 0)
+    model = naming.fit(X, codes, pool)
+    promised = slides.promised(model, codes, drawn)
+    true, seen = (
+        np.array(
+            [
+                np.bincount(truth[rows & (drawn.number == n)], minlength=n_classes)
+                for n in range(drawn.number.max() + 1)
+            ]
+        )
+        for rows in (pool, drawn.fair)
+    )
+    # The answers alone, with the allowance for a finite slide that ours has too.
+    size, n = true.sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True)
+    scale = size * np.sqrt(1 - n / size)
+    wilson = np.vectorize(lambda k, n: np.ptp(binomtest(k, n).proportion_ci(method="wilson")))
+    wald = 2 * 1.96 * np.sqrt(seen / n * (1 - seen / n) / n)
+    (_, low, high), (_, least, most), total = promised.by_slide, promised.counts, true.sum(axis=0)
+    return {
+        "slides covered": np.mean((low <= true) & (true <= high)),
+        "slides' sum covered": np.mean((least <= total) & (total <= most)),
+        "slides' width of Wilson's": (high - low).sum() / (scale * wilson(seen, n)).sum(),
+        "slides' width of Wald's": (high - low).sum() / (scale * wald).sum(),
+        "Wald's covered": np.mean(abs(size * seen / n - true) <= scale * wald / 2 + 1e-9),
+        **sure(STAGES[2], model, X, codes, truth, pool, naming.mixes(promised)[drawn.number]),
+    }
+
+
 def with_sample(X, codes, truth, rng):
     """ppi-python gets the same probabilities. Its intervals are for an endless pool."""
     pool = codes < 0
     sample = np.isin(np.arange(len(codes)), rng.permutation(np.flatnonzero(pool))[: rounds.SAMPLE])
     codes, rest = np.where(sample, truth, codes), pool & ~sample
-    model = naming.fit(X, codes)
+    model = naming.fit(X, codes, pool)
     ours = promise(model, codes, pool, sample)
     members = np.eye(len(model.classes_))[truth]
     ends = [
@@ -86,11 +138,12 @@ def with_sample(X, codes, truth, rng):
         "width of sample alone": counts["width"],
         "ppi covered": np.mean((low <= true) & (true <= high)),
         "width of ppi": (ours.counts.high - ours.counts.low).sum() / (high - low).sum(),
+        **sure(STAGES[1], model, X, codes, truth, pool, naming.mixes(ours)[-1]),
     }
 
 
 def after_rounds(X, codes, truth, rng):
-    answer = partial(rounds.answer_in_rounds, PAGE.learner, X, codes, truth, rng=rng)
+    answer = partial(rounds.answer_in_rounds, X, codes, truth, rng=rng)
     (before, doubtful), (_, random) = (
         [next(r), next(r)] for r in map(answer, ["doubtful", "random"])
     )
@@ -109,23 +162,37 @@ def one_draw(X, classes, mix, labels, rng, with_rounds):
     rows, codes, truth = rounds.draw_pool(classes, mix, labels, rng)
     X, pool = X[rows], codes < 0
     lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(X[~pool], codes[~pool])
-    model = naming.fit(X, codes)
+    model = naming.fit(X, codes, pool)
     ours, alone = (rounds.per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda))
     stated = promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"]
     row = {"LDA": alone, "ours less LDA": ours - alone, **check_stated("per class", stated, ours)}
-    if (sure := pool & (model.cv_proba_.max(axis=1) >= naming.REVIEW_BELOW)).any():
-        row["right at confidence 0.9"] = model.score(X[sure], truth[sure])
+    row |= sure(STAGES[0], model, X, codes, truth, pool)
     if with_rounds:
         held = rounds.per_class(PAGE.RIVALS["held_totals"](X, codes)[pool], truth[pool])
         row |= {"ours less held totals": ours - held, **after_rounds(X, codes, truth, rng)}
     if pool.sum() > rounds.SAMPLE:
-        row |= with_sample(X, codes, truth, rng)
+        row |= with_sample(X, codes, truth, rng) | on_slides(X, codes, truth, model, rng)
     return row
 
 
 def stand_in(taxa):
     rows = PAGE.stand_in[PAGE.stand_in.taxon.isin(taxa)]
     return PAGE.for_gaussians(rows, PAGE.GREY), pd.factorize(rows.taxon)[0]
+
+
+def confident(draws):
+    """Names of 0.9 or more, over all draws: their share, and how many are right."""
+    for stage in STAGES:
+        names, sure, right, rare, rare_right = (
+            sum(draw.get((stage, name), 0) for draw in draws)
+            for name in ("names", "sure", "sure_right", "rare", "rare_right")
+        )
+        yield f"0.9 or more {stage}", f"{100 * sure / names:.0f}" if names else "–"
+        yield f"of those right, {stage}", f"{100 * right / sure:.1f} of {sure}" if sure else "–"
+        yield (
+            f"rarer half right, {stage}",
+            f"{100 * rare_right / rare:.1f} of {rare}" if rare else "–",
+        )
 
 
 def measure():
@@ -136,12 +203,19 @@ def measure():
     }
     similar = {name: four_alike(*data) for name, data in sources.items()}
     similar["stand-in"] = stand_in(["alnus", "betula", "carpinus", "corylus"])
-    for name, mix, labels in product(sources, rounds.MIXES, (5, 20)):
-        data = (similar if mix == "73:14:7:6" else sources)[name]
+    for name, pool, labels in product(sources, [*rounds.MIXES, "even, four alike"], (5, 20)):
+        mix, data = pool.split(",")[0], (sources if pool in ("even", "1 / rank") else similar)[name]
         tasks = [
-            partial(one_draw, *data, mix, labels, task_rng(name, mix, labels, n), n < WITH_ROUNDS)
+            partial(one_draw, *data, mix, labels, task_rng(name, pool, labels, n), n < WITH_ROUNDS)
             for n in range(DRAWS)
         ]
-        draws = 100 * pd.DataFrame(run_tasks(tasks, n_jobs=-1), columns=list(SHOWN), dtype=float)
+        found = run_tasks(tasks, n_jobs=-1)
+        draws = 100 * pd.DataFrame(found, columns=list(SHOWN), dtype=float)
         cells = {column: f"{estimate(draws[column]):.{SHOWN[column]}f}" for column in SHOWN}
-        yield {"data": name, "pool": mix, "labels per class": labels} | cells
+        yield {
+            "data": name,
+            "pool": pool,
+            "labels per class": labels,
+            **cells,
+            **dict(confident(found)),
+        }

@@ -19,6 +19,5 @@ def shipped_form(files, features, embedded):
 if __name__ == "__main__":
     settings = own_images.Settings(images=str(Path(sys.argv[1])), embedding="facebook/dinov2-small")
     found = own_images.load(settings)
-    files = [image.name for image in found.listing.images]
-    table = shipped_form(files, found.features, found.embedded)
-    write_csv(table[found.pictures.is_first], shipped.POLEN23E)
+    table = shipped_form(found.files.file, found.features, found.embedded)
+    write_csv(table[found.files.picture == found.files.index], shipped.POLEN23E)

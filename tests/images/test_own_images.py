@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from scipy.special import softmax
 
 import mcl_lab
 from mcl_lab.cli import main
@@ -37,7 +38,7 @@ def test_images_are_named_and_predict_repeats_it_once_they_are_gone(images, tmp_
     results = mcl_lab.name_images(images, output_dir=tmp_path / "run")
     assert named(results).prediction.tolist() == ["brick"] * 4 + ["cat"] * 4 + ["grass"] * 4
     assert results.counts.named.tolist() == [4, 4, 4]
-    assert results.counts.estimated.sum() == pytest.approx(12, abs=0.2)
+    assert results.counts.estimated.isna().all() and named(results).review.all()
     assert results.counts.low.isna().all() and results.accuracy.measure.tolist() == ["per_class"]
     written = pd.read_csv(tmp_path / "run/results.csv")
     pd.testing.assert_frame_equal(written, results.counts, check_dtype=False)
@@ -122,7 +123,7 @@ def test_a_kept_model_of_format_1_gives_the_answers_that_it_gave():
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"format": 2}, "later release"),
+        ({"format": 3}, "later release"),
         ({"classes": ["a", "b"]}, "do not fit"),
         ({"features": ["os.system"]}, "Unknown set of features"),
         ({"namer": None}, "damaged: namer"),
@@ -149,8 +150,8 @@ def test_predict_names_what_is_missing(tmp_path):
 def test_plain_numbers_answer_as_the_estimator_does():
     X, codes, _, _ = few_labels()
     X = X * [1e-3, 1, 1e3, 1, 1, 1] + 50
-    model = naming.fit(X, codes)
-    ours = naming.as_numbers(model, X).probabilities(X)
+    model = naming.fit(X, codes, codes < 0)
+    ours = softmax(naming.as_numbers(model, X, codes).scores(X), axis=1)
     np.testing.assert_allclose(ours, model.predict_proba(X), atol=1e-8)
 
 

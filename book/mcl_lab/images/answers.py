@@ -1,6 +1,5 @@
-"""A labelling round: the images that are drawn for it, and the reader's answers."""
+"""The reader's answers to a labelling round."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -12,7 +11,6 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl_lab.images.describe import Pictures
-from mcl_lab.images.image_folder import note
 from mcl_lab.tables.settings import FileSettings, as_paths
 from mcl_lab.tables.spreadsheet import key, read_grid, tidy
 
@@ -60,7 +58,7 @@ def _spelling(answers: pd.DataFrame, classes: Collection[str]) -> tuple[dict[str
 
 
 def apply_answers(
-    answers: pd.DataFrame, files: Sequence[str], pictures: Pictures, new_classes: Sequence[str]
+    answers: pd.DataFrame, files: pd.Series, pictures: Pictures, new_classes: Sequence[str]
 ) -> tuple[Array, Array]:
     """Each file's label, and whether it was asked for as random. Nothing is dropped silently."""
     meant, problems = _spelling(answers, sorted({*pictures.labels, *new_classes} - {""}))
@@ -90,35 +88,3 @@ def apply_answers(
         more = [f"And {len(problems) - 10} more."] if len(problems) > 10 else []
         raise ValueError("\n".join([*problems[:10], *more]))
     return labels[pictures.first], random
-
-
-def draw_order(checksums: Array, seed: int) -> Array:
-    """A random order in which a picture's place depends on its pixels alone.
-
-    The sample is the start of this order. So every run draws the same one, a larger sample extends
-    it, and pictures that were added or replaced since show up as gaps in it.
-    """
-    lots = [hashlib.sha256(f"{seed} {each}".encode()).hexdigest() for each in checksums.tolist()]
-    return np.argsort(lots, kind="stable")
-
-
-def complete_sample(files: Array, answered: Array, random: Array, size: int) -> tuple[int, list]:
-    """How many of the `files`, in their drawn order, form a fair sample, and what is amiss."""
-    asked = np.flatnonzero(random).max(initial=-1) + 1
-    gaps = np.flatnonzero(~answered[:asked])
-    fair = gaps[0] if len(gaps) else asked
-    if not asked or answered[:size].all():
-        return fair, []
-    if not len(gaps):
-        return fair, [f"The random sample is partly answered: {asked} of {size} images."]
-    sentences = note(
-        "The random sample has gaps, and skipped images would bias the counts. So only its first "
-        f"{fair} answers check the names, though all of them teach the model. Unanswered",
-        files[:size][~answered[:size]].tolist(),
-    )
-    if asked > size:
-        sentences.append(
-            "Some random answers lie outside today's sample. Either the folder's images have "
-            "changed since they were drawn, or seed or sample has."
-        )
-    return fair, sentences

@@ -8,25 +8,16 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl_lab.images import answers
-from mcl_lab.images.describe import (
-    Pictures,
-    describe,
-    embed,
-    one_of_each,
-    require_classes,
-)
+from mcl_lab.images.describe import describe, embed, one_of_each
 from mcl_lab.images.embedding import Embedding
-from mcl_lab.images.image_folder import Listing, note
+from mcl_lab.images.image_folder import note
 from mcl_lab.images.settings import ImageSettings
 
 MAX_CLASSES = 200
 
 
 class Collection(NamedTuple):
-    listing: Listing
-    pictures: Pictures
-    labels: Array  # of each file, from its folder or from an answer
-    random: Array  # whether it was answered as one of a random sample
+    files: pd.DataFrame
     features: pd.DataFrame
     facts: pd.DataFrame
     embedding: Embedding | None
@@ -38,8 +29,8 @@ def _require_labels(labels: Iterable[str]) -> None:
     counts = Counter(filter(None, labels))
     if not 2 <= len(counts) <= MAX_CLASSES:
         raise ValueError(
-            f"From 2 to {MAX_CLASSES} classes are needed, each a subfolder of labelled images; "
-            f"found {len(counts)}: {', '.join(list(counts)[:5]) or 'none'}."
+            f"From 2 to {MAX_CLASSES} classes are needed, each one subfolder of labelled "
+            f"images; found {len(counts)}: {', '.join(list(counts)[:5]) or 'none'}."
         )
     if max(counts.values()) < 2:
         raise ValueError(
@@ -50,7 +41,6 @@ def _require_labels(labels: Iterable[str]) -> None:
 
 def load(settings: ImageSettings) -> Collection:
     listing, reading = settings.listing, settings.reading
-    require_classes(listing)
     _require_labels(image.label for image in listing.images)
     answered = answers.read_answers(settings.labels, settings.encoding)
     if settings.labels and answered.empty:
@@ -59,17 +49,20 @@ def load(settings: ImageSettings) -> Collection:
     features, facts, *_ = described = describe(listing, settings.feature_sets, reading)
     pictures = one_of_each(listing, described, reading)
     _require_labels(pictures.labels[pictures.is_first])
-    files = [image.name for image in listing.images]
-    labels, random = answers.apply_answers(answered, files, pictures, settings.new_classes)
+    files = pd.DataFrame(listing.images, columns=["file", "folder"])
+    labels, random = answers.apply_answers(answered, files.file, pictures, settings.new_classes)
     _require_labels(labels)
-    lost = sorted({image.label for image in listing.images} - {"", *labels})
-    notes = [
-        *listing.notes,
-        *described.notes,
-        *pictures.notes,
-        *note("Classes left out, as all their pictures lie in other classes too", lost),
-    ]
-    embedded = embed(listing, embedding, reading) if embedding else None
-    return Collection(
-        listing, pictures, labels, random, features, facts, embedding, embedded, notes
+    files = files.assign(
+        label=labels,  # from its folder, a copy's folder or an answer
+        random=random,  # it was answered as one of a random sample
+        in_pool=pictures.labels == "",  # it had no label before any answer
+        slide=[image.slide for image in listing.images],
+        picture=pictures.first,
+        disputed=pictures.disputed,
+        checksum=facts.filter(like="checksum").to_numpy(int).tolist(),
     )
+    lost = sorted({*files.folder} - {"", *labels})
+    notes = [*listing.notes, *described.notes, *pictures.notes]
+    notes += note("Classes left out, as all their pictures lie in other classes too", lost)
+    embedded = embed(listing, embedding, reading) if embedding else None
+    return Collection(files, features, facts, embedding, embedded, notes)

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from mcl._base import Array
+from mcl_lab.records import without_home
 
 REVISIONS = {"facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 # Settings and weights, and nothing that could run.
@@ -47,7 +48,7 @@ class Embedding:
                 "extra; in a checkout, run `uv sync --extra embedding`."
             )
         self.folder = Path(name).expanduser().absolute()
-        self.name = str(self.folder)  # finds the same weights again
+        self.name = without_home(name)
         if not self.folder.is_dir():
             repository, _, revision = name.partition("@")
             self.folder = _download(repository, revision or REVISIONS.get(repository))
@@ -64,7 +65,7 @@ class Embedding:
                 f"Choose a model of one of these: {', '.join(FAMILIES)}."
             )
         digest = hashlib.sha256()
-        for path in sorted(path for pattern in FILES for path in self.folder.glob(pattern)):
+        for path in sorted((path for each in FILES for path in self.folder.glob(each)), key=str):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         self.sha256 = digest.hexdigest()

@@ -1,10 +1,12 @@
 """A folder of images that we may show: patches of six photographs that ship in scikit-image."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PIL import Image
 
 from mcl_lab.parallel import task_rng
@@ -21,7 +23,7 @@ PHOTOGRAPHS = {
 SIDE, LABELS = 48, 8
 
 
-def write_example(folder: Path, seed: int = 0) -> None:
+def write_example(folder: Path, seed: int = 0, slides: Sequence[str] = ("",)) -> None:
     """Write the patches, named after their photograph. One of brick lies among the grass."""
     from skimage import data
 
@@ -29,7 +31,13 @@ def write_example(folder: Path, seed: int = 0) -> None:
         photograph = getattr(data, source)()
         corners = list(product(*(range(0, side - SIDE + 1, SIDE) for side in photograph.shape[:2])))
         order = task_rng(seed, "example", name).permutation(len(corners))
-        places = [name] * LABELS + ["unlabelled"] * n_unlabelled + ["grass"] * (name == "brick")
+        rng = task_rng(seed, "slides", name)
+        dealt = rng.choice(slides, n_unlabelled, p=rng.dirichlet(np.ones(len(slides))))
+        places = (
+            [name] * LABELS
+            + [f"unlabelled/{slide}" for slide in dealt]
+            + ["grass"] * (name == "brick")
+        )
         for number, place in enumerate(places):
             top, left = corners[order[number]]
             (folder / place).mkdir(parents=True, exist_ok=True)

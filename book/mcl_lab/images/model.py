@@ -1,44 +1,27 @@
 """What a run of own_images keeps, as one JSON file of names and numbers, and its answers."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, PositiveFloat, ValidationError, model_validator
+from scipy.special import softmax
 
 from mcl._base import Array
 from mcl_lab.images.feature_sets import columns, for_gaussians
-from mcl_lab.images.naming import Axes, Namer
+from mcl_lab.images.naming import Axes, Kept, Namer
 
 FILE = "model.json"
 RESIZED = 1.4  # a ratio of sides
-Vector = list[float]
-Matrix = list[Vector]
 
 
-class _Data(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
-
-
-class KeptEmbedding(_Data):
+class KeptEmbedding(Axes):
     name: str
     sha256: str
-    mean: Vector
-    directions: Matrix
 
 
-class KeptNamer(_Data):
-    mean: Vector
-    scale: list[Annotated[float, Field(gt=0)]]
-    weights: Matrix
-    offsets: Vector
-    temperature: float = Field(gt=0)
-    centres: Matrix
-    reach: float
-
-
-class Look(_Data):
+class Look(Kept):
     """What the run's images were like. Models of the second release do not say."""
 
     coloured: float  # the share that are not grey
@@ -61,10 +44,10 @@ class Look(_Data):
         }
 
 
-class ImageModel(_Data):
-    """A later release must keep reading format 1, and computing its features the same way."""
+class ImageModel(Kept):
+    """A later release must keep reading both formats, and computing their features the same way."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     classes: list[str] = Field(min_length=2)
     unchecked: list[str]  # classes with one label, whose answers could not be checked
     features: list[str]
@@ -72,8 +55,9 @@ class ImageModel(_Data):
     white: float
     review_below: float
     embedding: KeptEmbedding | None
-    namer: KeptNamer
+    namer: Namer
     look: Look | None = None
+    shares: list[PositiveFloat] | None = None  # of the classes, if a random sample showed them
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -84,7 +68,8 @@ class ImageModel(_Data):
         arrays = (kept.mean, kept.scale, kept.weights, kept.offsets, kept.centres)
         classes = len(self.classes)
         expected = [(width,), (width,), (width, classes), (classes,), (classes, width)]
-        if [np.shape(array) for array in arrays] != expected:  # type: ignore[arg-type]
+        fits = [array.shape for array in arrays] == expected and kept.scale.min() > 0
+        if not fits or len(self.shares or self.classes) != classes:
             raise ValueError("its arrays do not fit its features and classes")
         return self
 
@@ -104,31 +89,22 @@ class ImageModel(_Data):
             where = ".".join(map(str, error["loc"]))
             raise ValueError(f"{path} is damaged: {where} {error['msg']}.") from None
 
-    def answers(self, features: pd.DataFrame, embedded: Array | None) -> pd.DataFrame:
-        """A row of answers for each image."""
+    def answers(
+        self, features: pd.DataFrame, embedded: Array | None, shares: Array | None = None
+    ) -> pd.DataFrame:
+        """A row of answers for each image, among classes of its own `shares` or else the run's."""
         X = for_gaussians(features, self.features)
         if self.embedding and embedded is not None:
-            axes = Axes(np.array(self.embedding.mean), np.array(self.embedding.directions))
-            X = np.hstack([X, axes.project(embedded)])
-        namer = Namer(**{name: np.array(value) for name, value in self.namer})  # type: ignore[arg-type]
-        probabilities = namer.probabilities(X)
-        ranked = np.array(self.classes, object)[np.argsort(-probabilities, axis=1, kind="stable")]
-        confidence = probabilities.max(axis=1).round(4)
+            X = np.hstack([X, self.embedding.project(embedded)])
+        shares = np.array([self.shares or [np.nan]]) if shares is None else shares
+        order = np.argsort(-softmax(self.namer.scores(X), axis=1), axis=1, kind="stable")
+        ranked, confidence = np.array(self.classes, object)[order], self.namer.confidence(X, shares)
         doubts = {
-            "unlike its class": namer.distances(X) > namer.reach,
+            "unlike its class": self.namer.distances(X) > self.namer.reach,
             "low confidence": confidence < self.review_below,
             "class has one label": np.isin(ranked[:, 0], self.unchecked),
+            "no random sample": np.isnan(shares[:, 0]) & (self.format > 1),
         }
         reason = np.select(list(doubts.values()), list(doubts), "")
-        table = {
-            "prediction": ranked[:, 0],
-            "confidence": confidence,
-            "runner_up": ranked[:, 1],
-            "review": reason != "",
-            "reason": reason,
-        }
-        return pd.DataFrame(table)
-
-
-def plain(numbers: Namer | Axes) -> dict[str, object]:
-    return {name: np.asarray(value).tolist() for name, value in numbers._asdict().items()}
+        names = {"prediction": ranked[:, 0], "confidence": confidence, "runner_up": ranked[:, 1]}
+        return pd.DataFrame(names).assign(review=reason != "", reason=reason)

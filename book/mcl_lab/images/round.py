@@ -14,7 +14,7 @@ from mcl_lab.images.run import NamedImages, Settings
 
 SIDE = 336  # pixels
 ADVICE = {
-    "random": "This random sample of {} gives the counts their intervals. Answer every one, from "
+    "random": "This random sample of {} gives the counts. Answer every one, from "
     "the first on. If you cannot name an image, give it a new class such as unknown.",
     "doubtful": "The model learns most from the doubtful images, of which here are {}. Skip any.",
 }

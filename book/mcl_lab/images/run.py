@@ -14,23 +14,23 @@ from mcl._base import Array
 from mcl._names import unknown
 from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
-from mcl.semisupervised.few_labels import FewLabelClassifier, doubtful_first
+from mcl.semisupervised.few_labels import doubtful_first
 from mcl.semisupervised.hiding import can_hide
-from mcl.semisupervised.promise import Promise, promise
+from mcl.semisupervised.promise import Promise
 from mcl_lab.csv_output import write_csv
-from mcl_lab.images import answers, naming
+from mcl_lab.images import naming, slides
 from mcl_lab.images.collection import Collection, load
 from mcl_lab.images.describe import describe, embed
 from mcl_lab.images.embedding import Embedding
 from mcl_lab.images.feature_sets import for_gaussians
 from mcl_lab.images.image_folder import note
-from mcl_lab.images.model import ImageModel, Look, plain
+from mcl_lab.images.model import ImageModel, KeptEmbedding, Look
 from mcl_lab.images.settings import ImageSettings
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.records import saving
 
-WRITTEN = ("predictions.csv", "results.csv", "accuracy.csv", "to_label.csv")
-SUSPECT = 0.5  # a hidden label looks wrong if another class is more probable than this
+WRITTEN = ("predictions", "results", "accuracy", "to_label", "slides")
+SUSPECT = 0.9  # a hidden label looks wrong if another class is more probable than this
 
 
 class Settings(ImageSettings):
@@ -41,14 +41,14 @@ class Settings(ImageSettings):
 
 
 class NamedImages(NamedTuple):
-    """What :func:`name_images` found. The first four are written as CSV files.
+    """What :func:`name_images` found. The first four, and `slides`, are written as CSV files.
 
     Attributes
     ----------
     predictions : DataFrame
         A row for each file.
     counts : DataFrame
-        A row for each class, as in results.csv. `low` and `high` need an answered random sample.
+        A row for each class, as in results.csv. `estimated`, `low` and `high` need a random sample.
     accuracy : DataFrame
         How many of the names are right, with 95% intervals: `per_class` is the mean over the
         classes, and `accuracy`, which needs that sample, the share of all.
@@ -64,6 +64,10 @@ class NamedImages(NamedTuple):
         The answers that form a fair random sample.
     cautions, notes : list of str
         What limits the counts and the accuracy, and what was met in reading the folder.
+    slides : DataFrame
+        Each class's count and percentage on each slide. Empty for a folder without slides.
+    stacks : DataFrame
+        Each focus stack's number of `pages`, and whether its ground is `dark`.
     """
 
     predictions: pd.DataFrame
@@ -76,57 +80,45 @@ class NamedImages(NamedTuple):
     sample_size: int
     cautions: list[str]
     notes: list[str]
+    slides: pd.DataFrame
+    stacks: pd.DataFrame
 
 
-def _fit(
-    found: Collection, settings: Settings, classes: list[str], codes: Array
-) -> tuple[ImageModel, FewLabelClassifier, FewLabelClassifier]:
-    """Fit on one file of each picture: the model to keep, its learner, and the labels alone."""
-    rows = found.pictures.is_first
-    X, embedding = for_gaussians(found.features, settings.feature_sets)[rows], None
-    if found.embedding and found.embedded is not None:
-        axes = naming.principal_axes(found.embedded[rows], len(classes))
-        X = np.hstack([X, axes.project(found.embedded[rows])])
-        embedding = {"name": found.embedding.name, "sha256": found.embedding.sha256, **plain(axes)}
-    learner = naming.fit(X, codes, uneven=settings.uneven)
-    kept = {
-        "classes": classes,
-        "unchecked": [name for code, name in enumerate(classes) if (codes == code).sum() == 1],
-        "features": settings.feature_sets,
-        "embedding": embedding,
-        "namer": plain(naming.as_numbers(learner, X)),
-        "look": Look.of(found.facts),
-        **settings.model_dump(include={"crop", "white", "review_below"}),
-    }
-    return ImageModel.model_validate(kept), learner, naming.fit(X, codes, unlabeled_weight=0)
+def _features(found: Collection, sets: list[str], n_classes: int) -> tuple[Array, Any]:
+    """The features of one file of each picture, and what a model keeps of its embedding."""
+    rows = (found.files.picture == found.files.index).to_numpy()
+    X = for_gaussians(found.features, sets)[rows]
+    if not found.embedding or found.embedded is None:
+        return X, None
+    axes = naming.principal_axes(found.embedded[rows], n_classes)
+    kept = KeptEmbedding(name=found.embedding.name, sha256=found.embedding.sha256, **dict(axes))
+    return np.hstack([X, axes.project(found.embedded[rows])]), kept
 
 
-def _hidden(pictures: pd.DataFrame, probabilities: Array, classes: list[str]) -> pd.DataFrame:
-    hidden = pictures[["file", "label"]].assign(
-        prediction=np.take(classes, first_highest(probabilities)),
-        confidence=probabilities.max(axis=1).round(4),
+def _hidden(drawn: pd.DataFrame, chances: Array, mixes: Array, classes: list[str]) -> pd.DataFrame:
+    names = first_highest(chances)
+    # An answer was drawn from its slide's mix, but a label in a class's folder was not.
+    chances = chances * np.where(drawn[["in_pool"]], np.nan_to_num(mixes[drawn.number], nan=1), 1)
+    confidence = (chances[np.arange(len(names)), names] / chances.sum(axis=1)).round(4)
+    hidden = drawn[["file", "label"]].assign(
+        prediction=np.take(classes, names), confidence=confidence
     )
-    return hidden.assign(
-        suspect=(hidden.prediction != hidden.label) & (hidden.confidence > SUSPECT)
-    )
+    return hidden.assign(suspect=(hidden.prediction != hidden.label) & (confidence > SUSPECT))
 
 
-def _predictions(found: Collection, model: ImageModel, suspects: pd.Index) -> pd.DataFrame:
-    pictures, named = found.pictures, model.answers(found.features, found.embedded)
-    files = pd.DataFrame(found.listing.images, columns=["file", "label"])
+def _predictions(files: pd.DataFrame, named: pd.DataFrame, suspects: pd.Index) -> pd.DataFrame:
     # A labelled image needs a second look only if its label is in doubt.
-    labelled = found.labels != ""
-    doubted = np.isin(pictures.first, suspects) | (named.prediction != found.labels)
     reason = np.select(
-        [labelled & doubted, labelled, pictures.disputed],
+        [files.picture.isin(suspects), files.label != "", files.disputed],
         ["label looks wrong", "", "copies have different labels"],
         named.reason.to_numpy(str),
     )
-    return files.join(named).assign(
-        label=np.where(found.labels != pictures.labels, found.labels, files.label),
-        review=reason != "",
-        reason=reason,
-        copy_of=np.where(pictures.is_first, "", files.file.to_numpy()[pictures.first]),
+    labels = files[["file"]].assign(
+        label=files.label.where(files.in_pool & (files.label != ""), files.folder)
+    )
+    copy_of = np.where(files.picture == files.index, "", files.file[files.picture])
+    return labels.join(named).assign(
+        review=reason != "", reason=reason, copy_of=copy_of, slide=files.slide
     )
 
 
@@ -135,71 +127,73 @@ def _accuracy_table(promised: Promise) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["measure", "value", "low", "high"]).round(4)
 
 
-def _run(settings: Settings, output: Path | None) -> NamedImages:
-    found = load(settings)
-    files = [image.name for image in found.listing.images]
-    pictures = pd.DataFrame({"file": files, "label": found.labels})[found.pictures.is_first]
-    classes = sorted(set(pictures.label) - {""})
-    codes = pd.Index(classes).get_indexer(pictures.label)
-    unknown, checked = codes == NO_LABEL, can_hide(codes)
-    model, learner, alone = on_one_thread(partial(_fit, found, settings, classes, codes))
-    hidden = _hidden(pictures[checked], learner.cv_proba_[checked], classes)
-    predictions = _predictions(found, model, hidden.index[hidden.suspect])
+def _to_label(drawn: pd.DataFrame, chances: Array, most: int) -> pd.DataFrame:
+    unknown = drawn.label == ""
+    random = drawn[unknown & drawn.wanted].sort_values(["number", "lot"])[: slides.MOST_ASKED]
+    rest = unknown & ~drawn.wanted
+    doubtful = drawn[rest].iloc[doubtful_first(chances[rest])[:most]]
+    asked = pd.concat([random.assign(why="random"), doubtful.assign(why="doubtful")])
+    return asked[["file", "why", "label"]].reset_index(drop=True)
 
-    pool = found.pictures.labels[pictures.index] == ""
-    checksums = found.facts.filter(like="checksum").to_numpy(int)[pictures.index]
-    order = answers.draw_order(checksums, settings.seed)
-    order = order[pool[order]]
-    wanted, names = order[: settings.sample], pictures.file.to_numpy()
-    size, cautions = answers.complete_sample(
-        names[order], ~unknown[order], found.random[pictures.index][order], len(wanted)
+
+def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel]:
+    files = found.files
+    drawn = slides.draw(files[files.picture == files.index], settings.sample, settings.seed)
+    classes = sorted({*files.label} - {""})
+    codes, pool = pd.Index(classes).get_indexer(drawn.label), drawn.in_pool.to_numpy()
+    X, embedding = _features(found, settings.feature_sets, len(classes))
+    learner = naming.fit(X, codes, pool, uneven=settings.uneven)
+    alone = naming.fit(X, codes, pool, unlabeled_weight=0)
+    promised, checked = slides.promised(learner, codes, drawn), can_hide(codes)
+    mixes = naming.mixes(promised)
+    model = ImageModel(
+        classes=classes,
+        unchecked=[name for code, name in enumerate(classes) if (codes == code).sum() == 1],
+        features=settings.feature_sets,
+        embedding=embedding,
+        namer=naming.as_numbers(learner, X, codes),
+        look=Look.of(found.facts),
+        shares=None if np.isnan(mixes[-1]).any() else mixes[-1].tolist(),
+        **settings.model_dump(include={"crop", "white", "review_below"}),
     )
-    sample = np.isin(np.arange(len(codes)), order[:size])
-    promised = promise(learner, codes, pool, sample)
-    random = wanted[unknown[wanted]]
-    rest = np.setdiff1d(np.flatnonzero(unknown), random)
-    doubtful = rest[doubtful_first(learner.cv_proba_[rest])[: settings.doubtful]]
-    why = ["random"] * len(random) + ["doubtful"] * len(doubtful)
+    hidden = _hidden(drawn[checked], learner.cv_proba_[checked], mixes, classes)
+    answers = model.answers(found.features, found.embedded, mixes[drawn.number[files.picture]])
+    predictions = _predictions(files, answers, hidden.index[hidden.suspect])
+    named = predictions.loc[drawn.index[codes == NO_LABEL]]
 
-    named = predictions.loc[pictures.index[unknown]]
-    tallies = {
-        "labels": pictures.label,
-        "held_out": hidden.label,
-        "held_out_right": hidden.label[hidden.label == hidden.prediction],
-        "named": named.prediction,
-    }
+    def tally(labels: pd.Series) -> Array:
+        return labels.value_counts().reindex(classes, fill_value=0).to_numpy()
+
     counts = pd.DataFrame({"label": classes}).assign(
-        **{name: _tally(labels, classes) for name, labels in tallies.items()},
+        labels=tally(drawn.label),
+        held_out=tally(hidden.label),
+        held_out_right=tally(hidden.label[hidden.label == hidden.prediction]),
+        named=tally(named.prediction),
         estimated=promised.counts.estimate.round(1),
         low=promised.counts.low,
         high=promised.counts.high,
-        to_review=_tally(named.prediction[named.review], classes),
-        answered=_tally(pictures.label[pool], classes),
+        to_review=tally(named.prediction[named.review]),
+        answered=tally(drawn.label[pool]),
     )
     unchecked = [name for code, name in enumerate(classes) if code not in promised.checked]
-    cautions += note("New classes in your answers", sorted({*classes} - {*found.pictures.labels}))
+    cautions = slides.cautions(drawn, settings.sample)
+    cautions += note("New classes in your answers", sorted({*classes} - {*drawn.label[~pool]}))
     cautions += note("Classes with too few labels to check, outside every promise", unchecked)
     result = NamedImages(
         predictions=predictions,
         counts=counts,
         accuracy=_accuracy_table(promised),
-        to_label=pd.DataFrame({"file": names[[*random, *doubtful]], "why": why, "label": ""}),
-        labels_alone=_accuracy_table(promise(alone, codes, pool, sample)),
+        to_label=_to_label(drawn, learner.cv_proba_, settings.doubtful),
+        labels_alone=_accuracy_table(slides.promised(alone, codes, drawn)),
         hidden=hidden,
         method=learner.method_,
-        sample_size=int(size),
+        sample_size=int(drawn.fair.sum()),
         cautions=cautions,
         notes=found.notes,
+        slides=slides.table(np.array(promised.by_slide), classes, drawn, files),
+        stacks=found.facts.set_index(files.file).query("pages > 1")[["pages", "dark"]].astype(int),
     )
-    if output:
-        model.save(output)
-        for name, table in zip(WRITTEN, result, strict=False):
-            write_csv(table, output / name)
-    return result
-
-
-def _tally(labels: pd.Series, classes: list[str]) -> Array:
-    return labels.value_counts().reindex(classes, fill_value=0).to_numpy()
+    return result, model
 
 
 def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImages:
@@ -209,7 +203,7 @@ def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImage
     ----------
     folder : path
         A subfolder of labelled images for each class, and the images to name beside them or in
-        `unlabelled`. "" is the book's example.
+        `unlabelled`, which may hold a folder for each slide. "" is the book's example.
     **parameters
         Those of the page `own_images`. `labels` is one or more filled copies of `to_label`, and
         `output_dir` a folder for the CSV files and for the model that :func:`load_run` opens.
@@ -220,7 +214,15 @@ def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImage
     """
     settings = Settings.parse(parameters | {"images": folder})
     with saving("own_images", settings) as output:
-        return _run(settings, output)
+        result, model = on_one_thread(partial(_run, settings, load(settings)))
+        if output:
+            model.save(output)
+            for name, table in zip(WRITTEN, (*result[:4], result.slides), strict=True):
+                # Excel reads UTF-8, and saves it again, only after a byte order mark.
+                marked = name == "to_label" or not table.to_csv().isascii()
+                if len(table) or name != "slides":
+                    write_csv(table, output / f"{name}.csv", "utf-8-sig" if marked else "utf-8")
+    return result
 
 
 def predict(folder: Path, new: Path, options: Mapping[str, Any]) -> pd.DataFrame:
@@ -238,6 +240,9 @@ def predict(folder: Path, new: Path, options: Mapping[str, Any]) -> pd.DataFrame
     listing, reading = settings.listing, settings.reading
     if not listing.images:
         raise ValueError(f"{new} holds no PNG, JPEG, TIFF or BMP file.")
+    place = "" if "embedding" in options else settings.embedding
+    if "@" not in place and not Path(place).expanduser().is_dir():  # the hub is not asked for it
+        raise ValueError(f"The run's embedding is not in {place}. Set `embedding` to its folder.")
     embedding = Embedding(settings.embedding) if settings.embedding else None
     if (embedding and embedding.sha256) != (model.embedding and model.embedding.sha256):
         raise ValueError(f"The run was not made with the embedding {settings.embedding!r}.")

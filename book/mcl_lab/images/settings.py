@@ -5,23 +5,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from mcl_lab.images import naming
 from mcl_lab.images.describe import ImageReading
 from mcl_lab.images.example import example_folder
 from mcl_lab.images.feature_sets import GREY
 from mcl_lab.images.image_folder import Listing, list_folder
+from mcl_lab.images.slides import MOST_ASKED
 from mcl_lab.kinds import Crop, Items, Location, Share, White
 from mcl_lab.settings import Settings as BaseSettings
 
-ToLabel = Annotated[int, Field(ge=0, le=2000)]  # each is a picture in the page
-
-
-def _absolute_if_folder(name: str) -> str:
-    """So that parameters.yml replays from any folder."""
-    path = Path(name).expanduser()
-    return str(path.absolute()) if name and path.is_dir() else name
+ToLabel = Annotated[int, Field(ge=0, le=MOST_ASKED)]
 
 
 def _whole_if_file(value: Any) -> Any:
@@ -36,7 +31,7 @@ class ImageSettings(BaseSettings):
     doubtful: ToLabel = 30
     new_classes: Items[str] = Field(default=[])
     encoding: str = "utf-8-sig"
-    embedding: Annotated[str, AfterValidator(_absolute_if_folder)] = ""
+    embedding: str = ""
     colour: bool = True
     size: bool = True
     uneven: bool = False

@@ -8,14 +8,16 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcl.semisupervised.promise import SMALLEST_SAMPLE
 from mcl_lab import page
+from mcl_lab.images.image_folder import note
 from mcl_lab.images.round import thumbnail
 from mcl_lab.images.run import NamedImages, Settings
+from mcl_lab.images.slides import NO_SLIDE
 from mcl_lab.palette import BLACK, BLUE, GREY, ORANGE
 
 THUMBNAIL = 112  # pixels
 PER_CLASS, PER_SHEET, PAIRS = 4, 24, 10
+MOST_DRAWN = 30  # classes in the pollen diagram
 MEASURES = {"per_class": "mean over the classes", "accuracy": "all names"}
 TRUST = {
     "per_class": "On average, about {:.0%} of a class's images get its name",
@@ -53,20 +55,26 @@ def summary(result: NamedImages, settings: Settings) -> list[str]:
     )
     trust = f"{TRUST[stated.measure].format(stated.value)} "
     trust += f"(95% interval {stated.low:.0%} to {stated.high:.0%})."
-    if result.counts.low.notna().all():
-        counts = f"The counts rest on a random sample of {result.sample_size} that you labelled."
-    else:
-        counts = (
-            "The counts are rough, and may be far off for rare classes. For counts with intervals, "
-            f"label the random sample below: it needs {SMALLEST_SAMPLE} answers at the least."
-        )
     found = f"Named {page.count(len(rows), 'image')}, with {rows.review.sum()} in doubt."
-    if not result.counts.estimated.any():
+    counts = f"The counts rest on a random sample of {result.sample_size} that you labelled."
+    if result.counts.estimated.isna().any():
+        counts = "A tally of names can be far from the count. For counts, label the random sample."
+        if rows.review.all():
+            found = f"Suggested names for {page.count(len(rows), 'image')}, and accepted none yet."
+    elif not result.counts.estimated.any():
         found = "There is no image to name: put some in a subfolder called unlabelled."
         counts = "The labels are checked below, and mcl predict can name images later."
     elif rows.empty:
         found, trust, counts = "You have labelled every image, so the counts are exact.", "", ""
-    return ["" if settings.images else example, f"{found} {trust}", counts, *result.cautions]
+    open_slides = result.slides.slide[result.slides.estimated.isna()].unique().tolist()
+    lacking = note("Slides that need more random answers for their own counts", open_slides)
+    return [
+        "" if settings.images else example,
+        f"{found} {trust}",
+        counts,
+        *lacking,
+        *result.cautions,
+    ]
 
 
 def accuracy_table(result: NamedImages) -> pd.DataFrame:
@@ -104,20 +112,21 @@ def what_was_read(result: NamedImages, settings: Settings) -> list[str]:
 
 def class_table(result: NamedImages) -> pd.DataFrame:
     classes = result.counts.set_index("label")
-    counts = classes.estimated.map("{:.0f}".format)
-    if classes.low.notna().all():
-        counts += " (" + classes.low.astype(str) + " to " + classes.high.astype(str) + ")"
+    cells = classes[["estimated", "low", "high"]].dropna()
+    counts = {name: "{:.0f} ({:.0f} to {:.0f})".format(*row) for name, row in cells.iterrows()}
 
     def right_among(column: str) -> pd.Series:
         right = (result.hidden.label == result.hidden.prediction).groupby(result.hidden[column])
         return right.sum().astype(str) + " of " + right.size().astype(str)
 
-    table = counts.to_frame("count")
-    table = table.assign(found=right_among("label"), right=right_among("prediction"))
-    return table.join(classes[["labels", "named"]]).join(classes.to_review.rename("in doubt"))
+    table = classes.assign(
+        count=counts, found=right_among("label"), right=right_among("prediction")
+    )
+    shown = [*["count"] * bool(counts), "found", "right", "labels", "named", "to_review"]
+    return table[shown].rename(columns={"to_review": "to review"})
 
 
-def confusions(result: NamedImages) -> pd.DataFrame:
+def most_confused(result: NamedImages) -> tuple[pd.DataFrame, str]:
     """The pairs of classes that are mixed up, the worst first."""
     wrong = result.hidden[result.hidden.label != result.hidden.prediction]
     torn = named(result).query("reason == 'low confidence'")
@@ -126,34 +135,75 @@ def confusions(result: NamedImages) -> pd.DataFrame:
         for rows in (wrong[["label", "prediction"]], torn[["prediction", "runner_up"]])
     )
     pairs = sorted(mixed | doubted, key=lambda pair: (-mixed[pair], -doubted[pair], pair))
-    counts = [(mixed[pair], doubted[pair]) for pair in pairs]
-    return pd.DataFrame(counts, pairs, ["labels mixed up", "images torn"])
+    counts = [(mixed[pair], doubted[pair]) for pair in pairs[:PAIRS]]
+    table = pd.DataFrame(counts, pairs[:PAIRS], ["labels mixed up", "names in doubt"])
+    return table, f"These are the first {PAIRS} of {len(pairs)}." * (len(pairs) > PAIRS)
 
 
-def most_confused(result: NamedImages) -> tuple[pd.DataFrame, str]:
-    pairs = confusions(result)
-    return pairs[:PAIRS], f"These are the first {PAIRS} of {len(pairs)}." * (len(pairs) > PAIRS)
+def _short(name: str) -> str:
+    return name if len(name) < 30 else f"{name[:13]}…{name[-15:]}"
+
+
+def pollen_diagram(result: NamedImages) -> Figure | None:
+    """A row for each slide, and a column for each class, all on one scale."""
+    if result.slides.empty:
+        return None
+    cells = result.slides.set_index(["slide", "label"])
+    bars, title, colour = cells.percent, "% of each slide, with 95% intervals", BLUE
+    if bars.isna().all():
+        tallies = (
+            named(result).replace({"slide": {"": NO_SLIDE}}).value_counts(["slide", "prediction"])
+        )
+        bars = tallies.reindex(cells.index, fill_value=0)
+        title, colour = "Tallies of suggested names, which are not counts", GREY
+    ends = cells.percent_high.fillna(bars).groupby("label").max()
+    title += f"\nThe {MOST_DRAWN} commonest of {len(ends)} classes" * (len(ends) > MOST_DRAWN)
+    ends = 1.08 * ends.nlargest(MOST_DRAWN).sort_index().clip(ends.max() / 4 + 1)
+    slides = result.slides.slide.unique()
+    size, rows = (
+        (max(6.6, 1 + 0.4 * len(ends)), min(2 + 0.25 * len(slides), 60)),
+        range(len(slides)),
+    )
+    fig, axes = plt.subplots(1, len(ends), figsize=size, sharey=True, width_ratios=ends)
+    for ax, (name, end) in zip(axes, ends.items(), strict=True):
+        ax.barh(rows, bars[:, name].fillna(0), color=colour, alpha=0.45)
+        ax.hlines(rows, cells.percent_low[:, name], cells.percent_high[:, name], color=BLACK)
+        ax.set_title(_short(name), rotation=90, size=10)
+        ax.set(xlim=(0, end), ylim=(len(slides) - 0.5, -0.5))
+        ax.locator_params(axis="x", nbins=2, integer=True)
+    names = [_short(name) + " (no count)" * bars[name].isna().all() for name in slides]
+    axes[0].set_yticks(rows, names)
+    fig.supxlabel(title, size=10.5)
+    return fig
 
 
 def counts_figure(result: NamedImages, settings: Settings) -> Figure | None:
-    if not result.counts.estimated.any():
+    classes = result.counts.sort_values(["estimated", "named"], kind="stable")
+    if len(result.slides) or not (classes.named + classes.answered).any():
         return None
-    classes = result.counts.sort_values("estimated", kind="stable")
     fig, ax = plt.subplots(figsize=(4.6, 1.4 + 0.24 * len(classes)))
     rows, left = range(len(classes)), 0
     bars = {
         "your answers": (classes.answered, GREY),
-        "named": (classes.named - classes.to_review, BLUE),
-        "named, in doubt": (classes.to_review, ORANGE),
+        "accepted names": (classes.named - classes.to_review, BLUE),
+        "suggested names": (classes.to_review, ORANGE),
     }
     for name, (widths, colour) in bars.items():
         if widths.any():
             ax.barh(rows, widths, left=left, color=colour, alpha=0.45, label=name)
         left += widths
-    kind = "rough count" if classes.low.isna().all() else "count, 95% interval"
-    ax.plot(classes.estimated, rows, "o", color=BLACK, markersize=5, label=kind, clip_on=False)
-    ax.hlines(rows, classes.low, classes.high, color=BLACK)
-    ax.set_yticks(rows, [name if len(name) < 30 else f"{name[:28]}…" for name in classes.label])
+    if classes.estimated.notna().all():
+        ax.plot(
+            classes.estimated,
+            rows,
+            "o",
+            color=BLACK,
+            ms=5,
+            label="count, 95% interval",
+            clip_on=False,
+        )
+        ax.hlines(rows, classes.low, classes.high, color=BLACK)
+    ax.set_yticks(rows, classes.label.map(_short))
     ax.set(xlabel="images" if settings.images else "example images", ylim=(-0.6, len(rows) - 0.4))
     ax.locator_params(axis="x", integer=True)
     fig.legend(loc="outside upper center", ncols=2)
@@ -191,6 +241,11 @@ def mislabelled(result: NamedImages) -> Sheet:
     return _first("Labels that look wrong", pd.Series(captions, rows.index), PER_SHEET)
 
 
+def stacks(result: NamedImages) -> Sheet:
+    kept = result.stacks.dark.map({0: "darkest of ", 1: "brightest of "}).astype(str)
+    return _first("Focus stacks, as read", kept + result.stacks.pages.astype(str) + " pages", 6)
+
+
 def _percent(confidence: float) -> str:
     return "over 99%" if confidence > 0.99 else f"{confidence:.0%}"
 
@@ -205,11 +260,11 @@ def _tile(file: str, caption: str, settings: Settings) -> str:
     )
 
 
-def contact_sheet(sheet: Sheet, settings: Settings, if_empty: str) -> None:
+def contact_sheet(sheet: Sheet, settings: Settings, if_empty: str = "") -> None:
     """Show the images inside the page itself, in rows that wrap on a phone."""
     filled = {heading: captions for heading, captions in sheet.items() if captions}
     if not filled:
-        return page.say(if_empty)
+        return page.say(if_empty) if if_empty else None
     text, html = [], []
     for heading, captions in filled.items():
         text += [heading, *(f"  {file}: {caption}" for file, caption in captions.items())]

@@ -31,7 +31,7 @@ ADDED: dict[str, dict[str, Any]] = {
     "choices": {"C": 10000.0},
     "pollen": {"independent_views": False},
 }
-PATHS = {"data", "images", "labels", "sources"}  # the parameters that name a reader's files
+PATHS = {"data", "embedding", "images", "labels", "sources"}  # these name a reader's files
 
 
 def _beside(start: Path, value: Any) -> Any:

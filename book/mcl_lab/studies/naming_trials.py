@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from mcl._base import Array
@@ -46,7 +45,7 @@ def accuracies(named: Array, truth: Array, tuned: Array) -> dict[str, float]:
 
 
 def answer_in_rounds(
-    learner: Any, X: Array, codes: Array, truth: Array, picks: str, rng: np.random.RandomState
+    X: Array, codes: Array, truth: Array, picks: str, rng: np.random.RandomState
 ) -> Iterator[dict[str, Any]]:
     """Answer "doubtful" or "random" images, or a "sample" and then doubtful ones."""
     codes, pool, sample = codes.copy(), codes == NO_LABEL, np.zeros(len(codes), dtype=bool)
@@ -54,7 +53,7 @@ def answer_in_rounds(
         sample[rng.permutation(np.flatnonzero(pool))[:SAMPLE]] = True
         codes[sample] = truth[sample]
     for number in range(ROUNDS + 1):
-        model, left = clone(learner).fit(X, codes), np.flatnonzero(codes == NO_LABEL)
+        model, left = naming.fit(X, codes, pool), np.flatnonzero(codes == NO_LABEL)
         named, promised = model.predict(X)[left], promise(model, codes, pool, sample)
         record = {"picks": picks, "round": number, "answers": pool.sum() - len(left)}
         record["wrong"] = (named != truth[left]).sum() / pool.sum()
@@ -65,6 +64,10 @@ def answer_in_rounds(
                 record[f"{measure}_overstated"] = stated.estimate - true[measure]
         if sample.any():
             record |= check_counts(promised.counts, truth[pool], sample[pool])
+            confidence = naming.as_numbers(model, X, codes).confidence(
+                X[left], naming.mixes(promised)[-1]
+            )
+            record |= check_sure(confidence, named, truth[left], truth[pool])
         yield record
         order = rng.permutation(len(left))
         asked = left[order if picks == "random" else doubtful_first(model.cv_proba_[left])][:ROUND]
@@ -85,13 +88,25 @@ def check_counts(counts: Interval, truth: Array, sample: Array) -> dict[str, flo
     }
 
 
-def reliability(model: Any, X: Array, pool: Array, truth: Array) -> Iterator[dict[str, Any]]:
+def check_sure(confidence: Array, named: Array, truth: Array, mix: Array) -> dict[str, int]:
+    """How many names are accepted, and how many of those are right: all, and the rarer classes'."""
+    sizes = np.bincount(mix, minlength=named.max(initial=0) + 1)
+    sure, right = confidence >= naming.REVIEW_BELOW, named == truth
+    rare = sure & (sizes <= np.median(sizes))[named]
+    tallies = {"sure": sure, "sure_right": sure & right, "rare": rare, "rare_right": rare & right}
+    return {"names": len(named)} | {name: rows.sum() for name, rows in tallies.items()}
+
+
+def reliability(model: Any, X: Array, codes: Array, truth: Array) -> Iterator[dict[str, Any]]:
     """The pool's answers in each bin of confidence, and how many of them are right."""
-    namer = naming.as_numbers(model, X)
-    for kind, each in {"calibrated": namer, "raw": namer._replace(temperature=1)}.items():
-        probabilities = each.probabilities(X[pool])
-        confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == truth[pool]
-        bins = np.digitize(confidence.round(4), BINS[1:-1])
+    namer, pool = naming.as_numbers(model, X, codes), codes == NO_LABEL
+    right, raw = (
+        model.predict(X[pool]) == truth[pool],
+        {"temperature": 1, "usual": np.inf, "ceiling": 1},
+    )
+    for kind, each in {"calibrated": namer, "raw": namer.model_copy(update=raw)}.items():
+        confidence = each.confidence(X[pool])
+        bins = np.digitize(confidence, BINS[1:-1])
         for number in np.unique(bins):
             yield {
                 "kind": kind,
@@ -102,15 +117,15 @@ def reliability(model: Any, X: Array, pool: Array, truth: Array) -> Iterator[dic
             }
 
 
-def strangers(model: Any, X: Array, pool: Array, truth: Array) -> dict[str, float]:
+def strangers(X: Array, codes: Array, truth: Array) -> dict[str, float]:
     """How images of classes without a label fare. Their codes lie above all known ones."""
-    namer, X, truth = naming.as_numbers(model, X), X[pool], truth[pool]
-    probabilities = namer.probabilities(X)
-    unknown, confidence = truth >= probabilities.shape[1], probabilities.max(axis=1).round(4)
-    review = (confidence < naming.REVIEW_BELOW) | (namer.distances(X) > namer.reach)
+    model = naming.fit(X, codes, pool := codes == NO_LABEL)
+    namer, X, truth = naming.as_numbers(model, X, codes), X[pool], truth[pool]
+    unknown, confidence = truth > codes.max(), namer.confidence(X)
+    doubted = (confidence < naming.REVIEW_BELOW) | (namer.distances(X) > namer.reach)
     return {
-        "known_accuracy": (probabilities.argmax(axis=1) == truth)[~unknown].mean(),
-        "known_reviewed": review[~unknown].mean(),
-        "unknown_reviewed": review[unknown].mean(),
+        "known_accuracy": (model.predict(X) == truth)[~unknown].mean(),
+        "known_reviewed": doubted[~unknown].mean(),
+        "unknown_reviewed": doubted[unknown].mean(),
         "auc": roc_auc_score(unknown, -confidence),
     }
