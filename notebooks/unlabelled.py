@@ -7,36 +7,16 @@
 # %% [markdown]
 # # Making unlabelled pollen pay
 #
-# A pollen analyst can label a few grains of each type, and needs a count of all the rest. How well
-# does our own method name and count them?
+# A pollen analyst can label a few grains of each type, and needs names and counts for the rest, the
+# *pool*. We try our own method on POLEN23E, colour micrographs of 23 Brazilian pollen types.
 
 # %% [markdown] tags=["findings"]
-# ## What the book's run found
+# In the book's run, five labels of each type name 85.2% of the pool rightly, where paper B's method
+# names 27.3%. Most of that needs no unlabelled image. Those add 4.2 points on an even pool, but an
+# unclear 1.8 ± 3.3 on the types that did not tune our learner.
 #
-# From five labels of each of 23 pollen types, we name 85.2% of the other images rightly, where
-# paper B's method names 27.3%. Most of that is the features. The unlabelled images add 4.2 points
-# if the types are equally common, and nothing clear if most of them are rare.
-#
-# Labelling doubtful images mends the names faster than labelling random ones, and 100 random
-# answers turn rough counts into counts with intervals that hold.
-
-# %% [markdown]
-# ## What the features and the unlabelled images add
-#
-# POLEN23E has colour micrographs of 23 Brazilian pollen types. We label five of each and name the
-# rest, the *pool*.
-#
-# - **Our features** describe texture, shape, colour and size. **The embedding** is what a
-#   pretrained network, DINOv2, sees in the image.
-# - **Our learner**, `mcl.FewLabelClassifier`, is linear discriminant analysis (LDA): each type is a
-#   Gaussian cloud, and all clouds have one shape. It shares each unlabelled image among the types,
-#   fits again and repeats. Labels that it hides from itself tell it how far that is safe.
-# - **The paper's method** is paper B's co-training of two logistic regressions on texture. We give
-#   them a weak penalty, which the paper's own learner lacks.
-#
-# We fixed the learner's settings on every other type of POLEN23E, on eight taxa of the stand-in
-# pollen and on scikit-learn's digits. The other types are the *untuned* ones. The features were
-# designed with these collections in view. A ± or a band is a 95% interval over random draws.
+# For counts, answer a random sample. For better names, answer doubtful images, and add the
+# *embedding*: what a pretrained network, DINOv2, sees in the image.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -59,21 +39,15 @@ from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.images import naming
 from mcl_lab.images.feature_sets import FEATURE_SETS, GREY, TEXTURE, for_gaussians
 from mcl_lab.intervals import estimate
-from mcl_lab.kinds import (
-    Count,
-    Items,
-    Jobs,
-    Location,
-    Seed,
-)
+from mcl_lab.kinds import Count, Items, Jobs, Location, Seed
 from mcl_lab.studies import naming_trials as trials
 from mcl_lab.studies import paper_b, plots
 from mcl_lab.studies.data import load
 
 # %% [markdown] tags=["book-only"]
-# ## The parameters
-#
-# Change one here, or [from the command line](../book/rerun.md).
+# [The guide](own_images.ipynb) applies the method to your images, and
+# [a benchmark](../book/speed.md#naming-and-counting) tests it more widely. Change a parameter here,
+# or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
 # Parameters
@@ -93,7 +67,16 @@ output_dir: Location = ""  # folder for results.csv and five more tables; empty 
 # %% [markdown]
 # ## The data and the learners
 #
-# We load both collections, and describe POLEN23E by several sets of features.
+# - **Our features** describe texture, shape, colour and size.
+# - **Our learner**, `mcl.FewLabelClassifier`, is linear discriminant analysis (LDA): each type is a
+#   Gaussian cloud, and all clouds have one shape. It shares each unlabelled image among the types,
+#   fits again and repeats. Labels that it hides from itself tell it how far that is safe.
+# - **The paper's method** is paper B's co-training of two logistic regressions on texture, with a
+#   weak penalty that the paper's own learner lacks.
+#
+# We tuned our learner on every other type of POLEN23E, on scikit-learn's digits, and on eight taxa
+# of the grey **stand-in** pollen, which replaces the paper's lost images. The features were
+# designed with these collections in view. A ± or a band is a 95% interval over random draws.
 
 # %%
 study = lab.start("unlabelled", globals())
@@ -105,12 +88,13 @@ polen, embedded = load("polen23e")
 types = sorted(polen.taxon.unique())
 is_tuned = polen.taxon.isin(types[::2]).to_numpy()
 texture, classes, texture_views = paper_b.texture_views(polen, types)
-SETS = {"size": ["size"], "colour": ["colour", "size"], "grey": GREY, "ours": list(FEATURE_SETS)}
-features = {name: for_gaussians(polen, sets) for name, sets in SETS.items()} | {"paper": texture}
+FEWER = {"size": ["size"], "texture": TEXTURE, "colour": ["colour", "size"], "grey": GREY}
+features = {name: for_gaussians(polen, sets) for name, sets in FEWER.items()}
+features |= {"ours": for_gaussians(polen, list(FEATURE_SETS)), "paper": texture}
 
 # %% [markdown]
-# A real slide is uneven. So besides even pools, we draw ones whose types have sizes in proportion
-# to 1 / rank, ones with only five types, and ones in which five types have no label.
+# Besides even pools, we draw ones with sizes in proportion to 1 / rank, with only five types, and
+# with five types that have no label.
 
 
 # %%
@@ -130,9 +114,8 @@ def draw(pool, labels, repeat):
 
 
 # %% [markdown]
-# A rival takes features and labels, and names every row. Two are forms of `mcl.SemiSupervisedLDA`:
-# one holds the pool's class totals at the labels' mix, and one learns the shares. Self-training and
-# LabelSpreading are scikit-learn's.
+# Two rivals are forms of `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels'
+# mix, and one learns the shares. Self-training and LabelSpreading are scikit-learn's.
 
 # %%
 learner = mcl.FewLabelClassifier(unlabeled=-1)
@@ -179,8 +162,7 @@ def rivals_answers(X, given, pool, labels):
 # %% [markdown]
 # ## The experiment
 #
-# One trial names a pool with every learner. With five labels, it also notes the accuracy that our
-# learner expects of itself, and how often its confidence is borne out.
+# One trial names a pool with every learner, and checks what ours expects of itself.
 
 
 # %%
@@ -188,7 +170,7 @@ def one_trial(scenario, repeat):
     pool, labels = SCENARIOS[scenario]
     X, given, truth, tuned = draw(pool, labels, repeat)
     unnamed, answers, expected, rows = given == -1, rivals_answers(X, given, pool, labels), {}, []
-    further = ["embedding", *["size", "colour", "grey"] * (labels == 5)] if pool == "even" else []
+    further = ["embedding", *[*FEWER] * (labels == 5)] if pool == "even" else []
     for name in ["ours", "both", *further]:
         model = clone(learner).fit(X[name], given)
         answers[name, "ours"] = model.predict(X[name])
@@ -197,14 +179,10 @@ def one_trial(scenario, repeat):
         elif labels == 5:
             stated = promise(model, given, unnamed, sample=np.zeros_like(unnamed)).accuracy
             expected[name, "ours"] = round(stated["per_class"].estimate, 4)
-            bins = trials.reliability(model, X[name], unnamed, truth)
+            bins = trials.reliability(model, X[name], given, truth)
             rows += [{"features": name} | row for row in bins]
     for (name, method), named in answers.items():
-        row = {
-            "features": name,
-            "learner": method,
-            "expected": expected.get((name, method), np.nan),
-        }
+        row = {"features": name, "learner": method, "expected": expected.get((name, method))}
         rows.append(row | trials.accuracies(named[unnamed], truth[unnamed], tuned[unnamed]))
     return pd.DataFrame(rows).assign(pool=pool, labels_per_class=labels)
 
@@ -214,23 +192,14 @@ few_repeats = range(min(repeats, naming_repeats))
 runs = study.map(one_trial, scenario=range(len(SCENARIOS)), repeat=few_repeats)
 named, reliability = runs[runs.learner.notna()], runs[runs.learner.isna()]
 
-# %% [markdown]
-# The figure follows the even pool as the labels grow.
-
 # %% tags=["headline"]
-CURVES = {
-    "paper co_training": "paper's method",
-    "ours ours": "our features",
-    "embedding ours": "embedding",
-    "both ours": "both",
-    "both co_training": "both, co-trained",
-}
-colours = dict(zip(CURVES.values(), ["C6", "C0", "C1", "C2", "C4"], strict=True))
+CURVES = {"paper co_training": "paper's method", "both co_training": "both, co-trained"}
+CURVES |= {"ours ours": "our features", "embedding ours": "embedding", "both ours": "both together"}
+colours = dict(zip(CURVES.values(), ["C6", "C4", "C0", "C1", "C2"], strict=True))
 even = named[named.pool == "even"].assign(curve=(named.features + " " + named.learner).map(CURVES))
 fig, ax = plt.subplots(figsize=(5.2, 3.8))
 ends = plots.curves(ax, even, "labels_per_class", "accuracy", "curve", colours)
-ax.set_xticks(even.labels_per_class.unique())
-ax.set(title="POLEN23E, even pool", xlabel="labels per class", ylabel="accuracy, %")
+ax.set(title="POLEN23E, even pool", xlabel="labels a type", ylabel="accuracy, %", xticks=[2, 5, 10])
 plots.name_ends(ax, ends)
 alt = "Accuracy on POLEN23E against labels per class, for the paper's method, our features, the "
 study.show("labels", alt + "embedding, both together, and co-training between the two.", fig)
@@ -238,11 +207,12 @@ study.show("labels", alt + "embedding, both together, and co-training between th
 # %% tags=["hide-input"]
 FEATURES = {
     "size": "width and height",
+    "texture": "texture",
     "colour": "colour and size",
     "grey": "texture and shape",
     "ours": "our features",
     "embedding": "the embedding alone",
-    "both": "with the embedding",
+    "both": "ours and the embedding",
 }
 five = named[named.labels_per_class == 5]
 
@@ -254,30 +224,25 @@ def percent(pool, value):
 accuracy, untuned = percent("even", "accuracy"), percent("even", "untuned_accuracy").ours
 sides = {"the paper's method": (accuracy.paper.co_training, accuracy.paper.before_co_training)}
 sides |= {FEATURES[name]: (accuracy[name].ours, accuracy[name].labels_alone) for name in FEATURES}
-sides["our features, untuned classes"] = untuned.ours, untuned.labels_alone
-gaps = [
-    compare(pooled.rename("all images"), alone.rename("labels alone"), ACCURACY, name)
-    for name, (pooled, alone) in sides.items()
-]
-study.show("features", "POLEN23E, from five labels of each type.", gaps)
+sides["our features, untuned types"] = untuned.ours, untuned.labels_alone
+gaps = []
+for name, (pooled, alone) in sides.items():
+    gaps.append(compare(pooled.rename("with the pool"), alone.rename("without it"), ACCURACY, name))
+study.show("features", "POLEN23E, five labels a type. All rows but the first use our LDA.", gaps)
 
 # %% [markdown] tags=["findings"]
-# An image's width and height alone name as many grains as the paper's method does. Staining and
-# framing differ by type here, so colour and size may be shortcuts that fail on a new slide.
-# Without them we still reach 78.4%.
-#
-# The unlabelled images help with all but the poorest features, though not clearly on the untuned
-# types by themselves.
+# The features matter most: on the paper's texture alone, our learner reaches TEX%. Staining and
+# framing differ by type here, so colour and size may be shortcuts that fail on a new slide. Without
+# them we reach 78.4%.
 
 # %% [markdown]
 # ## Uneven pools
 #
-# Here the score is the mean accuracy per class, in which a rare type counts as much as a common
-# one.
+# In the mean accuracy per class, a rare type counts as much as a common one.
 
 # %% tags=["hide-input"]
 PER_CLASS = Measure("accuracy per class in %", 1, higher_is_better=True)
-POOLS = {"even": "even", "ranked": "1 / rank", "uneven": "5 classes only"}
+POOLS = {"even": "even", "ranked": "1 / rank", "uneven": "five types only"}
 TITLES = {
     "labels_alone": "LDA on the labels alone",
     "held_totals": "always holding the class totals",
@@ -288,45 +253,37 @@ TITLES = {
 gaps = []
 for rival, pool in product(dict.fromkeys([*TITLES, *RIVALS]), POOLS):
     each = percent(pool, "per_class").ours.rename(columns=TITLES)
-    gaps.append(compare(each.ours, each[TITLES.get(rival, rival)], PER_CLASS, POOLS[pool]))
+    ours, theirs = each.ours.rename("our learner"), each[TITLES.get(rival, rival)]
+    gaps.append(compare(ours, theirs, PER_CLASS, POOLS[pool]))
 study.show("pools", "POLEN23E with our features, from five labels of each type.", gaps)
 
 # %% [markdown] tags=["findings"]
 # Holding the class totals fails when most types are absent, so our learner does it only if the pool
-# looks even. It was never clearly behind a rival, but on uneven pools plain self-training does as
-# well.
+# looks even. It was never clearly behind a rival, nor on uneven pools clearly ahead of
+# self-training. On the 1 / rank pool, the unlabelled images add nothing clear.
 
 # %% [markdown]
 # ## Which images to label next
 #
 # An image is *doubtful* if its two best classes are nearly tied. We answer three rounds of 30 such
-# images, taken from each class in turn, or as many random ones. The **stand-in** pollen, which
-# replaces the paper's lost images, is grey and much harder. Its second pool has four similar taxa
+# images, taken from each class in turn, or as many random ones. The last pool has four similar taxa
 # of the birch family.
 
 
 # %%
-def grey_features(taxa):
-    rows = stand_in[stand_in.taxon.isin(taxa)]
-    return for_gaussians(rows, GREY), pd.factorize(rows.taxon)[0]
-
-
-collections = {
-    "POLEN23E, even": (features["ours"], classes),
-    "stand-in, 1 / rank": grey_features(paper_b.BOOK_TAXA),
-    "stand-in, 73:14:7:6": grey_features(["alnus", "betula", "carpinus", "corylus"]),
-}
+collections = {"POLEN23E, even": (features["ours"], classes)}
+BIRCHES = ["alnus", "betula", "carpinus", "corylus"]
+for mix, some in {"1 / rank": paper_b.BOOK_TAXA, "73:14:7:6": BIRCHES}.items():
+    rows = stand_in[stand_in.taxon.isin(some)]
+    collections[f"stand-in, {mix}"] = for_gaussians(rows, GREY), pd.factorize(rows.taxon)[0]
 
 
 def one_reader(pool, repeat):
     (name, mix), (X, y) = pool.split(", "), collections[pool]
     rng = lab.task_rng(seed, "rounds", name, repeat)
     rows, given, truth = trials.draw_pool(y, mix, 5, rng)
-    return [
-        record
-        for picks in ("doubtful", "random", "sample")
-        for record in trials.answer_in_rounds(learner, X[rows], given, truth, picks, rng)
-    ]
+    for picks in ("doubtful", "random", "sample"):
+        yield from trials.answer_in_rounds(X[rows], given, truth, picks, rng)
 
 
 answered = study.map(one_reader, pool=collections, repeat=range(repeats)).round(4)
@@ -348,15 +305,14 @@ study.show("picks", "", gaps)
 
 # %% [markdown] tags=["findings"]
 # On POLEN23E, 90 doubtful answers leave 4.5% of the names wrong, and as many random ones leave
-# 10.2%. The lead is not clear among the four similar taxa, where most images are doubtful.
+# 10.2%. Among the four similar taxa the lead is not clear.
 
 # %% [markdown]
 # ## Counts with intervals
 #
-# Labels picked by hand cannot tell how common a type is, but a random sample can.
 # `mcl.estimate_counts` sums each type's probabilities over the pool, and corrects the sum by the
-# errors that the model makes on 100 random answers. We check it before and after the 90 doubtful
-# ones.
+# model's errors on 100 random answers. We check it before and after 90 doubtful ones. A name is
+# then *accepted* if its confidence, under the mix that the sample showed, is 0.9 or more.
 
 # %% tags=["hide-input"]
 rows = answered[(answered.picks == "sample") & answered["round"].isin([0, trials.ROUNDS])]
@@ -366,22 +322,23 @@ table = {
         "rarer half, %": f"{100 * some.rare_covered.mean():.0f}",
         "width": f"{estimate(some.width):.2f}",
         "stated less true accuracy": f"{estimate(100 * some.accuracy_overstated):+.1f}",
+        "names accepted, %": f"{100 * some.sure.sum() / some.names.sum():.0f}",
+        "of those right, %": f"{100 * some.sure_right.sum() / max(some.sure.sum(), 1):.1f}",
     }
     for (pool, answers), some in rows.groupby(["pool", "answers"], sort=False)
 }
-caption = "Width is relative to the usual interval from the 100 random answers alone. The last "
-study.show("intervals", caption + "column is in points.", pd.DataFrame(table).T)
+caption = "Width is relative to the usual interval from the 100 random answers alone, and the "
+study.show("intervals", caption + "stated accuracy's error is in points.", pd.DataFrame(table).T)
 
 # %% [markdown] tags=["findings"]
-# The 95% intervals held at least 95% of the true counts, rare types included, so they err on the
-# wide side. On POLEN23E they are 0.79 as wide as those from the sample alone. The worse the
-# names, the less they help.
+# The 95% intervals held at least 95% of the true counts, rare types included, and were narrower
+# than those from the sample alone. Accepted names were right at least ACC% of the time.
 
 # %% [markdown]
-# ## Can the confidence be trusted?
+# ## The confidence before a sample
 #
-# A fifth of the labels is hidden in turn. Those images set the confidence of each name and, without
-# a random sample, the accuracy per class that a run states.
+# A fifth of the labels is hidden in turn. Those images calibrate the confidence, and give the
+# accuracy per class that a run states.
 
 # %% tags=["hide-input"]
 rows = reliability[reliability.pool == "even"]
@@ -389,17 +346,18 @@ rows = rows.assign(total=rows.confidence * rows.answers)
 sums = rows.groupby(["features", "kind", "from"])[["answers", "total", "right"]].sum()
 fig, ax = plt.subplots(figsize=(4.6, 4.2))
 ax.plot([0, 1], [0, 1], "k:", linewidth=1)
-for cell, (name, colour) in {
-    ("ours", "calibrated"): ("our features", "C0"),
-    ("both", "calibrated"): ("with the embedding", "C2"),
-    ("ours", "raw"): ("our features, uncalibrated", "C3"),
-}.items():
-    bins = sums.loc[cell].query("answers >= 10")
-    ax.plot(bins.total / bins.answers, bins.right / bins.answers, f"{colour}o-", label=name, ms=4)
-ax.set(title="POLEN23E, even pool", xlabel="confidence", ylabel="share of answers right")
+for name, kind, colour in [
+    ("ours", "calibrated", 0),
+    ("both", "calibrated", 2),
+    ("ours", "raw", 3),
+]:
+    bins = sums.loc[name, kind].query("answers >= 10")
+    points = bins.total / bins.answers, bins.right / bins.answers
+    ax.plot(*points, f"C{colour}o-", label=f"{FEATURES[name]}, {kind}", ms=4)
+ax.set(title="POLEN23E, even pool", xlabel="confidence", ylabel="share of names right")
 ax.legend(loc="upper left")
-alt = "The share of right answers against their confidence, before and after calibration, beside "
-alt += "the diagonal of perfect calibration. Points with fewer than ten answers are left out."
+alt = "The share of right names against their confidence, before and after calibration, beside "
+alt += "the diagonal of perfect calibration. Points with fewer than ten names are left out."
 study.show("reliability", alt, fig)
 
 table, calibrated = {}, reliability[reliability.kind == "calibrated"]
@@ -407,7 +365,7 @@ for (pool, name), bins in calibrated.groupby(["pool", "features"], sort=False):
     sure, own = bins[bins["from"] == 0.9], five[(five.pool == pool) & (five.features == name)]
     errors = 100 * (own.expected - own.per_class).dropna()
     table[POOLS[pool], FEATURES[name]] = {
-        "answers of 0.9 or more, %": f"{100 * sure.answers.sum() / bins.answers.sum():.0f}",
+        "names of 0.9 or more, %": f"{100 * sure.answers.sum() / bins.answers.sum():.0f}",
         "of those right, %": f"{100 * sure.right.sum() / max(sure.answers.sum(), 1):.1f}",
         "stated less true accuracy": f"{estimate(errors):+.1f}",
         "mean size of that error": f"{errors.abs().mean():.1f}",
@@ -418,31 +376,25 @@ study.show("trust", caption, pd.DataFrame(table).T)
 
 def with_strangers(repeat, features):
     X, given, truth, _ = draw("unknown", 5, repeat)
-    return [
-        trials.strangers(clone(learner).fit(X[features], given), X[features], given == -1, truth)
-    ]
+    return [trials.strangers(X[features], given, truth)]
 
 
 unknown = study.map(with_strangers, repeat=few_repeats, features=["ours", "both"])
 MEASURES = {
-    "unknown_reviewed": "their images marked for review",
-    "known_reviewed": "other images marked for review",
+    "unknown_reviewed": "their images in doubt",
+    "known_reviewed": "other images in doubt",
     "known_accuracy": "other images named rightly",
     "auc": "AUC of the confidence",
 }
-table = plots.estimates(
-    unknown.melt("features", [*MEASURES]), "value", "variable", "features", ".0f"
-)
+rows = unknown.melt("features", [*MEASURES])
+table = plots.estimates(rows, "value", "variable", "features", ".0f")
 caption = "In %, when five types of the pool have no label, and so get wrong names."
 study.show("unknown", caption, table.rename(index=MEASURES, columns=FEATURES))
 
 # %% [markdown] tags=["findings"]
-# On POLEN23E, names with a confidence of 0.9 or more are right at least 95.1% of the time, but our
-# benchmark finds far fewer right among similar taxa. One run's stated accuracy is off by a few
-# points, and too modest when few types are present.
-#
-# Only 63% of an unknown type's images are marked for review, against 47% of the others. A random
-# sample does reveal a common unknown type.
+# Names of 0.9 or more are right at least SURE% of the time, and one run's stated accuracy is off by
+# a few points. The confidence is a poor guard against a type without labels: UNK% of its images are
+# in doubt, against KNO% of the others.
 
 # %% [markdown]
 # ## Step by step on the stand-in
@@ -468,8 +420,6 @@ def one_split(taxa, features, learner, repeat, settings):
             yield each | {"accuracy": np.mean(named == y[test])}
 
 
-LOGGED = {"log_texture": TEXTURE, "log_texture_and_shape": GREY}
-
 # %% [markdown]
 # LDA's settings are chosen on the other taxa, and then tested on these.
 
@@ -488,11 +438,10 @@ def testing(features, learner, repeat):
     return one_split(list(tested), features, learner, repeat, [chosen])
 
 
+LOGGED = {"log_texture": TEXTURE, "log_texture_and_shape": GREY}
 SETTINGS = ["shrinkage", "unlabeled_weight"]
-LDAS, LOGISTICS = (
-    ["lda", "em", "em_unbalanced", "lda_all_labels"],
-    ["logistic", "logistic_all_labels"],
-)
+LDAS = ["lda", "em", "em_unbalanced", "lda_all_labels"]
+LOGISTICS = ["logistic", "logistic_all_labels"]
 tried = study.map(tuning, features=LOGGED, learner=LDAS, repeat=range(4))
 means = tried.groupby(["features", "learner", *SETTINGS]).accuracy.mean().round(9)
 best = means.groupby(["features", "learner"]).idxmax()
@@ -505,19 +454,12 @@ results = pd.concat(
 STEPS = {
     "paper's features and learner": ("texture", "logistic"),
     "LDA on log texture": ("log_texture", "lda"),
-    "+ shape features": ("log_texture_and_shape", "lda"),
-    "+ unlabelled rows": ("log_texture_and_shape", "em"),
-    "all labels: paper's": ("texture", "logistic_all_labels"),
-    "all labels: LDA with shape": ("log_texture_and_shape", "lda_all_labels"),
+    "LDA with shape too": ("log_texture_and_shape", "lda"),
+    "LDA with shape and the pool": ("log_texture_and_shape", "em"),
 }
 accuracy = 100 * results.pivot_table("accuracy", "repeat", ["features", "learner"])
-steps = pd.DataFrame({name: accuracy[cell] for name, cell in STEPS.items()})
-fig, ax = plt.subplots(figsize=(5.6, 2.9))
-plots.dots(ax, steps, dict(zip(STEPS, ["C6", "C0", "C0", "C3", "C6", "k"], strict=True)))
-ax.set(title=f"Stand-in pollen, {labels_per_class} labels per class", xlabel="test accuracy, %")
-alt = "Accuracy as the learner, the shape features and the unlabelled rows are added, beside two "
-study.show("ablation", alt + "fully labelled references.", fig)
-gaps = [compare(steps[after], steps[before], ACCURACY) for before, after in pairwise([*STEPS][:4])]
+steps = [accuracy[cell].rename(name) for name, cell in STEPS.items()]
+gaps = [compare(after, before, ACCURACY) for before, after in pairwise(steps)]
 study.show("steps", "Stand-in pollen.", gaps)
 
 VARIANTS = {
@@ -544,13 +486,3 @@ study.save(
 # %% [markdown] tags=["findings"]
 # Each step helps clearly. The result, 81.9%, is above the 77.4% that the paper's features and
 # learner reach with every training row labelled.
-
-# %% [markdown] tags=["findings"]
-# ## What to do
-#
-# Label five images of each class, and run `own_images`. For counts, answer its random sample. For
-# better names, answer its doubtful images, and add the embedding.
-
-# %% [markdown] tags=["book-only"]
-# See [the guide](own_images.ipynb), [a wider benchmark](../book/speed.md#naming-and-counting) and
-# the [glossary](../book/glossary.md).

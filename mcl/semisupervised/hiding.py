@@ -28,9 +28,8 @@ def first_twins(scaled: Array, codes: Array) -> Array:
         if 2 < len(rows := np.flatnonzero(codes == code)) <= MANY_LABELS:
             # With p below 1, the few features that a second crop changes much count little.
             apart = squareform(pdist(scaled[rows], "minkowski", p=0.5))
-            usual = np.median(np.sort(apart)[:, min(len(rows) // 2, 10)])
-            n_groups, groups = connected_components(apart < usual / 2)
-            if n_groups > 1:
+            close = apart < np.median(np.sort(apart)[:, min(len(rows) // 2, 10)]) / 2
+            if close.sum() > len(rows) and (groups := connected_components(close)[1]).any():
                 first[rows] = rows[np.unique(groups, return_index=True)[1][groups]]
     return first
 

@@ -17,11 +17,15 @@ from mcl.semisupervised.promise import Promise
 
 REVIEW_BELOW = 0.9
 UNSEEN_SHARE = 0.005  # added to each class's, since a sample can miss a rare one
-Numbers = Annotated[
-    Array,
-    PlainValidator(lambda values: np.asarray_chkfinite(np.array(values, str), float)),
-    PlainSerializer(np.ndarray.tolist, list),
-]
+
+
+def _finite(values: Any) -> Array:
+    if (array := np.array(values)).dtype.kind not in "fi":
+        raise ValueError("it must hold numbers")
+    return np.asarray_chkfinite(array, float)
+
+
+Numbers = Annotated[Array, PlainValidator(_finite), PlainSerializer(np.ndarray.tolist, list)]
 
 
 class Kept(BaseModel):
