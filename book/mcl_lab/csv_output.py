@@ -44,7 +44,7 @@ def _check_writable(path: Path, command: str, inputs: Iterable[Path]) -> None:
         raise PermissionError(f"Cannot write {path}: {nearest} is no folder that you may write to.")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
     compression = {"method": "gzip", "mtime": 0} if path.suffix == ".gz" else None
     options = {"float_format": "%.8g", "lineterminator": "\n", "compression": compression}
     table = table.map(_inert).rename(columns=_inert)
@@ -54,7 +54,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     draft = new_draft(path.parent, ".writing-") / path.name
     try:
         draft.touch(0o600 if path.exists() else 0o666)  # never more open than what it replaces
-        table.to_csv(draft, index=False, **options)
+        table.to_csv(draft, index=False, encoding=encoding, **options)
         if path.exists():
             shutil.copymode(path, draft)
         with unless_in_use(path):

@@ -30,7 +30,7 @@ EARLIER: dict[str, tuple[str, dict[str, Any]]] = {
         {"correlated": False, "insist": ["every column"]},
     ),
 }
-PATHS = {"data", "images", "labels", "sources"}  # the parameters that name a reader's files
+PATHS = {"data", "embedding", "images", "labels", "sources"}  # these name a reader's files
 
 
 def _beside(start: Path, value: Any) -> Any:
