@@ -22,3 +22,8 @@ def small_example(folder):
     for name in ("coffee", "sky", "tissue"):
         (folder / name).rmdir()
     return folder
+
+
+def filled(asked):
+    """Answer for the example's images, whose names tell their class."""
+    return asked.assign(label=asked.file.str.extract(r"/(\w+)-")[0])

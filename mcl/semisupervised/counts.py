@@ -11,6 +11,7 @@ from mcl._base import Array
 from mcl.labels import NO_LABEL, grade_codes, read_partial_labels
 
 Z = 1.96  # for 95% intervals
+UNSEEN_SHARE = 0.005  # added to each class's, since a sample can miss a rare one
 UNSEEN_ERRORS = 0.5  # added to each class's, since a sample can miss a rare kind of error
 
 
@@ -79,7 +80,7 @@ def estimate_counts(
         return Interval(known, known.astype(int), known.astype(int))
 
     # Probabilities that know the pool's mix leave smaller errors to correct.
-    shares = np.maximum(_corrected(chances, truth, sample), known) + 0.005 * n_rows
+    shares = np.maximum(_corrected(chances, truth, sample), known) + UNSEEN_SHARE * n_rows
     chances = chances * shares / (chances * shares).sum(axis=1, keepdims=True)
     # They are trusted as far as they foretell the sample's classes (power tuning).
     leads = chances - chances.mean(axis=0)

@@ -1,5 +1,6 @@
 """Naming rows from a few labels, with a confidence that hidden labels calibrate."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from mcl._base import Array, Classifier, Moments, check_choice, check_range
+from mcl._base import Array, Classifier, Moments, ProbabilityMixin, check_choice, check_range
 from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
 from mcl.scoring import UnlabeledMixin
@@ -95,7 +96,8 @@ def doubtful_first(probabilities: Array) -> Array:
     return order[np.argsort(turn, kind="stable")]
 
 
-class FewLabelClassifier(UnlabeledMixin, Classifier):
+@dataclass(eq=False, repr=False, kw_only=True)
+class FewLabelClassifier(ProbabilityMixin, UnlabeledMixin, Classifier):
     """Shrinkage LDA that learns from unlabelled rows where hidden labels show that to be safe.
 
     Labels picked by hand say nothing of how common a class is, so no class is favoured, and the
@@ -106,6 +108,7 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
     takes five steps if the labels alone name 65% of the hidden ones rightly, and otherwise one.
     If the pool then looks even, EM is tried with its class totals held equal. Each is given up if
     it names the hidden labels worse by two points. Those labels also calibrate the probabilities.
+    If no class has two labels, the labels alone are used, and nothing is calibrated.
 
     Parameters
     ----------
@@ -141,27 +144,11 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
     ['a', 'b']
     """
 
-    def __init__(
-        self, *, unlabeled: Any = None, unlabeled_weight: float = 0.2, uneven: bool = False
-    ) -> None:
-        self.unlabeled = unlabeled
-        self.unlabeled_weight = unlabeled_weight
-        self.uneven = uneven
+    unlabeled: Any = None
+    unlabeled_weight: float = 0.2
+    uneven: bool = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from labelled and unlabelled rows.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-            Classes, and the marker `unlabeled`. If no class has two labels, nothing can be
-            checked: the labels alone are used, and the probabilities are not calibrated.
-
-        Returns
-        -------
-        self
-        """
         check_range("unlabeled_weight", self.unlabeled_weight, 0, 1)
         check_choice("uneven", self.uneven, (True, False))
         X = self._read_features(X, reset=True)
@@ -210,16 +197,6 @@ class FewLabelClassifier(UnlabeledMixin, Classifier):
         return best if best.accuracy >= alone.accuracy - CLEARLY_WORSE else alone
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """Give each class's calibrated probability.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-        """
         X = self._read_features(X)
         filled = np.where(np.isnan(X), self._mean, X)
         return softmax(filled @ self.coef_.T + self.intercept_, axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from mcl._base import Array
 from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
-from mcl.semisupervised.counts import Interval, estimate_accuracy, estimate_counts
+from mcl.semisupervised.counts import UNSEEN_SHARE, Interval, estimate_accuracy, estimate_counts
 from mcl.semisupervised.few_labels import FewLabelClassifier, equal_classes
 from mcl.semisupervised.hiding import can_hide
 
@@ -20,6 +20,14 @@ class Promise(NamedTuple):
     by_slide: Interval  # each of shape (n_slides, n_classes)
     accuracy: dict[str, Interval]  # of the names of the unlabelled rows, by measure
     checked: set[int]  # the classes that the accuracy speaks of
+
+    @property
+    def mixes(self) -> Array:
+        """The classes' shares on each slide and, last, in the pool; NaN before a sample."""
+        counts = np.vstack([self.by_slide.estimate, self.counts.estimate])
+        counts[~(counts.sum(axis=1) > 0)] = self.counts.estimate
+        with np.errstate(invalid="ignore"):  # an empty pool has no mix
+            return counts / counts.sum(axis=1, keepdims=True) + UNSEEN_SHARE
 
 
 def _count(chances: Array, codes: Array, sample: Array) -> Interval:

@@ -110,7 +110,7 @@ def on_slides(X, codes, truth, first, rng):
         "slides' width of Wilson's": (high - low).sum() / (scale * wilson(seen, n)).sum(),
         "slides' width of Wald's": (high - low).sum() / (scale * wald).sum(),
         "Wald's covered": np.mean(abs(size * seen / n - true) <= scale * wald / 2 + 1e-9),
-        **sure(STAGES[2], model, X, codes, truth, pool, naming.mixes(promised)[drawn.number]),
+        **sure(STAGES[2], model, X, codes, truth, pool, promised.mixes[drawn.number]),
     }
 
 
@@ -138,7 +138,7 @@ def with_sample(X, codes, truth, rng):
         "width of sample alone": counts["width"],
         "ppi covered": np.mean((low <= true) & (true <= high)),
         "width of ppi": (ours.counts.high - ours.counts.low).sum() / (high - low).sum(),
-        **sure(STAGES[1], model, X, codes, truth, pool, naming.mixes(ours)[-1]),
+        **sure(STAGES[1], model, X, codes, truth, pool, ours.mixes[-1]),
     }
 
 

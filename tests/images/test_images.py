@@ -205,7 +205,7 @@ def test_a_drawing_in_the_alpha_channel_is_read(folder):
         assert_one_picture(folder, 4)
 
 
-def test_a_cut_stack_and_a_latin_1_name_are_named(folder):
+def test_a_cut_stack_is_named(folder):
     page, path = Image.fromarray(PICTURE), folder / "oak/stack.tif"
     page.save(path, save_all=True, append_images=[page])
     whole = path.read_bytes()
@@ -213,8 +213,12 @@ def test_a_cut_stack_and_a_latin_1_name_are_named(folder):
         path.write_bytes(whole[:kept])
         with pytest.raises(ValueError, match=r"stack\.tif"):
             image_features(folder)
-    path.rename(folder / "oak" / os.fsdecode(b"ch\xeane.png"))
-    with pytest.raises(ValueError, match=r"not UTF-8 \(1\): oak/ch\\xeane\.png"):
+
+
+def test_a_name_that_is_not_utf_8_is_refused(folder, monkeypatch):
+    """Windows and macOS could not make the file, so only its name is invented."""
+    monkeypatch.setattr(image_folder, "_walk", lambda top: [top / "oak/ch\udceane.png"])
+    with pytest.raises(ValueError, match=r"not UTF-8 \(1\): oak/ch\\x\S+ne\.png"):
         image_features(folder)
 
 

@@ -11,6 +11,7 @@ from mcl_lab import name_images
 from mcl_lab.cli import main
 from mcl_lab.images import describe, feature_cache
 from mcl_lab.images.example import PHOTOGRAPHS, write_example
+from tests.image_folders import filled
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 SMALL = {"sample": 30, "doubtful": 5}
@@ -25,10 +26,6 @@ def example(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(cache))
         patch.setattr(feature_cache, "location", lambda: cache / "mcl/image-features.sqlite")
         yield folder
-
-
-def filled(asked):
-    return asked.assign(label=asked.file.str.extract(r"/(\w+)-")[0])
 
 
 @pytest.fixture(scope="module")
@@ -172,3 +169,29 @@ def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
     shutil.copy(tmp_path / "saved.csv", run / "to_label.csv")
     assert main(command) != 0 and "has been edited" in capsys.readouterr().err
     assert (run / "to_label.csv").read_bytes() == (tmp_path / "saved.csv").read_bytes()
+
+
+@pytest.mark.long
+@pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH")
+def test_a_round_on_slides_ends_in_their_pollen_diagram(example, tmp_path):
+    folder, run, saved = tmp_path / "images", tmp_path / "run", tmp_path / "labels-1.csv"
+    write_example(folder, slides=(slides := ["<2> cm", "10 cm", "$a$"]))
+    command = ["run", "own_images", "-p", "images", str(folder), "-o", str(run)]
+    command += ["-p", "sample", "60", "-p", "doubtful", "0"]
+    assert main(command) == 0
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=BROWSER).new_page(offline=True)
+        page.goto((run / "own_images.html").as_uri())
+        for menu in page.locator("select").all():
+            menu.select_option(menu.get_attribute("data-file").rpartition("/")[2].split("-")[0])
+        with page.expect_download() as saving:
+            page.locator("button").click()
+        saving.value.save_as(saved)
+        assert main([*command, "-p", "labels", str(saved)]) == 0
+        page.reload()
+        opening = page.locator(".output").first.locator("img")
+        assert opening.get_attribute("alt").startswith("A pollen diagram")
+        assert page.get_by_text("rest on a random sample of 60").is_visible()
+    table = pd.read_csv(run / "slides.csv")
+    totals = table.groupby("slide").percent.sum()
+    assert totals.to_dict() == pytest.approx(dict.fromkeys(slides, 100), abs=0.1)

@@ -46,7 +46,7 @@ def load(settings: ImageSettings) -> Collection:
     if settings.labels and answered.empty:
         raise ValueError(f"No row of {settings.labels[0]} has a label. Was it saved once filled?")
     embedding = Embedding(settings.embedding) if settings.embedding else None
-    features, facts, *_ = described = describe(listing, settings.feature_sets, reading)
+    described = describe(listing, settings.feature_sets, reading)
     pictures = one_of_each(listing, described, reading)
     _require_labels(pictures.labels[pictures.is_first])
     files = pd.DataFrame(listing.images, columns=["file", "folder"])
@@ -59,10 +59,10 @@ def load(settings: ImageSettings) -> Collection:
         slide=[image.slide for image in listing.images],
         picture=pictures.first,
         disputed=pictures.disputed,
-        checksum=facts.filter(like="checksum").to_numpy(int).tolist(),
+        checksum=described.facts.filter(like="checksum").to_numpy(int).tolist(),
     )
     lost = sorted({*files.folder} - {"", *labels})
     notes = [*listing.notes, *described.notes, *pictures.notes]
     notes += note("Classes left out, as all their pictures lie in other classes too", lost)
     embedded = embed(listing, embedding, reading) if embedding else None
-    return Collection(files, features, facts, embedding, embedded, notes)
+    return Collection(files, described.features, described.facts, embedding, embedded, notes)

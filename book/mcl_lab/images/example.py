@@ -33,11 +33,8 @@ def write_example(folder: Path, seed: int = 0, slides: Sequence[str] = ("",)) ->
         order = task_rng(seed, "example", name).permutation(len(corners))
         rng = task_rng(seed, "slides", name)
         dealt = rng.choice(slides, n_unlabelled, p=rng.dirichlet(np.ones(len(slides))))
-        places = (
-            [name] * LABELS
-            + [f"unlabelled/{slide}" for slide in dealt]
-            + ["grass"] * (name == "brick")
-        )
+        unlabelled = [f"unlabelled/{slide}" for slide in dealt]
+        places = [name] * LABELS + unlabelled + ["grass"] * (name == "brick")
         for number, place in enumerate(places):
             top, left = corners[order[number]]
             (folder / place).mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from mcl._base import Array
 from mcl.features.grey import as_pixels, white_of_type
-from mcl_lab.images.image_stack import flatten
+from mcl.features.stack import flatten
 
 MAX_PIXELS, MAX_PAGES, MAX_STACK_PIXELS = 50_000_000, 500, 1_000_000_000
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")

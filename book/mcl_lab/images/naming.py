@@ -13,10 +13,8 @@ from mcl._ties import first_highest
 from mcl.labels import NO_LABEL
 from mcl.semisupervised.few_labels import FewLabelClassifier
 from mcl.semisupervised.hiding import can_hide
-from mcl.semisupervised.promise import Promise
 
 REVIEW_BELOW = 0.9
-UNSEEN_SHARE = 0.005  # added to each class's, since a sample can miss a rare one
 
 
 def _finite(values: Any) -> Array:
@@ -61,14 +59,6 @@ def fit(X: Array, codes: Array, pool: Array, **options: Any) -> FewLabelClassifi
         options["uneven"] = True
     mark = NO_LABEL if NO_LABEL in codes else None
     return FewLabelClassifier(unlabeled=mark, **options).fit(X, codes)
-
-
-def mixes(promised: Promise) -> Array:
-    """The classes' shares on each slide and, last, in the folder; NaN before a sample."""
-    counts = np.vstack([promised.by_slide.estimate, promised.counts.estimate])
-    counts[~(counts.sum(axis=1) > 0)] = promised.counts.estimate
-    with np.errstate(invalid="ignore"):  # an empty folder has no mix
-        return counts / counts.sum(axis=1, keepdims=True) + UNSEEN_SHARE
 
 
 class Namer(Kept):

@@ -145,7 +145,7 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
     learner = naming.fit(X, codes, pool, uneven=settings.uneven)
     alone = naming.fit(X, codes, pool, unlabeled_weight=0)
     promised, checked = slides.promised(learner, codes, drawn), can_hide(codes)
-    mixes = naming.mixes(promised)
+    mixes = promised.mixes
     model = ImageModel(
         classes=classes,
         unchecked=[name for code, name in enumerate(classes) if (codes == code).sum() == 1],

@@ -1,7 +1,6 @@
 """The page of own_images: the answer, the labelling round and the checks."""
 
 from collections import Counter
-from collections.abc import Mapping
 from html import escape
 
 import matplotlib.pyplot as plt
@@ -29,7 +28,7 @@ METHODS = {
     "even_pool": "The model also learnt from the unlabelled images. Their classes look about "
     "equally common, and were taken to be. If you know otherwise, run again with -p uneven true.",
 }
-Sheet = Mapping[str, Mapping[str, str]]  # heading, file, caption
+Sheet = dict[str, dict[str, str]]  # heading, file, caption
 
 
 def named(result: NamedImages) -> pd.DataFrame:
@@ -68,13 +67,8 @@ def summary(result: NamedImages, settings: Settings) -> list[str]:
         found, trust, counts = "You have labelled every image, so the counts are exact.", "", ""
     open_slides = result.slides.slide[result.slides.estimated.isna()].unique().tolist()
     lacking = note("Slides that need more random answers for their own counts", open_slides)
-    return [
-        "" if settings.images else example,
-        f"{found} {trust}",
-        counts,
-        *lacking,
-        *result.cautions,
-    ]
+    opening = ["" if settings.images else example, f"{found} {trust}", counts]
+    return [*opening, *lacking, *result.cautions]
 
 
 def accuracy_table(result: NamedImages) -> pd.DataFrame:
@@ -84,9 +78,8 @@ def accuracy_table(result: NamedImages) -> pd.DataFrame:
             for measure, value, low, high in table.itertuples(index=False)
         }
 
-    return pd.DataFrame(
-        {"this run": cells(result.accuracy), "labels alone": cells(result.labels_alone)}
-    )
+    fits = {"this run": result.accuracy, "labels alone": result.labels_alone}
+    return pd.DataFrame({name: cells(table) for name, table in fits.items()})
 
 
 def what_was_read(result: NamedImages, settings: Settings) -> list[str]:
@@ -151,19 +144,15 @@ def pollen_diagram(result: NamedImages) -> Figure | None:
     cells = result.slides.set_index(["slide", "label"])
     bars, title, colour = cells.percent, "% of each slide, with 95% intervals", BLUE
     if bars.isna().all():
-        tallies = (
-            named(result).replace({"slide": {"": NO_SLIDE}}).value_counts(["slide", "prediction"])
-        )
-        bars = tallies.reindex(cells.index, fill_value=0)
+        tallies = named(result).replace({"slide": {"": NO_SLIDE}})
+        bars = tallies.value_counts(["slide", "prediction"]).reindex(cells.index, fill_value=0)
         title, colour = "Tallies of suggested names, which are not counts", GREY
     ends = cells.percent_high.fillna(bars).groupby("label").max()
     title += f"\nThe {MOST_DRAWN} commonest of {len(ends)} classes" * (len(ends) > MOST_DRAWN)
     ends = 1.08 * ends.nlargest(MOST_DRAWN).sort_index().clip(ends.max() / 4 + 1)
     slides = result.slides.slide.unique()
-    size, rows = (
-        (max(6.6, 1 + 0.4 * len(ends)), min(2 + 0.25 * len(slides), 60)),
-        range(len(slides)),
-    )
+    rows = range(len(slides))
+    size = max(6.6, 1 + 0.4 * len(ends)), min(2 + 0.25 * len(slides), 60)
     fig, axes = plt.subplots(1, len(ends), figsize=size, sharey=True, width_ratios=ends)
     for ax, (name, end) in zip(axes, ends.items(), strict=True):
         ax.barh(rows, bars[:, name].fillna(0), color=colour, alpha=0.45)
@@ -171,7 +160,7 @@ def pollen_diagram(result: NamedImages) -> Figure | None:
         ax.set_title(_short(name), rotation=90, size=10)
         ax.set(xlim=(0, end), ylim=(len(slides) - 0.5, -0.5))
         ax.locator_params(axis="x", nbins=2, integer=True)
-    names = [_short(name) + " (no count)" * bars[name].isna().all() for name in slides]
+    names = [_short(name) + " (no count)" * all(bars[name].isna()) for name in slides]
     axes[0].set_yticks(rows, names)
     fig.supxlabel(title, size=10.5)
     return fig
@@ -193,15 +182,8 @@ def counts_figure(result: NamedImages, settings: Settings) -> Figure | None:
             ax.barh(rows, widths, left=left, color=colour, alpha=0.45, label=name)
         left += widths
     if classes.estimated.notna().all():
-        ax.plot(
-            classes.estimated,
-            rows,
-            "o",
-            color=BLACK,
-            ms=5,
-            label="count, 95% interval",
-            clip_on=False,
-        )
+        label = "count, 95% interval"
+        ax.plot(classes.estimated, rows, "o", color=BLACK, ms=5, label=label, clip_on=False)
         ax.hlines(rows, classes.low, classes.high, color=BLACK)
     ax.set_yticks(rows, classes.label.map(_short))
     ax.set(xlabel="images" if settings.images else "example images", ylim=(-0.6, len(rows) - 0.4))
@@ -219,11 +201,10 @@ def _first(heading: str, captions: pd.Series, most: int) -> Sheet:
 def surest(result: NamedImages) -> Sheet:
     rows = _free_to_show(result).query("reason != 'unlike its class'").set_index("file")
     rows = rows.sort_values("confidence", ascending=False, kind="stable")
-    return {
-        heading: captions
-        for name, best in rows.groupby("prediction")
-        for heading, captions in _first(str(name), best.confidence.map(_percent), PER_CLASS).items()
-    }
+    sheet: Sheet = {}
+    for name, best in rows.groupby("prediction"):
+        sheet |= _first(str(name), best.confidence.map(_percent), PER_CLASS)
+    return sheet
 
 
 def strangers(result: NamedImages) -> Sheet:

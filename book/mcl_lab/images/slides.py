@@ -51,8 +51,11 @@ def promised(learner: FewLabelClassifier, codes: Array, drawn: pd.DataFrame) -> 
 
 def cautions(drawn: pd.DataFrame, size: int) -> list[str]:
     unanswered = drawn[drawn.wanted & (drawn.label == "")].sort_values(["number", "lot"])
-    if max(size, drawn.fair.sum()) < SMALLEST_SAMPLE and (drawn.label[~drawn.wanted] == "").any():
-        return [f"A sample of {size} gives no counts. Set sample to {SMALLEST_SAMPLE} or more."]
+    largest = max(size, drawn.groupby("slide").fair.sum().max())
+    if largest < SMALLEST_SAMPLE and (drawn.label[~drawn.wanted] == "").any():
+        return [
+            f"A sample of {size} is too small. For counts, set it to {SMALLEST_SAMPLE} or more."
+        ]
     if not unanswered.asked.any():
         done = f"{drawn.wanted.sum() - len(unanswered)} of {drawn.wanted.sum()}"
         is_partial = len(unanswered) and drawn.random.any()

@@ -64,9 +64,7 @@ def answer_in_rounds(
                 record[f"{measure}_overstated"] = stated.estimate - true[measure]
         if sample.any():
             record |= check_counts(promised.counts, truth[pool], sample[pool])
-            confidence = naming.as_numbers(model, X, codes).confidence(
-                X[left], naming.mixes(promised)[-1]
-            )
+            confidence = naming.as_numbers(model, X, codes).confidence(X[left], promised.mixes[-1])
             record |= check_sure(confidence, named, truth[left], truth[pool])
         yield record
         order = rng.permutation(len(left))
@@ -100,10 +98,8 @@ def check_sure(confidence: Array, named: Array, truth: Array, mix: Array) -> dic
 def reliability(model: Any, X: Array, codes: Array, truth: Array) -> Iterator[dict[str, Any]]:
     """The pool's answers in each bin of confidence, and how many of them are right."""
     namer, pool = naming.as_numbers(model, X, codes), codes == NO_LABEL
-    right, raw = (
-        model.predict(X[pool]) == truth[pool],
-        {"temperature": 1, "usual": np.inf, "ceiling": 1},
-    )
+    right = model.predict(X[pool]) == truth[pool]
+    raw = {"temperature": 1, "usual": np.inf, "ceiling": 1}
     for kind, each in {"calibrated": namer, "raw": namer.model_copy(update=raw)}.items():
         confidence = each.confidence(X[pool])
         bins = np.digitize(confidence, BINS[1:-1])
