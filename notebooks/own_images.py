@@ -7,14 +7,15 @@
 # # Name and count your images
 
 # %% [markdown] tags=["book-only"]
-# Give each class a subfolder with about five labelled images. Leave the others beside the
-# subfolders, or in one called `unlabelled`.
+# Give each class a subfolder with about five labelled images, or focus stacks. Put the others in
+# `unlabelled`, with a folder for each slide if you want each slide's percentages.
 #
 # ```text
 # my-images/
-#   alder/a1.jpg …
-#   birch/b1.jpg …
-#   unlabelled/0001.jpg …
+#   alder/a1.tif …
+#   birch/b1.tif …
+#   unlabelled/10 cm/0001.tif …
+#   unlabelled/20 cm/0001.tif …
 # ```
 #
 # ```bash
@@ -22,16 +23,16 @@
 # uv run mcl predict runs/named next-month -o next-month.csv
 # ```
 #
-# The first command writes `runs/named/own_images.html`, a page like the example below. The second
-# names a later folder, without needing the earlier images. [The guide](#a-round-of-answers)
-# follows.
+# The first command writes `runs/named/own_images.html`, a page like the example below. It suggests
+# names, and asks for [a round of answers](#a-round-of-answers), which gives the counts. The second
+# names a later folder.
 
 # %% tags=["parameters", "hide-input"]
 # Parameters
 # fmt: off
 images = ""  # a folder with a subfolder per class, and images to name; empty is an example
 labels = []  # filled copies of to_label.csv, one or several
-sample = 100  # size of the random sample, which gives the counts their intervals
+sample = 100  # size of the random sample behind the counts; each slide gets at least 20
 doubtful = 30  # doubtful images to ask about in a round
 new_classes = []  # new classes in your answers that look like misspellings of others
 encoding = "utf-8-sig"  # of the labels files, such as cp1252
@@ -46,7 +47,7 @@ seed = 0  # fixes the random sample, so keep it between rounds; and the example'
 output_dir = ""  # folder for the CSV files and model.json; empty writes nothing
 # fmt: on
 
-# %%
+# %% tags=["remove-input"]
 # ruff: noqa: E501  (a row of a table cannot be wrapped)
 import mcl_lab
 from mcl_lab.images import show
@@ -57,28 +58,22 @@ settings = study.settings
 
 # %%
 result = mcl_lab.name_images(images, **settings.model_dump(exclude={"images"}))
+
+# %% tags=["remove-input"]
+DIAGRAM = "A pollen diagram, with a row for each slide and a column of bars for each class."
+study.show("diagram", DIAGRAM, show.pollen_diagram(result))
 study.show("summary", "", show.summary(result, settings))
 
 # %% tags=["remove-input"]
-study.show(
-    "counts",
-    "Bars of the images given each name, split into your answers, accepted names and those in "
-    "doubt, with a mark at the estimated count and a line for its interval, if it has one.",
-    show.counts_figure(result, settings),
-)
-
-# %% tags=["remove-input"]
-study.show(
-    "accuracy",
-    "Names that are right, in %, with 95% intervals, judged on labels that were hidden in turn. "
-    "The last column learns nothing from the unlabelled images.",
-    show.accuracy_table(result),
-)
+alt = "Bars of your answers and the names given to each class, with any count and its interval."
+study.show("counts", alt, show.counts_figure(result, settings))
+caption = "Names that are right, in %, with 95% intervals, judged on labels hidden in turn."
+study.show("accuracy", caption, show.accuracy_table(result))
 
 # %% [markdown]
 # These figures hold for images taken like the labelled ones. If you labelled only clear specimens,
 # the mean over the classes is too high. A confident name is often wrong if the image's class has no
-# label, or if classes with few labels look alike. `predictions.csv` has every file's name.
+# label. `predictions.csv` has every file's name.
 #
 # ## The next step: label these
 #
@@ -92,18 +87,10 @@ show_round(result, settings)
 # ## The classes
 
 # %% tags=["remove-input"]
-study.show(
-    "classes",
-    "The count is of the images outside the class folders. Found: the class's hidden labels that "
-    "were named rightly. Right: the hidden labels given this name that deserved it.",
-    show.class_table(result),
-)
-study.show(
-    "confusions",
-    "The classes that get confused: hidden labels of one that were given the other's name, and "
-    "unlabelled images torn between them.",
-    show.most_confused(result),
-)
+caption = "Found: the class's hidden labels that were named rightly. Right: those given this name "
+study.show("classes", caption + "that deserved it.", show.class_table(result))
+caption = "Hidden labels of one class that got the other's name, and images torn between the two."
+study.show("confusions", caption, show.most_confused(result))
 
 # %% [markdown]
 # ## The surest of each class
@@ -117,17 +104,18 @@ show.contact_sheet(show.surest(result), settings, if_empty="No image is left to 
 # ## Images to check
 #
 # A label looks wrong if the image was taken for another class while it was hidden, though the image
-# may only be hard. An image that is unlike its class may belong to a new one.
+# may only be hard. To correct it, move the file or edit your file of answers. An image that is
+# unlike its class may belong to a new one.
 
 # %% tags=["remove-input"]
-doubted = {**show.mislabelled(result), **show.strangers(result)}
-show.contact_sheet(doubted, settings, if_empty="None.")
+show.contact_sheet(show.mislabelled(result) | show.strangers(result), settings, if_empty="None.")
 
 # %% [markdown]
 # ## What was read
 
 # %% tags=["remove-input"]
 study.show("read", "", show.what_was_read(result, settings))
+show.contact_sheet(show.stacks(result), settings)
 
 # %% [markdown]
 # `model.json` holds class names, averages and weights: no image, no row of features and nothing
@@ -140,25 +128,31 @@ study.show("read", "", show.what_was_read(result, settings))
 # Answer them in the run's page, or in a copy of `to_label.csv`. Then repeat the command with all
 # your answers so far, as in `-p labels "[labels-1.csv, labels-2.csv]"`. No image is moved.
 #
-# The same works in Python, where the example's file names supply the answers.
+# The same works in Python. Here we deal the example onto three invented slides, and its file names
+# supply the answers.
 
 # %% tags=["book-only"]
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-with TemporaryDirectory() as scratch:
-    asked = mcl_lab.name_images("").to_label  # "" is the example; give your own folder
-    asked["label"] = asked.file.str.extract(r"/(\w+)-")
-    asked.to_csv(Path(scratch, "labels-1.csv"), index=False)
-    second = mcl_lab.name_images("", labels=Path(scratch, "labels-1.csv"))
+from mcl_lab.images.example import write_example
 
+with TemporaryDirectory() as scratch:
+    folder, answers = Path(scratch, "images"), Path(scratch, "labels-1.csv")
+    write_example(folder, slides=["5 cm", "10 cm", "15 cm"])
+    asked = mcl_lab.name_images(folder, sample=60).to_label
+    asked.assign(label=asked.file.str.extract(r"/(\w+)-")).to_csv(answers, index=False)
+    second = mcl_lab.name_images(folder, sample=60, labels=answers)
+
+study.show("slides", DIAGRAM, show.pollen_diagram(second))
 counts = second.counts.set_index("label")[["estimated", "low", "high"]]
 counts["true"] = [40, 30, 20, 50, 10, 30]
-study.show("second", "The example's counts after one round, with 95% intervals.", counts)
+study.show("second", "The example's counts over all three slides, with 95% intervals.", counts)
 
 # %% [markdown] tags=["book-only"]
-# Skipping hard images would bias the sample, so it ends at your first gap. If the images or
-# `seed` change, the page asks for what makes it fair again. Every answer still teaches the model.
+# The sample is shared equally among the slides, with at least 20 for each. Raise `sample` for
+# narrower intervals. Skipping hard images would bias it, so on each slide it ends at your first
+# gap. If the images or `seed` change, the page asks for what makes it fair again.
 #
 # The run stops at an unknown file, at two different answers, and at a label that looks like a
 # misspelt class, unless it is in `new_classes`. It never overwrites a filled `to_label.csv`.
@@ -167,31 +161,31 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 #
 # | File | Holds |
 # |---|---|
-# | `results.csv` | Each class's tallies, and its `estimated` count outside the class folders, answered images included. The 95% interval, `low` to `high`, needs a random sample. |
+# | `results.csv` | Each class's tallies. After a random sample, also its `estimated` count outside the class folders, answered images included, with a 95% interval from `low` to `high`. |
+# | `slides.csv` | The same three for each `slide` and `label`, and as `percent`, `percent_low` and `percent_high`. Images in no slide's folder form one more slide. |
 # | `accuracy.csv` | The share of right names: the mean `per_class`, and with a random sample the plain `accuracy`. |
 # | `to_label.csv` | `file`, `why` (`random` or `doubtful`) and an empty `label`. |
-# | `predictions.csv` | Each `file`, with your `label`, the `prediction`, its `confidence`, the `runner_up`, a `review` mark with its `reason`, and any earlier file that it is a `copy_of`. |
+# | `predictions.csv` | Each `file` and its `slide`, with your `label`, the `prediction`, its `confidence`, the `runner_up`, a `review` mark with its `reason`, and any earlier file that it is a `copy_of`. |
 #
-# An unlabelled image is marked for review if its confidence is below `review_below`, if it lies
-# unusually far from its class, or if that class has only one label. A labelled image is marked if
-# its label looks wrong.
+# Until a random sample is answered, every name is marked for review. After that, a name is marked
+# if its confidence is below `review_below`, if the image lies unusually far from its class, or if
+# that class has only one label.
 #
-# `mcl predict`, like `mcl_lab.load_run(folder).predict(new)`, ignores subfolders' names, and says
-# if the new images differ in size or in being grey. It takes `review_below`, `white`, and
-# `embedding` for a model's folder that has moved.
+# `mcl predict`, like `mcl_lab.load_run(folder).predict(new)`, takes the new folder to have the run's
+# mix of classes, and counts nothing. It says if the images differ in size or in being grey. It takes
+# `review_below`, `white`, and `embedding` for a model's folder that has moved.
 #
 # ## How far to trust it
 #
-# [The study of pollen](unlabelled.ipynb) tests the method, and the
-# [glossary](../book/glossary.md) has its terms. Names favour no class, so that rare ones are
-# found. Counting them would overstate a rare class, so use `estimated`. The confidence is the
-# chance that a name is right if all classes are equally common. It is too high for a rare class,
-# and for labelled images.
+# [The study of pollen](unlabelled.ipynb) and [a benchmark](../book/speed.md#naming-and-counting)
+# test the method. Names favour no class, so that rare ones are found. A tally of them overstates a
+# rare class, so use `estimated`. The confidence is the chance that a name is right, given the mix
+# that the sample showed on its slide. Before a sample, it takes all classes as equally common.
 #
 # - Each image should show one object, near its centre, at one magnification.
 # - Colour and size [can be shortcuts](#what-was-read).
-# - A mildly uneven folder can look even, and rough counts are then drawn towards equal ones.
-#   `-p uneven true` prevents that.
+# - A mildly uneven folder can look even, until your answers show otherwise or you set `uneven`.
+# - Labels that lie far closer than the rest, such as two crops of one grain, are hidden together.
 # - At least one class needs two labels, since the checks work by hiding labels. The stated accuracy
 #   says nothing of a class with one.
 #
@@ -237,6 +231,7 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 # | In the folder | What happens |
 # |---|---|
 # | PNG, JPEG, TIFF, BMP | Read upright, in grey or colour, in any mix of sizes. Colour of 16 bits is used at 8. |
+# | A focus stack, as the pages of one TIFF | Read as each pixel's darkest value on a bright ground, and its brightest on a dark one. The page shows a few. Pages of which the file says nothing are taken as focus. |
 # | Other, hidden and system files, and the folder of a run | Passed over. |
 # | Links, and folders inside a class | Followed. Their images belong to that class. |
 # | `train`, `val` and `test`, holding classes | Merged. |
@@ -244,7 +239,7 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 # | One picture twice | Counts once, so it is never on both sides of a split. Identical copies in different classes lose their label. `mcl features` keeps every file. |
 # | Transparency, or a colour profile | Ignored, unless the drawing lies in the transparency. |
 # | 12 or 14 bits stored in 16; signed or floating-point values | Set `white` (4095 for 12 bits), unless a TIFF states its depth. Values that are negative, out of range or doubtfully dark are refused. |
-# | A damaged file, a stack of pages or of stains, a name that is not UTF-8 | Named, and the run stops. |
+# | A damaged file, a stack of stains or times, a name that is not UTF-8 | Counted, a few are named, and the run stops. |
 #
 # Copies are found across formats, sizes, quarter turns and mirror images. A copy that is cut
 # differently, turned by another angle or very heavily compressed can be missed, as can a second
@@ -252,7 +247,8 @@ study.show("second", "The example's counts after one round, with 95% intervals."
 #
 # | What | Limit |
 # |---|---|
-# | an image | 50 megapixels |
+# | an image, or a page of a stack | 50 megapixels |
+# | a stack | 500 pages, and 1,000 megapixels in all |
 # | images in a folder | 100,000 |
 # | classes in `own_images` | 200 |
 # | `sample` and `doubtful` | 2,000 each |

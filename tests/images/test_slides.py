@@ -66,8 +66,8 @@ def test_a_round_gives_each_slides_percentages(example, first, tmp_path):
 
     axes = show.pollen_diagram(result).axes
     assert [label.get_text() for label in axes[0].get_yticklabels()] == SLIDES
-    drawn = {ax.get_title() or ax.get_title("left"): [bar.get_width() for bar in ax.patches] for ax in axes}
-    assert drawn == table.groupby("label").percent.agg(list).to_dict()
+    drawn = [[bar.get_width() for bar in ax.patches] for ax in axes]
+    assert drawn == table.groupby("label").percent.agg(list).tolist()
     later = load_run(tmp_path / "run").predict(example / "unlabelled")
     assert not later.review.all() and not show.named(result).review.all()
 
