@@ -13,7 +13,7 @@
 # %% [markdown] tags=["findings"]
 # In the book's run, five labels of each type name 85.2% of the pool rightly, where paper B's method
 # names 27.3%. Most of that needs no unlabelled image. Those add 4.2 points on an even pool, but an
-# unclear 1.8 ± 3.3 on the types that did not tune our learner.
+# unclear 2.2 ± 3.0 on the types that did not tune our learner.
 #
 # For counts, answer a random sample. For better names, answer doubtful images, and add the
 # *embedding*: what a pretrained network, DINOv2, sees in the image.
@@ -231,9 +231,9 @@ for name, (pooled, alone) in sides.items():
 study.show("features", "POLEN23E, five labels a type. All rows but the first use our LDA.", gaps)
 
 # %% [markdown] tags=["findings"]
-# The features matter most: on the paper's texture alone, our learner reaches TEX%. Staining and
+# The features matter most: on the paper's texture alone, our learner reaches 48.0%. Staining and
 # framing differ by type here, so colour and size may be shortcuts that fail on a new slide. Without
-# them we reach 78.4%.
+# them we reach 77.1%.
 
 # %% [markdown]
 # ## Uneven pools
@@ -304,8 +304,8 @@ study.show("effort", alt + "picks, in three pools.", fig)
 study.show("picks", "", gaps)
 
 # %% [markdown] tags=["findings"]
-# On POLEN23E, 90 doubtful answers leave 4.5% of the names wrong, and as many random ones leave
-# 10.2%. Among the four similar taxa the lead is not clear.
+# On POLEN23E, 90 doubtful answers leave 4.7% of the names wrong, and as many random ones leave
+# 10.4%. The lead is smaller on the stand-in.
 
 # %% [markdown]
 # ## Counts with intervals
@@ -332,7 +332,7 @@ study.show("intervals", caption + "stated accuracy's error is in points.", pd.Da
 
 # %% [markdown] tags=["findings"]
 # The 95% intervals held at least 95% of the true counts, rare types included, and were narrower
-# than those from the sample alone. Accepted names were right at least ACC% of the time.
+# than those from the sample alone. Accepted names were right at least 95.5% of the time.
 
 # %% [markdown]
 # ## The confidence before a sample
@@ -392,9 +392,9 @@ caption = "In %, when five types of the pool have no label, and so get wrong nam
 study.show("unknown", caption, table.rename(index=MEASURES, columns=FEATURES))
 
 # %% [markdown] tags=["findings"]
-# Names of 0.9 or more are right at least SURE% of the time, and one run's stated accuracy is off by
-# a few points. The confidence is a poor guard against a type without labels: UNK% of its images are
-# in doubt, against KNO% of the others.
+# On POLEN23E, names of 0.9 or more are right at least 97.5% of the time, and one run's stated
+# accuracy is off by a few points. The confidence is a poor guard against a type without labels: 76%
+# of its images are in doubt, against 53% of the others.
 
 # %% [markdown]
 # ## Step by step on the stand-in
