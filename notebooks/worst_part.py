@@ -14,10 +14,10 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# **From the overall grades, our trees grade a bridge's parts a little better than the best simple
-# rival.** They miss a part's grade by 0.445 on average, and the mean of two simpler forecasts by
-# 0.461; the lead is clear only in log loss. Each part's grade of ten years before is a feature, and
-# just repeating it misses by 0.487. On crashes, simple rivals tie with us.
+# **Given each part's grade of ten years before, our trees grade a bridge's parts about as well as
+# the best simple rival.** They miss by 0.445 on average, and the mean of two simpler forecasts by
+# 0.461; the lead is clear only in log loss. Without those old grades they miss by 0.623, and that
+# rival by 0.567. On crashes, simple rivals tie with us.
 #
 # By default the labels choose how much the parts move together. We use that one procedure here and
 # on mammograms, where it loses to independent parts. We designed the model after seeing results on
@@ -197,8 +197,9 @@ blind = bridges.on_parts(("blind", 0), [("blind_copied", 0), ("blind_mean", 0)])
 study.show("bridges", "Bridges.", bridges.against(TREES, rivals) + blind)
 
 # %% [markdown] tags=["findings"]
-# The trees beat the mean of two, and independent parts, clearly only in log loss. Their own oracle
-# is clearly better in log loss, so graded parts still have something to add.
+# The trees beat the mean of two, and independent parts, clearly only in log loss, where their own
+# oracle clearly beats them. Just repeating the old grades misses by 0.487, and without them the
+# trees are not clearly better than the copied label.
 
 # %% tags=["hide-input"]
 study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.", crashes.means())
@@ -357,12 +358,12 @@ study.save(**as_files(scores), simulation=simulation)
 # |---|---|
 # | only the grades of whole cases | boosting on pooled columns |
 # | the parts' grades, roughly | the mean of two, or their old grades: neither erred clearly more |
-# | the parts' probabilities, from many cases | `MaxOfPartsBoosting` |
+# | the parts' probabilities, from many cases and good features | `MaxOfPartsBoosting` |
 # | odds ratios | `MaxOfPartsLogit` |
 #
 # The default dependence is safest with many cases of varying size, whose parts are alike in large
 # and small ones. Otherwise grade some parts, and check it against those.
 
 # %% [markdown] tags=["book-only"]
-# [On mammograms](mammography.ipynb) they differ. See also [the guide](../book/parts.md) and the
+# [On mammograms](mammography.ipynb) it fails. See also [the guide](../book/parts.md) and the
 # [glossary](../book/glossary.md).
