@@ -17,9 +17,8 @@
 # in training, and when few samples have a single view. It never clearly loses.
 #
 # For paper B, no single choice rescues co-training on the seven harder taxa, with their real views.
-# The product rule loses accuracy at every penalty, and under both of the paper's ways to pick
-# images. Its loss is no longer clear if a view labels only images of which it is almost certain, or
-# on which both views agree. On easier taxa it can gain, as the pollen curves show.
+# Neither the product rule nor the paper's adaptive rule ever clearly gains, and under most choices
+# they clearly lose. On easier taxa they can gain, as the pollen curves show.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -241,8 +240,7 @@ study.save(
 # %% [markdown] tags=["findings"]
 # The four choices about beliefs and confusions cannot affect the product. The adaptive rule is
 # clearly ahead of it only under the strictest penalty, and then barely.
-
-# %% [markdown] tags=["findings"]
+#
 # ## What to do
 #
 # When you report a max-coupled result, say how you split the subjects and what share of the samples
