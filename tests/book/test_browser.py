@@ -152,13 +152,12 @@ def test_the_first_screen_of_a_phone_has_both_verdicts_and_what_we_add(page, sit
     expect(page.locator("article li", has_text="We add")).to_be_in_viewport(ratio=1)
 
 
-@pytest.mark.parametrize("name", ["table1", "pollen"])
-def test_the_main_figure_stands_above_the_code(page, site, name):
+@pytest.mark.parametrize("name, result", [("table1", "table"), ("pollen", "img")])
+def test_the_main_result_comes_first(page, site, name, result):
     visit(page, site[0] + f"notebooks/{name}.html")
-    figure, code = (
-        page.locator(kind).first for kind in (".cell_output img", ".cell_input:visible")
-    )
-    assert figure.bounding_box()["y"] < code.bounding_box()["y"]
+    kinds = f".cell_output {result}", ".cell_output img", ".cell_input:visible"
+    main, figure, code = (page.locator(kind).first.bounding_box()["y"] for kind in kinds)
+    assert main < 1400 and figure < code
 
 
 def test_a_claims_link_lands_on_its_evidence(page, site):
