@@ -133,7 +133,7 @@ class FewLabelClassifier(ProbabilityMixin, UnlabeledMixin, Classifier):
         The probabilities of the training rows, each from a model that did not see its label. A
         class's only label cannot be hidden, and gives its own class no chance.
     twins_ : ndarray of shape (n_samples,)
-        Equal for labels that lie so close, as two crops of one object do, that they hide together.
+        Equal for labels that hide together, as two crops of one object must. It needs 20 features.
     cv_shortfall_ : float
         The accuracy that those models are expected to lose by having a fifth fewer labels.
 

@@ -12,6 +12,7 @@ from mcl._ties import first_highest
 from mcl.labels import NO_LABEL, deal_into_folds
 
 N_FOLDS = 5
+FEW_FEATURES = 20  # in fewer dimensions, rows lie close by chance
 MANY_LABELS = 200  # in a class, whose mean a twin then hardly moves
 
 
@@ -24,6 +25,8 @@ def can_hide(codes: Array) -> Array:
 def first_twins(scaled: Array, codes: Array) -> Array:
     """For each row, the first of the labels of its class that lie far closer than the rest."""
     first = np.arange(len(codes))
+    if scaled.shape[1] < FEW_FEATURES:
+        return first
     for code in np.unique(codes[codes != NO_LABEL]):
         if 2 < len(rows := np.flatnonzero(codes == code)) <= MANY_LABELS:
             # With p below 1, the few features that a second crop changes much count little.

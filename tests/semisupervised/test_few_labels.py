@@ -129,3 +129,11 @@ def test_accuracy_is_wilsons_and_allowances_leave_its_lower_end():
     assert plain == pytest.approx((0.75, 0.531, 0.888), abs=1e-3)
     eased = estimate_accuracy(right, weights, n_named=0, ease=0.8, gain=0.02)
     assert eased[:2] == pytest.approx((0.82, plain.low))
+
+
+@pytest.mark.parametrize("n_features, n_groups", [(3, 40), (40, 20)])
+def test_near_copies_hide_together_where_closeness_is_no_chance(n_features, n_groups):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20, n_features)).repeat(2, axis=0) + rng.normal(0, 0.05, (40, n_features))
+    model = mcl.FewLabelClassifier().fit(X, np.repeat([0, 1], 20))
+    assert len(set(model.twins_)) == n_groups

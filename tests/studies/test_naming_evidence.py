@@ -36,7 +36,7 @@ def test_a_pool_has_its_mix(mix, sizes):
 def test_confidence_is_checked_against_the_truth():
     X, y, _, truth = few_labels()
     model, pool = mcl.FewLabelClassifier(unlabeled=-1).fit(X, y), y == -1
-    bins = [row for row in rounds.reliability(model, X, pool, truth) if row["kind"] == "calibrated"]
+    bins = [row for row in rounds.reliability(model, X, y, truth) if row["kind"] == "calibrated"]
     sure, right = model.predict_proba(X).max(axis=1).round(4) >= 0.9, model.predict(X) == truth
     assert sum(row["answers"] for row in bins) == pool.sum()
     assert [bins[-1][key] for key in ("from", "answers", "right")] == [
