@@ -68,7 +68,7 @@ def summary(result: NamedImages, settings: Settings) -> list[str]:
     open_slides = result.slides.slide[result.slides.estimated.isna()].unique().tolist()
     lacking = note("Slides that need more random answers for their own counts", open_slides)
     opening = ["" if settings.images else example, f"{found} {trust}", counts]
-    return [*opening, *lacking, *result.cautions]
+    return [*opening, *(lacking if result.sample_size else []), *result.cautions]
 
 
 def accuracy_table(result: NamedImages) -> pd.DataFrame:
