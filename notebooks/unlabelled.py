@@ -392,9 +392,9 @@ caption = "In %, when five types of the pool have no label, and so get wrong nam
 study.show("unknown", caption, table.rename(index=MEASURES, columns=FEATURES))
 
 # %% [markdown] tags=["findings"]
-# On POLEN23E, names of 0.9 or more are right at least 97.5% of the time, and one run's stated
-# accuracy is off by a few points. The confidence is a poor guard against a type without labels: 76%
-# of its images are in doubt, against 53% of the others.
+# On POLEN23E, names of 0.9 or more are right at least 98.0% of the time, and one run's stated
+# accuracy is off by a few points. The confidence is a poor guard against a type without labels: 81%
+# of its images are in doubt, against 57% of the others.
 
 # %% [markdown]
 # ## Step by step on the stand-in

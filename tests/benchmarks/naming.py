@@ -25,7 +25,7 @@ from tests.pages import definitions
 
 PAGE = definitions("unlabelled")
 
-DRAWS, WITH_ROUNDS = 40, 6
+DRAWS, WITH_ROUNDS = 100, 10
 SHOWN = {  # in % or in points, with these digits
     "LDA": 1,
     "ours less LDA": 1,
@@ -108,7 +108,7 @@ def on_slides(X, codes, truth, first, rng):
         "slides covered": np.mean((low <= true) & (true <= high)),
         "slides' sum covered": np.mean((least <= total) & (total <= most)),
         "slides' width of Wilson's": (high - low).sum() / (scale * wilson(seen, n)).sum(),
-        "slides' width of Wald's": (high - low).sum() / (scale * wald).sum(),
+        "slides' width of Wald's": (high - low).sum() / ((scale * wald).sum() or np.nan),
         "Wald's covered": np.mean(abs(size * seen / n - true) <= scale * wald / 2 + 1e-9),
         **sure(STAGES[2], model, X, codes, truth, pool, promised.mixes[drawn.number]),
     }

@@ -135,5 +135,5 @@ def test_accuracy_is_wilsons_and_allowances_leave_its_lower_end():
 def test_near_copies_hide_together_where_closeness_is_no_chance(n_features, n_groups):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(20, n_features)).repeat(2, axis=0) + rng.normal(0, 0.05, (40, n_features))
-    model = mcl.FewLabelClassifier().fit(X, np.repeat([0, 1], 20))
+    model = FewLabelClassifier().fit(X, np.repeat([0, 1], 20))
     assert len(set(model.twins_)) == n_groups

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import mcl
+from mcl_lab.images import naming
 from mcl.datasets import load_pollen
 from mcl_lab.studies import naming_trials as rounds
 from tests.pages import definitions
@@ -37,7 +38,7 @@ def test_confidence_is_checked_against_the_truth():
     X, y, _, truth = few_labels()
     model, pool = mcl.FewLabelClassifier(unlabeled=-1).fit(X, y), y == -1
     bins = [row for row in rounds.reliability(model, X, y, truth) if row["kind"] == "calibrated"]
-    sure, right = model.predict_proba(X).max(axis=1).round(4) >= 0.9, model.predict(X) == truth
+    sure, right = naming.as_numbers(model, X, y).confidence(X) >= 0.9, model.predict(X) == truth
     assert sum(row["answers"] for row in bins) == pool.sum()
     assert [bins[-1][key] for key in ("from", "answers", "right")] == [
         *(0.9, (sure & pool).sum(), (sure & pool & right).sum())

@@ -105,7 +105,7 @@ def as_numbers(model: FewLabelClassifier, X: Array, codes: Array) -> Namer:
         temperature=model.temperature_,
         centres=moments.standardize(model.means_),
         reach=0,
-        ceiling=np.max((right + 1) / (np.arange(1, len(right) + 1) + 2)),  # Laplace's rule
+        ceiling=np.max((right + 2) / (np.arange(1, len(right) + 1) + 4)),  # Agresti and Coull
     )
     low, usual, high = np.quantile(namer.distances(X), [0.25, 0.5, 0.75])
     reach = max(high + 3 * (high - low), 2 * high)  # Tukey's outer fence, if that is wide
