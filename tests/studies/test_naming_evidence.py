@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import mcl
-from mcl_lab.images import naming
 from mcl.datasets import load_pollen
+from mcl_lab.images import naming
 from mcl_lab.studies import naming_trials as rounds
 from tests.pages import definitions
 from tests.samples import few_labels
