@@ -95,7 +95,8 @@ class Learners:
         }
 
     def _logit(self, **settings: Any) -> Any:
-        return clone(self._models[0]).set_params(**self._layout | {"correlated": False} | settings)
+        plain = {"correlated": False, "intervals": False}
+        return clone(self._models[0]).set_params(**self._layout | plain | settings)
 
     def _trees(self, dependence: float | str) -> Any:
         return clone(self._models[1]).set_params(dependence=dependence, **self._layout)

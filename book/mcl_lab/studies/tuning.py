@@ -144,13 +144,19 @@ def shortcut_errors(
     return np.reshape(errors, (-1, len(svms))).T
 
 
+def _to_predict(model: Any) -> Any:
+    """A copy without the second fit that only a logit's `summary` needs."""
+    unused = [name for name in model.get_params() if name.rpartition("__")[2] == "intervals"]
+    return clone(model).set_params(**dict.fromkeys(unused, False))
+
+
 def candidates(model: Any, samples: Paired, seed: int, Cs: Grid, gammas: Grid) -> list[Any]:
     """The estimators that tuning chooses from. SVMs come from the smoothest up."""
     layout: dict[str, Any] = {"views": samples.views, "classes": list(range(samples.n_grades))}
     if isinstance(model, OwnMethod):
         return [model.build(**layout, seed=seed)]
     if isinstance(model, list):
-        return [fill_blanks(clone(each), **layout, random_state=seed) for each in model]
+        return [fill_blanks(_to_predict(each), **layout, random_state=seed) for each in model]
     models = [fill_blanks(clone(model), **layout, random_state=seed)]
     if _has_plain_svm(model):
         svms = [SVC(C=C, gamma=gamma, random_state=0) for gamma, C in product(gammas, Cs)]
