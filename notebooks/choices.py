@@ -20,6 +20,11 @@
 # Neither the product rule nor the paper's adaptive rule ever clearly gains, and under most choices
 # they clearly lose. On easier taxa they can gain, as the pollen curves show.
 
+# %% [markdown]
+# *Batch* gives each two-view sample to the view that grades it higher, and *two classifiers* leaves
+# such samples out. Our *likelihood* model learns from both views. The error is the mean distance
+# from the true grade, on new subjects unless we *pair, then split*.
+
 # %% tags=["hide-input"]
 from __future__ import annotations
 
@@ -101,8 +106,7 @@ def draw(sources, rng, new_subjects=True, factor=1, single_share=0.4, stretch=Fa
 
 
 # %% [markdown]
-# We tune four of Table 1's methods as that page does. The rival, *two classifiers*, leaves the
-# two-view samples out. The error is the mean distance from the true grade.
+# We tune four of Table 1's methods as that page does.
 
 # %%
 kernel = Nystroem(n_components=60)

@@ -235,7 +235,7 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 #
 # | In a later table | What happens |
 # |---|---|
-# | a number, or a case's count of parts, [far outside](../book/decisions.md#a-readers-own-files) the training range; many values outside it, as in other units | marked for `review` |
+# | a number, or a case's count of parts, [far outside](../book/decisions.md#your-own-files) the training range; many values outside it, as in other units | marked for `review` |
 # | a gap or an absent view that training never had; a column with clearly more gaps, or no tick left; nothing found in any case | marked |
 # | error cells, such as `#N/A`, that leave a view empty | marked, with no prediction if nothing else is known of the case |
 # | a missing column | refused, unless a whole kind of finding is absent |

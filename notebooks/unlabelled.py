@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-6d7196a65b1e7226
+#   findings_for: sha256-a39db95d7393c4cb
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -344,7 +344,7 @@ study.show("intervals", caption + "stated accuracy's error is in points.", pd.Da
 rows = reliability[reliability.pool == "even"]
 rows = rows.assign(total=rows.confidence * rows.answers)
 sums = rows.groupby(["features", "kind", "from"])[["answers", "total", "right"]].sum()
-fig, ax = plt.subplots(figsize=(4.6, 4.2))
+fig, ax = plt.subplots(figsize=(4.6, 4.8))
 ax.plot([0, 1], [0, 1], "k:", linewidth=1)
 for name, kind, colour in [
     ("ours", "calibrated", 0),
@@ -355,7 +355,7 @@ for name, kind, colour in [
     points = bins.total / bins.answers, bins.right / bins.answers
     ax.plot(*points, f"C{colour}o-", label=f"{FEATURES[name]}, {kind}", ms=4)
 ax.set(title="POLEN23E, even pool", xlabel="confidence", ylabel="share of names right")
-ax.legend(loc="upper left")
+fig.legend(loc="outside lower center")
 alt = "The share of right names against their confidence, before and after calibration, beside "
 alt += "the diagonal of perfect calibration. Points with fewer than ten names are left out."
 study.show("reliability", alt, fig)

@@ -122,7 +122,7 @@ def class_table(result: NamedImages) -> pd.DataFrame:
 def most_confused(result: NamedImages) -> tuple[pd.DataFrame, str]:
     """The pairs of classes that are mixed up, the worst first."""
     wrong = result.hidden[result.hidden.label != result.hidden.prediction]
-    torn = named(result).query("reason == 'low confidence'")
+    torn = named(result).query("confidence < 0.75 * confidence.max()")  # which may be capped
     mixed, doubted = (
         Counter(" / ".join(sorted(pair)) for pair in rows.itertuples(index=False))
         for rows in (wrong[["label", "prediction"]], torn[["prediction", "runner_up"]])
