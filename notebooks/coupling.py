@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-1b4d731b9ecfae7f
+#   findings_for: sha256-8000df1f1253373b
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -213,7 +213,7 @@ draw_saving(exact, RIVALS[-1], 0, color=RED, marker="D")
 exact.set_title("Exact over batch")
 for ax in (worth, exact):
     ax.axhline(0, color=GREY, lw=0.6)
-    ax.set_xticks(range(len(shares)), mixes)
+    ax.set(xticks=range(len(shares)), xticklabels=mixes, xlim=(-0.4, len(shares) - 0.6))
 fig.supxlabel("samples with a single view", size=10)
 alt = "Error of each coupling with the SVM and the ordinal logit as single-view samples become rare"
 alt += ". Below, what batch saves over no coupling, and what the exact likelihood saves over batch."

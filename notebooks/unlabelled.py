@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-a39db95d7393c4cb
+#   findings_for: sha256-ef2b25dd38217b32
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -198,7 +198,7 @@ CURVES |= {"ours ours": "our features", "embedding ours": "embedding", "both our
 colours = dict(zip(CURVES.values(), ["C6", "C4", "C0", "C1", "C2"], strict=True))
 even = named[named.pool == "even"].assign(curve=(named.features + " " + named.learner).map(CURVES))
 fig, ax = plt.subplots(figsize=(5.2, 3.8))
-ends = plots.curves(ax, even, "labels_per_class", "accuracy", "curve", colours)
+ends = plots.curves(ax, even, "labels_per_class", "accuracy", "curve", colours, (0, 100))
 ax.set(title="POLEN23E, even pool", xlabel="labels a type", ylabel="accuracy, %", xticks=[2, 5, 10])
 plots.name_ends(ax, ends)
 alt = "Accuracy on POLEN23E against labels per class, for the paper's method, our features, the "
