@@ -27,10 +27,9 @@
 # the trees after seeing results on these data.
 
 # %% [markdown]
-# The trees' *dependence* runs from 0, for independent findings, towards 1. By default the labels
-# choose it. The *logit* is our linear model, and an *oracle* learns from every finding's true
-# grade. The *error* is the mean distance from that grade, and the *log loss* judges the whole
-# forecast. Lower is better for both.
+# The trees' *dependence* runs from 0, for independent findings, towards 1. The *logit* is our
+# linear model, and an *oracle* learns from every finding's true grade. The *error* is the mean
+# distance from that grade, and the *log loss* judges the whole forecast.
 
 # %% tags=["hide-input"]
 from __future__ import annotations

@@ -79,9 +79,8 @@ study.show("columns", "The views' columns.", result.table.columns.set_index("col
 # baseline is asked first, or with `case` the better of the two methods that grade parts. The others
 # follow by their error, and those that keep training rows come last.
 #
-# A difference is clear if its 95% interval, widened because the folds overlap, leaves out zero. The
-# first comparison below is widened further, since it picks the best of several methods. So a
-# method can answer although its lead is not clear there.
+# A difference is clear if its 95% interval, widened for overlapping folds, leaves out zero. The
+# first comparison also allows for picking the best of several methods, which the choice does not.
 
 # %% tags=["remove-input"]
 alt = "The held-out error of each baseline and method, with 95% intervals."
@@ -229,9 +228,8 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 #
 # ## A later table
 #
-# `mcl predict` takes one file or several, needs no label, and names how they differ from the training rows.
-# Each column is compared alone, so a wrong value within its usual range goes unnoticed, as does a change in
-# what the grades mean.
+# `mcl predict` says how its files differ from the training rows. It compares each column alone, so it misses
+# a wrong value within the usual range, or a change in what the grades mean.
 #
 # | In a later table | What happens |
 # |---|---|
@@ -247,10 +245,9 @@ model.predict(table.encoding.apply(shipped.EXAMPLE))[:2].tolist()
 #
 # ## How a table is read
 #
-# Doubtful cells are refused before anything runs, with their row, their column and the parameter
-# that settles them. That covers totals, units, notes and a survey's questions among the rows; text
-# or dates among numbers; ids in a view; near-twins such as `wood` and `wood.`; and ids that a spreadsheet has
-# rounded. Stray quotes and unsaved formulas are refused too.
+# Doubtful cells are refused before anything runs, with their place and the parameter that settles them.
+# That covers rows of totals, units, notes or questions; text among numbers; ids in a view; near-twins such
+# as `wood` and `wood.`; rounded ids; stray quotes; and unsaved formulas.
 #
 # | In your file | How it is read |
 # |---|---|

@@ -77,8 +77,8 @@ study.show("accuracy", caption, show.accuracy_table(result))
 #
 # ## The next step: label these
 #
-# Choose each image's class. With a keyboard, type its first letters, and press Enter for the next
-# image. Your browser keeps the answers if you reload the page.
+# Choose each image's class, or type its first letters and press Enter. Your browser keeps the
+# answers if you reload.
 
 # %% tags=["remove-input"]
 show_round(result, settings)
@@ -154,8 +154,8 @@ study.show("second", "The example's counts over all three slides, with 95% inter
 # narrower intervals. Skipping hard images would bias it, so on each slide it ends at your first
 # gap. If the images or `seed` change, the page asks for what makes it fair again.
 #
-# The run stops at an unknown file, at two different answers, and at a label that looks like a
-# misspelt class, unless it is in `new_classes`. It never overwrites a filled `to_label.csv`.
+# The run stops at an unknown file, at conflicting answers, and at a label that looks misspelt,
+# unless it is in `new_classes`.
 #
 # ## The files of a run
 #
@@ -186,8 +186,7 @@ study.show("second", "The example's counts over all three slides, with 95% inter
 # - Colour and size [can be shortcuts](#what-was-read).
 # - A mildly uneven folder can look even, until your answers show otherwise or you set `uneven`.
 # - Labels that lie far closer than the rest, such as two crops of one grain, are hidden together.
-# - At least one class needs two labels, since the checks work by hiding labels. The stated accuracy
-#   says nothing of a class with one.
+# - The checks hide labels, so they say nothing of a class with only one.
 #
 # ## Add a pretrained model
 #
@@ -196,19 +195,17 @@ study.show("second", "The example's counts over all three slides, with 95% inter
 # uv run --extra embedding mcl run own_images -p images my-images -p embedding facebook/dinov2-small -o runs/dino
 # ```
 #
-# On Linux the extra brings several GB of unused CUDA libraries. To avoid them, install [torch's CPU
-# build](https://pytorch.org/get-started/locally/) and `transformers` with pip.
+# On Linux, [torch's CPU build](https://pytorch.org/get-started/locally/) and `transformers` are
+# several GB smaller than that extra.
 #
 # `embedding` is a folder, or `NAME` or `NAME@REVISION` on the Hugging Face hub. The model above (88
 # MB, Apache 2.0) is pinned to one revision. Only settings and safetensors weights are fetched, none
 # of the model's code runs, and your images stay on your computer. `mcl predict` refuses other
 # weights than the run's.
 #
-# The whole frame is squeezed into a square, of 126 pixels for DINOv2. A transformer (DINOv2 without
-# registers, ViT, DeiT, BEiT or CLIP) gives its first token and the mean of the others. A
-# convolutional network (ResNet, RegNet, ConvNeXt or MobileNetV2) gives the mean of its last map.
-# Other families are refused. The leading principal components, three a class and 128 at most, join
-# the other features.
+# The whole frame is squeezed into a square, of 126 pixels for DINOv2, and the leading principal
+# components of the result join the other features. A family of models that we cannot read is
+# refused, with a list of those that we can.
 #
 # ## Paper B's experiment, or only the features
 #
@@ -220,13 +217,12 @@ study.show("second", "The example's counts over all three slides, with 95% inter
 # By default these two commands use the central half of each side, which suits a small object in a
 # wide frame. `pollen` tests on half of the images, so a class needs twice `labels_per_class`.
 #
-# `own_images` uses all five [sets of features](../book/api.md#image-features), and
-# `mcl features --features` chooses among them. They are cached in `mcl/image-features.sqlite`, in
-# your user cache (`~/.cache` on Linux). That file grows by 5 to 70 kB an image, and may be deleted.
+# `--features` chooses among the [sets of features](../book/api.md#image-features). They are kept in
+# `mcl/image-features.sqlite` in your user cache, at 5 to 70 kB an image, which you may delete.
 #
 # ## What a folder may hold
 #
-# The run's page, or a warning, lists whatever is passed over, merged or doubtful.
+# A run lists whatever it passes over, merges or doubts.
 #
 # | In the folder | What happens |
 # |---|---|

@@ -117,8 +117,8 @@ output_dir: Location = ""  # folder for results.csv; empty writes nothing
 # %% [markdown]
 # ## The data
 #
-# We check the parameters and load each pair's two sources. `draw` makes training and test samples
-# from all their rows or, for new subjects, from separate rows.
+# `draw` makes training and test samples from all the rows of a pair's two sources or, for new
+# subjects, from separate rows.
 
 # %%
 study = lab.start("table1", globals())
@@ -377,14 +377,13 @@ study.show("ratios", caption, pd.DataFrame(ratios).T)
 # parts, and where those are far enough apart to tell, they imply 0.0% to 45.5%.
 
 # %% [markdown]
-# The floor assumes these 488 rows with their nine grades, paired at random, and test samples that
-# are drawn independently of the predictor. Merged grades or further features would move it. It
-# shows only that the table cannot be rebuilt from what the paper states.
+# The floor assumes these 488 rows and nine grades, paired at random. Merged grades or further
+# features would move it, so it shows only that the table cannot be rebuilt as the paper states it.
 #
 # ## Each pair of data sets
 #
-# The on-line and likelihood models know that grades have an order, and batch's support vector
-# machines do not. So these gaps come partly from the learner.
+# The on-line and likelihood models know that grades have an order, and batch's SVMs do not, so
+# these gaps come partly from the learner.
 
 # %% tags=["hide-input"]
 base = "batch" if "batch" in names else names[0]
@@ -408,8 +407,7 @@ study.show("intervals", caption, pd.DataFrame(intervals).T)
 # %% [markdown]
 # ## Time
 #
-# Ours are for one fit at the tuned setting, and the paper does not say what it timed. Times depend
-# on the machine, so the tests do not compare them.
+# We time one fit at the tuned setting, on our machine. The paper does not say what it timed.
 
 # %% tags=["hide-input", "nbval-ignore-output"]
 seconds = results[results.subset == "all"].groupby("method").seconds.mean()

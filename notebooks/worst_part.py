@@ -19,15 +19,13 @@
 # 0.461; the lead is clear only in log loss. Without those old grades they miss by 0.623, and that
 # rival by 0.567. On crashes, simple rivals tie with us.
 #
-# By default the labels choose how much the parts move together. We use that one procedure here and
-# on mammograms, where it loses to independent parts. We designed the model after seeing results on
-# these data, so expect less of it on yours.
+# We designed the model after seeing results on these data, so expect less of it on yours. On
+# mammograms, the same default procedure loses.
 
 # %% [markdown]
-# The figure scores our boosted trees against the *dependence*, which says how much parts move
-# together. A larger disc means that the labels chose that value more often. An *oracle* is trained
-# on every part's true grade. The *error* is the mean distance from that grade, and the *log loss*
-# is minus the logarithm of the probability given to it.
+# The *dependence* says how much parts move together, and a larger disc marks a value that the
+# labels chose more often. An *oracle* learns from every part's true grade. The *error* is the mean
+# distance from that grade, and the *log loss* is minus the logarithm of its probability.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -110,8 +108,8 @@ study.show("data", "The two data sets.", counts(data))
 # ## The experiment
 #
 # We score held-out cases that have several parts, and a ± is a 95% interval for new cases.
-# `Learners` tunes our two models on the training cases, and builds their simpler rivals. Each
-# forecast is filed under its method, and the number of cases whose parts' grades it saw.
+# `Learners` tunes our two models, and builds their simpler rivals. A forecast is filed under its
+# method and its number of graded cases.
 
 # %%
 logit = mcl.MaxOfPartsLogit(decision="median")
@@ -169,8 +167,8 @@ study.show("bridge-curve", "The trees on bridges, at each dependence.", bridges.
 study.show("crash-curve", "The trees on crashes, at each dependence.", crashes.curve())
 
 # %% [markdown] tags=["findings"]
-# On bridges the labels always chose 0.4 or more, where the parts' log loss is lowest, but the case
-# log loss that guides them hardly changes. On crashes the dependence barely matters.
+# On bridges the labels always chose 0.4 or more, which suits the parts, though the case log loss
+# that guides them hardly changes. On crashes the dependence barely matters.
 
 # %% [markdown]
 # ## Against simpler rivals
@@ -206,9 +204,8 @@ study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.", cras
 study.show("crashes", "Crashes.", crashes.against(TREES, [*alike, crashes.oracle]))
 
 # %% [markdown] tags=["findings"]
-# Most casualties are slight, so only the log loss tells the methods apart. The trees clearly beat
-# the copied label, but not once that is told the crash's size. For a whole case's grade they tie
-# with pooled boosting, on both data sets.
+# In log loss the trees clearly beat the copied label, but not once that knows the crash's size. For
+# a whole case's grade they tie with pooled boosting, on both data sets.
 
 # %% [markdown]
 # A calibration plot shows how often forecasts of "worse than this grade" came true. Below the
@@ -361,9 +358,8 @@ study.save(**as_files(scores), simulation=simulation)
 # | the parts' probabilities, from many cases and good features | `MaxOfPartsBoosting` |
 # | odds ratios | `MaxOfPartsLogit` |
 #
-# The default dependence is safest with many cases of varying size, whose parts are alike in large
-# and small ones. Otherwise grade some parts, and check it against those.
+# Unless you have many cases of varying size and similar parts, check the dependence on graded ones.
 
 # %% [markdown] tags=["book-only"]
-# [On mammograms](mammography.ipynb) it fails. See also [the guide](../book/parts.md) and the
+# See also [the same models on mammograms](mammography.ipynb), [the guide](../book/parts.md) and the
 # [glossary](../book/glossary.md).
