@@ -104,6 +104,7 @@ def test_own_folder_is_checked_and_never_written(serve, tmp_path, monkeypatch):
         fetch()
 
 
+@pytest.mark.slow
 def test_a_run_names_missing_data_before_it_starts(serve, tmp_path, capsys):
     serve("gone")
     assert main(["run", "table1", "-p", "pairs", "esl-bcct", "-o", str(tmp_path / "out")]) == 1
