@@ -132,7 +132,6 @@ def test_a_new_notebook_runs_in_this_python_and_shows_its_command(mine, tmp_path
     assert (out / "results.csv").read_text() == "share\n0.25"
 
 
-@pytest.mark.long
 def heed_interrupts():
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores them
 
