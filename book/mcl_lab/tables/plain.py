@@ -24,7 +24,7 @@ _OF_CASES = [mcl.MaxOfPartsLogit, mcl.MaxOfPartsBoosting, mcl.NewtonLogisticRegr
 _UNLABELLED = [mcl.CoTrainingClassifier, mcl.TriTrainingClassifier, mcl.SemiSupervisedLDA]
 CLASSES: dict[str, Any] = {c.__name__: c for c in _PARTS + _COUPLED + _OF_CASES + _UNLABELLED}
 # What a fit remembers of single rows. No answer needs it.
-OF_ROWS = {"_training", "assignments_", "labeled_iter_", "labeled_by_", "transduction_", "taught_"}
+OF_ROWS = {"assignments_", "labeled_iter_", "labeled_by_", "transduction_", "taught_"}
 
 
 def to_plain(value: Any) -> Any:
