@@ -99,7 +99,8 @@ def answer(result: GradedTable, is_example: bool) -> list[str]:
         why = f"which clearly beats the best baseline, {result.titles[result.baseline]}"
     unit, is_good = "cases" if result.table.case else "rows", "is right {right:.0%} of the time"
     is_good += ", and is off by {error:.3f} grades on average" if result.table.ordered else ""
-    ours, constant = (is_good.format(**scores(result).loc[m]) for m in (result.method, "constant"))
+    scored = scores(result)
+    ours, constant = (is_good.format(**scored.loc[m]) for m in (result.method, "constant"))
     return [
         "This is a synthetic example: invented inspections of bridges." if is_example else "",
         f"The predictions come from {result.titles[result.method]}, {why}. On {unit} that it has "
