@@ -195,8 +195,8 @@ study.show("second", "The example's counts over all three slides, with 95% inter
 # uv run --extra embedding mcl run own_images -p images my-images -p embedding facebook/dinov2-small -o runs/dino
 # ```
 #
-# On Linux, [torch's CPU build](https://pytorch.org/get-started/locally/) and `transformers` are
-# several GB smaller than that extra.
+# On Linux, you save several GB if you install `transformers` and
+# [torch's CPU build](https://pytorch.org/get-started/locally/) in place of that extra.
 #
 # `embedding` is a folder, or `NAME` or `NAME@REVISION` on the Hugging Face hub. The model above (88
 # MB, Apache 2.0) is pinned to one revision. Only settings and safetensors weights are fetched, none

@@ -25,7 +25,8 @@
 # %% [markdown]
 # The *dependence* says how much parts move together, and a larger disc marks a value that the
 # labels chose more often. An *oracle* learns from every part's true grade. The *error* is the mean
-# distance from that grade, and the *log loss* is minus the logarithm of its probability.
+# distance from that grade, and the *log loss* is minus the logarithm of the probability that a
+# method gave to that grade. Lower is better for both.
 
 # %% tags=["hide-input"]
 from __future__ import annotations
@@ -196,8 +197,8 @@ study.show("bridges", "Bridges.", bridges.against(TREES, rivals) + blind)
 
 # %% [markdown] tags=["findings"]
 # The trees beat the mean of two, and independent parts, clearly only in log loss, where their own
-# oracle clearly beats them. Just repeating the old grades misses by 0.487, and without them the
-# trees are not clearly better than the copied label.
+# oracle clearly beats them. Just repeating the old grades misses by 0.487. When neither has
+# the old grades, the trees are not clearly better than the copied label.
 
 # %% tags=["hide-input"]
 study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.", crashes.means())
