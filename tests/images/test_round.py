@@ -1,6 +1,7 @@
 """A labelling round: the file of answers, and the page in a real browser."""
 
 import shutil
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -15,6 +16,7 @@ from tests.image_folders import filled
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 SMALL = {"sample": 30, "doubtful": 5}
+RELEASED_ROUND = Path(__file__).parents[1] / "released/73f2d76/image_round"
 
 
 @pytest.fixture(scope="module")
@@ -195,3 +197,9 @@ def test_a_round_on_slides_ends_in_their_pollen_diagram(example, tmp_path):
     table = pd.read_csv(run / "slides.csv")
     totals = table.groupby("slide").percent.sum()
     assert totals.to_dict() == pytest.approx(dict.fromkeys(slides, 100), abs=0.1)
+
+
+def test_answers_to_the_last_release_give_the_counts_that_they_gave(example):
+    counts = name_images(example, labels=RELEASED_ROUND / "labels-1.csv").counts
+    released = pd.read_csv(RELEASED_ROUND / "results.csv")
+    pd.testing.assert_frame_equal(counts, released, check_dtype=False)

@@ -1,0 +1,10 @@
+taxa:
+- alnus
+- picea
+- fagus
+labels_per_class: 15
+repeats: 1
+naming_repeats: 6
+seed: 0
+n_jobs: 1
+scheduler: ''
