@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "2.0.0"
-_SUBMODULES = ["coupled", "features", "labels", "rules", "scoring", "semisupervised", "views"]
+_SUBMODULES = ["features", "labels", "rules", "scoring", "views"]
 
 
 def _public_names() -> dict[str, Any]:

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-8000df1f1253373b
+#   findings_for: sha256-6375a0ce359dc5c2
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -48,8 +48,8 @@ from sklearn.svm import SVC
 
 import mcl
 import mcl_lab as lab
-from mcl.coupled.patterns import ModelPerPattern
 from mcl.datasets import load_bcct, pair_sources, split_subjects
+from mcl.parts.patterns import ModelPerPattern
 from mcl_lab.comparisons import ERROR, compare
 from mcl_lab.kinds import Count, Jobs, Location, Pair, Seed, Share, Some, TrainShare
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED

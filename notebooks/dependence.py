@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-2ca83b89b577ed35
+#   findings_for: sha256-25d511c7f8b6548f
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -46,7 +46,7 @@ from sklearn.base import clone
 
 import mcl
 import mcl_lab as lab
-from mcl.semisupervised.diagnostic import WARNING_LEVEL, mistake_correlation
+from mcl.co_training.diagnostic import WARNING_LEVEL, mistake_correlation
 from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.kinds import Count, Items, Jobs, Location, Natural, Penalty, Seed, Share, Some

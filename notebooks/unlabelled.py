@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-ef2b25dd38217b32
+#   findings_for: sha256-ee7d49b7f21b3f50
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -34,7 +34,7 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
 import mcl
 import mcl_lab as lab
-from mcl.semisupervised.promise import promise
+from mcl.few_labels.promise import promise
 from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.images import naming
 from mcl_lab.images.feature_sets import FEATURE_SETS, GREY, TEXTURE, for_gaussians

@@ -21,7 +21,7 @@ from sklearn.tree import ExtraTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import mcl
-from tests.coupled.part_samples import graded_parts
+from tests.parts.part_samples import graded_parts
 from tests.samples import few_labels, max_coupled
 
 # Three views and few labels make a class look uneven now and then.

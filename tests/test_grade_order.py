@@ -12,7 +12,7 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
 
 import mcl
-from tests.coupled.part_samples import graded_parts
+from tests.parts.part_samples import graded_parts
 from tests.samples import max_coupled
 
 X, CODES, VIEWS, _ = max_coupled(150)

@@ -1,6 +1,6 @@
 """Links from names to their API entry and to their source, which the site itself serves.
 
-{src}`coupled/iterative.py::MaxCoupledClassifier.fit` names a definition under mcl/ or
+{src}`max_coupling/iterative.py::MaxCoupledClassifier.fit` names a definition under mcl/ or
 mcl_lab/, or under tests/ if the file is a test. A name that does not exist fails the build.
 """
 

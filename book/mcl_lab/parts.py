@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mcl._base import Array
-from mcl.coupled.parts_base import UncheckedPartsWarning
+from mcl.parts.parts_base import UncheckedPartsWarning
 
 
 @contextmanager

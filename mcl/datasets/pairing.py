@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from mcl._base import Array, Seed, check_range
-from mcl.coupled.base import ABSENT
+from mcl.max_coupling.base import ABSENT
 from mcl.views import stack_views
 
 

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 import mcl
 from tests.benchmarks.parts import PARTS_PER_CASE, row, side_by_side
 from tests.benchmarks.scale import megabytes
-from tests.coupled.part_samples import graded_parts
+from tests.parts.part_samples import graded_parts
 
 
 def fitting(n_parts, dependence="auto"):

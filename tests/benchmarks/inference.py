@@ -13,8 +13,8 @@ import pandas as pd
 from scipy.special import logit, ndtr
 
 import mcl
-from mcl.coupled.parts_base import UncheckedPartsWarning
-from tests.coupled.part_samples import graded_parts
+from mcl.parts.parts_base import UncheckedPartsWarning
+from tests.parts.part_samples import graded_parts
 
 N_CASES, N_DRAWS = 500, 500
 TRUTH = np.array([2, -1, 0.5, 2.5, 2])  # graded_parts' weights and thresholds, and an effect

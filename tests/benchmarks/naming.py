@@ -14,8 +14,8 @@ from scipy.stats import binomtest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from mcl.datasets.shipped import load_digit_views
-from mcl.semisupervised.few_labels import doubtful_first
-from mcl.semisupervised.promise import promise
+from mcl.few_labels.classifier import doubtful_first
+from mcl.few_labels.promise import promise
 from mcl_lab.images import naming, slides
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import run_tasks, task_rng

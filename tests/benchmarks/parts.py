@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import mcl
 from tests.benchmarks.scale import megabytes, seconds
-from tests.coupled.part_samples import graded_parts
+from tests.parts.part_samples import graded_parts
 
 WIDTH = 30
 PARTS_PER_CASE = 2.5

@@ -14,7 +14,7 @@ from tests.runner.commands import BIN, contents, write_notebook
 
 pytestmark = pytest.mark.long
 FRONT = """# Front
-{src}`coupled/iterative.py::MaxCoupledClassifier.fit`
+{src}`max_coupling/iterative.py::MaxCoupledClassifier.fit`
 
 ```{eval-rst}
 .. autoclass:: mcl.MaxCoupledClassifier
@@ -82,11 +82,11 @@ def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch)
     assert '"mcl-learn[notebooks] @ git+https://github.com/someone/mcl@abc"' in install
 
     front = (site / "book/index.html").read_text(encoding="utf-8")
-    assert front.count('href="../source/mcl/coupled/iterative.html#line-') == 2
+    assert front.count('href="../source/mcl/max_coupling/iterative.html#line-') == 2
     assert 'href="#mcl.MaxCoupledClassifier">API' in front
     line = front.partition("iterative.html#line-")[2].partition('"')[0]
     code = (
-        (sources.PACKAGE.parents[1] / "mcl/coupled/iterative.py")
+        (sources.PACKAGE.parents[1] / "mcl/max_coupling/iterative.py")
         .read_text(encoding="utf-8")
         .split("\n")
     )

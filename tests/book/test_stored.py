@@ -50,7 +50,7 @@ def test_nbval_fails_when_an_algorithm_changes(tmp_path):
     # Loaded by the kernel at start: ties no longer go to both views.
     (tmp_path / "profile_default/startup").mkdir(parents=True)
     (tmp_path / "profile_default/startup/mutate.py").write_text(
-        "import numpy, mcl.coupled.iterative as module\n"
+        "import numpy, mcl.max_coupling.iterative as module\n"
         "module.at_maximum = lambda grades: numpy.arange(2) == grades.argmax(axis=1)[:, None]\n"
     )
     command = [sys.executable, "-m", "pytest", "-q", "-rf", "notebooks/max_coupling.ipynb"]

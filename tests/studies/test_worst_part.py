@@ -12,8 +12,8 @@ from mcl.datasets.downloads import fetch
 from mcl_lab.studies import data as book_data
 from mcl_lab.studies import part_methods, part_scores, part_show
 from mcl_lab.studies.part_methods import Forecast, pooled_features
-from tests.coupled.part_samples import graded_parts
 from tests.pages import on_invented, variables
+from tests.parts.part_samples import graded_parts
 
 
 def Learners(train, test):

@@ -10,9 +10,9 @@ from scipy.stats import chisquare
 
 from mcl._base import Array, Moments
 from mcl._ties import first_highest
+from mcl.few_labels.classifier import FewLabelClassifier
+from mcl.hiding import can_hide
 from mcl.labels import NO_LABEL
-from mcl.semisupervised.few_labels import FewLabelClassifier
-from mcl.semisupervised.hiding import can_hide
 
 REVIEW_BELOW = 0.9
 

@@ -13,10 +13,10 @@ import pandas as pd
 from mcl._base import Array
 from mcl._names import unknown
 from mcl._ties import first_highest
+from mcl.few_labels.classifier import doubtful_first
+from mcl.few_labels.promise import Promise
+from mcl.hiding import can_hide
 from mcl.labels import NO_LABEL
-from mcl.semisupervised.few_labels import doubtful_first
-from mcl.semisupervised.hiding import can_hide
-from mcl.semisupervised.promise import Promise
 from mcl_lab.csv_output import write_csv
 from mcl_lab.images import naming, slides
 from mcl_lab.images.collection import Collection, load

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mcl._base import Array
-from mcl.semisupervised.few_labels import FewLabelClassifier
-from mcl.semisupervised.promise import SMALLEST_SAMPLE, Promise, promise
+from mcl.few_labels.classifier import FewLabelClassifier
+from mcl.few_labels.promise import SMALLEST_SAMPLE, Promise, promise
 from mcl_lab.images.image_folder import note
 
 MOST_ASKED = 2000  # images of each kind in a round; each is a picture in the page

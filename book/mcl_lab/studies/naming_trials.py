@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from mcl._base import Array
+from mcl.few_labels.classifier import doubtful_first, equal_classes
+from mcl.few_labels.counts import Interval, Z
+from mcl.few_labels.promise import promise
 from mcl.labels import NO_LABEL
-from mcl.semisupervised.counts import Interval, Z
-from mcl.semisupervised.few_labels import doubtful_first, equal_classes
-from mcl.semisupervised.promise import promise
 from mcl_lab.images import naming
 
 SAMPLE, ROUND, ROUNDS = 100, 30, 3

@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from mcl._base import Array
-from mcl.coupled.boosting import DEPENDENCES, search_dependence
-from mcl.coupled.parts_batch import batch_over_parts
 from mcl.datasets.graded_parts import GradedParts
+from mcl.parts.boosting import DEPENDENCES, search_dependence
+from mcl.parts.parts_batch import batch_over_parts
 from mcl_lab.parts import assuming_independence, first_rows, pooled
 
 PENALTIES = (0.03, 0.3, 3.0)  # the values of C to choose from

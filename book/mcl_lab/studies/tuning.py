@@ -14,8 +14,8 @@ from sklearn.svm import SVC
 
 import mcl
 from mcl._base import Array, Moments
-from mcl.coupled.base import ABSENT
 from mcl.datasets import Paired
+from mcl.max_coupling.base import ABSENT
 from mcl_lab.own_methods import OwnMethod, fill_blanks
 from mcl_lab.studies import kernel_shortcut
 

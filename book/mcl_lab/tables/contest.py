@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mcl._base import Array
-from mcl.coupled.cases import Cases, list_parts
-from mcl.coupled.order import check_order
 from mcl.labels import NO_LABEL
+from mcl.parts.cases import Cases, list_parts
+from mcl.parts.order import check_order
 from mcl.views import present_views
 from mcl_lab.comparisons import ERROR, Comparison, Measure, compare
 from mcl_lab.intervals import estimate

@@ -11,8 +11,8 @@ from sklearn.metrics import confusion_matrix
 from sklearn.utils.validation import has_fit_parameter
 
 from mcl._base import Array, OneClassModel
-from mcl.coupled.base import ABSENT, at_maximum
 from mcl.labels import NO_LABEL
+from mcl.max_coupling.base import ABSENT, at_maximum
 from mcl.views import present_views, stack_views
 from mcl_lab.parts import assuming_independence, first_rows, pooled
 from mcl_lab.tables.methods import BASELINES, OF_PARTS, Layout, Method, estimator

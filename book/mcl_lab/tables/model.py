@@ -17,7 +17,7 @@ import pandas as pd
 from pydantic import BaseModel, model_validator
 
 from mcl._base import Array
-from mcl.coupled.base import ABSENT
+from mcl.max_coupling.base import ABSENT
 from mcl.views import present_views
 from mcl_lab.tables import unlike
 from mcl_lab.tables.cases import fill_cases, number_cases, refuse_strays

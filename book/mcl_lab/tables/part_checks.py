@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mcl._base import Moments
-from mcl.coupled.base import ABSENT
 from mcl.labels import NO_LABEL
+from mcl.max_coupling.base import ABSENT
 from mcl.views import present_views
 from mcl_lab.intervals import estimate
 from mcl_lab.parts import assuming_independence

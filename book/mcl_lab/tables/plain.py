@@ -11,10 +11,10 @@ from sklearn.pipeline import Pipeline
 
 import mcl
 from mcl._base import Moments, OneClassModel
-from mcl.coupled.ensemble import Ensemble
-from mcl.coupled.trees import Tree
-from mcl.semisupervised.cotraining import Stage
-from mcl.semisupervised.lda import Gaussians
+from mcl.co_training.cotraining import Stage
+from mcl.few_labels.lda import Gaussians
+from mcl.parts.ensemble import Ensemble
+from mcl.parts.trees import Tree
 from mcl_lab.tables.curves import Curves
 from mcl_lab.tables.methods import on_all_columns
 

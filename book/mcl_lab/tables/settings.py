@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, TypeAdapter, field_validator, model_validator
 
 from mcl._names import unknown
-from mcl.coupled.copula import MOST_DEPENDENCE
 from mcl.datasets import shipped
+from mcl.parts.copula import MOST_DEPENDENCE
 from mcl_lab.kinds import Count, Items, Jobs, Location, MethodName, Some
 from mcl_lab.own_methods import is_own, method_files
 from mcl_lab.settings import Settings

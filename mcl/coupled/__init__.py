@@ -1,1 +1,0 @@
-"""Paper A: the label is the maximum of the views' grades."""

@@ -1,0 +1,1 @@
+"""Our addition to paper B: naming and counting rows from a few labels, with LDA."""

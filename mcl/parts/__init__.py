@@ -1,0 +1,1 @@
+"""Our addition to paper A: likelihood models and trees for cases of several parts."""
