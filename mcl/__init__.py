@@ -17,13 +17,18 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *_public_names(), *_SUBMODULES})
 
 
-if TYPE_CHECKING:  # which must not see __getattr__, or it would accept any misspelt name
+if (
+    TYPE_CHECKING
+):  # which must not see __getattr__, or it would accept any misspelt name
     from mcl import datasets as datasets
     from mcl._public import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> Any:
-        if name in [*_SUBMODULES, "datasets"]:  # which dir() leaves out, as it needs an extra
+        if name in [
+            *_SUBMODULES,
+            "datasets",
+        ]:  # which dir() leaves out, as it needs an extra
             return import_module(f"mcl.{name}")
         if name == "__all__":
             return sorted(_public_names())

@@ -75,16 +75,26 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _read_features(self, X: Any, *, reset: bool = False) -> Array:
         if not reset and not hasattr(self, "classes_"):
-            check_is_fitted(self, "classes_")  # raises; too slow for every small prediction
+            check_is_fitted(
+                self, "classes_"
+            )  # raises; too slow for every small prediction
         # The full check costs more than a small fit, so clean arrays pass without it.
-        clean = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
-        clean = clean and not hasattr(self, "feature_names_in_") and not np.isinf(X).any()
+        clean = (
+            type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
+        )
+        clean = (
+            clean and not hasattr(self, "feature_names_in_") and not np.isinf(X).any()
+        )
         if clean and reset:
             self.n_features_in_ = X.shape[1]
         if not clean or X.shape[1] != self.n_features_in_:
             with naming_text_columns(X):
                 X = validate_data(
-                    self, gaps_as_nan(X), reset=reset, dtype=float, ensure_all_finite="allow-nan"
+                    self,
+                    gaps_as_nan(X),
+                    reset=reset,
+                    dtype=float,
+                    ensure_all_finite="allow-nan",
                 )
         if reset:
             self._resolve_columns()
@@ -103,7 +113,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             lowest = np.fmin.reduce(X)
             constant = (lowest == np.fmax.reduce(X)) & (lowest != 0)
             repeated = (lowest == X).sum(axis=0) > 1
-            self._ticks = np.flatnonzero(constant & repeated & self._gaps(X).any(axis=0))
+            self._ticks = np.flatnonzero(
+                constant & repeated & self._gaps(X).any(axis=0)
+            )
 
     def _gaps(self, X: Array) -> Array:
         return np.isnan(X)
@@ -139,7 +151,9 @@ def check_dense(X: Any) -> None:
 
 
 def _gap_as_nan(cell: Any) -> Any:
-    return np.nan if is_missing(cell) and np.ndim(cell) == 0 else cell  # np.ndim is slow
+    return (
+        np.nan if is_missing(cell) and np.ndim(cell) == 0 else cell
+    )  # np.ndim is slow
 
 
 def gaps_as_nan(values: Any) -> Any:
@@ -198,7 +212,9 @@ class Moments:
         seen = np.where(self.count > 0, self.count, 1)
         shift = total(X - self.mean) / seen
         self.mean = self.mean + shift
-        self.squares = self.squares + total(np.square(X - self.mean)) + before * shift**2
+        self.squares = (
+            self.squares + total(np.square(X - self.mean)) + before * shift**2
+        )
         spread = np.sqrt(self.squares / seen)
         # Rounding leaves a constant column a spread near zero, which must not be magnified.
         self.varies = spread > 1e-12 * np.abs(self.mean)
@@ -257,14 +273,21 @@ def seeded(estimator: Any, rng: np.random.RandomState) -> Any:
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+        raise ValueError(
+            f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}."
+        )
 
 
 def check_range(
     name: str, value: Any, low: float, high: float = np.inf, *, whole: bool = False
 ) -> None:
     """Unlike scikit-learn's `check_scalar`, this refuses NaN."""
-    if not isinstance(value, Integral if whole else Real) or not low <= float(value) <= high:
+    if (
+        not isinstance(value, Integral if whole else Real)
+        or not low <= float(value) <= high
+    ):
         kind = "a whole number" if whole else "a number"
-        bounds = f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
+        bounds = (
+            f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
+        )
         raise ValueError(f"{name} must be {kind} {bounds}; got {value!r}.")

@@ -5,12 +5,16 @@ from mcl import rules as rules
 from mcl.co_training.cotraining import CoTrainingClassifier as CoTrainingClassifier
 from mcl.co_training.diagnostic import DependentViewsWarning as DependentViewsWarning
 from mcl.co_training.diagnostic import error_correlation as error_correlation
-from mcl.co_training.logistic import NewtonLogisticRegression as NewtonLogisticRegression
+from mcl.co_training.logistic import (
+    NewtonLogisticRegression as NewtonLogisticRegression,
+)
 from mcl.few_labels.classifier import FewLabelClassifier as FewLabelClassifier
 from mcl.few_labels.counts import estimate_counts as estimate_counts
 from mcl.few_labels.lda import SemiSupervisedLDA as SemiSupervisedLDA
 from mcl.max_coupling.iterative import MaxCoupledClassifier as MaxCoupledClassifier
-from mcl.max_coupling.online import OnlineMaxCoupledClassifier as OnlineMaxCoupledClassifier
+from mcl.max_coupling.online import (
+    OnlineMaxCoupledClassifier as OnlineMaxCoupledClassifier,
+)
 from mcl.max_coupling.tritraining import TriTrainingClassifier as TriTrainingClassifier
 from mcl.parts.boosting import MaxOfPartsBoosting as MaxOfPartsBoosting
 from mcl.parts.by_case import CaseClassifier as CaseClassifier

@@ -32,15 +32,22 @@ def first_twins(scaled: Array, codes: Array) -> Array:
             # With p below 1, the few features that a second crop changes much count little.
             apart = squareform(pdist(scaled[rows], "minkowski", p=0.5))
             close = apart < np.median(np.sort(apart)[:, min(len(rows) // 2, 10)]) / 2
-            if close.sum() > len(rows) and (groups := connected_components(close)[1]).any():
+            if (
+                close.sum() > len(rows)
+                and (groups := connected_components(close)[1]).any()
+            ):
                 first[rows] = rows[np.unique(groups, return_index=True)[1][groups]]
     return first
 
 
-def hidden_in_turn(codes: Array, twins: Array | None = None) -> Iterator[tuple[Array, Array]]:
+def hidden_in_turn(
+    codes: Array, twins: Array | None = None
+) -> Iterator[tuple[Array, Array]]:
     """Each fold's rows, and the codes in which those rows have joined the unlabelled ones."""
     rows = np.flatnonzero(can_hide(codes))
-    firsts, group = np.unique(rows if twins is None else twins[rows], return_inverse=True)
+    firsts, group = np.unique(
+        rows if twins is None else twins[rows], return_inverse=True
+    )
     folds = deal_into_folds(codes[firsts], N_FOLDS)[group]
     for fold in np.unique(folds):
         hidden, fewer = rows[folds == fold], codes.copy()
@@ -55,7 +62,9 @@ def fit_temperature(scores: Array, truth: Array, weights: Array) -> float:
     target = (np.eye(n_classes)[truth] * n_rows + 2 / n_classes) / (n_rows + 2)
 
     def best_of(temperatures: Array) -> float:
-        errors = (np.square(softmax(scores / each, axis=1) - target) for each in temperatures)
+        errors = (
+            np.square(softmax(scores / each, axis=1) - target) for each in temperatures
+        )
         losses = np.array([(weights @ each).sum() for each in errors])
         return float(temperatures[first_highest(-losses)])
 

@@ -15,11 +15,15 @@ USUAL_MARKS = ("-1", "-1.0", "", "?", "nan")  # of an unlabelled row, as text
 
 def read_labels(y: ArrayLike | None, n_samples: int) -> Array:
     if y is None:
-        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+        raise ValueError(
+            "This estimator requires y to be passed, but the target y is None."
+        )
     labels = np.asarray(y)
     is_text = labels.dtype.kind == "U"
     if is_text and isinstance(y, list | tuple) and set(map(type, y)) - {str, np.str_}:
-        labels = np.array(y, dtype=object)  # or a marker such as -1 or NaN would turn into text
+        labels = np.array(
+            y, dtype=object
+        )  # or a marker such as -1 or NaN would turn into text
     if np.ma.is_masked(y):
         labels = labels.astype(object)
         labels[np.ma.getmaskarray(np.ma.asarray(y))] = None
@@ -41,7 +45,9 @@ def encode_classes(y: ArrayLike, n_samples: int) -> tuple[Array, Array]:
             )
         kinds = {isinstance(label, str) for label in labels}
         if len(kinds) > 1:
-            raise ValueError("y mixes text with numbers. If one is a mark, name it in unlabeled.")
+            raise ValueError(
+                "y mixes text with numbers. If one is a mark, name it in unlabeled."
+            )
         if kinds == {False}:
             labels = np.array(labels.tolist())
     if labels.dtype.kind not in "iubU":
@@ -57,7 +63,9 @@ def grade_codes(labels: Array, classes: Array) -> Array:
         return np.array([position[label] for label in labels.tolist()], dtype=int)
     except KeyError as error:
         message = f"y holds {error}, which is not in classes {classes.tolist()}."
-        if labels.dtype.kind in "iu" and 0 <= labels.min() <= labels.max() < len(classes):
+        if labels.dtype.kind in "iu" and 0 <= labels.min() <= labels.max() < len(
+            classes
+        ):
             message += (
                 " If a wrapper such as voting, bagging, calibration or cross_val_predict has "
                 "renumbered y, give it integers that rise with the grade, such as "
@@ -72,13 +80,17 @@ def category_order(y: Any) -> list[Any] | None:
     return dtype.categories.tolist() if getattr(dtype, "ordered", False) else None
 
 
-def encode_grades(y: ArrayLike, classes: ArrayLike | None, n_samples: int) -> tuple[Array, Array]:
+def encode_grades(
+    y: ArrayLike, classes: ArrayLike | None, n_samples: int
+) -> tuple[Array, Array]:
     """Return `classes`, or else the sorted grades, and each row's position among them."""
     labels = read_labels(y, n_samples)
     if classes is not None:
         order = np.asarray(classes)
         if order.ndim != 1 or len(set(order.tolist())) != len(order):
-            raise ValueError(f"classes must list each grade once, lowest first; got {classes!r}.")
+            raise ValueError(
+                f"classes must list each grade once, lowest first; got {classes!r}."
+            )
         return order, grade_codes(labels, order)
     if (categories := category_order(y)) and categories != sorted(categories):
         raise ValueError(
@@ -92,9 +104,13 @@ def is_labeled(labels: Array, unlabeled: Any) -> Array:
     if unlabeled is None:
         return np.ones(len(labels), dtype=bool)
     if is_missing(unlabeled):
-        return np.array([not is_missing(label) for label in labels.tolist()], dtype=bool)
+        return np.array(
+            [not is_missing(label) for label in labels.tolist()], dtype=bool
+        )
     if labels.dtype == object:  # pandas' NA cannot be compared
-        return np.array([is_missing(label) or label != unlabeled for label in labels], dtype=bool)
+        return np.array(
+            [is_missing(label) or label != unlabeled for label in labels], dtype=bool
+        )
     if (labels.dtype.kind == "U") != isinstance(unlabeled, str):
         raise ValueError(
             f"unlabeled={unlabeled!r} can never match labels such as {labels[0].item()!r}. "
@@ -129,7 +145,12 @@ def refuse_renumbered(y: ArrayLike, codes: Array, unlabeled: Any) -> None:
     if unlabeled is None or not (type(y) is np.ndarray and y.dtype == np.intp):
         return
     # Equally many of each class are chosen labels, and no pool.
-    if np.array_equal(y, codes) and codes.min() == 0 and codes.max() > 1 and np.ptp(np.bincount(y)):
+    if (
+        np.array_equal(y, codes)
+        and codes.min() == 0
+        and codes.max() > 1
+        and np.ptp(np.bincount(y))
+    ):
         raise ValueError(
             f"y has no {unlabeled!r}. If every row is labelled, pass unlabeled=None. Voting, "
             "bagging, calibration and cross_val_predict renumber y, and would make the mark a "
@@ -137,7 +158,9 @@ def refuse_renumbered(y: ArrayLike, codes: Array, unlabeled: Any) -> None:
         )
 
 
-def encode_partial_labels(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
+def encode_partial_labels(
+    y: ArrayLike, unlabeled: Any, n_samples: int
+) -> tuple[Array, Array]:
     """Return the sorted classes and each row's code, which is NO_LABEL for an unlabelled row."""
     labels, labeled = read_partial_labels(y, unlabeled, n_samples)
     if not labeled.any():

@@ -24,7 +24,9 @@ def for_codes(learner: Any, classes: Array) -> Any:
         if isinstance(part, FrozenEstimator) and is_classifier(part):
             _require_codes(part, code_of)
     # Inside a one-against-all wrapper, the classes are always 0 and 1.
-    binary = tuple(p for p, part in parts.items() if type(part).__module__ == "sklearn.multiclass")
+    binary = tuple(
+        p for p, part in parts.items() if type(part).__module__ == "sklearn.multiclass"
+    )
     recoded = {
         name: _recode(name, value, code_of)
         for name, value in settings.items()
@@ -55,8 +57,12 @@ def _recode(path: str, value: Any, code_of: dict[Any, int]) -> Any:
     return {inner: _recode(inner, options, code_of) for inner, options in value.items()}
 
 
-def _recode_weights(weights: Mapping[Any, float], code_of: dict[Any, int]) -> dict[int, float]:
+def _recode_weights(
+    weights: Mapping[Any, float], code_of: dict[Any, int]
+) -> dict[int, float]:
     """Weigh every class, as scikit-learn then accepts a view or a sample that lacks some."""
     if set(weights) <= set(code_of) or set(code_of) <= set(weights):
         return {code: weights.get(label, 1.0) for label, code in code_of.items()}
-    raise ValueError(f"class_weight names {list(weights)}, but the classes are {list(code_of)}.")
+    raise ValueError(
+        f"class_weight names {list(weights)}, but the classes are {list(code_of)}."
+    )

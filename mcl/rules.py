@@ -23,7 +23,9 @@ def apply_rule(rule: Callable[[Array], Array], probabilities: Array) -> Array:
     """The checked beliefs of a user's rule, scaled to sum to 1."""
     beliefs = np.asarray(rule(probabilities.copy()), dtype=float)
     if beliefs.shape != (shape := probabilities.shape[1:]):
-        raise ValueError(f"The rule must return beliefs of shape {shape}; got {beliefs.shape}.")
+        raise ValueError(
+            f"The rule must return beliefs of shape {shape}; got {beliefs.shape}."
+        )
     if not (np.isfinite(beliefs) & (beliefs >= 0)).all():
         raise ValueError(
             "The rule must return finite beliefs of 0 or more, also where a view is absent (NaN)."
@@ -71,7 +73,9 @@ def max_rule(probabilities: ArrayLike) -> Array:
     >>> mcl.rules.max_rule([[[0.8, 0.2]], [[0.4, 0.6]]]).round(3).tolist()
     [[0.571, 0.429]]
     """
-    return _normalized(np.fmax.reduce(np.asarray(gaps_as_nan(probabilities), dtype=float), axis=0))
+    return _normalized(
+        np.fmax.reduce(np.asarray(gaps_as_nan(probabilities), dtype=float), axis=0)
+    )
 
 
 def bayes_rule(probabilities: ArrayLike, confusions: ArrayLike) -> Array:
@@ -104,7 +108,9 @@ def bayes_rule(probabilities: ArrayLike, confusions: ArrayLike) -> Array:
     return _normalized(beliefs)
 
 
-def adaptive_bayes_rule(bayes: ArrayLike, product: ArrayLike, threshold: float = 0.5) -> Array:
+def adaptive_bayes_rule(
+    bayes: ArrayLike, product: ArrayLike, threshold: float = 0.5
+) -> Array:
     """Take the `bayes` beliefs, or the `product` ones where the best is zero or under `threshold`.
 
     Parameters

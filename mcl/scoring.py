@@ -51,9 +51,13 @@ def neg_grade_error(
     truth, classes = read_labels(y, len(predicted)), _setting(estimator, "classes")
     order = category_order(y) if classes is None else classes
     if order is not None:
-        truth, predicted = (grade_codes(each, np.asarray(order)) for each in (truth, predicted))
+        truth, predicted = (
+            grade_codes(each, np.asarray(order)) for each in (truth, predicted)
+        )
     elif isinstance(truth[0], str):
-        raise ValueError("Text grades need the estimator's classes, or an ordered Categorical y.")
+        raise ValueError(
+            "Text grades need the estimator's classes, or an ordered Categorical y."
+        )
     truth, predicted = truth.astype(float), predicted.astype(float)
     return -float(mean_absolute_error(truth, predicted, sample_weight=sample_weight))
 
@@ -61,13 +65,19 @@ def neg_grade_error(
 def _setting(estimator: Any, name: str) -> Any:
     """A parameter of an estimator, or of one inside a pipeline or a search."""
     settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    stated = (value for path, value in settings.items() if path.rsplit("__")[-1] == name)
+    stated = (
+        value for path, value in settings.items() if path.rsplit("__")[-1] == name
+    )
     return next((value for value in stated if value is not None), None)
 
 
 def weights_of(rows: Array, sample_weight: ArrayLike | None) -> dict[str, Array]:
     """The keyword for a scorer of these rows, if there are weights."""
-    return {} if sample_weight is None else {"sample_weight": np.asarray(sample_weight)[rows]}
+    return (
+        {}
+        if sample_weight is None
+        else {"sample_weight": np.asarray(sample_weight)[rows]}
+    )
 
 
 def requesting(*names: str) -> MetadataRequest:
@@ -82,7 +92,9 @@ def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, 
     labels, labeled = read_partial_labels(y, unlabeled, n_samples)
     rows = np.flatnonzero(labeled)
     if len(rows) == 0:
-        raise ValueError("There is no labelled row to score. Stratify or shuffle the folds.")
+        raise ValueError(
+            "There is no labelled row to score. Stratify or shuffle the folds."
+        )
     return rows, np.array(labels[rows].tolist())
 
 
@@ -94,7 +106,11 @@ class _LabeledScorer:
     def __call__(
         self, estimator: Any, X: ArrayLike, y: ArrayLike, sample_weight: Any = None
     ) -> float:
-        mark = _setting(estimator, "unlabeled") if self.unlabeled is None else self.unlabeled
+        mark = (
+            _setting(estimator, "unlabeled")
+            if self.unlabeled is None
+            else self.unlabeled
+        )
         rows, labels = _labeled_rows(y, mark, np.shape(X)[0])
         weights = weights_of(rows, sample_weight)
         return self.scorer(estimator, _safe_indexing(X, rows), labels, **weights)
@@ -102,7 +118,9 @@ class _LabeledScorer:
     def get_metadata_routing(self) -> MetadataRequest:
         return requesting("sample_weight")
 
-    def _accept_sample_weight(self) -> bool:  # a search with several scorers asks each one
+    def _accept_sample_weight(
+        self,
+    ) -> bool:  # a search with several scorers asks each one
         return True
 
 
@@ -145,7 +163,9 @@ class UnlabeledMixin:
             refuse_renumbered(y, codes, self.unlabeled)
         return codes
 
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
         """Return the accuracy on the labelled rows.
 
         Parameters
@@ -160,4 +180,6 @@ class UnlabeledMixin:
         """
         predicted = self.predict(X)
         rows, labels = _labeled_rows(y, self.unlabeled, len(predicted))
-        return float(accuracy_score(labels, predicted[rows], **weights_of(rows, sample_weight)))
+        return float(
+            accuracy_score(labels, predicted[rows], **weights_of(rows, sample_weight))
+        )

@@ -38,23 +38,36 @@ def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
     for block in blocks:
         with naming_text_columns(block):
             values = gaps_as_nan(block)
-            if hasattr(values, "iloc"):  # numpy cannot read the gaps of pandas' nullable types
+            if hasattr(
+                values, "iloc"
+            ):  # numpy cannot read the gaps of pandas' nullable types
                 values = values.astype(float)
             arrays.append(np.asarray(values, dtype=float))
-    if any(array.ndim != 2 for array in arrays) or len({len(array) for array in arrays}) != 1:
+    if (
+        any(array.ndim != 2 for array in arrays)
+        or len({len(array) for array in arrays}) != 1
+    ):
         shapes = [array.shape for array in arrays]
-        raise ValueError(f"Views must be 2-D, with equally many rows; got shapes {shapes}.")
+        raise ValueError(
+            f"Views must be 2-D, with equally many rows; got shapes {shapes}."
+        )
     edges = np.cumsum([0, *(array.shape[1] for array in arrays)]).tolist()
     return np.hstack(arrays), [slice(start, stop) for start, stop in pairwise(edges)]
 
 
-def resolve_views(views: Views, n_features: int, names: Array | None = None) -> list[Array]:
+def resolve_views(
+    views: Views, n_features: int, names: Array | None = None
+) -> list[Array]:
     """Turn slices, index lists or column names into one index array per view."""
     if views is None:
         return [np.arange(n_features)]
     if not isinstance(views, list | tuple | np.ndarray) or len(views) == 0:
-        raise ValueError(f"views must be a list with the columns of each view; got {views!r}.")
-    resolved = [_columns(view, f"views[{v}]", n_features, names) for v, view in enumerate(views)]
+        raise ValueError(
+            f"views must be a list with the columns of each view; got {views!r}."
+        )
+    resolved = [
+        _columns(view, f"views[{v}]", n_features, names) for v, view in enumerate(views)
+    ]
     refuse_repeats(resolved, "views", names)
     return resolved
 
@@ -69,20 +82,32 @@ def refuse_repeats(columns: list[Array], title: str, names: Array | None) -> Non
 def _columns(view: Any, title: str, n_features: int, names: Array | None) -> Array:
     if isinstance(view, slice):
         if (view.stop or 0) > n_features:
-            raise ValueError(f"{title} ends at {view.stop}, but X has {n_features} feature(s).")
+            raise ValueError(
+                f"{title} ends at {view.stop}, but X has {n_features} feature(s)."
+            )
         if len(view := np.arange(n_features)[view]):
             return view
     if np.ndim(view) != 1 or len(view) == 0:
-        raise ValueError(f"{title} must be a slice or a list of one or more columns; got {view!r}.")
+        raise ValueError(
+            f"{title} must be a slice or a list of one or more columns; got {view!r}."
+        )
     if all(isinstance(column, str) for column in view):
         position = {} if names is None else {name: i for i, name in enumerate(names)}
         if unknown := [column for column in view if column not in position]:
             hint = " (names need a DataFrame)" if names is None else ""
-            raise ValueError(f"{title} names {unknown[0]!r}, which is no column of X{hint}.")
+            raise ValueError(
+                f"{title} names {unknown[0]!r}, which is no column of X{hint}."
+            )
         view = [position[column] for column in view]
     columns = np.asarray(view)
-    if columns.dtype.kind not in "iu" or columns.min() < -n_features or columns.max() >= n_features:
-        raise ValueError(f"{title} is {view!r}, but X has {n_features} feature(s), counted from 0.")
+    if (
+        columns.dtype.kind not in "iu"
+        or columns.min() < -n_features
+        or columns.max() >= n_features
+    ):
+        raise ValueError(
+            f"{title} is {view!r}, but X has {n_features} feature(s), counted from 0."
+        )
     return columns % n_features
 
 
@@ -104,7 +129,9 @@ class MultiViewClassifier(Classifier):
             warnings.warn(ONE_VIEW, UserWarning, stacklevel=3)
         present = present_views(features, self.views_)
         if len(empty := np.flatnonzero(~present.any(axis=1))):
-            raise ValueError(f"Row {empty[0]} of X has no view: all its view columns are NaN.")
+            raise ValueError(
+                f"Row {empty[0]} of X has no view: all its view columns are NaN."
+            )
         return features, present
 
     def _resolve_columns(self) -> None:
@@ -120,13 +147,17 @@ class MultiViewClassifier(Classifier):
 
     def _require_every_view(self, present: Array) -> None:
         if len(unseen := np.flatnonzero(~present.any(axis=0))):
-            raise ValueError(f"views[{unseen[0]}] is absent from every labelled training row.")
+            raise ValueError(
+                f"views[{unseen[0]}] is absent from every labelled training row."
+            )
 
     def _estimator_per_view(self, estimator: Any) -> list[Any]:
         if not isinstance(estimator, list | tuple):
             return [estimator] * len(self.views_)
         if len(estimator) != len(self.views_):
-            raise ValueError(f"Got {len(estimator)} estimators for {len(self.views_)} views.")
+            raise ValueError(
+                f"Got {len(estimator)} estimators for {len(self.views_)} views."
+            )
         return list(estimator)
 
 
@@ -134,7 +165,9 @@ class PredictViewsMixin:
     """Gives `predict_views` to a classifier whose views each have an answer of their own."""
 
     _decode: Callable[[Array], Array]
-    _view_codes: Callable[..., tuple[Array, Array]]  # each view's code, and which are present
+    _view_codes: Callable[
+        ..., tuple[Array, Array]
+    ]  # each view's code, and which are present
 
     def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
         """Predict each view's own label.

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-abbded80e42729fb
+#   findings_for: sha256-07adbcc731c3c652
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -39,7 +39,17 @@ import mcl
 import mcl_lab as lab
 from mcl.datasets import pair_sources, split_subjects
 from mcl_lab.comparisons import ACCURACY, ERROR, compare
-from mcl_lab.kinds import Count, Items, Jobs, Location, Natural, Pair, Penalty, Seed, Some
+from mcl_lab.kinds import (
+    Count,
+    Items,
+    Jobs,
+    Location,
+    Natural,
+    Pair,
+    Penalty,
+    Seed,
+    Some,
+)
 from mcl_lab.studies import paper_a, paper_b, plots
 from mcl_lab.studies.style import NAMES
 from mcl_lab.studies.tuning import tune
@@ -101,7 +111,9 @@ def draw(sources, rng, new_subjects=True, factor=1, single_share=0.4, stretch=Fa
     if new_subjects:
         seen, unseen = split_subjects(seen, 0.5, random_state=rng)
     train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
-    test = pair_sources(unseen, n_samples - n_train, single_share=single_share, random_state=rng)
+    test = pair_sources(
+        unseen, n_samples - n_train, single_share=single_share, random_state=rng
+    )
     return train, test, new_subjects
 
 
@@ -110,7 +122,9 @@ def draw(sources, rng, new_subjects=True, factor=1, single_share=0.4, stretch=Fa
 
 # %%
 kernel = Nystroem(n_components=60)
-exact = partial(mcl.MaxCoupledLogit, correlated=False, decision="median")  # independent views
+exact = partial(
+    mcl.MaxCoupledLogit, correlated=False, decision="median"
+)  # independent views
 models = {
     "two_classifiers": mcl.MaxCoupledClassifier(SVC(), method="independent"),
     "self_training": mcl.MaxCoupledClassifier(SVC(), method="self_training"),
@@ -145,7 +159,10 @@ for (first, second), choice in product(
     [("batch", "two classifiers"), ("likelihood (ours)", "batch")], CHOICES_A
 ):
     # New subjects widen the interval by the ratio of test to training subjects, which is 1.
-    each, overlap = scores.loc[choice], float(CHOICES_A[choice].get("new_subjects", True))
+    each, overlap = (
+        scores.loc[choice],
+        float(CHOICES_A[choice].get("new_subjects", True)),
+    )
     gaps.append(compare(each[first], each[second], ERROR, choice, overlap=overlap))
 study.show("paper-a", "", gaps)
 means = scores.groupby("choice", sort=False).mean().map(ERROR.text)
@@ -191,11 +208,17 @@ learner = mcl.NewtonLogisticRegression(C=float(C))
 def one_split(choice, repeat):
     rng = lab.task_rng(seed, "pollen", repeat)
     train, test, given = paper_b.split(y, labels_per_class, rng)
-    model = mcl.CoTrainingClassifier(views=views, unlabeled=-1, max_iter=rounds, random_state=rng)
+    model = mcl.CoTrainingClassifier(
+        views=views, unlabeled=-1, max_iter=rounds, random_state=rng
+    )
     model.set_params(estimator=learner, calibrate=False)
     model.set_params(**CHOICES_B[choice]).fit(X[train], given)
     return [
-        {"iteration": iteration, "curve": curve, "accuracy": (answers == y[test]).mean()}
+        {
+            "iteration": iteration,
+            "curve": curve,
+            "accuracy": (answers == y[test]).mean(),
+        }
         for iteration, stage in enumerate(paper_b.answers(model, X[test]))
         for curve, answers in stage.items()
     ]
@@ -215,7 +238,9 @@ scores = curves.replace({"curve": NAMES}).pivot_table(
 
 
 def accuracy(choice, rule, when):
-    return 100 * scores[choice, rule, rounds if when == "after" else 0].rename(f"{rule} {when}")
+    return 100 * scores[choice, rule, rounds if when == "after" else 0].rename(
+        f"{rule} {when}"
+    )
 
 
 product_gain = ("product", "after"), ("product", "before")
@@ -230,10 +255,14 @@ gaps = [
 study.show("paper-b", "On stand-in pollen.", gaps)
 
 # %% tags=["hide-input"]
-start = curves[(curves.iteration == 0) & (curves.curve == "product")].assign(curve="start")
+start = curves[(curves.iteration == 0) & (curves.curve == "product")].assign(
+    curve="start"
+)
 ends = pd.concat([start, curves[curves.iteration == rounds]])
 ends = ends.rename(columns={"curve": "method", "accuracy": "value"})
-ends = ends.assign(place=ends.choice.map(list(CHOICES_B).index)).sort_values(["place", "repeat"])
+ends = ends.assign(place=ends.choice.map(list(CHOICES_B).index)).sort_values(
+    ["place", "repeat"]
+)
 curves["labels_per_class"] = labels_per_class
 results = pd.concat([errors.assign(paper="A"), ends.assign(paper="B", pair="")])
 study.save(

@@ -45,7 +45,9 @@ study = mcl_lab.start("co_training", globals())
 # In a small image, count how often grey level $i$ lies beside level $j$, in both directions.
 
 # %%
-image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype=np.uint8)
+image = np.array(
+    [[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype=np.uint8
+)
 
 # %% tags=["hide-input"]
 counts = graycomatrix(image, [1], [0], levels=4, symmetric=True)[:, :, 0, 0]
@@ -91,7 +93,11 @@ fig, axes = plt.subplots(3, 3, figsize=(4.6, 4.9))
 for ax, mask, title in zip(axes.flat, DCT_MASKS.reshape(9, 3, 3), titles, strict=True):
     ax.imshow(mask, "PuOr_r", vmin=-1.5, vmax=1.5)
     for (row, column), weight in np.ndenumerate(mask):
-        text = f"{weight:.2f}".replace("-", "−").replace("0.", ".") if abs(weight) > 0.01 else "0"
+        text = (
+            f"{weight:.2f}".replace("-", "−").replace("0.", ".")
+            if abs(weight) > 0.01
+            else "0"
+        )
         ax.text(column, row, text, ha="center", va="center")
     ax.set_title(title)
     ax.set_axis_off()
@@ -231,7 +237,9 @@ beliefs = {
     "adaptive, both spotless": adaptive,
 }
 beliefs = pd.DataFrame(np.vstack(list(beliefs.values())), list(beliefs), names)
-study.show("beliefs", "Each rule's beliefs about the same patch.", beliefs.map("{:.2f}".format))
+study.show(
+    "beliefs", "Each rule's beliefs about the same patch.", beliefs.map("{:.2f}".format)
+)
 fig, ax = plt.subplots(figsize=(4.8, 2.9))
 shades = ["#222222", "#8a8a8a", "#d0d0d0"]
 beliefs.plot.barh(ax=ax, stacked=True, color=shades, width=0.7, legend=False)
@@ -258,7 +266,9 @@ train, test = slice(0, 600), slice(600, None)
 given = pd.Series(truth[train]).groupby(truth[train]).cumcount() < 4
 y = np.where(given, truth[train], "?")
 
-model = mcl.CoTrainingClassifier(views=views, unlabeled="?", rule="adaptive_bayes", max_iter=20)
+model = mcl.CoTrainingClassifier(
+    views=views, unlabeled="?", rule="adaptive_bayes", max_iter=20
+)
 model.set_params(random_state=study.settings.seed).fit(X[train], y)
 guesses = model.staged_predict(X[test])
 accuracy = [np.mean(guess == truth[test]) for guess in guesses]
@@ -266,13 +276,17 @@ accuracy = [np.mean(guess == truth[test]) for guess in guesses]
 # %% tags=["hide-input"]
 added = np.flatnonzero(model.labeled_iter_ > 0)
 wrong = model.transduction_[added] != truth[added]
-fig, (top, bottom) = plt.subplots(2, figsize=(4.8, 4.4), sharex=True, height_ratios=[2, 3])
+fig, (top, bottom) = plt.subplots(
+    2, figsize=(4.8, 4.4), sharex=True, height_ratios=[2, 3]
+)
 for v, colour in enumerate(["C0", "C1"]):
     for verdict, marker, size in (("right", "o", 30), ("wrong", "X", 75)):
         rows = added[(model.labeled_by_[added] == v) & (wrong == (verdict == "wrong"))]
         heights = [names.index(name) for name in model.transduction_[rows]]
         label = f"view {v + 1}, {verdict}"
-        top.scatter(model.labeled_iter_[rows], heights, size, colour, marker=marker, label=label)
+        top.scatter(
+            model.labeled_iter_[rows], heights, size, colour, marker=marker, label=label
+        )
 top.set(yticks=range(3), yticklabels=names, ylim=(2.5, -0.5), title="Pseudo-labels")
 fig.legend(loc="outside upper center", ncols=2, handletextpad=0)
 bottom.plot(100 * np.array(accuracy), color="black")
@@ -286,7 +300,9 @@ outcome = {
     "accuracy after": f"{accuracy[-1]:.1%}",
 }
 study.show("outcome", "This one run.", pd.Series(outcome).to_frame(""))
-study.save(results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy}))
+study.save(
+    results=pd.DataFrame({"iteration": range(len(accuracy)), "accuracy": accuracy})
+)
 
 # %% [markdown]
 # A wrong label is never taken back, and even a right one need not help.

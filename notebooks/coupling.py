@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-6375a0ce359dc5c2
+#   findings_for: sha256-e27136a193e2e3e8
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -92,7 +92,9 @@ def draw(sources, single_share, rng):
     n_train = round(train_share * n_samples)
     seen, unseen = split_subjects(sources, train_share, random_state=rng)
     train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
-    test = pair_sources(unseen, n_samples - n_train, single_share=single_share, random_state=rng)
+    test = pair_sources(
+        unseen, n_samples - n_train, single_share=single_share, random_state=rng
+    )
     return train, test
 
 
@@ -126,16 +128,24 @@ models = {
 def one_repeat(pair, single_share, repeat):
     rng = lab.task_rng(seed, pair, repeat)
     train, test = draw(data[pair], single_share, rng)
-    tried = {name: models[name] for name in models if repeat < svm_repeats or "svm" not in name}
+    tried = {
+        name: models[name]
+        for name in models
+        if repeat < svm_repeats or "svm" not in name
+    }
     return [
         {"model": name, "mae": abs(model.predict(test.X) - test.y).mean()}
         for name, (model, _) in tune(train, tried, by_subject=True, rng=rng).items()
     ]
 
 
-results = study.map(one_repeat, pair=pairs, single_share=single_shares, repeat=range(repeats))
+results = study.map(
+    one_repeat, pair=pairs, single_share=single_shares, repeat=range(repeats)
+)
 results[["learner", "coupling"]] = results.model.str.split(n=1, expand=True)
-by_pair = results.pivot_table("mae", ["pair", "single_share", "repeat"], "model", sort=False)
+by_pair = results.pivot_table(
+    "mae", ["pair", "single_share", "repeat"], "model", sort=False
+)
 errors = by_pair.sort_index().groupby(["single_share", "repeat"]).mean()
 shares = sorted(single_shares, reverse=True)
 means = errors.groupby("single_share").mean().loc[shares]
@@ -166,7 +176,9 @@ mixes = [f"{share:.0%}" for share in shares]
 def described(model):
     """A model's learner, and its coupling's name, colour and marker."""
     learner, coupling = model.split(maxsplit=1)
-    return LEARNERS.get(learner, learner), *COUPLINGS.get(coupling, (coupling, "C2", "*"))
+    return LEARNERS.get(learner, learner), *COUPLINGS.get(
+        coupling, (coupling, "C2", "*")
+    )
 
 
 def compared(two, errors, setting, overlap=new_subjects):
@@ -180,7 +192,9 @@ def compared(two, errors, setting, overlap=new_subjects):
 
 
 def at_each_share(two, overlap=new_subjects):
-    return [compared(two, errors.loc[s], f"{s:.0%} single-view", overlap) for s in shares]
+    return [
+        compared(two, errors.loc[s], f"{s:.0%} single-view", overlap) for s in shares
+    ]
 
 
 def draw_saving(ax, two, shift, **style):
@@ -196,11 +210,15 @@ def draw_saving(ax, two, shift, **style):
 # The figure has each learner's errors above, and what a coupling saves below.
 
 # %% tags=["headline"]
-fig, (top, (worth, exact)) = plt.subplots(2, 2, figsize=(5.6, 6), sharex=True, sharey="row")
+fig, (top, (worth, exact)) = plt.subplots(
+    2, 2, figsize=(5.6, 6), sharex=True, sharey="row"
+)
 for model in models:
     learner, name, colour, marker = described(model)
     ax = top[0] if learner == "SVM" else top[1]
-    ax.plot(means[model].to_numpy(), color=colour, marker=marker, markersize=4.5, label=name)
+    ax.plot(
+        means[model].to_numpy(), color=colour, marker=marker, markersize=4.5, label=name
+    )
     ax.set_title(f"With the {learner}")
 top[0].set(ylabel=ERROR.name, ylim=(0, None))
 fig.legend(*top[1].get_legend_handles_labels(), loc="outside upper center", ncols=3)
@@ -223,7 +241,9 @@ study.show("headline", alt, fig)
 study.show("couplings", "", [row for two in RIVALS for row in at_each_share(two)])
 table = means.map(ERROR.text).set_axis(mixes).T
 table.index = pd.MultiIndex.from_tuples([described(model)[:2] for model in table.index])
-study.show("errors", "Error in grades, by the share of samples with a single view.", table)
+study.show(
+    "errors", "Error in grades, by the share of samples with a single view.", table
+)
 
 # %% [markdown] tags=["findings"]
 # At 2% of single-view samples, no coupling learns each view from a handful of samples, and is bound
@@ -246,10 +266,14 @@ def from_six_features(fold):
     test, kept = bcct.subjects.astype(int) % 5 == fold, []
 
     def fitted(columns):
-        return mcl.MaxOfPartsLogit(C=100).fit(bcct.X[~test][:, columns], bcct.grades[~test])
+        return mcl.MaxOfPartsLogit(C=100).fit(
+            bcct.X[~test][:, columns], bcct.grades[~test]
+        )
 
     for _ in range(6):
-        tried = [[*kept, column] for column in range(bcct.X.shape[1]) if column not in kept]
+        tried = [
+            [*kept, column] for column in range(bcct.X.shape[1]) if column not in kept
+        ]
         kept = max(tried, key=lambda columns: round(fitted(columns).log_likelihood_, 6))
     return [{"accuracy": fitted(kept).score(bcct.X[test][:, kept], bcct.grades[test])}]
 
@@ -272,9 +296,14 @@ if "bcct" in " ".join(pairs):
 
 # %% tags=["hide-input"]
 plain = [at_each_share(two, overlap=0) for two in [*RIVALS, LOGIT_AND_SVM]]
-leads = {f"{rows[0].what} against {rows[0].against}": [r.lead for r in rows] for rows in plain}
+leads = {
+    f"{rows[0].what} against {rows[0].against}": [r.lead for r in rows]
+    for rows in plain
+}
 caption = "Error that the first saves, in grades, by the share of single-view samples."
-study.show("plain-intervals", caption, pd.DataFrame(leads, mixes).T.map("{:+.3f*}".format))
+study.show(
+    "plain-intervals", caption, pd.DataFrame(leads, mixes).T.map("{:+.3f*}".format)
+)
 saved = results[["pair", "single_share", "learner", "coupling", "repeat", "mae"]]
 is_pattern = saved.coupling == "pattern"
 study.save(results=saved[~is_pattern], patterns=saved[is_pattern])

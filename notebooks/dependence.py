@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-25d511c7f8b6548f
+#   findings_for: sha256-b8ded11da51c8c16
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -49,7 +49,17 @@ import mcl_lab as lab
 from mcl.co_training.diagnostic import WARNING_LEVEL, mistake_correlation
 from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.intervals import estimate
-from mcl_lab.kinds import Count, Items, Jobs, Location, Natural, Penalty, Seed, Share, Some
+from mcl_lab.kinds import (
+    Count,
+    Items,
+    Jobs,
+    Location,
+    Natural,
+    Penalty,
+    Seed,
+    Share,
+    Some,
+)
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, PURPLE, SKY
 from mcl_lab.studies import paper_b, plots
 from mcl_lab.studies.data import load
@@ -123,14 +133,19 @@ def with_true_labels(given, co_trained, truth, rng):
     waiting = rng.permutation(np.flatnonzero(given == -1))
     selected = waiting[co_trained[waiting] != -1]
     per_class = np.bincount(truth[selected], minlength=truth.max() + 1)
-    alike = [waiting[truth[waiting] == code][:count] for code, count in enumerate(per_class)]
+    alike = [
+        waiting[truth[waiting] == code][:count] for code, count in enumerate(per_class)
+    ]
     added = {
         "selected_rows": selected,
         "random_rows_same_classes": np.concatenate(alike),
         "random_rows": waiting[: len(selected)],
     }
     rows = np.arange(len(truth))
-    return {name: np.where(np.isin(rows, some), truth, given) for name, some in added.items()}
+    return {
+        name: np.where(np.isin(rows, some), truth, given)
+        for name, some in added.items()
+    }
 
 
 # %% [markdown]
@@ -145,20 +160,32 @@ def one_cell(dataset, C, labels, repeat):
     model = co_training(C, views, rng).fit(X[train], given)
     labellings = {"nothing": given, "pseudo_labels": model.transduction_.filled(-1)}
     if labels == labels_per_class:
-        labellings |= with_true_labels(given, labellings["pseudo_labels"], y[train], rng)
+        labellings |= with_true_labels(
+            given, labellings["pseudo_labels"], y[train], rng
+        )
     supervised, rows = clone(model).set_params(max_iter=0), []
     for added, known in labellings.items():
         accuracy = supervised.fit(X[train], known).score(X[test], y[test])
-        rows.append({"added": added, "accuracy": accuracy, "rows_added": (known != given).sum()})
+        rows.append(
+            {"added": added, "accuracy": accuracy, "rows_added": (known != given).sum()}
+        )
     return rows
 
 
 additions = study.map(
-    one_cell, dataset=[*real, "synthetic"], C=penalties, labels=label_counts, repeat=range(repeats)
+    one_cell,
+    dataset=[*real, "synthetic"],
+    C=penalties,
+    labels=label_counts,
+    repeat=range(repeats),
 )
 
 # %% tags=["hide-input"]
-MAPPED = {"pollen": "stand-in pollen", "digits": "digits", "synthetic": "synthetic views"}
+MAPPED = {
+    "pollen": "stand-in pollen",
+    "digits": "digits",
+    "synthetic": "synthetic views",
+}
 named = additions.assign(
     dataset=additions.dataset.map(MAPPED), C=additions.C.map(paper_b.penalty_name)
 )
@@ -166,7 +193,10 @@ CELL = ["dataset", "C", "labels"]
 accuracy = 100 * named.pivot_table("accuracy", [*CELL, "repeat"], "added", sort=False)
 cells, gains = accuracy.groupby(CELL, sort=False), {}
 for (dataset, C, labels), each in cells:
-    sides = each.pseudo_labels.rename("co-training"), each.nothing.rename("the labels alone")
+    sides = (
+        each.pseudo_labels.rename("co-training"),
+        each.nothing.rename("the labels alone"),
+    )
     setting = f"{dataset}, {C}, {labels} labels"
     gains[dataset, C, labels] = compare(*sides, ACCURACY, setting, tries=len(cells))
 study.comparisons["cells"] = list(gains.values())
@@ -182,7 +212,14 @@ fig, ax = plt.subplots(figsize=(5.2, 1.1 + 0.45 * len(changes)))
 ax.imshow(means, "RdBu", vmin=-reach, vmax=reach, aspect="auto")
 for (row, column), change in np.ndenumerate(changes.to_numpy()):
     text = f"{means[row, column]:+z.1f}{'*' if change.sign else ''}"
-    ax.text(column, row, text, ha="center", va="center", weight="bold" if change.sign else "normal")
+    ax.text(
+        column,
+        row,
+        text,
+        ha="center",
+        va="center",
+        weight="bold" if change.sign else "normal",
+    )
 ax.set_xticks(range(len(label_counts)), label_counts)
 ax.set_yticks(range(len(changes)), ["\n".join(row) for row in changes.index])
 ax.set(title="Change in accuracy, points (* is clear)", xlabel="labels per class")
@@ -214,8 +251,12 @@ STEPS = {  # what is added, and what it is compared with
     "co-training's gain": ("pseudo_labels", "nothing"),
 }
 each = accuracy.xs(labels_per_class, level="labels")
-steps = pd.DataFrame({name: each[after] - each[before] for name, (after, before) in STEPS.items()})
-table = steps.groupby(["dataset", "C"], sort=False).agg(lambda step: f"{estimate(step):+.1f*}")
+steps = pd.DataFrame(
+    {name: each[after] - each[before] for name, (after, before) in STEPS.items()}
+)
+table = steps.groupby(["dataset", "C"], sort=False).agg(
+    lambda step: f"{estimate(step):+.1f*}"
+)
 study.show("causes", f"Points of accuracy, {labels_per_class} labels per class.", table)
 
 # %% [markdown] tags=["findings"]
@@ -270,7 +311,15 @@ def one_case(C, number):
         added = is_right[(model.labeled_iter_ == iteration) & (given == -1)]
         mistakes = np.column_stack([stage["view_1"], stage["view_2"]]) != y[test, None]
         accuracy = np.mean(stage["product"] == y[test])
-        rows.append((iteration, accuracy, len(added), added.mean(), mistake_correlation(mistakes)))
+        rows.append(
+            (
+                iteration,
+                accuracy,
+                len(added),
+                added.mean(),
+                mistake_correlation(mistakes),
+            )
+        )
     table = pd.DataFrame(rows, columns=["iteration", *MEASURES])
     return table.assign(dataset=dataset, case=case, repeat=repeat, diagnostic=check)
 
@@ -279,11 +328,17 @@ MEASURES = ["accuracy", "pseudo_labels", "pseudo_label_accuracy", "error_correla
 results = study.map(one_case, C=penalties, number=range(len(cases)))
 
 # %% tags=["hide-input"]
-MAIN = {"pollen": "stand-in pollen", "pollen_decoupled": "pollen, decoupled", "digits": "digits"}
+MAIN = {
+    "pollen": "stand-in pollen",
+    "pollen_decoupled": "pollen, decoupled",
+    "digits": "digits",
+}
 TITLES = MAIN | {"random_taxa": "stand-in pollen, other taxa", "synthetic": "synthetic"}
 COLOURS = dict(zip(TITLES.values(), [PURPLE, SKY, GREEN, BLUE, GREY], strict=True))
 GAIN = Measure("gain from co-training, in points", 1, higher_is_better=True)
-named = results.assign(dataset=results.dataset.map(TITLES), C=results.C.map(paper_b.penalty_name))
+named = results.assign(
+    dataset=results.dataset.map(TITLES), C=results.C.map(paper_b.penalty_name)
+)
 named["right"] = named.pseudo_labels * named.pseudo_label_accuracy
 learners = named.C.unique()
 
@@ -295,7 +350,9 @@ main = runs[runs.dataset.isin(MAIN.values())]
 
 each = 100 * main.pivot_table("gain", "repeat", ["C", "dataset"])
 sides = MAIN["pollen_decoupled"], MAIN["pollen"]
-study.show("decoupled", "", [compare(*map(each[C].get, sides), GAIN, C) for C in learners])
+study.show(
+    "decoupled", "", [compare(*map(each[C].get, sides), GAIN, C) for C in learners]
+)
 summary = {
     cell: {
         "start, %": f"{estimate(100 * some.accuracy):.1f}",
@@ -321,9 +378,18 @@ fig = plt.figure(figsize=(5.6, 5.2))
 axes = fig.subplots(2, len(learners), sharex=True, sharey="row", squeeze=False)
 for (top, bottom), C in zip(axes.T, learners, strict=True):
     rows = named[named.C.eq(C) & named.dataset.isin(MAIN.values())]
-    plots.curves(top, rows, "iteration", "pseudo_label_accuracy", "dataset", COLOURS, (0, 100))
+    plots.curves(
+        top, rows, "iteration", "pseudo_label_accuracy", "dataset", COLOURS, (0, 100)
+    )
     ends = plots.curves(
-        bottom, rows, "iteration", "error_correlation", "dataset", COLOURS, (-1, 1), scale=1
+        bottom,
+        rows,
+        "iteration",
+        "error_correlation",
+        "dataset",
+        COLOURS,
+        (-1, 1),
+        scale=1,
     )
     top.set_title(C)
     bottom.set_xlabel("round")
@@ -337,7 +403,9 @@ study.show("rounds", f"{alt} sets.", fig)
 # On synthetic data we can set the correlation of the views' noise. At 1 they are identical.
 
 # %% tags=["hide-input"]
-dial = runs[runs.dataset == "synthetic"].assign(noise=lambda rows: rows.case.astype(float))
+dial = runs[runs.dataset == "synthetic"].assign(
+    noise=lambda rows: rows.case.astype(float)
+)
 fig, ax = plt.subplots(figsize=(5.6, 3))
 ends = plots.curves(ax, dial, "noise", "gain", "C", dict.fromkeys(learners[1::2], GREY))
 ax.axhline(0, color=GREY, lw=0.6)
@@ -350,7 +418,9 @@ caption = "Change in accuracy, by the correlation of the synthetic noise."
 study.show("dial-gains", caption, plots.estimates(dial, "gain", "C", "case", "+.1f*"))
 each = 100 * dial.pivot_table("gain", ["C", "repeat"], "noise")
 each = each.rename(columns="noise correlation {:g}".format)
-extremes = [compare(each.loc[C].iloc[:, -1], each.loc[C].iloc[:, 0], GAIN, C) for C in learners]
+extremes = [
+    compare(each.loc[C].iloc[:, -1], each.loc[C].iloc[:, 0], GAIN, C) for C in learners
+]
 study.show("dial-ends", "", extremes if len(dependences) > 1 else [])
 
 # %% [markdown] tags=["findings"]
@@ -386,34 +456,51 @@ study.show("other-taxa", "Change in accuracy, in points.", pd.DataFrame(table))
 # have a rank correlation of −1 with the gain.
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, len(learners), figsize=(5.6, 3.9), sharey=True, squeeze=False)
+fig, axes = plt.subplots(
+    1, len(learners), figsize=(5.6, 3.9), sharey=True, squeeze=False
+)
 for ax, C in zip(axes.flat, learners, strict=True):
     for title, colour in COLOURS.items():
         some = runs[runs.C.eq(C) & (runs.dataset == title)]
-        ax.scatter(some.diagnostic, 100 * some.gain, 14, colour, label=title, alpha=0.8, lw=0)
+        ax.scatter(
+            some.diagnostic, 100 * some.gain, 14, colour, label=title, alpha=0.8, lw=0
+        )
     ax.axvline(WARNING_LEVEL, color=BLACK, ls=":", lw=1)
     ax.axhline(0, color=GREY, lw=0.6)
     ax.set(title=C, xlabel="the check's value")
 axes[0, 0].set_ylabel("change in accuracy, points")
-fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2, handletextpad=0)
-alt = "Gain from co-training against the error correlation measured on the labelled rows."
+fig.legend(
+    *ax.get_legend_handles_labels(),
+    loc="outside lower center",
+    ncols=2,
+    handletextpad=0,
+)
+alt = (
+    "Gain from co-training against the error correlation measured on the labelled rows."
+)
 study.show("diagnostic", alt, fig)
 
 record = {}
-for C, (scope, rows) in product(learners, {"all data": runs, "random taxa only": other}.items()):
+for C, (scope, rows) in product(
+    learners, {"all data": runs, "random taxa only": other}.items()
+):
     some = rows.loc[rows.C.eq(C), ["diagnostic", "gain"]].dropna().round(9)
     warned, gained, ranks = some.diagnostic > WARNING_LEVEL, some.gain > 0, some.rank()
     varies = ranks.nunique().min() > 1
     record[C, scope] = {
         "warned runs that gained": f"{(gained & warned).sum()} of {warned.sum()}",
         "other runs that gained": f"{(gained & ~warned).sum()} of {(~warned).sum()}",
-        "rank correlation with the gain": f"{ranks.corr().iloc[0, 1]:+.2f}" if varies else "–",
+        "rank correlation with the gain": f"{ranks.corr().iloc[0, 1]:+.2f}"
+        if varies
+        else "–",
     }
 study.show("check", "How well the check predicts the gain.", pd.DataFrame(record).T)
 
 additions = additions[[*CELL, "repeat", "added", "accuracy", "rows_added"]]
 study.save(
-    results=results[["dataset", "case", "C", "repeat", "iteration", *MEASURES, "diagnostic"]],
+    results=results[
+        ["dataset", "case", "C", "repeat", "iteration", *MEASURES, "diagnostic"]
+    ],
     map=additions.rename(columns={"labels": "labels_per_class"}),
 )
 

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-b5bfc6a096185489
+#   findings_for: sha256-82efe589b15e039e
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -89,7 +89,9 @@ if n_samples < 10:
 patients = load("patients")
 KINDS = ["mass", "calc"]
 findings = [load(kind) for kind in KINDS]
-merged = [load_findings(kind, per_patient=True) for kind in KINDS]  # a row for each patient
+merged = [
+    load_findings(kind, per_patient=True) for kind in KINDS
+]  # a row for each patient
 
 # %% tags=["hide-input"]
 table = counts({"mammograms": patients})
@@ -98,7 +100,9 @@ table.loc["cases with both kinds of finding"] = str(
 )
 is_alone = patients.sizes[patients.cases] == 1
 for name, rows in {"lone findings": is_alone, "other findings": ~is_alone}.items():
-    table.loc[f"{name} at BI-RADS 4 or 5"] = f"{(patients.grades[rows] >= 2).mean():.0%}"
+    table.loc[f"{name} at BI-RADS 4 or 5"] = (
+        f"{(patients.grades[rows] >= 2).mean():.0%}"
+    )
 study.show("data", "The patients with a conclusive assessment.", table)
 
 # %% [markdown]
@@ -116,7 +120,9 @@ def findings_split(repeat):
     logits = {("likelihood", 0): learners.likelihood()} | learners.baselines()
     logits["oracle", n_train] = learners.graded_alone(n_train)
     further = learners.like_with_like(logits)
-    further["trees_told_case", 0], _ = learners.told_the_case().trees(further[TREES].dependence)
+    further["trees_told_case", 0], _ = learners.told_the_case().trees(
+        further[TREES].dependence
+    )
     return score(logits, further, test).assign(data="patients")
 
 
@@ -131,7 +137,9 @@ fig, axes = plt.subplots(1, 2, figsize=(5.6, 3.1), sharex=True)
 board.draw_dependence(axes)
 plt.setp(axes, xlabel="dependence")
 fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-study.show("dependence", "Error and log loss on the findings against the dependence.", fig)
+study.show(
+    "dependence", "Error and log loss on the findings against the dependence.", fig
+)
 study.show("curve", "The trees, at each dependence.", board.curve())
 
 # %% [markdown] tags=["findings"]
@@ -147,10 +155,16 @@ study.show("curve", "The trees, at each dependence.", board.curve())
 # %% tags=["hide-input"]
 study.show("scores", "Only the oracles saw a finding's grade.", board.means())
 rivals = [(method, 0) for method in ("trees_0", "trees_copied", "trees_mean", "logit")]
-gaps = board.against(TREES, [*rivals, board.oracle]) + board.against(("trees_told_case", 0), [])
+gaps = board.against(TREES, [*rivals, board.oracle]) + board.against(
+    ("trees_told_case", 0), []
+)
 study.show("findings", "", gaps)
 fig = board.calibration_figure([TREES, LOGIT, POOLED])
-study.show("calibration", "Forecast against observed share, for patients and their findings.", fig)
+study.show(
+    "calibration",
+    "Forecast against observed share, for patients and their findings.",
+    fig,
+)
 
 # %% [markdown] tags=["findings"]
 # For the patient's own grade, pooled boosting has the least log loss, though not clearly. Our
@@ -177,7 +191,9 @@ def draw(single_share, rng):
         return map(as_patients, split_subjects(merged, train_share, random_state=rng))
     seen, unseen = split_subjects(findings, train_share, random_state=rng)
     test = pair_sources(unseen, 1000, random_state=rng)
-    return pair_sources(seen, n_samples, single_share=single_share, random_state=rng), test
+    return pair_sources(
+        seen, n_samples, single_share=single_share, random_state=rng
+    ), test
 
 
 # %% [markdown]
@@ -187,12 +203,16 @@ def draw(single_share, rng):
 
 # %%
 svm, kernel = SVC(), Nystroem(n_components=60)
-exact = partial(mcl.MaxCoupledLogit, correlated=False, decision="median")  # independent views
+exact = partial(
+    mcl.MaxCoupledLogit, correlated=False, decision="median"
+)  # independent views
 tri_training = mcl.TriTrainingClassifier(svm, unlabeled=-1)
 ordinal = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
 models = {
     "two_classifiers": mcl.MaxCoupledClassifier(svm, method="independent"),
-    "one_classifier": mcl.MaxCoupledClassifier(svm, method="independent", views=[slice(None)]),
+    "one_classifier": mcl.MaxCoupledClassifier(
+        svm, method="independent", views=[slice(None)]
+    ),
     "tri_training": mcl.MaxCoupledClassifier(tri_training, method="semi_supervised"),
     "self_training": mcl.MaxCoupledClassifier(svm, method="self_training"),
     "batch": mcl.MaxCoupledClassifier(svm, method="batch"),
@@ -204,7 +224,9 @@ models = {
         *(exact(C=C) for C in (0.1, 1, 10)),
         *(exact(C=C, transformer=kernel) for C in (10, 100)),
     ],
-    "oracle": mcl.MaxCoupledClassifier(svm, method="independent"),  # told each view's grade
+    "oracle": mcl.MaxCoupledClassifier(
+        svm, method="independent"
+    ),  # told each view's grade
     "logit_two_classifiers": [mcl.MaxCoupledClassifier(ordinal, method="independent")],
     "logit_batch": [mcl.MaxCoupledClassifier(ordinal, method="batch")],
     "logit_exact": [exact()],
@@ -224,7 +246,10 @@ def worse_named(ranks, test):
 
 
 def overall(predicted, test):
-    return {f"mae_{name}": mae for name, mae in paper_a.subset_errors(predicted, test).items()}
+    return {
+        f"mae_{name}": mae
+        for name, mae in paper_a.subset_errors(predicted, test).items()
+    }
 
 
 def measures(model, test):
@@ -240,7 +265,9 @@ def measures(model, test):
         ].mean()
     values["attribution"] = worse_named(grades, test)
     if hasattr(model, "predict_cause"):
-        values["attribution_given_label"] = worse_named(model.predict_cause(X, test.y), test)
+        values["attribution_given_label"] = worse_named(
+            model.predict_cause(X, test.y), test
+        )
     return values
 
 
@@ -265,26 +292,39 @@ results = runs[~runs.method.str.startswith("logit")]
 # %% tags=["hide-input"]
 def means(rows):
     errors = {"mae_all": "overall", "mae_mass": "mass", "mae_calc": "calcification"}
-    named = {"attribution": "worse finding named", "attribution_given_label": "given the label"}
+    named = {
+        "attribution": "worse finding named",
+        "attribution_given_label": "given the label",
+    }
     cells = rows.pivot_table("value", "method", "measure", sort=False).round(9)
     table = cells[list(errors)].map("{:.3f}".format, na_action="ignore")
-    table = table.join(cells.reindex(columns=list(named)).map("{:.0%}".format, na_action="ignore"))
+    table = table.join(
+        cells.reindex(columns=list(named)).map("{:.0%}".format, na_action="ignore")
+    )
     return table.rename(index=NAMES, columns=errors | named)
 
 
 caption = "Real patients: the error on the overall grade and on each view's."
 study.show("real", caption, means(results[results.samples == "real"]))
 
-rows = results.query("samples != 'real' and measure == 'mae_all' and method != 'median_grade'")
+rows = results.query(
+    "samples != 'real' and measure == 'mae_all' and method != 'median_grade'"
+)
 fig, ax = plt.subplots(figsize=(5.2, 4))
 rows = rows.assign(two_view=1 - rows.single_share)
 # An overlap of NaN leaves out the bands, of which eight would hide the curves.
 ends = plots.curves(ax, rows, "two_view", "value", "method", overlap=np.nan, scale=1)
-ax.set_xticks([1 - share for share in single_shares], [f"{share:.0%}" for share in single_shares])
+ax.set_xticks(
+    [1 - share for share in single_shares], [f"{share:.0%}" for share in single_shares]
+)
 ax.set(xlabel="training samples with a single view", ylabel="error in grades")
 ax.set_title("Constructed pairs of real findings")
 plots.name_ends(ax, ends)
-study.show("single-view-share", "Each method's mean error as single-view samples become rare.", fig)
+study.show(
+    "single-view-share",
+    "Each method's mean error as single-view samples become rare.",
+    fig,
+)
 
 fewest = min(single_shares)
 caption = f"Constructed pairs, of which {fewest:.0%} have one view."
@@ -302,7 +342,10 @@ for setting, rows in {
 }.items():
     errors = rows[rows.measure == "mae_all"].pivot_table("value", "repeat", "method")
     for name, (method, rival) in COUPLED.items():
-        sides = errors[method].rename(name), errors[rival].rename("two such classifiers")
+        sides = (
+            errors[method].rename(name),
+            errors[rival].rename("two such classifiers"),
+        )
         gaps.append(compare(*sides, ERROR, setting, overlap=overlap))
 study.show("coupling", "", gaps)
 

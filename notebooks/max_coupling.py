@@ -78,12 +78,26 @@ def draw(ax, title, grades, owners=NOBODY):
     ax.imshow(shading, SHADES, origin="lower", extent=(0, 10, 0, 10), vmin=1, vmax=3)
     for cut in (4, 7):
         ax.plot([0, cut, cut], [cut, cut, 0], ":", color="black", lw=1)
-    for row, (name, point) in enumerate(zip(samples, np.nan_to_num(X, nan=-0.7), strict=True)):
+    for row, (name, point) in enumerate(
+        zip(samples, np.nan_to_num(X, nan=-0.7), strict=True)
+    ):
         colours = [f"C{v}" for v in np.flatnonzero(owners[row])] or ["grey"]
-        ax.plot(*point, "o", ms=9, mew=0, fillstyle="left", mfc=colours[0], mfcalt=colours[-1])
+        ax.plot(
+            *point,
+            "o",
+            ms=9,
+            mew=0,
+            fillstyle="left",
+            mfc=colours[0],
+            mfcalt=colours[-1],
+        )
         offset = OFFSETS.get(name, (0, 10))
-        ax.annotate(f"{name}: {y[row]}", point, offset, textcoords="offset points", **CENTRED)
-    ax.set(title=title, xlim=(-1.5, 10.2), ylim=(-1.5, 10.6), xticks=TICKS, yticks=TICKS)
+        ax.annotate(
+            f"{name}: {y[row]}", point, offset, textcoords="offset points", **CENTRED
+        )
+    ax.set(
+        title=title, xlim=(-1.5, 10.2), ylim=(-1.5, 10.6), xticks=TICKS, yticks=TICKS
+    )
     ax.set_xlabel("view 1", color="C0")
     ax.set_ylabel("view 2", color="C1")
     ax.label_outer()
@@ -92,24 +106,36 @@ def draw(ax, title, grades, owners=NOBODY):
 def compare(name, alt, models):
     fig, axes = plt.subplots(1, 2, figsize=(5.4, 3), sharey=True)
     for ax, (title, model) in zip(axes, models.items(), strict=True):
-        grades, owners = model.predict(plane), getattr(model, "assignments_", [NOBODY])[-1]
+        grades, owners = (
+            model.predict(plane),
+            getattr(model, "assignments_", [NOBODY])[-1],
+        )
         scores[title] = (grades == truth).mean()
         draw(ax, f"{title}: {scores[title]:.0%} right", grades, owners)
     study.show(name, alt, fig)
 
 
 def show_owners(model, method):
-    words = np.array(["–", "view 1", "view 2", "both"])[model.assignments_[1:, 6:] @ [1, 2]]
-    table = pd.DataFrame(words, [f"round {r + 1}" for r in range(len(words))], list(samples)[6:])
+    words = np.array(["–", "view 1", "view 2", "both"])[
+        model.assignments_[1:, 6:] @ [1, 2]
+    ]
+    table = pd.DataFrame(
+        words, [f"round {r + 1}" for r in range(len(words))], list(samples)[6:]
+    )
     study.show("owners", f"Who holds each two-view sample under {method}.", table)
 
 
 def cuts_by_round(model):
     cuts = {}
     for r in range(model.n_iter_ + 1):
-        trees = [fit.tree_ for fit in clone(model).set_params(max_iter=r).fit(X, y).estimators_]
+        trees = [
+            fit.tree_
+            for fit in clone(model).set_params(max_iter=r).fit(X, y).estimators_
+        ]
         places = [sorted(tree.threshold[tree.feature >= 0]) for tree in trees]
-        cuts[f"round {r}" if r else "start"] = [f"{low:.2f}, {high:.2f}" for low, high in places]
+        cuts[f"round {r}" if r else "start"] = [
+            f"{low:.2f}, {high:.2f}" for low, high in places
+        ]
     return pd.DataFrame(cuts, ["view 1", "view 2"]).T
 
 
@@ -145,12 +171,18 @@ two_classifiers.fit(X, y).predict_views(X[6:]).tolist()  # each view's grade for
 # $$\hat y_1 \ge \hat y_2 \quad\text{and}\quad \hat y_1 = y.$$
 
 # %%
-self_training = mcl.MaxCoupledClassifier(two_cuts, views=views, method="self_training").fit(X, y)
+self_training = mcl.MaxCoupledClassifier(
+    two_cuts, views=views, method="self_training"
+).fit(X, y)
 
 # %% tags=["hide-input"]
 show_owners(self_training, "self-training")
 alt = "The grades that two classifiers and self-training predict, with the true boundaries dotted."
-compare("self-training", alt, {"Two classifiers": two_classifiers, "Self-training": self_training})
+compare(
+    "self-training",
+    alt,
+    {"Two classifiers": two_classifiers, "Self-training": self_training},
+)
 
 # %% [markdown]
 # Shading is the prediction, dotted lines are the truth, and a point's colour is the view that
@@ -171,7 +203,11 @@ batch.stop_reason_
 
 # %% tags=["hide-input"]
 show_owners(batch, "the batch method")
-study.show("cuts", "Where each view's tree cuts. The true cuts are 4 and 7.", cuts_by_round(batch))
+study.show(
+    "cuts",
+    "Where each view's tree cuts. The true cuts are 4 and 7.",
+    cuts_by_round(batch),
+)
 first_round = mcl.MaxCoupledClassifier(two_cuts, views=views, max_iter=1).fit(X, y)
 alt = "The batch method's prediction after one round and at the end."
 compare("batch", alt, {"Batch, round 1": first_round, "Batch": batch})
@@ -213,7 +249,9 @@ one_step.coef_.diagonal().round(2).tolist(), one_step.thresholds_[0].round(2).to
 # Later samples must undo the wrong sign of view 1's weight.
 
 # %%
-online = mcl.OnlineMaxCoupledClassifier(views=views, classes=[1, 2, 3], learning_rate=0.3)
+online = mcl.OnlineMaxCoupledClassifier(
+    views=views, classes=[1, 2, 3], learning_rate=0.3
+)
 rng = np.random.default_rng(study.settings.seed)
 for row in rng.integers(len(X), size=600):
     online.partial_fit(X[[row]], y[[row]])
@@ -235,12 +273,18 @@ for row in rng.integers(len(X), size=600):
 # `MaxCoupledLogit` finds the weights and thresholds that make the observed labels most probable.
 
 # %%
-likelihood = mcl.MaxCoupledLogit(views=views, C=100, correlated=False, decision="median")
+likelihood = mcl.MaxCoupledLogit(
+    views=views, C=100, correlated=False, decision="median"
+)
 cause = likelihood.fit(X, y).predict_cause(X[6:], y[6:])
 
 # %% tags=["hide-input"]
-causes = pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map("{:.2f}".format)
-study.show("causes", "The probability that each view has the label's grade. Both can.", causes)
+causes = pd.DataFrame(cause.T, ["view 1", "view 2"], list(samples)[6:]).map(
+    "{:.2f}".format
+)
+study.show(
+    "causes", "The probability that each view has the label's grade. Both can.", causes
+)
 alt = "The predictions of the on-line learner and of the likelihood model."
 compare("likelihood", alt, {"On-line": online, "Likelihood": likelihood})
 right = pd.Series(scores).map("{:.0%}".format).to_frame("plane graded right")

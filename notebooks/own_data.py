@@ -196,7 +196,9 @@ import mcl
 from mcl.datasets import read_table, shipped
 
 columns = [["crack width:surface"], ["scour", "tilt"]]
-table = read_table(shipped.EXAMPLE, "condition", columns, grades=["good", "fair", "poor"])
+table = read_table(
+    shipped.EXAMPLE, "condition", columns, grades=["good", "fair", "poor"]
+)
 known = table.codes >= 0
 model = mcl.MaxCoupledLogit(views=table.views, classes=table.classes)
 model.fit(table.X[known], table.y[known])

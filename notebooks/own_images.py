@@ -60,14 +60,18 @@ settings = study.settings
 result = mcl_lab.name_images(images, **settings.model_dump(exclude={"images"}))
 
 # %% tags=["remove-input"]
-DIAGRAM = "A pollen diagram, with a row for each slide and a column of bars for each class."
+DIAGRAM = (
+    "A pollen diagram, with a row for each slide and a column of bars for each class."
+)
 study.show("diagram", DIAGRAM, show.pollen_diagram(result))
 study.show("summary", "", show.summary(result, settings))
 
 # %% tags=["remove-input"]
 alt = "Bars of your answers and the names given to each class, with any count and its interval."
 study.show("counts", alt, show.counts_figure(result, settings))
-caption = "Names that are right, in %, with 95% intervals, judged on labels hidden in turn."
+caption = (
+    "Names that are right, in %, with 95% intervals, judged on labels hidden in turn."
+)
 study.show("accuracy", caption, show.accuracy_table(result))
 
 # %% [markdown]
@@ -108,7 +112,9 @@ show.contact_sheet(show.surest(result), settings, if_empty="No image is left to 
 # unlike its class may belong to a new one.
 
 # %% tags=["remove-input"]
-show.contact_sheet(show.mislabelled(result) | show.strangers(result), settings, if_empty="None.")
+show.contact_sheet(
+    show.mislabelled(result) | show.strangers(result), settings, if_empty="None."
+)
 
 # %% [markdown]
 # ## What was read
@@ -147,7 +153,9 @@ with TemporaryDirectory() as scratch:
 study.show("slides", DIAGRAM, show.pollen_diagram(second))
 counts = second.counts.set_index("label")[["estimated", "low", "high"]]
 counts["true"] = [40, 30, 20, 50, 10, 30]
-study.show("second", "The example's counts over all three slides, with 95% intervals.", counts)
+study.show(
+    "second", "The example's counts over all three slides, with 95% intervals.", counts
+)
 
 # %% [markdown] tags=["book-only"]
 # The sample is shared equally among the slides, with at least 20 for each. Raise `sample` for

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-07cecb3fe5710405
+#   findings_for: sha256-71d6941e68b521ca
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -122,15 +122,23 @@ MATCHED = [
 ]
 is_matched = taxa == ["matched"] and not images
 chosen = [] if taxa == ["matched"] else taxa
-grains = paper_b.load_grains(chosen, max(labels_per_class), images_per_class, images, crop, white)
+grains = paper_b.load_grains(
+    chosen, max(labels_per_class), images_per_class, images, crop, white
+)
 sets = {" ".join(grains.counts): list(grains.counts)}
 if is_matched:
     sets = {names: names.split() for names in MATCHED}
-data = {name: paper_b.texture_views(grains.table, names) for name, names in sets.items()}
+data = {
+    name: paper_b.texture_views(grains.table, names) for name, names in sets.items()
+}
 if is_matched:
     data["seven"] = paper_b.texture_views(grains.table, paper_b.BOOK_TAXA)
 used = ", ".join(f"{name} {count}" for name, count in grains.counts.items())
-study.show("images", "", [*grains.notes, "" if is_matched else f"Classes and images used: {used}."])
+study.show(
+    "images",
+    "",
+    [*grains.notes, "" if is_matched else f"Classes and images used: {used}."],
+)
 
 # %% [markdown]
 # Half of each class is for testing, and the first few of the others keep their label. To construct
@@ -148,7 +156,9 @@ def split(taxa, views, rng):
     train, test = order[is_train], order[~is_train & (place < size)]
     if views == "independent":
         X = X.copy()
-        for rows in [side[y[side] == code] for side in (train, test) for code in np.unique(y)]:
+        for rows in [
+            side[y[side] == code] for side in (train, test) for code in np.unique(y)
+        ]:
             X[rows, second] = X[np.roll(rows, len(rows) // 2), second]
     return X, y, train, test, place[is_train]
 
@@ -190,7 +200,9 @@ def scores(model, X, y):
         for curve, answers in stage.items()
     ]
     table = pd.DataFrame(rows, columns=["iteration", "curve", "accuracy", "abstained"])
-    return table.assign(matrices=2 + model.joint_view, added=(model.labeled_iter_ > 0).sum())
+    return table.assign(
+        matrices=2 + model.joint_view, added=(model.labeled_iter_ > 0).sum()
+    )
 
 
 def one_split(seed, taxa, views, selection, labels_per_class, repeat):
@@ -215,12 +227,21 @@ def one_split(seed, taxa, views, selection, labels_per_class, repeat):
 def labels_alone(seed, taxa, views, repeat):
     X, y, train, test, place = split(taxa, views, lab.task_rng(seed, "pollen", repeat))
     rows = {}
-    for labels, name in product([*sorted(labels_per_class), np.inf], ["control", "rival"]):
+    for labels, name in product(
+        [*sorted(labels_per_class), np.inf], ["control", "rival"]
+    ):
         known = train[place < labels]
         model = clone(learner if name == "control" else rival).fit(X[known], y[known])
         per_class = len(known) / len(set(y))
-        rows[name, len(known)] = name, len(known), per_class, model.score(X[test], y[test])
-    return pd.DataFrame(rows.values(), columns=["model", "labels", "per_class", "accuracy"])
+        rows[name, len(known)] = (
+            name,
+            len(known),
+            per_class,
+            model.score(X[test], y[test]),
+        )
+    return pd.DataFrame(
+        rows.values(), columns=["model", "labels", "per_class", "accuracy"]
+    )
 
 
 # %% [markdown]
@@ -228,7 +249,11 @@ def labels_alone(seed, taxa, views, repeat):
 
 # %%
 seeds = [seed, seed + 1] if second_seed else [seed]
-both = {"seed": seeds, "taxa": sets, "views": ["real", "independent"][: 1 + independent_views]}
+both = {
+    "seed": seeds,
+    "taxa": sets,
+    "views": ["real", "independent"][: 1 + independent_views],
+}
 choices = {"selection": selection, "labels_per_class": labels_per_class}
 each_set = study.map(one_split, **both, **choices, repeat=range(repeats))
 each_alone = study.map(labels_alone, **both, repeat=range(repeats))
@@ -250,21 +275,29 @@ alone = pooled(each_alone[each_alone.seed == seed], ["accuracy"])
 
 # %% tags=["headline"]
 def rivals_accuracy(rows):
-    same = (alone.views == rows.views.iloc[0]) & (alone.per_class == rows.labels_per_class.iloc[0])
+    same = (alone.views == rows.views.iloc[0]) & (
+        alone.per_class == rows.labels_per_class.iloc[0]
+    )
     return 100 * alone[same & (alone.model == "rival")].set_index("repeat").accuracy
 
 
 conditions, labellings = curves.condition.unique(), curves.labels.unique()
 fig = plt.figure(figsize=(max(5.2, 1.9 * len(conditions)), 1 + 2.3 * len(labellings)))
-axes = fig.subplots(len(labellings), len(conditions), sharex=True, sharey=True, squeeze=False)
-for ax, (labels, condition) in zip(axes.flat, product(labellings, conditions), strict=True):
+axes = fig.subplots(
+    len(labellings), len(conditions), sharex=True, sharey=True, squeeze=False
+)
+for ax, (labels, condition) in zip(
+    axes.flat, product(labellings, conditions), strict=True
+):
     rows = curves[(curves.labels == labels) & (curves.condition == condition)]
     names = plots.curves(ax, rows, "iteration", "accuracy", "curve", limits=(0, 100))
     ax.axhline(rivals_accuracy(rows).mean(), color="C5", lw=2.5, zorder=0)
     ax.set(title=condition.replace(", ", ",\n") if labels == labellings[0] else "")
     ax.set(xlabel="round", ylabel=f"{labels}\ntest accuracy, %")
     ax.label_outer()
-fig.legend(ax.lines, [*names, "rival: labels alone"], loc="outside lower center", ncols=4)
+fig.legend(
+    ax.lines, [*names, "rival: labels alone"], loc="outside lower center", ncols=4
+)
 fig.suptitle(grains.source.capitalize(), x=0, ha="left")
 alt = "Test accuracy against rounds of co-training for two views and four rules, beside a "
 alt += "penalised classifier, with a panel for each condition and number of labels."
@@ -275,9 +308,13 @@ study.show("curves", alt, fig)
 def first_and_last(curves):
     cells = ["labels", "curve", "condition", "iteration"]
     means = 100 * curves.groupby(cells, sort=False).accuracy.mean()
-    first, last = (means.xs(n, level="iteration").map(ACCURACY.text) for n in (0, rounds))
+    first, last = (
+        means.xs(n, level="iteration").map(ACCURACY.text) for n in (0, rounds)
+    )
     table = (first + " to " + last).rename("cell").reset_index()
-    table = table.pivot_table("cell", ["labels", "curve"], "condition", "first", sort=False)
+    table = table.pivot_table(
+        "cell", ["labels", "curve"], "condition", "first", sort=False
+    )
     return table.rename(index=NAMES)
 
 
@@ -296,7 +333,9 @@ for (condition, labels), rows in curves.groupby(["condition", "labels"], sort=Fa
     if "your rule" in accuracy:
         own.append(compare(accuracy["your rule"][rounds], after, ACCURACY, setting))
     if not rows.added.any():
-        idle.append(f"With {labels}, no co-training took place: no image was given a label.")
+        idle.append(
+            f"With {labels}, no co-training took place: no image was given a label."
+        )
 study.show("idle", "", list(dict.fromkeys(idle)))
 study.show("product", "", gains + against_rival + own)
 
@@ -343,14 +382,26 @@ show_claims(study, claims_b.controls(controls, grains.counts, is_matched), capti
 
 seven = curves[:0]
 if is_matched:
-    fewest = {"seed": [seed], "taxa": ["seven"], "labels_per_class": [min(labels_per_class)]}
+    fewest = {
+        "seed": [seed],
+        "taxa": ["seven"],
+        "labels_per_class": [min(labels_per_class)],
+    }
     seven = study.map(one_split, **both | choices | fewest, repeat=range(repeats))
     seven = claims_b.with_names(seven[seven.matrices == 2 + joint_view])
     two_rules = seven[seven.curve.isin(["product", "adaptive_bayes"])]
     caption = "The seven harder taxa: accuracy in % before and after co-training."
     study.show("seven", caption, first_and_last(two_rules))
 
-columns = ["labels_per_class", "repeat", "iteration", "curve", "accuracy", "views", "selection"]
+columns = [
+    "labels_per_class",
+    "repeat",
+    "iteration",
+    "curve",
+    "accuracy",
+    "views",
+    "selection",
+]
 readings = each_set[(each_set.seed == seed) & each_set.iteration.isin([0, rounds])]
 files = {
     "results": curves.loc[curves.views == "real", columns],
@@ -358,7 +409,9 @@ files = {
     "seven": seven[columns],
     "readings": readings[["matrices", *columns, "taxa"]],
     "supervised": controls[["labels", "repeat", "accuracy"]],
-    "rival": alone.loc[alone.model == "rival", ["labels", "repeat", "accuracy", "views"]],
+    "rival": alone.loc[
+        alone.model == "rival", ["labels", "repeat", "accuracy", "views"]
+    ],
 }
 study.save(pollen=tex, **{name: rows for name, rows in files.items() if len(rows)})
 

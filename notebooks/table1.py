@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-6ee9847a29bd84f5
+#   findings_for: sha256-b0ddd663026132c0
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -68,7 +68,14 @@ from mcl_lab.kinds import (
 )
 from mcl_lab.studies import claims_a, latex, plots, published
 from mcl_lab.studies.methods import choose, titles
-from mcl_lab.studies.paper_a import PROTOCOLS, UNITS, load_pairs, overlap, stretched, subset_errors
+from mcl_lab.studies.paper_a import (
+    PROTOCOLS,
+    UNITS,
+    load_pairs,
+    overlap,
+    stretched,
+    subset_errors,
+)
 from mcl_lab.studies.style import NAMES, name_of
 from mcl_lab.studies.tuning import tune
 from mcl_lab.studies.verdict import show_claims
@@ -126,13 +133,17 @@ data = load_pairs(pairs, sources)
 
 
 def draw(two_sources, protocol, train_share, rng):
-    n_samples = round(sample_factor * max(200, *(len(source.X) for source in two_sources)))
+    n_samples = round(
+        sample_factor * max(200, *(len(source.X) for source in two_sources))
+    )
     n_train = int(np.clip(round(train_share * n_samples), 2, n_samples - 2))
     seen = unseen = stretched(two_sources) if stretch else two_sources
     if protocol == "subject_first":
         seen, unseen = split_subjects(seen, train_share, random_state=rng)
     train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
-    test = pair_sources(unseen, n_samples - n_train, single_share=single_share, random_state=rng)
+    test = pair_sources(
+        unseen, n_samples - n_train, single_share=single_share, random_state=rng
+    )
     return train, test
 
 
@@ -147,10 +158,14 @@ def draw(two_sources, protocol, train_share, rng):
 learner = SVC()
 tri_training = mcl.TriTrainingClassifier(learner, unlabeled=-1)
 kernel = Nystroem(n_components=60)
-exact = partial(mcl.MaxCoupledLogit, correlated=False, decision="median")  # independent views
+exact = partial(
+    mcl.MaxCoupledLogit, correlated=False, decision="median"
+)  # independent views
 models = {
     "two_classifiers": mcl.MaxCoupledClassifier(learner, method="independent"),
-    "one_classifier": mcl.MaxCoupledClassifier(learner, method="independent", views=[slice(None)]),
+    "one_classifier": mcl.MaxCoupledClassifier(
+        learner, method="independent", views=[slice(None)]
+    ),
     "tri_training": mcl.MaxCoupledClassifier(tri_training, method="semi_supervised"),
     "self_training": mcl.MaxCoupledClassifier(learner, method="self_training"),
     "batch": mcl.MaxCoupledClassifier(learner, method="batch"),
@@ -162,7 +177,9 @@ models = {
         *(exact(C=C) for C in (0.1, 1, 10)),
         *(exact(C=C, transformer=kernel) for C in (10, 100)),
     ],
-    "oracle": mcl.MaxCoupledClassifier(learner, method="independent"),  # told each view's grade
+    "oracle": mcl.MaxCoupledClassifier(
+        learner, method="independent"
+    ),  # told each view's grade
 }
 chosen = choose(methods, models)
 
@@ -194,7 +211,9 @@ runs = study.map(
     train_share=train_shares,
     repeat=range(repeats),
 )
-runs = runs.assign(grades=100 * runs.mae, range=100 * runs.mae / (runs.n_grades - 1))  # the units
+runs = runs.assign(
+    grades=100 * runs.mae, range=100 * runs.mae / (runs.n_grades - 1)
+)  # the units
 results = runs[runs.seed == seed].replace({"method": titles(chosen)})
 names = results.method.unique().tolist()
 
@@ -206,18 +225,28 @@ names = results.method.unique().tolist()
 
 # %% tags=["headline"]
 def as_cells(means):
-    text = means.reindex(columns=["all", "single", "both"]).round(6).map("{:.0f}".format)
+    text = (
+        means.reindex(columns=["all", "single", "both"]).round(6).map("{:.0f}".format)
+    )
     text = text.replace("nan", "–")
-    return (text["all"] + " (" + text["single"] + "/" + text["both"] + ")").unstack("method")
+    return (text["all"] + " (" + text["single"] + "/" + text["both"] + ")").unstack(
+        "method"
+    )
 
 
 tex = [latex.HEADER]
 for train_share, rows in results.groupby("train_share", sort=False):
     means = rows.pivot_table(unit, ["protocol", "pair", "method"], "subset")
-    blocks = {PROTOCOLS[protocol]: as_cells(means.loc[protocol]) for protocol in protocols}
-    if train_share == published.TABLE1_TRAIN_SHARE and {*names} & {*published.PAPER_METHODS}:
+    blocks = {
+        PROTOCOLS[protocol]: as_cells(means.loc[protocol]) for protocol in protocols
+    }
+    if train_share == published.TABLE1_TRAIN_SHARE and {*names} & {
+        *published.PAPER_METHODS
+    }:
         blocks = {"published, %": as_cells(published.TABLE1)} | blocks
-    order = [(pair, name) for pair in pairs for name in blocks if pair in blocks[name].index]
+    order = [
+        (pair, name) for pair in pairs for name in blocks if pair in blocks[name].index
+    ]
     table = pd.concat(blocks).swaplevel().loc[order, names].rename(columns=NAMES)
     caption = f"Training on {train_share:.0%}. Ours is {UNITS[unit]}, "
     caption += f"mean of {page.count(repeats, 'repeat')}."
@@ -254,16 +283,22 @@ def in_the_paper(pairs):
 esl = load_esl()
 floor = 100 * least_error([esl, esl], single_share).absolute_error
 floor /= 1 if unit == "grades" else esl.n_grades - 1
-panels = {f"mean of {page.count(len(pairs), 'pair')}": pairs} if pairs != ["esl-esl"] else {}
+panels = (
+    {f"mean of {page.count(len(pairs), 'pair')}": pairs} if pairs != ["esl-esl"] else {}
+)
 panels |= {"esl-esl": ["esl-esl"]} if "esl-esl" in pairs else {}
 
 fig = plt.figure(figsize=(5.6, 1 + len(panels) * (0.6 + 0.24 * len(names))))
-axes = fig.subplots(len(panels), len(protocols), sharex=True, sharey=True, squeeze=False)
+axes = fig.subplots(
+    len(panels), len(protocols), sharex=True, sharey=True, squeeze=False
+)
 for ax, (title, protocol) in zip(axes.flat, product(panels, protocols), strict=True):
     plots.dots(ax, errors(protocol, panels[title]), overlap=overlap(protocol, share))
     if len(paper := in_the_paper(panels[title])):
         heights = [names.index(name) for name in paper.index]
-        ax.plot(paper, heights, "o", mfc="none", color="#111111", label="published, in %")
+        ax.plot(
+            paper, heights, "o", mfc="none", color="#111111", label="published, in %"
+        )
     if title == "esl-esl":
         label = "less than any predictor can expect"
         ax.axvspan(0, floor, color="#777777", alpha=0.25, lw=0, label=label)
@@ -272,13 +307,17 @@ ax.set_xlim(left=0)
 fig.supxlabel(UNITS[unit], size=10)
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
 alt = "Mean error of each method with 95% intervals. Any published values are hollow, and for ESL "
-study.show("methods", alt + "a grey band covers the errors that no predictor can expect.", fig)
+study.show(
+    "methods", alt + "a grey band covers the errors that no predictor can expect.", fig
+)
 
 # %% tags=["hide-input"]
 rivals = [(name, "two_classifiers") for name in names if name != "two_classifiers"]
 if "two_classifiers" in names:
     savings = claims_a.gaps(results, rivals, share, tries=len(rivals))
-    study.show("savings", "The intervals allow for the number of methods compared.", savings)
+    study.show(
+        "savings", "The intervals allow for the number of methods compared.", savings
+    )
 
 # %% [markdown] tags=["findings"]
 # On new subjects no method is clearly better than two classifiers, not even the oracle. So the
@@ -314,7 +353,9 @@ readings = {
 }
 if len(paper := in_the_paper(pairs)):
     readings = {("published, %", ""): paper} | readings
-table = pd.DataFrame(readings).T[names].round(9).map("{:.1f}".format, na_action="ignore")
+table = (
+    pd.DataFrame(readings).T[names].round(9).map("{:.1f}".format, na_action="ignore")
+)
 trained = f"Training on {share:.0%}, on {page.listed(pairs)}."
 study.show("readings", f"The whole test set. {trained}", table.rename(columns=NAMES))
 
@@ -330,7 +371,9 @@ least, steps = 100 * best.absolute_error, esl.n_grades - 1
 n_test = round(len(esl.X) * (1 - published.TABLE1_TRAIN_SHARE))
 noise = 100 * best.spread / np.sqrt(n_test)
 gap = cells["both"] - cells["single"]
-implied = 100 * ((cells["all"] - cells["single"]) / gap)[gap.abs() >= 10]  # or rounding decides
+implied = (
+    100 * ((cells["all"] - cells["single"]) / gap)[gap.abs() >= 10]
+)  # or rounding decides
 groups = {
     "If the % is error in grades × 100": {
         "the floor, with one view": 100 * least_error([esl, esl], 1).absolute_error,
@@ -345,7 +388,9 @@ groups = {
     "If the % is the share of wrong grades": {"the floor": 100 * best.share_wrong},
     "If the % is error as a share of the scale": {
         "the floor": least / steps,
-        f"{NAMES[row.idxmax()]}, published {row.max()}%, in grades": row.max() / 100 * steps,
+        f"{NAMES[row.idxmax()]}, published {row.max()}%, in grades": row.max()
+        / 100
+        * steps,
         "always answering the median, in grades": best.constant_error,
     },
     "The % of two-view samples in the paper": {
@@ -361,8 +406,12 @@ study.show("floor", caption, values.map("{:z.1f}".format).to_frame("value"))
 ratios = {}
 for pair in pairs if {"batch", "two_classifiers"} <= {*names} else []:
     if len(paper := in_the_paper([pair])):
-        means = {"published": paper} | {PROTOCOLS[p]: errors(p, [pair]).mean() for p in protocols}
-        ratios[pair] = {name: f"{m.two_classifiers / m.batch:.1f}" for name, m in means.items()}
+        means = {"published": paper} | {
+            PROTOCOLS[p]: errors(p, [pair]).mean() for p in protocols
+        }
+        ratios[pair] = {
+            name: f"{m.two_classifiers / m.batch:.1f}" for name, m in means.items()
+        }
 caption = "The error of two classifiers divided by that of batch, in any unit."
 study.show("ratios", caption, pd.DataFrame(ratios).T)
 
@@ -420,7 +469,9 @@ study.show("times", "Time elapsed.", pd.DataFrame(times).loc[names].rename(NAMES
 # %% tags=["hide-input"]
 columns = ["pair", "protocol", "train_share", "method", "repeat", "subset", "mae"]
 scales = results[["pair", "n_grades"]].drop_duplicates()
-study.save(results=runs.loc[runs.seed == seed, columns], scales=scales, table1="\n".join(tex))
+study.save(
+    results=runs.loc[runs.seed == seed, columns], scales=scales, table1="\n".join(tex)
+)
 
 # %% [markdown] tags=["findings"]
 # ## What to do

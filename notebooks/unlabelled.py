@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-ee7d49b7f21b3f50
+#   findings_for: sha256-a7ce33d4b1fc0a12
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -88,7 +88,12 @@ polen, embedded = load("polen23e")
 types = sorted(polen.taxon.unique())
 is_tuned = polen.taxon.isin(types[::2]).to_numpy()
 texture, classes, texture_views = paper_b.texture_views(polen, types)
-FEWER = {"size": ["size"], "texture": TEXTURE, "colour": ["colour", "size"], "grey": GREY}
+FEWER = {
+    "size": ["size"],
+    "texture": TEXTURE,
+    "colour": ["colour", "size"],
+    "grey": GREY,
+}
 features = {name: for_gaussians(polen, sets) for name, sets in FEWER.items()}
 features |= {"ours": for_gaussians(polen, list(FEATURE_SETS)), "paper": texture}
 
@@ -108,7 +113,9 @@ def draw(pool, labels, repeat):
     kept = (given != -1) | (truth < 5) | (pool != "uneven")
     rows = np.flatnonzero(drawn)[kept]
     X = {name: each[rows] for name, each in features.items()}
-    X["embedding"] = naming.principal_axes(embedded[rows], given.max() + 1).project(embedded[rows])
+    X["embedding"] = naming.principal_axes(embedded[rows], given.max() + 1).project(
+        embedded[rows]
+    )
     X["both"] = np.hstack([X["ours"], X["embedding"]])
     return X, given[kept], truth[kept], is_tuned[rows]
 
@@ -125,14 +132,22 @@ self_training = SelfTrainingClassifier(base, threshold=0.99)
 
 
 def plain_em(X, given, balance):
-    shrinkage = np.clip(0.25 * X.shape[1] / np.where(given == -1, 0.2, 1).sum(), 0.01, 0.3)
-    model = mcl.SemiSupervisedLDA(unlabeled=-1, shrinkage=shrinkage, max_iter=10, tol=1e-2)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # uneven on purpose
+    shrinkage = np.clip(
+        0.25 * X.shape[1] / np.where(given == -1, 0.2, 1).sum(), 0.01, 0.3
+    )
+    model = mcl.SemiSupervisedLDA(
+        unlabeled=-1, shrinkage=shrinkage, max_iter=10, tol=1e-2
+    )
+    with warnings.catch_warnings(
+        action="ignore", category=UserWarning
+    ):  # uneven on purpose
         return model.set_params(balance=balance).fit(X, given).predict(X)
 
 
 RIVALS = {
-    "labels_alone": lambda X, y: clone(learner).set_params(unlabeled_weight=0).fit(X, y).predict(X),
+    "labels_alone": lambda X, y: (
+        clone(learner).set_params(unlabeled_weight=0).fit(X, y).predict(X)
+    ),
     "held_totals": lambda X, y: plain_em(X, y, balance=True),
     "learnt_shares": lambda X, y: plain_em(X, y, balance="estimate"),
     "label_spreading": lambda X, y: spreading.fit(scale(X), y).transduction_,
@@ -153,7 +168,9 @@ def rivals_answers(X, given, pool, labels):
     if pool == "even":
         models["paper"] = mcl.CoTrainingClassifier(views=texture_views)
     for name, model in models.items():
-        model.set_params(unlabeled=-1, calibrate=False, random_state=seed).fit(X[name], given)
+        model.set_params(unlabeled=-1, calibrate=False, random_state=seed).fit(
+            X[name], given
+        )
         answers[name, "before_co_training"] = next(model.staged_predict(X[name]))
         answers[name, "co_training"] = model.predict(X[name])
     return answers
@@ -169,7 +186,12 @@ def rivals_answers(X, given, pool, labels):
 def one_trial(scenario, repeat):
     pool, labels = SCENARIOS[scenario]
     X, given, truth, tuned = draw(pool, labels, repeat)
-    unnamed, answers, expected, rows = given == -1, rivals_answers(X, given, pool, labels), {}, []
+    unnamed, answers, expected, rows = (
+        given == -1,
+        rivals_answers(X, given, pool, labels),
+        {},
+        [],
+    )
     further = ["embedding", *[*FEWER] * (labels == 5)] if pool == "even" else []
     for name in ["ours", "both", *further]:
         model = clone(learner).fit(X[name], given)
@@ -177,13 +199,21 @@ def one_trial(scenario, repeat):
         if labels == 5 and name in further:
             answers[name, "labels_alone"] = RIVALS["labels_alone"](X[name], given)
         elif labels == 5:
-            stated = promise(model, given, unnamed, sample=np.zeros_like(unnamed)).accuracy
+            stated = promise(
+                model, given, unnamed, sample=np.zeros_like(unnamed)
+            ).accuracy
             expected[name, "ours"] = round(stated["per_class"].estimate, 4)
             bins = trials.reliability(model, X[name], given, truth)
             rows += [{"features": name} | row for row in bins]
     for (name, method), named in answers.items():
-        row = {"features": name, "learner": method, "expected": expected.get((name, method))}
-        rows.append(row | trials.accuracies(named[unnamed], truth[unnamed], tuned[unnamed]))
+        row = {
+            "features": name,
+            "learner": method,
+            "expected": expected.get((name, method)),
+        }
+        rows.append(
+            row | trials.accuracies(named[unnamed], truth[unnamed], tuned[unnamed])
+        )
     return pd.DataFrame(rows).assign(pool=pool, labels_per_class=labels)
 
 
@@ -194,15 +224,30 @@ named, reliability = runs[runs.learner.notna()], runs[runs.learner.isna()]
 
 # %% tags=["headline"]
 CURVES = {"paper co_training": "paper's method", "both co_training": "both, co-trained"}
-CURVES |= {"ours ours": "our features", "embedding ours": "embedding", "both ours": "both together"}
+CURVES |= {
+    "ours ours": "our features",
+    "embedding ours": "embedding",
+    "both ours": "both together",
+}
 colours = dict(zip(CURVES.values(), ["C6", "C4", "C0", "C1", "C2"], strict=True))
-even = named[named.pool == "even"].assign(curve=(named.features + " " + named.learner).map(CURVES))
+even = named[named.pool == "even"].assign(
+    curve=(named.features + " " + named.learner).map(CURVES)
+)
 fig, ax = plt.subplots(figsize=(5.2, 3.8))
-ends = plots.curves(ax, even, "labels_per_class", "accuracy", "curve", colours, (0, 100))
-ax.set(title="POLEN23E, even pool", xlabel="labels a type", ylabel="accuracy, %", xticks=[2, 5, 10])
+ends = plots.curves(
+    ax, even, "labels_per_class", "accuracy", "curve", colours, (0, 100)
+)
+ax.set(
+    title="POLEN23E, even pool",
+    xlabel="labels a type",
+    ylabel="accuracy, %",
+    xticks=[2, 5, 10],
+)
 plots.name_ends(ax, ends)
 alt = "Accuracy on POLEN23E against labels per class, for the paper's method, our features, the "
-study.show("labels", alt + "embedding, both together, and co-training between the two.", fig)
+study.show(
+    "labels", alt + "embedding, both together, and co-training between the two.", fig
+)
 
 # %% tags=["hide-input"]
 FEATURES = {
@@ -218,17 +263,38 @@ five = named[named.labels_per_class == 5]
 
 
 def percent(pool, value):
-    return 100 * five[five.pool == pool].pivot_table(value, "repeat", ["features", "learner"])
+    return 100 * five[five.pool == pool].pivot_table(
+        value, "repeat", ["features", "learner"]
+    )
 
 
-accuracy, untuned = percent("even", "accuracy"), percent("even", "untuned_accuracy").ours
-sides = {"the paper's method": (accuracy.paper.co_training, accuracy.paper.before_co_training)}
-sides |= {FEATURES[name]: (accuracy[name].ours, accuracy[name].labels_alone) for name in FEATURES}
+accuracy, untuned = (
+    percent("even", "accuracy"),
+    percent("even", "untuned_accuracy").ours,
+)
+sides = {
+    "the paper's method": (
+        accuracy.paper.co_training,
+        accuracy.paper.before_co_training,
+    )
+}
+sides |= {
+    FEATURES[name]: (accuracy[name].ours, accuracy[name].labels_alone)
+    for name in FEATURES
+}
 sides["our features, untuned types"] = untuned.ours, untuned.labels_alone
 gaps = []
 for name, (pooled, alone) in sides.items():
-    gaps.append(compare(pooled.rename("with the pool"), alone.rename("without it"), ACCURACY, name))
-study.show("features", "POLEN23E, five labels a type. All rows but the first use our LDA.", gaps)
+    gaps.append(
+        compare(
+            pooled.rename("with the pool"), alone.rename("without it"), ACCURACY, name
+        )
+    )
+study.show(
+    "features",
+    "POLEN23E, five labels a type. All rows but the first use our LDA.",
+    gaps,
+)
 
 # %% [markdown] tags=["findings"]
 # The features matter most: on the paper's texture alone, our learner reaches 48.0%. Staining and
@@ -275,7 +341,10 @@ collections = {"POLEN23E, even": (features["ours"], classes)}
 BIRCHES = ["alnus", "betula", "carpinus", "corylus"]
 for mix, some in {"1 / rank": paper_b.BOOK_TAXA, "73:14:7:6": BIRCHES}.items():
     rows = stand_in[stand_in.taxon.isin(some)]
-    collections[f"stand-in, {mix}"] = for_gaussians(rows, GREY), pd.factorize(rows.taxon)[0]
+    collections[f"stand-in, {mix}"] = (
+        for_gaussians(rows, GREY),
+        pd.factorize(rows.taxon)[0],
+    )
 
 
 def one_reader(pool, repeat):
@@ -293,12 +362,27 @@ pools = answered[answered.picks != "sample"].groupby("pool", sort=False)
 fig, axes = plt.subplots(len(pools), figsize=(4.6, 5.6), sharex=True)
 gaps, WRONG = [], Measure("wrong names in % of the pool", 1)
 for ax, (pool, rows) in zip(axes, pools, strict=True):
-    plots.curves(ax, rows, "answers", "wrong", "picks", {"doubtful": "C0", "random": "C1"})
-    ax.set(title=pool, ylabel="wrong names, %", ylim=(0, None), xticks=rows.answers.unique())
-    last = 100 * rows[rows["round"] == trials.ROUNDS].pivot_table("wrong", "repeat", "picks")
-    gaps.append(compare(last.doubtful, last.random, WRONG, f"{pool}, {rows.answers.max()} answers"))
+    plots.curves(
+        ax, rows, "answers", "wrong", "picks", {"doubtful": "C0", "random": "C1"}
+    )
+    ax.set(
+        title=pool,
+        ylabel="wrong names, %",
+        ylim=(0, None),
+        xticks=rows.answers.unique(),
+    )
+    last = 100 * rows[rows["round"] == trials.ROUNDS].pivot_table(
+        "wrong", "repeat", "picks"
+    )
+    gaps.append(
+        compare(
+            last.doubtful, last.random, WRONG, f"{pool}, {rows.answers.max()} answers"
+        )
+    )
 ax.set_xlabel("images answered")
-fig.legend(ax.lines, ["doubtful picks", "random picks"], loc="outside upper center", ncols=2)
+fig.legend(
+    ax.lines, ["doubtful picks", "random picks"], loc="outside upper center", ncols=2
+)
 alt = "The share of wrong names against the number of images answered, for doubtful and for random "
 study.show("effort", alt + "picks, in three pools.", fig)
 study.show("picks", "", gaps)
@@ -315,7 +399,9 @@ study.show("picks", "", gaps)
 # then *accepted* if its confidence, under the mix that the sample showed, is 0.9 or more.
 
 # %% tags=["hide-input"]
-rows = answered[(answered.picks == "sample") & answered["round"].isin([0, trials.ROUNDS])]
+rows = answered[
+    (answered.picks == "sample") & answered["round"].isin([0, trials.ROUNDS])
+]
 table = {
     (pool, f"{answers} answers"): {
         "counts covered, %": f"{100 * some.covered.mean():.0f}",
@@ -328,7 +414,11 @@ table = {
     for (pool, answers), some in rows.groupby(["pool", "answers"], sort=False)
 }
 caption = "Width is relative to the usual interval from the 100 random answers alone, and the "
-study.show("intervals", caption + "stated accuracy's error is in points.", pd.DataFrame(table).T)
+study.show(
+    "intervals",
+    caption + "stated accuracy's error is in points.",
+    pd.DataFrame(table).T,
+)
 
 # %% [markdown] tags=["findings"]
 # The 95% intervals held at least 95% of the true counts, rare types included, and were narrower
@@ -362,7 +452,10 @@ study.show("reliability", alt, fig)
 
 table, calibrated = {}, reliability[reliability.kind == "calibrated"]
 for (pool, name), bins in calibrated.groupby(["pool", "features"], sort=False):
-    sure, own = bins[bins["from"] == 0.9], five[(five.pool == pool) & (five.features == name)]
+    sure, own = (
+        bins[bins["from"] == 0.9],
+        five[(five.pool == pool) & (five.features == name)],
+    )
     errors = 100 * (own.expected - own.per_class).dropna()
     table[POOLS[pool], FEATURES[name]] = {
         "names of 0.9 or more, %": f"{100 * sure.answers.sum() / bins.answers.sum():.0f}",
@@ -412,7 +505,11 @@ def one_split(taxa, features, learner, repeat, settings):
     train, test, given = paper_b.split(y, labels, lab.task_rng(seed, "pollen", repeat))
     model = mcl.SemiSupervisedLDA(unlabeled=-1, balance=learner != "em_unbalanced")
     if learner.startswith("logistic"):
-        model, train, given = mcl.NewtonLogisticRegression(), train[given >= 0], given[given >= 0]
+        model, train, given = (
+            mcl.NewtonLogisticRegression(),
+            train[given >= 0],
+            given[given >= 0],
+        )
     # These pools are even by design, whatever a few labels make of them.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         for each in settings:
@@ -428,7 +525,10 @@ def one_split(taxa, features, learner, repeat, settings):
 def tuning(features, learner, repeat):
     weights = (0.05, 0.2, 1.0) if learner.startswith("em") else [0]
     grid = product((0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3), weights)
-    settings = [{"shrinkage": shrinkage, "unlabeled_weight": weight} for shrinkage, weight in grid]
+    settings = [
+        {"shrinkage": shrinkage, "unlabeled_weight": weight}
+        for shrinkage, weight in grid
+    ]
     return one_split({*stand_in.taxon} - {*tested}, features, learner, repeat, settings)
 
 

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-0f81d5514bb3d4ad
+#   findings_for: sha256-c96b5c225e684452
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -99,9 +99,13 @@ output_dir: Location = ""  # folder for results.csv and the other tables; empty 
 # %%
 study = lab.start("worst_part", globals())
 if not (200 <= train_crashes <= 14_000 and 100 <= train_bridges <= 3500):
-    raise ValueError("train_crashes must be from 200 to 14000, and train_bridges from 100 to 3500.")
+    raise ValueError(
+        "train_crashes must be from 200 to 14000, and train_bridges from 100 to 3500."
+    )
 if few_graded < N_FOLDS or max(few_graded, *graded) > train_bridges:
-    raise ValueError(f"graded and few_graded ({N_FOLDS} or more) cannot exceed train_bridges.")
+    raise ValueError(
+        f"graded and few_graded ({N_FOLDS} or more) cannot exceed train_bridges."
+    )
 data = {"bridges": load("bridges"), "crashes": load("crashes")}
 study.show("data", "The two data sets.", counts(data))
 
@@ -118,7 +122,9 @@ trees = mcl.MaxOfPartsBoosting(decision="median")
 
 
 def crash_split(repeat):
-    train, test = data["crashes"].split(train_crashes, lab.task_rng(seed, "crashes", repeat))
+    train, test = data["crashes"].split(
+        train_crashes, lab.task_rng(seed, "crashes", repeat)
+    )
     learners = Learners(train, test, logit, trees)
     logits = {("likelihood", 0): learners.likelihood()} | learners.baselines()
     logits["oracle", train_crashes] = learners.graded_alone(train_crashes)
@@ -132,23 +138,35 @@ def crash_split(repeat):
 # %%
 def bridge_split(repeat):
     learners, per_kind = (
-        Learners(*bridges.split(train_bridges, lab.task_rng(seed, "bridges", repeat)), logit, trees)
+        Learners(
+            *bridges.split(train_bridges, lab.task_rng(seed, "bridges", repeat)),
+            logit,
+            trees,
+        )
         for bridges in (data["bridges"], data["bridges"].with_a_view_per_kind())
     )
     logits = learners.baselines()
     logits["per_kind", 0] = per_kind.likelihood()
-    logits["per_kind_correlated", few_graded] = per_kind.likelihood(few_graded, correlated=True)
+    logits["per_kind_correlated", few_graded] = per_kind.likelihood(
+        few_graded, correlated=True
+    )
     for n_graded in sorted({0, few_graded, *graded}):
         logits["likelihood", n_graded] = learners.likelihood(n_graded)
         logits["correlated", n_graded] = learners.likelihood(n_graded, correlated=True)
         if n_graded >= N_FOLDS:
-            logits["graded_alone", n_graded] = learners.graded_alone(n_graded, correlated=True)
-    logits["oracle", train_bridges] = learners.graded_alone(train_bridges, correlated=True)
+            logits["graded_alone", n_graded] = learners.graded_alone(
+                n_graded, correlated=True
+            )
+    logits["oracle", train_bridges] = learners.graded_alone(
+        train_bridges, correlated=True
+    )
     further = learners.like_with_like(logits) | learners.without_earlier_grades()
     return score(logits, further, learners.test).assign(data="bridges")
 
 
-scores = pd.concat(study.map(one, repeat=range(repeats)) for one in (bridge_split, crash_split))
+scores = pd.concat(
+    study.map(one, repeat=range(repeats)) for one in (bridge_split, crash_split)
+)
 bridges, crashes = (Scoreboard(scores, name, parts) for name, parts in data.items())
 
 # %% [markdown]
@@ -189,9 +207,19 @@ study.show("crash-curve", "The trees on crashes, at each dependence.", crashes.c
 
 # %% tags=["hide-input"]
 COPIED, UNCHANGED = ("copied_label", 0), ("unchanged", 0)
-alike = [(method, 0) for method in ("trees_0", "trees_copied", "trees_sized", "trees_mean")]
-study.show("bridge-scores", "Bridges. Only the oracles saw a part's grade.", bridges.means())
-rivals = [*alike, ("logit", 0), bridges.oracle, ("trees_oracle", train_bridges), UNCHANGED]
+alike = [
+    (method, 0) for method in ("trees_0", "trees_copied", "trees_sized", "trees_mean")
+]
+study.show(
+    "bridge-scores", "Bridges. Only the oracles saw a part's grade.", bridges.means()
+)
+rivals = [
+    *alike,
+    ("logit", 0),
+    bridges.oracle,
+    ("trees_oracle", train_bridges),
+    UNCHANGED,
+]
 blind = bridges.on_parts(("blind", 0), [("blind_copied", 0), ("blind_mean", 0)])
 study.show("bridges", "Bridges.", bridges.against(TREES, rivals) + blind)
 
@@ -201,7 +229,9 @@ study.show("bridges", "Bridges.", bridges.against(TREES, rivals) + blind)
 # the old grades, the trees are not clearly better than the copied label.
 
 # %% tags=["hide-input"]
-study.show("crash-scores", "Crashes. Only the oracles saw a part's grade.", crashes.means())
+study.show(
+    "crash-scores", "Crashes. Only the oracles saw a part's grade.", crashes.means()
+)
 study.show("crashes", "Crashes.", crashes.against(TREES, [*alike, crashes.oracle]))
 
 # %% [markdown] tags=["findings"]
@@ -215,7 +245,11 @@ study.show("crashes", "Crashes.", crashes.against(TREES, [*alike, crashes.oracle
 # %% tags=["hide-input"]
 for name, board in {"bridge": bridges, "crash": crashes}.items():
     alt = f"Forecast against observed share, for {board.name} and their parts."
-    study.show(f"{name}-calibration", alt, board.calibration_figure([TREES, LOGIT, COPIED, POOLED]))
+    study.show(
+        f"{name}-calibration",
+        alt,
+        board.calibration_figure([TREES, LOGIT, COPIED, POOLED]),
+    )
 
 # %% [markdown] tags=["findings"]
 # On bridges, independent parts are too hopeful and copied labels too gloomy. The trees lie between.
@@ -234,7 +268,9 @@ table = {
     }
     for entry, name in (names | {TREES: title(TREES), LOGIT: title(LOGIT)}).items()
 }
-study.show("given-label", "Casualties, given their crash's label.", pd.DataFrame(table).T)
+study.show(
+    "given-label", "Casualties, given their crash's label.", pd.DataFrame(table).T
+)
 
 # %% [markdown] tags=["findings"]
 # Here the dependence matters. Independent parts expect only 0.79 of the true number, and the chosen
@@ -252,7 +288,9 @@ def joined_uniforms(cases, dependence, rng):
     """Draw from the copula: the parts of a case share one positive stable variable."""
     alpha = 1 - dependence
     angle = rng.uniform(0, np.pi, cases.max() + 1)
-    scale = (np.sin(dependence * angle) / rng.exponential(size=len(angle))) ** (dependence / alpha)
+    scale = (np.sin(dependence * angle) / rng.exponential(size=len(angle))) ** (
+        dependence / alpha
+    )
     stable = scale * np.sin(alpha * angle) / np.sin(angle) ** (1 / alpha)
     return np.exp(-((rng.exponential(size=len(cases)) / stable[cases]) ** alpha))
 
@@ -271,7 +309,9 @@ def one_draw(sizes, truth, repeat):
 
 
 SIZES = {"always 3": [3], "1 to 6": [1, 2, 3, 4, 5, 6]}
-simulated = study.map(one_draw, sizes=SIZES, truth=[0.0, 0.6], repeat=range(min(repeats, 5)))
+simulated = study.map(
+    one_draw, sizes=SIZES, truth=[0.0, 0.6], repeat=range(min(repeats, 5))
+)
 
 # %% tags=["hide-input"]
 table = {
@@ -281,7 +321,9 @@ table = {
     }
     for (sizes, truth), rows in simulated.groupby(["sizes", "truth"], sort=False)
 }
-study.show("simulation", "Synthetic cases: the range over a few draws.", pd.DataFrame(table).T)
+study.show(
+    "simulation", "Synthetic cases: the range over a few draws.", pd.DataFrame(table).T
+)
 
 # %% [markdown] tags=["findings"]
 # With three parts in every case, as in bridges, the choice ran from 0 to 0.6 whatever the truth.
@@ -297,17 +339,28 @@ study.show("simulation", "Synthetic cases: the range over a few draws.", pd.Data
 fig, ax = plt.subplots(figsize=(5.2, 4.6))
 for method, marker in (("correlated", "o"), ("likelihood", "s"), ("graded_alone", "^")):
     numbers = [n_graded for other, n_graded in bridges.entries if other == method]
-    means = [bridges.estimate((method, n_graded), "part_mae").mean for n_graded in numbers]
+    means = [
+        bridges.estimate((method, n_graded), "part_mae").mean for n_graded in numbers
+    ]
     name, colour = METHODS[method]
     ax.plot(numbers, means, color=colour, marker=marker, markersize=4, label=name)
-for entry, dashes in {TREES: "-", COPIED: "-.", UNCHANGED: ":", bridges.oracle: "--"}.items():
+for entry, dashes in {
+    TREES: "-",
+    COPIED: "-.",
+    UNCHANGED: ":",
+    bridges.oracle: "--",
+}.items():
     name, colour = METHODS[entry[0]]
-    ax.axhline(bridges.estimate(entry, "part_mae").mean, ls=dashes, color=colour, label=name)
+    ax.axhline(
+        bridges.estimate(entry, "part_mae").mean, ls=dashes, color=colour, label=name
+    )
 numbers = sorted({0, few_graded, *graded})
 ax.set_xscale("symlog", linthresh=20, linscale=0.5)
 ax.set_xticks(numbers, map(str, numbers))
 ax.minorticks_off()
-ax.set(xlabel=f"bridges with graded parts, of {train_bridges:,}", ylabel="error in grades")
+ax.set(
+    xlabel=f"bridges with graded parts, of {train_bridges:,}", ylabel="error in grades"
+)
 ax.set(title="Mean error on a bridge's parts", xlim=(-2, 1.15 * numbers[-1]))
 fig.legend(loc="outside lower center", ncols=2, columnspacing=1)
 alt = "Error on the parts against the number of bridges with graded parts."
@@ -317,7 +370,9 @@ columns = {"dependence": "size of the effect", "part_mae": "part error"}
 table = bridges.means(columns, [("correlated", n_graded) for n_graded in numbers])
 study.show("effects", "The logit's case effect on bridges.", table)
 cheaper = [("mean", 0), ("graded_alone", few_graded)]
-gaps = [bridges.compare(("correlated", few_graded), rival, "part_mae") for rival in cheaper]
+gaps = [
+    bridges.compare(("correlated", few_graded), rival, "part_mae") for rival in cheaper
+]
 study.show("few-graded", "", gaps)
 
 # %% [markdown] tags=["findings"]
@@ -331,8 +386,14 @@ study.show("few-graded", "", gaps)
 
 # %% tags=["hide-input"]
 n_replaced = len(set(data["bridges"].cases[data["bridges"].is_replaced]))
-columns = {"part_mae": "all", "replaced_mae": f"{n_replaced} replaced", "kept_mae": "the rest"}
-table = bridges.means(columns, [TREES, ("trees_copied", 0), LOGIT, bridges.oracle, UNCHANGED])
+columns = {
+    "part_mae": "all",
+    "replaced_mae": f"{n_replaced} replaced",
+    "kept_mae": "the rest",
+}
+table = bridges.means(
+    columns, [TREES, ("trees_copied", 0), LOGIT, bridges.oracle, UNCHANGED]
+)
 study.show("replacements", "Error on the parts of bridges.", table)
 
 # %% [markdown] tags=["findings"]
@@ -344,7 +405,9 @@ study.show("replacements", "Error on the parts of bridges.", table)
 
 # %% tags=["hide-input"]
 years = data["crashes"].X[:, -1].astype(int)
-shares = pd.Series(data["crashes"].grades > 0).groupby(years).mean().map("{:.0%}".format)
+shares = (
+    pd.Series(data["crashes"].grades > 0).groupby(years).mean().map("{:.0%}".format)
+)
 study.show("years", "Casualties by year.", shares.to_frame("serious or fatal").T)
 simulation = simulated[["sizes", "truth", "repeat", "chosen", "bias"]]
 study.save(**as_files(scores), simulation=simulation)

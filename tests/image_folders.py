@@ -17,7 +17,9 @@ def small_example(folder):
     write_example(folder)
     for path in list(folder.rglob("*.png")):
         name, number = path.stem.split("-")
-        if name not in ("brick", "cat", "grass") or not (int(number) < 5 or 8 <= int(number) < 12):
+        if name not in ("brick", "cat", "grass") or not (
+            int(number) < 5 or 8 <= int(number) < 12
+        ):
             path.unlink()
     for name in ("coffee", "sky", "tissue"):
         (folder / name).rmdir()

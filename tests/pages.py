@@ -14,7 +14,9 @@ from mcl_lab.study import Study
 def _run(source, parameters, namespace):
     path, shown = locate(str(source)), []
     plt.switch_backend("agg")
-    with mock.patch.object(page, "display", lambda data, **_: shown.append(data.get("text/plain"))):
+    with mock.patch.object(
+        page, "display", lambda data, **_: shown.append(data.get("text/plain"))
+    ):
         for cell in jupytext.read(path).cells:
             if cell.cell_type == "code":
                 exec(compile(cell.source, str(path), "exec"), namespace)

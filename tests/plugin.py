@@ -29,10 +29,14 @@ def skip_without(datasets):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "needs(*datasets): skip unless their files are fetched")
+    config.addinivalue_line(
+        "markers", "needs(*datasets): skip unless their files are fetched"
+    )
     config.addinivalue_line("markers", "slow: takes more than about half a second")
     config.addinivalue_line("markers", "long: slow, and left out of a plain `pytest`")
-    if not (config.option.file_or_dir or config.option.markexpr or config.option.keyword):
+    if not (
+        config.option.file_or_dir or config.option.markexpr or config.option.keyword
+    ):
         config.option.markexpr = "not long"
     # For the workers and kernels, whose threads would only compete for the same cores.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -78,7 +82,10 @@ def pytest_runtest_makereport():
     report = yield
     allowed = os.environ.get("MCL_MAY_SKIP")
     if allowed and report.skipped and f"Skipped: {allowed}:" not in report.longrepr[2]:
-        report.outcome, report.longrepr = "failed", f"Not allowed here: {report.longrepr[2]}"
+        report.outcome, report.longrepr = (
+            "failed",
+            f"Not allowed here: {report.longrepr[2]}",
+        )
     return report
 
 

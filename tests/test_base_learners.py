@@ -20,11 +20,15 @@ X, _, VIEWS, CODES = few_labels(60)
 GRADES = np.array([1, 2, 3])
 WRAPPERS = {
     "coupled": lambda base: mcl.MaxCoupledClassifier(base, views=VIEWS, max_iter=0),
-    "per view": lambda base: mcl.MaxCoupledClassifier([base, base], views=VIEWS, max_iter=0),
+    "per view": lambda base: mcl.MaxCoupledClassifier(
+        [base, base], views=VIEWS, max_iter=0
+    ),
     "pipeline": lambda base: WRAPPERS["coupled"](make_pipeline(StandardScaler(), base)),
     "tri": lambda base: mcl.TriTrainingClassifier(base, random_state=0),
     "tri per view": lambda base: WRAPPERS["coupled"](WRAPPERS["tri"](base)),
-    "co": lambda base: mcl.CoTrainingClassifier(base, views=VIEWS, rule="product", max_iter=0),
+    "co": lambda base: mcl.CoTrainingClassifier(
+        base, views=VIEWS, rule="product", max_iter=0
+    ),
 }
 
 
@@ -50,7 +54,9 @@ def test_class_weight_lands_on_the_class_it_names(wrapper, names):
 
 def test_the_dependence_check_weighs_the_same_class():
     first, second = (
-        mcl.error_correlation(X, CODES + k, views=VIEWS, estimator=stump({k: 9}), warn_above=1)
+        mcl.error_correlation(
+            X, CODES + k, views=VIEWS, estimator=stump({k: 9}), warn_above=1
+        )
         for k in (0, 1)
     )
     assert first == second
@@ -59,13 +65,20 @@ def test_the_dependence_check_weighs_the_same_class():
 def test_a_view_may_lack_the_weighted_grade():
     X, y, views, _ = max_coupled()
     keep = (y != 1) | np.isnan(X[:, 0])
-    model = mcl.MaxCoupledClassifier(stump({2: 50}), views=views).fit(X[keep], y[keep] + 1)
+    model = mcl.MaxCoupledClassifier(stump({2: 50}), views=views).fit(
+        X[keep], y[keep] + 1
+    )
     assert [tree.classes_.tolist() for tree in model.estimators_] == [[0, 2], [0, 1, 2]]
 
 
 def test_other_settings_that_name_a_class():
-    assert for_codes(DummyClassifier(strategy="constant", constant=3), GRADES).constant == 2
-    search = GridSearchCV(stump(None), [{"class_weight": [{3: 5}, "balanced"], "max_depth": [3]}])
+    assert (
+        for_codes(DummyClassifier(strategy="constant", constant=3), GRADES).constant
+        == 2
+    )
+    search = GridSearchCV(
+        stump(None), [{"class_weight": [{3: 5}, "balanced"], "max_depth": [3]}]
+    )
     assert for_codes(search, GRADES).param_grid == [
         {"class_weight": [{0: 1, 1: 1, 2: 5}, "balanced"], "max_depth": [3]}
     ]
@@ -78,7 +91,9 @@ def test_one_against_all_keeps_its_binary_weights():
 
 
 def test_weights_for_classes_that_y_lacks():
-    with pytest.raises(ValueError, match=r"names \[7\], but the classes are \[1, 2, 3\]"):
+    with pytest.raises(
+        ValueError, match=r"names \[7\], but the classes are \[1, 2, 3\]"
+    ):
         for_codes(stump({7: 5}), GRADES)
     with pytest.raises(ValueError, match=r"names \[0\]"):
         for_codes(stump({0: 5}), GRADES)
@@ -92,7 +107,11 @@ def test_a_frozen_learner_works_on_codes_and_is_refused_otherwise(wrapper):
     learner = LogisticRegression().fit(block, CODES)
     model = WRAPPERS[wrapper](FrozenEstimator(learner))
     assert model.fit(X, CODES).score(X, CODES) > 0.65
-    for labels, fitted_to in [(CODES + 1, CODES + 1), (CODES + 1, CODES), (CODES, CODES + 1)]:
+    for labels, fitted_to in [
+        (CODES + 1, CODES + 1),
+        (CODES + 1, CODES),
+        (CODES, CODES + 1),
+    ]:
         frozen = FrozenEstimator(clone(learner).fit(block, fitted_to))
         with pytest.raises(ValueError, match="frozen base learner is supported only"):
             WRAPPERS[wrapper](frozen).fit(X, labels)

@@ -24,7 +24,9 @@ def public_callables():
 def test_parameters_and_returns(function):
     _, *pieces = re.split(r"^(\w+)\n-+\n", inspect.getdoc(function), flags=re.MULTILINE)
     sections = dict(zip(pieces[::2], pieces[1::2], strict=True))
-    entries = re.findall(r"^\**(\w[\w, ]*)", sections.get("Parameters", ""), flags=re.MULTILINE)
+    entries = re.findall(
+        r"^\**(\w[\w, ]*)", sections.get("Parameters", ""), flags=re.MULTILINE
+    )
     documented = {name.strip() for entry in entries for name in entry.split(",")}
     assert documented == set(inspect.signature(function).parameters) - {"self"}
     assert inspect.isclass(function) or "Returns" in sections

@@ -27,12 +27,16 @@ from tests.samples import few_labels, max_coupled
 # Three views and few labels make a class look uneven now and then.
 pytestmark = pytest.mark.filterwarnings("ignore:The unlabelled rows seem")
 
-QUICK = mcl.SemiSupervisedLDA(max_iter=0)  # plain LDA, which fits in a fraction of an SVM's time
+QUICK = mcl.SemiSupervisedLDA(
+    max_iter=0
+)  # plain LDA, which fits in a fraction of an SVM's time
 TRI = mcl.TriTrainingClassifier(QUICK, unlabeled=-1, random_state=0)
 CO = mcl.CoTrainingClassifier(QUICK, max_iter=2, unlabeled=-1, random_state=0)
 COUPLED = {
     "batch": mcl.MaxCoupledClassifier(QUICK, max_iter=2),
-    "self_training": mcl.MaxCoupledClassifier(QUICK, method="self_training", max_iter=2),
+    "self_training": mcl.MaxCoupledClassifier(
+        QUICK, method="self_training", max_iter=2
+    ),
     "independent": mcl.MaxCoupledClassifier(method="independent"),
     "tri_per_view": mcl.MaxCoupledClassifier(TRI, method="semi_supervised"),
     "online": mcl.OnlineMaxCoupledClassifier(max_iter=5, batch_size=8, random_state=0),
@@ -41,7 +45,9 @@ COUPLED = {
 SEMI = {
     **{rule: clone(CO).set_params(rule=rule) for rule in ("product", "max", "bayes")},
     "adaptive_bayes": clone(CO).set_params(estimator=None),
-    "unseeded_base": clone(CO).set_params(estimator=ExtraTreeClassifier(), rule="product"),
+    "unseeded_base": clone(CO).set_params(
+        estimator=ExtraTreeClassifier(), rule="product"
+    ),
     "tri": TRI,
     "lda": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=3, balance=True),
     "lda_estimate": mcl.SemiSupervisedLDA(unlabeled=-1, max_iter=2, balance="estimate"),
@@ -59,7 +65,9 @@ semi = pytest.mark.parametrize("name", ["product", "tri", "lda"])
 
 
 def case(name, seed=0, n_views=3):
-    X, y, views, _ = (max_coupled if name in COUPLED else few_labels)(n_views=n_views, seed=seed)
+    X, y, views, _ = (max_coupled if name in COUPLED else few_labels)(
+        n_views=n_views, seed=seed
+    )
     model = clone(MODELS[name])
     return model.set_params(**({"views": views} if name in WITH_VIEWS else {})), X, y
 
@@ -75,18 +83,26 @@ def plain_predictions(name, seed=0):
 @pytest.mark.parametrize(
     "name",
     # The checks pass tables of numbers, and a CaseClassifier takes bags.
-    [n for n in mcl.__all__ if hasattr(getattr(mcl, n), "fit") and n != "CaseClassifier"],
+    [
+        n
+        for n in mcl.__all__
+        if hasattr(getattr(mcl, n), "fit") and n != "CaseClassifier"
+    ],
 )
 def test_check_estimator(name):
     results = check_estimator(getattr(mcl, name)(), on_fail=None)
     assert len(results) > 40
-    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+    assert [
+        (r["check_name"], r["exception"]) for r in results if r["status"] == "failed"
+    ] == []
 
 
 @pytest.mark.slow
 def test_import_needs_none_of_the_book():
     code = "import sys; from mcl import *; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    loaded = set(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
     assert not loaded & {
         "matplotlib",
         "IPython",
@@ -104,7 +120,9 @@ def test_renaming_classes_changes_nothing(name, names):
     model, X, y = case(name, seed=1)
     expected = np.array(names)[plain_predictions(name, seed=1)]
     marker = "?" if isinstance(names[0], str) else 99
-    model.set_params(**({"classes": names} if name in COUPLED else {"unlabeled": marker}))
+    model.set_params(
+        **({"classes": names} if name in COUPLED else {"unlabeled": marker})
+    )
     assert (model.fit(X, np.array([*names, marker])[y]).predict(X) == expected).all()
 
 
@@ -113,7 +131,9 @@ def test_minus_one_and_one_can_be_the_classes(name):
     model, X, y = case(name)
     X, y = X[y >= 0], (y[y >= 0] > 0).astype(int)
     model.set_params(**({} if name in COUPLED else {"unlabeled": None}))
-    assert (clone(model).fit(X, 2 * y - 1).predict(X) == 2 * model.fit(X, y).predict(X) - 1).all()
+    assert (
+        clone(model).fit(X, 2 * y - 1).predict(X) == 2 * model.fit(X, y).predict(X) - 1
+    ).all()
 
 
 @seeds
@@ -126,13 +146,17 @@ def test_reordering_views_changes_nothing(name, seed):
 
 
 @seeds
-@pytest.mark.parametrize("name", [n for n, m in MODELS.items() if hasattr(m, "predict_proba")])
+@pytest.mark.parametrize(
+    "name", [n for n, m in MODELS.items() if hasattr(m, "predict_proba")]
+)
 def test_probabilities_sum_to_one_and_agree_with_predict(name, seed):
     model, X, y = case(name, seed)
     probabilities = model.fit(X, y).predict_proba(100 * X)
     assert probabilities.min() >= 0
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
-    assert (model.classes_[probabilities.argmax(axis=1)] == model.predict(100 * X)).all()
+    assert (
+        model.classes_[probabilities.argmax(axis=1)] == model.predict(100 * X)
+    ).all()
 
 
 @seeds
@@ -141,7 +165,9 @@ def test_two_view_prediction_is_the_maximum_of_single_view_ones(name, seed):
     model, X, y = case(name, seed, n_views=2)
     model.fit(X, y)
     both = np.random.default_rng(seed).normal(size=(50, 4))
-    alone = [model.predict(np.where(np.arange(4) // 2 == v, both, np.nan)) for v in (0, 1)]
+    alone = [
+        model.predict(np.where(np.arange(4) // 2 == v, both, np.nan)) for v in (0, 1)
+    ]
     assert (model.predict(both) == np.maximum(*alone)).all()
     assert (model.predict_views(both) == np.column_stack(alone)).all()
 
@@ -185,12 +211,20 @@ def holds_rows(model):
     pickler = pickle.Pickler(io.BytesIO())
     pickler.persistent_id = held.append
     pickler.dump(model)
-    answers = getattr(model, "cv_proba_", None)  # one for each row, but without its features
-    arrays = [each for each in held if isinstance(each, np.ndarray) and each is not answers]
-    return any(each.dtype == float and max(each.shape, default=0) > 20 for each in arrays)
+    answers = getattr(
+        model, "cv_proba_", None
+    )  # one for each row, but without its features
+    arrays = [
+        each for each in held if isinstance(each, np.ndarray) and each is not answers
+    ]
+    return any(
+        each.dtype == float and max(each.shape, default=0) > 20 for each in arrays
+    )
 
 
-@pytest.mark.parametrize("name", [n for n in mcl.__all__ if hasattr(getattr(mcl, n), "fit")])
+@pytest.mark.parametrize(
+    "name", [n for n in mcl.__all__ if hasattr(getattr(mcl, n), "fit")]
+)
 def test_only_an_svm_holds_its_training_rows(name):
     X, y, _, _ = graded_parts(200, sizes=[1])
     if name == "CaseClassifier":
@@ -214,7 +248,9 @@ def test_cross_validating_a_pipeline_scores_the_labelled_rows(name):
     folds, expected = list(KFold(2, shuffle=True, random_state=0).split(X)), []
     for train, test in folds:
         known = test[y[test] >= 0]
-        expected.append(np.mean(model.fit(X[train], y[train]).predict(X[known]) == y[known]))
+        expected.append(
+            np.mean(model.fit(X[train], y[train]).predict(X[known]) == y[known])
+        )
     scores = cross_val_score(make_pipeline(StandardScaler(), model), X, y, cv=folds)
     np.testing.assert_allclose(scores, expected)
 
@@ -234,7 +270,9 @@ def test_new_rows_are_classed_far_better_than_by_the_commonest_label(name):
 def test_units_of_the_features_change_nothing(name):
     model, X, y = case(name)
     rng = np.random.default_rng(0)
-    rescaled = (X + rng.uniform(-50, 50, X.shape[1])) * 10 ** rng.uniform(-4, 6, X.shape[1])
+    rescaled = (X + rng.uniform(-50, 50, X.shape[1])) * 10 ** rng.uniform(
+        -4, 6, X.shape[1]
+    )
     assert (model.fit(rescaled, y).predict(rescaled) == plain_predictions(name)).all()
 
 
@@ -248,7 +286,9 @@ def test_without_a_view_grades_are_those_of_the_model_that_never_had_it(name, se
     reduced = clone(model).set_params(views=model.views[:2])
     if name == "online":
         for each, rows in ((model, slice(None)), (reduced, ~third)):
-            each.set_params(batch_size=1).partial_fit(X[rows], y[rows], classes=[0, 1, 2])
+            each.set_params(batch_size=1).partial_fit(
+                X[rows], y[rows], classes=[0, 1, 2]
+            )
     else:
         model.fit(X, y), reduced.fit(X[~third], y[~third])
     assert (model.predict(X[~third]) == reduced.predict(X[~third])).all()
@@ -270,20 +310,29 @@ def test_one_class_only(name):
     assert (model.fit(X, np.where(y < 0, y, 4)).predict(X) == 4).all()
 
 
-@pytest.mark.parametrize("name", ["independent", "online", "likelihood", "adaptive_bayes", "lda"])
+@pytest.mark.parametrize(
+    "name", ["independent", "online", "likelihood", "adaptive_bayes", "lda"]
+)
 def test_a_gap_in_a_view_counts_as_the_training_mean(name):
     model, X, y = case(name)
     model.set_params(**{"max_iter": 0} if name == "adaptive_bayes" else {})
     X[:, 0] += 5  # so that the mean is far from 0
     X[::7, 0] = np.nan
-    learnt_from = {"independent": np.isnan(X[:, 2:]).all(axis=1), "adaptive_bayes": y >= 0}
+    learnt_from = {
+        "independent": np.isnan(X[:, 2:]).all(axis=1),
+        "adaptive_bayes": y >= 0,
+    }
     mean = np.nanmean(X[learnt_from.get(name, slice(None)), 0])
     model.fit(X, y)
 
     def answers(value):
         rows = np.random.default_rng(1).normal(size=(200, X.shape[1]))
         rows[:, 0] = value
-        return model.predict_views(rows)[:, 0] if name in WITH_VIEWS else model.predict(rows)
+        return (
+            model.predict_views(rows)[:, 0]
+            if name in WITH_VIEWS
+            else model.predict(rows)
+        )
 
     assert (answers(np.nan) == answers(mean)).all()
     assert (answers(np.nan) != answers(0)).any()
@@ -304,7 +353,11 @@ def test_pandas_na_is_missing_in_columns_of_any_type(name):
     X[::7, 0] = np.nan
     expected = clone(model).fit(X, y).predict(X)
     nullable = pd.DataFrame(X).astype("Float64")
-    for table in (nullable, nullable.astype({0: object}), nullable.to_numpy(dtype=object)):
+    for table in (
+        nullable,
+        nullable.astype({0: object}),
+        nullable.to_numpy(dtype=object),
+    ):
         assert (model.fit(table, y).predict(table) == expected).all()
         np.testing.assert_array_equal(mcl.stack_views([table])[0], X)
 
@@ -359,7 +412,9 @@ def test_middle_grade_absent_from_a_view(name):
     keep = ~((y == 1) & ~np.isnan(X[:, 0]))
     model.fit(X[keep], y[keep])
     assert model.classes_.tolist() == [0, 1, 2]
-    assert model.predict([[1.5, -0.5, np.nan, np.nan], [-1.5, 0.5, np.nan, np.nan]]).tolist() == [
+    assert model.predict(
+        [[1.5, -0.5, np.nan, np.nan], [-1.5, 0.5, np.nan, np.nan]]
+    ).tolist() == [
         2,
         0,
     ]
@@ -380,7 +435,9 @@ def test_text_grades_need_an_order(name):
     with pytest.raises(ValueError, match=r"classes=\['low', 'mid', 'high'\]"):
         model.fit(X, ordered)
     expected = np.array(order)[plain_predictions(name)]
-    assert (model.set_params(classes=order).fit(X, ordered).predict(X) == expected).all()
+    assert (
+        model.set_params(classes=order).fit(X, ordered).predict(X) == expected
+    ).all()
 
 
 @coupled
@@ -423,7 +480,8 @@ def test_masked_labels_need_no_mark(name):
     model, X, y = case(name)
     masked = np.ma.MaskedArray(y.clip(0), y < 0)
     assert (
-        model.set_params(unlabeled=None).fit(X, masked).predict(X) == plain_predictions(name)
+        model.set_params(unlabeled=None).fit(X, masked).predict(X)
+        == plain_predictions(name)
     ).all()
     assert model.score(X, masked) == model.score(X[:24], y[:24])
 
@@ -433,7 +491,10 @@ def test_masked_labels_need_no_mark(name):
 def test_a_mark_that_a_wrapper_renumbers_is_refused(name, n_labeled):
     model, X, _ = case(name)
     y = few_labels(n_labeled=n_labeled)[1]
-    for wrapper in (VotingClassifier([("m", model)]), BaggingClassifier(model, 1, random_state=0)):
+    for wrapper in (
+        VotingClassifier([("m", model)]),
+        BaggingClassifier(model, 1, random_state=0),
+    ):
         with pytest.raises(ValueError, match=r"y has no -1.* unlabeled=None"):
             wrapper.fit(X, y)
     assert model.fit(X[:24], y[:24]).classes_.tolist() == [0, 1, 2]

@@ -22,7 +22,9 @@ LEARNER = mcl.NewtonLogisticRegression(C=1)
 MODELS = [
     mcl.MaxCoupledLogit(views=VIEWS),
     mcl.MaxCoupledClassifier(LEARNER, views=VIEWS, max_iter=1),
-    mcl.OnlineMaxCoupledClassifier(views=VIEWS, max_iter=3, batch_size=8, random_state=0),
+    mcl.OnlineMaxCoupledClassifier(
+        views=VIEWS, max_iter=3, batch_size=8, random_state=0
+    ),
     mcl.MaxOfPartsLogit(),
     mcl.MaxOfPartsBoosting(max_iter=3, min_samples_leaf=5),
     mcl.CaseClassifier(mcl.MaxOfPartsLogit()),
@@ -41,7 +43,11 @@ def has_chances(model):
 
 
 def scored(model, X, y):
-    metrics = ["roc_auc_ovr", "neg_log_loss"] if has_chances(model) else ["accuracy", "f1_macro"]
+    metrics = (
+        ["roc_auc_ovr", "neg_log_loss"]
+        if has_chances(model)
+        else ["accuracy", "f1_macro"]
+    )
     model.fit(X, y)
     return [get_scorer(metric)(model, X, y) for metric in metrics]
 
@@ -57,7 +63,11 @@ def searched(model, X, y):
 
 def voted(model, X, y):
     return scored(
-        VotingClassifier([("m", model)], voting="soft" if has_chances(model) else "hard"), X, y
+        VotingClassifier(
+            [("m", model)], voting="soft" if has_chances(model) else "hard"
+        ),
+        X,
+        y,
     )
 
 
@@ -95,7 +105,9 @@ def applies(name, use):
 
 
 def test_no_classifier_is_left_out():
-    assert set(BY_NAME) == {name for name in mcl.__all__ if hasattr(getattr(mcl, name), "fit")}
+    assert set(BY_NAME) == {
+        name for name in mcl.__all__ if hasattr(getattr(mcl, name), "fit")
+    }
 
 
 @pytest.mark.parametrize("naming", NAMINGS)
@@ -111,7 +123,9 @@ def test_no_classifier_is_left_out():
 def test_scikit_learn_gives_the_same_score_or_a_refusal(name, use, naming):
     renumbers = use in (voted, bagged, held_out) and naming != "to zero"
     if renumbers and hasattr(BY_NAME[name], "classes"):
-        with pytest.raises(ValueError, match="renumbered y, give it integers that rise"):
+        with pytest.raises(
+            ValueError, match="renumbered y, give it integers that rise"
+        ):
             result(name, use, NAMINGS[naming])
     else:
         expected = result_of_codes(name, use)
@@ -128,13 +142,17 @@ def test_every_distribution_has_its_columns_sorted_by_label():
         (model.predict_given_label(X, y), of_codes.predict_given_label(X, CODES)),
     ]:
         np.testing.assert_allclose(ours, theirs[..., [1, 0, 2]])
-    np.testing.assert_allclose(model.predict_cause(X, y), of_codes.predict_cause(X, CODES))
+    np.testing.assert_allclose(
+        model.predict_cause(X, y), of_codes.predict_cause(X, CODES)
+    )
     assert model.summary()["term"][2] == "good|fair (view 1)"
 
 
 @pytest.mark.parametrize("model", MODELS[:3], ids=type)
 def test_views_on_a_falling_scale_are_refused_until_classes_settles_it(model):
-    with pytest.raises(ValueError, match=r"far better in the order \[9, 8, 7\].* classes"):
+    with pytest.raises(
+        ValueError, match=r"far better in the order \[9, 8, 7\].* classes"
+    ):
         clone(model).fit(X, 9 - CODES)
     assert clone(model).set_params(classes=[7, 8, 9]).fit(X, 9 - CODES).grades_[0] == 7
 
@@ -153,7 +171,9 @@ def test_parts_on_a_falling_scale_are_refused(model, effect_scale):
 @pytest.mark.parametrize("n_cases", [15, 60, 400])
 def test_a_rising_scale_is_kept_even_if_it_is_mostly_noise(sizes, n_cases):
     for seed in range(10):
-        X, y, cases, _ = graded_parts(n_cases, sizes, effect_scale=8, seed=seed, width=6)
+        X, y, cases, _ = graded_parts(
+            n_cases, sizes, effect_scale=8, seed=seed, width=6
+        )
         assert mcl.MaxOfPartsLogit().fit(X, y, cases).grades_.tolist() == sorted(set(y))
 
 

@@ -31,9 +31,13 @@ def labels(codes, scalar, gap=None):
 
 @containers
 def test_any_missing_value_marks_an_unlabelled_row(container):
-    for seed, (scalar, gap, marker) in enumerate(product(SCALARS, MISSING, MISSING[:3])):
+    for seed, (scalar, gap, marker) in enumerate(
+        product(SCALARS, MISSING, MISSING[:3])
+    ):
         expected = random_codes(seed)
-        classes, codes = encode_partial_labels(container(labels(expected, scalar, gap)), marker, 12)
+        classes, codes = encode_partial_labels(
+            container(labels(expected, scalar, gap)), marker, 12
+        )
         assert classes.tolist() == labels(range(3), scalar), (scalar, gap, marker)
         assert (codes == expected).all(), (scalar, gap, marker)
 
@@ -50,7 +54,10 @@ def test_a_marker_of_the_labels_own_type(container):
 def test_grades_follow_their_stated_order(container):
     for seed, scalar in enumerate(SCALARS):
         codes = random_codes(seed).clip(0)
-        y, falling = container(labels(codes, scalar)), container(labels([2, 1, 0], scalar))
+        y, falling = (
+            container(labels(codes, scalar)),
+            container(labels([2, 1, 0], scalar)),
+        )
         assert (encode_grades(y, falling, 12)[1] == 2 - codes).all(), scalar
 
 
@@ -63,7 +70,9 @@ def test_a_missing_label_is_never_a_class(container, scalar):
             encode_partial_labels(y, marker, 12)
 
 
-@pytest.mark.parametrize(("scalar", "marker"), [(int, -1), (int, np.nan), (str, "?"), (str, None)])
+@pytest.mark.parametrize(
+    ("scalar", "marker"), [(int, -1), (int, np.nan), (str, "?"), (str, None)]
+)
 def test_a_masked_label_is_missing(scalar, marker):
     expected = random_codes(0)
     y = np.ma.MaskedArray(labels(expected, scalar, scalar(2)), expected == NO_LABEL)
@@ -88,7 +97,9 @@ def test_a_masked_label_is_missing(scalar, marker):
 )
 def test_a_mark_is_never_a_class(container, scalar, mark, stated):
     with pytest.raises(ValueError, match="unlabeled="):
-        encode_partial_labels(container(labels(random_codes(0), scalar, mark)), stated, 12)
+        encode_partial_labels(
+            container(labels(random_codes(0), scalar, mark)), stated, 12
+        )
 
 
 def test_beside_another_mark_minus_one_is_a_class_and_a_blank_is_not():

@@ -21,7 +21,9 @@ LAYERS = [
 ]
 LAZY = {"mcl", "mcl_lab"}  # these import a name only when it is asked for
 MODULES = {
-    ".".join(path.relative_to(folder.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    ".".join(path.relative_to(folder.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    ): path
     for folder in (Path(mcl.__file__).parent, Path(mcl_lab.__file__).parent)
     for path in folder.rglob("*.py")
 }
@@ -39,17 +41,27 @@ def imports(module):
 
 
 def layer(module):
-    return LAYERS.index(max((n for n in LAYERS if f"{module}.".startswith(f"{n}.")), key=len))
+    return LAYERS.index(
+        max((n for n in LAYERS if f"{module}.".startswith(f"{n}.")), key=len)
+    )
 
 
-GRAPH = {module: MODULES.keys() & set(imports(module)) for module in MODULES.keys() - LAZY}
+GRAPH = {
+    module: MODULES.keys() & set(imports(module)) for module in MODULES.keys() - LAZY
+}
 
 
 def test_imports_run_one_way_with_no_circle():
-    assert [(m, i) for m, imported in GRAPH.items() for i in imported if layer(i) > layer(m)] == []
-    assert len(list(TopologicalSorter(GRAPH).static_order())) >= len(GRAPH)  # a circle raises
+    assert [
+        (m, i) for m, imported in GRAPH.items() for i in imported if layer(i) > layer(m)
+    ] == []
+    assert len(list(TopologicalSorter(GRAPH).static_order())) >= len(
+        GRAPH
+    )  # a circle raises
 
 
 def test_the_estimators_need_only_numpy_scipy_and_scikit_learn():
-    needed = {name.partition(".")[0] for m in GRAPH if layer(m) == 0 for name in imports(m)}
+    needed = {
+        name.partition(".")[0] for m in GRAPH if layer(m) == 0 for name in imports(m)
+    }
     assert needed - sys.stdlib_module_names == {"mcl", "numpy", "scipy", "sklearn"}

@@ -8,9 +8,12 @@ RECORDS = [[[10, 0, 0], [0, 9, 1], [0, 3, 7]], [[10, 0, 0], [0, 9, 1], [0, 1, 9]
 
 
 def test_product_rule_divides_by_the_prior():
-    assert_allclose(rules.product_rule(VIEWS), np.array([[0.005, 0.21, 0.1925]]) / 0.4075)
     assert_allclose(
-        rules.product_rule(VIEWS, [0.25, 0.5, 0.25]), np.array([[0.02, 0.42, 0.77]]) / 1.21
+        rules.product_rule(VIEWS), np.array([[0.005, 0.21, 0.1925]]) / 0.4075
+    )
+    assert_allclose(
+        rules.product_rule(VIEWS, [0.25, 0.5, 0.25]),
+        np.array([[0.02, 0.42, 0.77]]) / 1.21,
     )
     three = rules.product_rule([[[0.5, 0.5]]] * 3, [0.8, 0.2])
     assert_allclose(three, [[1 / 17, 16 / 17]])

@@ -19,15 +19,25 @@ WORDS = ["low", "mid", "high"]
 @pytest.mark.parametrize(
     ("order", "metric"),
     [
-        *[(order, m) for order in (WORDS, [3, 2, 1]) for m in ("roc_auc_ovr", "neg_log_loss")],
-        *[(order, m) for order in (["no", "maybe"], [1, 0]) for m in ("roc_auc", "neg_log_loss")],
+        *[
+            (order, m)
+            for order in (WORDS, [3, 2, 1])
+            for m in ("roc_auc_ovr", "neg_log_loss")
+        ],
+        *[
+            (order, m)
+            for order in (["no", "maybe"], [1, 0])
+            for m in ("roc_auc", "neg_log_loss")
+        ],
         ([1, 0], "neg_brier_score"),
         (WORDS, "f1_macro"),
     ],
 )
 def test_metrics_give_the_result_of_sorted_grades(order, metric):
     codes = CODES.clip(max=len(order) - 1)
-    expected = get_scorer(metric)(mcl.MaxCoupledLogit(views=VIEWS).fit(X, codes), X, codes)
+    expected = get_scorer(metric)(
+        mcl.MaxCoupledLogit(views=VIEWS).fit(X, codes), X, codes
+    )
     y = np.array(order)[codes]
     model = make_pipeline(mcl.MaxCoupledLogit(views=VIEWS, classes=order)).fit(X, y)
     assert get_scorer(metric)(model, X, y) == pytest.approx(expected)
@@ -53,7 +63,10 @@ def test_grade_error_does_not_depend_on_the_training_fold(trained_on, dtype):
 def test_grade_error_counts_steps_along_a_stated_order(order):
     rows, lowest = [[0], [1]], [order[0]] * 2
     model = mcl.MaxCoupledClassifier(views=[[0]], classes=order)
-    assert mcl.neg_grade_error(make_pipeline(model).fit(rows, lowest), rows, order[1:]) == -1.5
+    assert (
+        mcl.neg_grade_error(make_pipeline(model).fit(rows, lowest), rows, order[1:])
+        == -1.5
+    )
     y = pd.Series(pd.Categorical(order[1:], order, ordered=True))
     assert mcl.neg_grade_error(DummyClassifier().fit(rows, lowest), rows, y) == -1.5
 
@@ -61,11 +74,15 @@ def test_grade_error_counts_steps_along_a_stated_order(order):
 def test_grid_search_on_text_grades_matches_numbers():
     def best_score(classes, y, scoring):
         model = mcl.MaxCoupledLogit(views=VIEWS, classes=classes)
-        return GridSearchCV(model, {"C": [1e-3, 0.1]}, scoring=scoring, cv=2).fit(X, y).best_score_
+        return (
+            GridSearchCV(model, {"C": [1e-3, 0.1]}, scoring=scoring, cv=2)
+            .fit(X, y)
+            .best_score_
+        )
 
-    assert best_score(WORDS, np.array(WORDS)[CODES], mcl.neg_grade_error) == pytest.approx(
-        best_score(None, CODES, "neg_mean_absolute_error")
-    )
+    assert best_score(
+        WORDS, np.array(WORDS)[CODES], mcl.neg_grade_error
+    ) == pytest.approx(best_score(None, CODES, "neg_mean_absolute_error"))
 
 
 def test_grade_error_refuses_words_of_unknown_order():
@@ -78,13 +95,19 @@ def test_grade_error_refuses_words_of_unknown_order():
 def test_scorers_use_the_weights_of_a_search(routing):
     weights, (train, test) = 1 + 9 * (CODES == 1), next(KFold(2).split(X))
     model = mcl.MaxCoupledLogit(views=VIEWS)
-    misses = np.abs(model.fit(X[train], CODES[train], None, weights[train]).predict(X) - CODES)
+    misses = np.abs(
+        model.fit(X[train], CODES[train], None, weights[train]).predict(X) - CODES
+    )
     scoring = {"error": mcl.labeled_scorer(mcl.neg_grade_error)}
     with config_context(enable_metadata_routing=routing):
         model = model.set_fit_request(sample_weight=True) if routing else model
-        search = GridSearchCV(model, {}, scoring=scoring, cv=[(train, test)], refit="error")
+        search = GridSearchCV(
+            model, {}, scoring=scoring, cv=[(train, test)], refit="error"
+        )
         search.fit(X, CODES, sample_weight=weights)
-    assert search.best_score_ == pytest.approx(-np.average(misses[test], weights=weights[test]))
+    assert search.best_score_ == pytest.approx(
+        -np.average(misses[test], weights=weights[test])
+    )
 
 
 def test_weights_follow_the_labelled_rows_and_the_cases():
@@ -92,4 +115,7 @@ def test_weights_follow_the_labelled_rows_and_the_cases():
     model = mcl.SemiSupervisedLDA(unlabeled=-1).fit(rows, [0, -1, 1, 1])
     assert mcl.labeled_scorer("accuracy")(model, rows, [1, -1, 1, 1], weights) == 6 / 7
     model = mcl.MaxOfPartsLogit(C=100).fit(rows, [0, 0, 1, 1])
-    assert mcl.case_scorer("accuracy")(model, rows, [1, 0, 1, 1], list("abcc"), weights) == 10 / 11
+    assert (
+        mcl.case_scorer("accuracy")(model, rows, [1, 0, 1, 1], list("abcc"), weights)
+        == 10 / 11
+    )

@@ -41,7 +41,9 @@ def use_repository_root(app: Sphinx, config: Config) -> None:
 def rerun_stale_notebooks(app: Sphinx, config: Config) -> None:
     for source in sorted((ROOT / "notebooks").glob("*.py")):
         if not sources.is_current(source):
-            logging.getLogger(__name__).info("running %s, which has changed", source.name)
+            logging.getLogger(__name__).info(
+                "running %s, which has changed", source.name
+            )
             try:
                 execute.refresh(source)
             except execute.NotebookError as error:
@@ -53,17 +55,25 @@ def reread_every_page(app: Sphinx, env: Any, *changes: set[str]) -> set[str]:
     return env.found_docs
 
 
-def redirect_buttons(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+def redirect_buttons(
+    app: Sphinx, page: str, template: str, context: dict, doctree: Any
+) -> None:
     """A notebook is edited in its .py file, and Colab opens the copy that installs the package."""
     for group in context.get("header_buttons", []):
         for button in group.get("buttons", []):
-            if button.get("label") == "source-edit-button" and button["url"].endswith(".ipynb"):
+            if button.get("label") == "source-edit-button" and button["url"].endswith(
+                ".ipynb"
+            ):
                 button["url"] = button["url"].removesuffix(".ipynb") + ".py"
             if button.get("text") == "Colab":
-                button["url"] = button["url"].replace("/blob/main/notebooks/", "/blob/colab/")
+                button["url"] = button["url"].replace(
+                    "/blob/main/notebooks/", "/blob/colab/"
+                )
 
 
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+def drop_thebe(
+    app: Sphinx, page: str, template: str, context: dict, doctree: Any
+) -> None:
     """Nothing runs in the page, and Jupyter Book declares Thebe's constants twice: an error."""
     context["script_files"] = [
         script
@@ -72,7 +82,9 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: An
     ]
 
 
-def offer_results(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+def offer_results(
+    app: Sphinx, page: str, template: str, context: dict, doctree: Any
+) -> None:
     name = page.removeprefix("notebooks/")
     links = []
     for table in sorted((ROOT / "book/results" / name).glob("[!.]*")):
@@ -82,7 +94,9 @@ def offer_results(app: Sphinx, page: str, template: str, context: dict, doctree:
         address = quote(context["pathto"](copy, 1))
         links.append(f'<a href="{address}" download>{escape(table.name)}</a>')
     if links:
-        context["body"] += f'<p class="downloads">The numbers of this page: {", ".join(links)}.</p>'
+        context["body"] += (
+            f'<p class="downloads">The numbers of this page: {", ".join(links)}.</p>'
+        )
 
 
 def _on_the_site(prose: str, repository: str) -> str:
@@ -92,7 +106,9 @@ def _on_the_site(prose: str, repository: str) -> str:
     site = f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"
 
     def absolute(link: re.Match[str]) -> str:
-        page = re.sub(r"\.(md|ipynb)(?=#|$)", ".html", link[0]).replace("book/_static/", "_static/")
+        page = re.sub(r"\.(md|ipynb)(?=#|$)", ".html", link[0]).replace(
+            "book/_static/", "_static/"
+        )
         return urljoin(f"{site}notebooks/", page)
 
     return re.sub(r"(?<=\]\()(?!#|\w+:)[^)\s]+", absolute, prose)
@@ -102,8 +118,12 @@ def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
     """Colab opens notebooks from GitHub alone, so the workflow pushes these to a `colab` branch."""
     if error or not (repository := os.environ.get("GITHUB_REPOSITORY")):
         return
-    address = f"git+https://github.com/{repository}@{os.environ.get('GITHUB_SHA', 'main')}"
-    install = nbformat.v4.new_code_cell(f'%pip install --quiet "mcl-learn[notebooks] @ {address}"')
+    address = (
+        f"git+https://github.com/{repository}@{os.environ.get('GITHUB_SHA', 'main')}"
+    )
+    install = nbformat.v4.new_code_cell(
+        f'%pip install --quiet "mcl-learn[notebooks] @ {address}"'
+    )
     folder = Path(app.outdir).with_name("colab")
     folder.mkdir(exist_ok=True)
     for source in (ROOT / "notebooks").glob("*.py"):

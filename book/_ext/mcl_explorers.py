@@ -13,7 +13,9 @@ from mcl_lab.runner.explorers import EXPLORERS
 RESULTS = Path(__file__).parents[1] / "results"
 
 
-def add_scripts(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+def add_scripts(
+    app: Sphinx, page: str, template: str, context: dict, doctree: Any
+) -> None:
     if (name := page.removeprefix("notebooks/")) in EXPLORERS:
         for script in ("plotly.min.js", f"explorer-{name}.js", "explorer.js"):
             app.add_js_file(script, loading_method="defer")

@@ -35,7 +35,9 @@ def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
         text[0] = FINDINGS.sub("", text[0])
     if repository := os.environ.get("GITHUB_REPOSITORY"):
         address = f"https://github.com/{repository}"
-        text[0] = re.sub(r"\ba clone( of the repository)?", f"a clone of `{address}`", text[0])
+        text[0] = re.sub(
+            r"\ba clone( of the repository)?", f"a clone of `{address}`", text[0]
+        )
         text[0] = text[0].replace("git+URL", f"git+{address}")
 
 
@@ -45,13 +47,17 @@ def put_result_first(app: Sphinx, page: str, text: list[str]) -> None:
 
 
 def index_topics(app: Sphinx, doctree: nodes.document) -> None:
-    entries = [("single", topic, "", "main", None) for topic in TOPICS.get(app.env.docname, [])]
+    entries = [
+        ("single", topic, "", "main", None) for topic in TOPICS.get(app.env.docname, [])
+    ]
     if entries:
         doctree.append(addnodes.index(entries=entries))
 
 
 def keep_old_addresses(app: Sphinx, error: Exception | None) -> None:
-    for old, new in MERGED.items() if not error and app.builder.format == "html" else ():
+    for old, new in (
+        MERGED.items() if not error and app.builder.format == "html" else ()
+    ):
         Path(app.outdir, f"{old}.html").write_text(
             f'<!DOCTYPE html><title>Moved</title><a href="../{new}.html">This page has moved.</a>'
             f'<script>location.replace("../{new}.html" + location.hash)</script>\n'

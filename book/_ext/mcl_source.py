@@ -64,7 +64,9 @@ def _definition(dotted: str) -> tuple[str, str] | None:
         target = inspect.unwrap(resolve_name(dotted))
         package = target.__module__.partition(".")[0]
         file = f"{package}/{Path(inspect.getfile(target)).relative_to(FOLDERS[package]).as_posix()}"
-        return (file, target.__qualname__) if target.__qualname__ in _lines(file) else None
+        return (
+            (file, target.__qualname__) if target.__qualname__ in _lines(file) else None
+        )
     except (AttributeError, ImportError, KeyError, TypeError, ValueError):
         return None
 
@@ -83,7 +85,9 @@ class SourceRole(SphinxRole):
         if not FOLDERS[folder].is_dir():  # a copy of the book has no tests
             return [code], []
         if not (_path(file).is_file() and name in _lines(file)):
-            logging.getLogger(__name__).warning("no %s", self.text, location=self.get_location())
+            logging.getLogger(__name__).warning(
+                "no %s", self.text, location=self.get_location()
+            )
             return [code], []
         link = nodes.reference("", "", code, refuri=_address(file, name), reftitle=file)
         return [nodes.inline("", "", link, definition=(file, name))], []
@@ -91,14 +95,22 @@ class SourceRole(SphinxRole):
 
 def add_api_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
     """Follow a name with a link to its API entry, or else to that of its class."""
-    if not (names := [node for node in doctree.findall(nodes.inline) if "definition" in node]):
+    if not (
+        names := [
+            node for node in doctree.findall(nodes.inline) if "definition" in node
+        ]
+    ):
         return
     objects = app.env.domaindata["py"]["objects"]
     entries = {_definition(dotted): entry for dotted, entry in objects.items()}
     for node in names:
         file, name = node["definition"]
-        if entry := entries.get((file, name)) or entries.get((file, name.partition(".")[0])):
-            link = make_refnode(app.builder, page, entry.docname, entry.node_id, nodes.Text("API"))
+        if entry := entries.get((file, name)) or entries.get(
+            (file, name.partition(".")[0])
+        ):
+            link = make_refnode(
+                app.builder, page, entry.docname, entry.node_id, nodes.Text("API")
+            )
             node.extend([nodes.Text(" ("), link, nodes.Text(")")])
 
 
@@ -107,7 +119,11 @@ def source_pages(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     for file in sorted(linked_files):
         code = _path(file).read_text(encoding="utf-8")
         body = f"<h1>{escape(file)}</h1>{highlight(code, PythonLexer(stripnl=False), formatter)}"
-        yield f"source/{file.removesuffix('.py')}", {"title": file, "body": body}, "page.html"
+        yield (
+            f"source/{file.removesuffix('.py')}",
+            {"title": file, "body": body},
+            "page.html",
+        )
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

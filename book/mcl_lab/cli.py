@@ -22,7 +22,11 @@ def _list(arguments: argparse.Namespace) -> None:
         print(f"{name}: {title}")
         for key, parameter in parameters.items():
             if key != "output_dir":
-                default = parameter.code if parameter.default is ... else as_text(parameter.default)
+                default = (
+                    parameter.code
+                    if parameter.default is ...
+                    else as_text(parameter.default)
+                )
                 print(f"  {f'{key} = {default}':<34}  {parameter.meaning}")
         print()
 
@@ -37,7 +41,9 @@ def _refresh_all(arguments: argparse.Namespace) -> None:
     from mcl_lab.runner import execute, sources
 
     if not (root := sources.checkout()):
-        raise ValueError("--all works in a checkout, or in a folder made by `mcl init`.")
+        raise ValueError(
+            "--all works in a checkout, or in a folder made by `mcl init`."
+        )
     _fetch(arguments)
     for source in sorted((root / "notebooks").glob("*.py")):
         start = time.perf_counter()
@@ -80,7 +86,9 @@ def _predict(arguments: argparse.Namespace) -> None:
     from mcl_lab.csv_output import write_output
     from mcl_lab.runner.finished import load_run
 
-    options = dict(arguments.parameter) | ({"method": arguments.method} if arguments.method else {})
+    options = dict(arguments.parameter) | (
+        {"method": arguments.method} if arguments.method else {}
+    )
     new = arguments.new if len(arguments.new) > 1 else arguments.new[0]
     rows = write_output(
         lambda: load_run(arguments.run).predict(new, **options),
@@ -95,7 +103,9 @@ def _init(arguments: argparse.Namespace) -> None:
     from mcl_lab.runner import sources
 
     sources.copy_book(arguments.folder)
-    print(f"The book is in {arguments.folder}. Build it there with: jupyter-book build book")
+    print(
+        f"The book is in {arguments.folder}. Build it there with: jupyter-book build book"
+    )
 
 
 def _features(arguments: argparse.Namespace) -> None:
@@ -114,7 +124,9 @@ def _path(text: str) -> Path:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("mcl", description="Rerun the notebooks of the mcl book.")
+    parser = argparse.ArgumentParser(
+        "mcl", description="Rerun the notebooks of the mcl book."
+    )
     parser.add_argument("--version", action="version", version=mcl.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -124,31 +136,74 @@ def _parser() -> argparse.ArgumentParser:
         return sub.add_argument
 
     def add_parameters(option: Callable, meaning: str) -> None:
-        pairs = {"nargs": 2, "action": "append", "default": [], "metavar": ("KEY", "VALUE")}
+        pairs = {
+            "nargs": 2,
+            "action": "append",
+            "default": [],
+            "metavar": ("KEY", "VALUE"),
+        }
         option("-p", "--parameter", help=meaning, **pairs)
 
-    def add_output(option: Callable, kind: str, meaning: str, required: bool = True) -> None:
-        option("-o", "--output", type=_path, required=required, metavar=kind, help=meaning)
+    def add_output(
+        option: Callable, kind: str, meaning: str, required: bool = True
+    ) -> None:
+        option(
+            "-o", "--output", type=_path, required=required, metavar=kind, help=meaning
+        )
 
     option = command("list", _list, "show the notebooks and their parameters")
-    option("names", nargs="*", metavar="NAME", help="only these; a path is a notebook of yours")
+    option(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="only these; a path is a notebook of yours",
+    )
 
     option = command("run", _run, "run a notebook into a folder of your own")
-    option("name", nargs="?", metavar="NAME", help="as in `mcl list`, or your .py or .ipynb file")
+    option(
+        "name",
+        nargs="?",
+        metavar="NAME",
+        help="as in `mcl list`, or your .py or .ipynb file",
+    )
     add_parameters(option, "set a parameter; write a list as '[a, b]'")
-    option("-f", "--file", type=_path, help="read parameters from a YAML file; -p overrides it")
+    option(
+        "-f",
+        "--file",
+        type=_path,
+        help="read parameters from a YAML file; -p overrides it",
+    )
     add_output(option, "DIR", "the folder for the results", required=False)
-    option("--all", action="store_true", help="refresh the book's stored notebooks instead")
+    option(
+        "--all", action="store_true", help="refresh the book's stored notebooks instead"
+    )
 
-    option = command("predict", _predict, "apply a finished run to a new table or folder of images")
+    option = command(
+        "predict", _predict, "apply a finished run to a new table or folder of images"
+    )
     option("run", type=_path, metavar="DIR", help="a run of own_data or own_images")
-    option("new", type=_path, nargs="+", metavar="NEW", help="tables or a folder, as that run took")
+    option(
+        "new",
+        type=_path,
+        nargs="+",
+        metavar="NEW",
+        help="tables or a folder, as that run took",
+    )
     add_output(option, "FILE", "a .csv or .csv.gz file")
-    option("--method", metavar="FILE.py:function", help="your own method, if the run used one")
+    option(
+        "--method",
+        metavar="FILE.py:function",
+        help="your own method, if the run used one",
+    )
     add_parameters(option, "say how to read NEW, such as its sheet or encoding")
 
     option = command("build", _build, "build the whole book with your parameters")
-    option("-f", "--file", type=_path, help="YAML: parameters for all notebooks, or below a name")
+    option(
+        "-f",
+        "--file",
+        type=_path,
+        help="YAML: parameters for all notebooks, or below a name",
+    )
     add_parameters(option, "set a parameter of every notebook that has it")
     add_output(option, "DIR", "the folder for the site")
 
@@ -157,12 +212,27 @@ def _parser() -> argparse.ArgumentParser:
     option = command("init", _init, "copy the book's sources to a folder")
     option("folder", type=_path, metavar="DIR", help="where the copy goes")
 
-    option = command("features", _features, "compute the feature table of a folder of images")
-    option("folder", type=_path, metavar="FOLDER", help="has one subfolder of images per class")
+    option = command(
+        "features", _features, "compute the feature table of a folder of images"
+    )
+    option(
+        "folder",
+        type=_path,
+        metavar="FOLDER",
+        help="has one subfolder of images per class",
+    )
     add_output(option, "FILE", "a .csv or .csv.gz file")
-    option("--crop", type=float, help="central share of each side, as in `mcl list pollen`")
-    option("--white", type=float, help="the value of white in files of over 8 bits, such as 4095")
-    sets = "of haralick, local_linear, shape, colour and size; by default the first three"
+    option(
+        "--crop", type=float, help="central share of each side, as in `mcl list pollen`"
+    )
+    option(
+        "--white",
+        type=float,
+        help="the value of white in files of over 8 bits, such as 4095",
+    )
+    sets = (
+        "of haralick, local_linear, shape, colour and size; by default the first three"
+    )
     option("--features", nargs="+", metavar="NAME", help=sets)
     return parser
 
@@ -179,7 +249,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             arguments.action(arguments)
     except ModuleNotFoundError as error:
-        print(f"mcl: {error}. Install mcl-learn with its `book` extra.", file=sys.stderr)
+        print(
+            f"mcl: {error}. Install mcl-learn with its `book` extra.", file=sys.stderr
+        )
         return 1
     except (ValueError, OSError, RuntimeError, ImportError) as error:
         print(f"mcl: {error}", file=sys.stderr)

@@ -55,7 +55,9 @@ def compare(
     gaps = (first - second).dropna()
     means = first[gaps.index].mean(), second[gaps.index].mean()
     difference = estimate(gaps, overlap=overlap, tries=tries)
-    return Comparison(str(first.name), str(second.name), setting, measure, *means, difference)
+    return Comparison(
+        str(first.name), str(second.name), setting, measure, *means, difference
+    )
 
 
 def as_table(comparisons: Sequence[Comparison]) -> tuple[pd.DataFrame, str]:
@@ -70,7 +72,9 @@ def as_table(comparisons: Sequence[Comparison]) -> tuple[pd.DataFrame, str]:
             "difference": f"{row.difference:+.{row.measure.digits}f}",
             "verdict on the first": row.verdict,
         }
-    caption = f"Mean {measures[0] if len(measures) == 1 else 'scores'}, with 95% intervals."
+    caption = (
+        f"Mean {measures[0] if len(measures) == 1 else 'scores'}, with 95% intervals."
+    )
     order = list(dict.fromkeys(sides for sides, _ in rows))
     together = sorted(rows, key=lambda row: order.index(row[0]))
     return pd.DataFrame({row: rows[row] for row in together}).T, caption
@@ -79,7 +83,12 @@ def as_table(comparisons: Sequence[Comparison]) -> tuple[pd.DataFrame, str]:
 def as_records(groups: Mapping[str, Sequence[Comparison]]) -> pd.DataFrame:
     """Every comparison of a run, for comparisons.csv."""
     records = [
-        {"table": table, **row._asdict(), "margin": row.difference.margin, "verdict": row.verdict}
+        {
+            "table": table,
+            **row._asdict(),
+            "margin": row.difference.margin,
+            "verdict": row.verdict,
+        }
         | {"measure": row.measure.name, "difference": row.difference.mean}
         for table, rows in groups.items()
         for row in rows

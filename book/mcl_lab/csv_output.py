@@ -19,7 +19,9 @@ from mcl_lab.folders import new_draft, unless_in_use
 def _inert(cell: Any) -> Any:
     """Keep a spreadsheet from running text as a formula."""
     risky = isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell)
-    return f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
+    return (
+        f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
+    )
 
 
 def _receipt(path: Path, command: str) -> Path:
@@ -30,7 +32,9 @@ def _receipt(path: Path, command: str) -> Path:
 
 def _check_writable(path: Path, command: str, inputs: Iterable[Path]) -> None:
     if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Name a file, such as {path / 'out.csv'}.")
+        raise IsADirectoryError(
+            f"{path} is a folder. Name a file, such as {path / 'out.csv'}."
+        )
     if path.resolve() in {file.resolve() for file in inputs}:
         raise FileExistsError(f"{path} is an input. Choose another file.")
     if path.is_file() and path.stat().st_size:
@@ -41,19 +45,27 @@ def _check_writable(path: Path, command: str, inputs: Iterable[Path]) -> None:
             )
     nearest = next(folder for folder in path.resolve().parents if folder.exists())
     if not (path.exists() or (nearest.is_dir() and os.access(nearest, os.W_OK))):
-        raise PermissionError(f"Cannot write {path}: {nearest} is no folder that you may write to.")
+        raise PermissionError(
+            f"Cannot write {path}: {nearest} is no folder that you may write to."
+        )
 
 
 def write_csv(table: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
     compression = {"method": "gzip", "mtime": 0} if path.suffix == ".gz" else None
-    options = {"float_format": "%.8g", "lineterminator": "\n", "compression": compression}
+    options = {
+        "float_format": "%.8g",
+        "lineterminator": "\n",
+        "compression": compression,
+    }
     table = table.map(_inert).rename(columns=_inert)
     if path.exists() and not path.is_file():  # a pipe, such as /dev/stdout
         return table.to_csv(path, index=False, **options)
     path = path.resolve()
     draft = new_draft(path.parent, ".writing-") / path.name
     try:
-        draft.touch(0o600 if path.exists() else 0o666)  # never more open than what it replaces
+        draft.touch(
+            0o600 if path.exists() else 0o666
+        )  # never more open than what it replaces
         table.to_csv(draft, index=False, encoding=encoding, **options)
         if path.exists():
             shutil.copymode(path, draft)
@@ -64,12 +76,17 @@ def write_csv(table: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
 
 
 def write_output(
-    work: Callable[[], pd.DataFrame], path: Path, command: str, inputs: Iterable[Path] = ()
+    work: Callable[[], pd.DataFrame],
+    path: Path,
+    command: str,
+    inputs: Iterable[Path] = (),
 ) -> int:
     """Write a command's one file, which only it may replace, if unedited. Return its rows."""
     _check_writable(path, command, inputs)
     table = work()
-    _check_writable(path, command, [])  # again, since it may have been edited in the meantime
+    _check_writable(
+        path, command, []
+    )  # again, since it may have been edited in the meantime
     write_csv(table, path)
     if path.is_file():
         with suppress(OSError):  # without a receipt, the file is merely never replaced

@@ -12,7 +12,9 @@ import mcl
 
 DRAFT = ".running-"
 CACHE = ".running.cache"  # beside the draft, which it outlives if the run is cut short
-IDENTITY = "identity"  # the run's code and parameters; only a draft that has this file resumes
+IDENTITY = (
+    "identity"  # the run's code and parameters; only a draft that has this file resumes
+)
 INPUTS = "inputs"
 folder: Path | None = None  # the draft of the run that this kernel is part of
 
@@ -49,4 +51,6 @@ def note_inputs(paths: Iterable[Path]) -> None:
 
 def inputs(draft: Path) -> dict[str, str]:
     """The checksum of each file that was noted."""
-    return json.loads((draft / INPUTS).read_bytes()) if (draft / INPUTS).is_file() else {}
+    return (
+        json.loads((draft / INPUTS).read_bytes()) if (draft / INPUTS).is_file() else {}
+    )

@@ -46,7 +46,11 @@ def _discard(draft: Path) -> None:
     folder, journal = draft.parent, draft / "journal"
     if journal.is_file():
         names = json.loads(journal.read_text(encoding="utf-8"))
-        moved_in = [name for name in present(folder, names) if not (draft / "new" / name).exists()]
+        moved_in = [
+            name
+            for name in present(folder, names)
+            if not (draft / "new" / name).exists()
+        ]
         _move(moved_in, folder, draft / "new")
         _move(files_in(draft / "old"), draft / "old", folder)
         journal.unlink()
@@ -70,14 +74,18 @@ def drafting(folder: Path) -> Iterator[Path]:
     if folder.is_file():
         raise FileExistsError(f"{folder} is a file. Choose a folder.")
     with ExitStack() as cleanup:
-        for made in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
+        for made in reversed(
+            [path for path in (folder, *folder.parents) if not path.exists()]
+        ):
             cleanup.callback(_remove_if_unused, made)
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / LOCK)
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise FileExistsError(f"Another run is writing to {folder}. Choose another.") from None
+            raise FileExistsError(
+                f"Another run is writing to {folder}. Choose another."
+            ) from None
         cleanup.callback(_remove_if_unused, folder / LOCK)
         cleanup.callback(lock.release)
         for abandoned in folder.glob(DRAFT + "?" * 8):
@@ -99,13 +107,19 @@ def unless_in_use(path: Path) -> Iterator[None]:
         ) from None
 
 
-def check_replaceable(folder: Path, names: Iterable[str], earlier: Collection[str]) -> None:
+def check_replaceable(
+    folder: Path, names: Iterable[str], earlier: Collection[str]
+) -> None:
     """Refuse to write `names` over files that are not `earlier` ones, or those that are in use."""
-    if taken := [name for name in names if name not in earlier and os.path.lexists(folder / name)]:
+    if taken := [
+        name for name in names if name not in earlier and os.path.lexists(folder / name)
+    ]:
         raise FileExistsError(
             f"{folder / taken[0]} is not from an earlier run. Choose another folder."
         )
-    for path in [folder / name for name in earlier if os.access(folder / name, os.W_OK)]:
+    for path in [
+        folder / name for name in earlier if os.access(folder / name, os.W_OK)
+    ]:
         with unless_in_use(path):
             path.open("r+b").close()
 

@@ -38,7 +38,11 @@ class Estimate:
         spec = spec.removesuffix("*")
         # Means of counts often end in an exact 5, which rounding noise must not tip either way.
         mean = format(round(self.mean, 9), spec.replace(".", "z."))
-        return mean if np.isnan(self.margin) else f"{mean} ± {self.margin:{spec.lstrip('+')}}{mark}"
+        return (
+            mean
+            if np.isnan(self.margin)
+            else f"{mean} ± {self.margin:{spec.lstrip('+')}}{mark}"
+        )
 
 
 def estimate(values: ArrayLike, *, overlap: float = 0.0, tries: int = 1) -> Estimate:

@@ -16,7 +16,9 @@ def as_list(value: Any) -> Any:
         try:
             return yaml.load(text, yaml.BaseLoader)
         except yaml.YAMLError:
-            raise ValueError("expected a list such as [a, b]; quote items with odd signs") from None
+            raise ValueError(
+                "expected a list such as [a, b]; quote items with odd signs"
+            ) from None
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -35,12 +37,20 @@ def _expanded(path: str) -> str:
 
 def _one_spelling(value: Any) -> Any:
     """Infinity is kept as text, which every kind of file and cell can hold."""
-    return "inf" if str(value).lower() in ("inf", ".inf", "np.inf", "infinity") else value
+    return (
+        "inf" if str(value).lower() in ("inf", ".inf", "np.inf", "infinity") else value
+    )
 
 
-_DISTINCT = _refuse(lambda items: len({*map(str, items)}) < len(items), "an item is listed twice")
-_SOME_JOBS = _refuse(lambda n_jobs: n_jobs == 0, "use a number of workers, or -1 for every core")
-_FUNCTION = _refuse(lambda name: name.endswith(".py"), "name the function too, as in {}:make")
+_DISTINCT = _refuse(
+    lambda items: len({*map(str, items)}) < len(items), "an item is listed twice"
+)
+_SOME_JOBS = _refuse(
+    lambda n_jobs: n_jobs == 0, "use a number of workers, or -1 for every core"
+)
+_FUNCTION = _refuse(
+    lambda name: name.endswith(".py"), "name the function too, as in {}:make"
+)
 
 Item = TypeVar("Item")
 Items = Annotated[list[Item], BeforeValidator(as_list), _DISTINCT]

@@ -20,7 +20,9 @@ def is_own(name: str) -> bool:
 
 
 def method_files(names: Iterable[str]) -> list[Path]:
-    files = [Path(name.rpartition(":")[0]).expanduser() for name in filter(is_own, names)]
+    files = [
+        Path(name.rpartition(":")[0]).expanduser() for name in filter(is_own, names)
+    ]
     if missing := [file for file in files if not file.is_file()]:
         raise FileNotFoundError(f"There is no file {missing[0]}.")
     return files
@@ -28,7 +30,9 @@ def method_files(names: Iterable[str]) -> list[Path]:
 
 def fill_blanks(model: Any, **values: Any) -> Any:
     """Set these parameters wherever the model, or one inside it, leaves them as None."""
-    for name, value in model.get_params().items() if hasattr(model, "get_params") else ():
+    for name, value in (
+        model.get_params().items() if hasattr(model, "get_params") else ()
+    ):
         if value is None and (own_name := name.rpartition("__")[2]) in values:
             model.set_params(**{name: values[own_name]})
     return model
@@ -43,7 +47,9 @@ def _module(file: Path, source: bytes) -> ModuleType:
     try:
         exec(compile(source, file, "exec"), vars(module))
     except Exception as error:
-        raise ValueError(f"{file.name} failed: {type(error).__name__}: {error}") from error
+        raise ValueError(
+            f"{file.name} failed: {type(error).__name__}: {error}"
+        ) from error
     return module
 
 
@@ -51,7 +57,10 @@ class OwnMethod:
     """Runs the file, and carries its text, so that a worker needs no copy of it."""
 
     def __init__(self, name: str) -> None:
-        self.file, self.function = method_files([name])[0].absolute(), name.rpartition(":")[2]
+        self.file, self.function = (
+            method_files([name])[0].absolute(),
+            name.rpartition(":")[2],
+        )
         self.source = self.file.read_bytes()
         self.name = f"{self.file.name}:{self.function}"
         self.title = str(getattr(self._load(), "title", self.name))
@@ -67,4 +76,6 @@ class OwnMethod:
         model = self._load()(list(views), classes)
         if not (hasattr(model, "fit") and hasattr(model, "predict")):
             raise ValueError(f"{self.name} must return an estimator; got {model!r}.")
-        return fill_blanks(model, random_state=seed)  # or a run would not replay to its results
+        return fill_blanks(
+            model, random_state=seed
+        )  # or a run would not replay to its results

@@ -43,7 +43,11 @@ def use_style() -> None:
 
 def show_html(text: str, html: str, kind: str) -> None:
     display(
-        {"text/plain": text, "text/html": f'<div class="{kind} {NO_MATHS}">{html}</div>'}, raw=True
+        {
+            "text/plain": text,
+            "text/html": f'<div class="{kind} {NO_MATHS}">{html}</div>',
+        },
+        raw=True,
     )
 
 
@@ -60,7 +64,9 @@ def listed(items: Iterable[str]) -> str:
 def say(*paragraphs: str) -> None:
     """Show computed sentences. Empty ones are left out."""
     kept = [text for text in paragraphs if text]
-    show_html("\n".join(kept), "".join(f"<p>{escape(text)}</p>" for text in kept), "finding")
+    show_html(
+        "\n".join(kept), "".join(f"<p>{escape(text)}</p>" for text in kept), "finding"
+    )
 
 
 def _row(heading: Any, cells: Iterable[Any], tag: str = "td") -> str:
@@ -72,12 +78,16 @@ def _row(heading: Any, cells: Iterable[Any], tag: str = "td") -> str:
 def _table_html(frame: pd.DataFrame) -> str:
     """The name of a group of rows gets a line of its own, which a narrow screen keeps in view."""
     levels = range(frame.columns.nlevels)
-    head = "".join(_row("", frame.columns.get_level_values(level), "th") for level in levels)
+    head = "".join(
+        _row("", frame.columns.get_level_values(level), "th") for level in levels
+    )
     lines, before = [], ""
     for names, *cells in frame.itertuples(name=None):
         *outer, name = names if frame.index.nlevels > 1 else [names]
         if (group := ", ".join(map(str, outer))) not in ("", before):
-            anchor = f' id="{group[:2]}"' if re.match(r"[AB]\d\. ", group) else ""  # a claim
+            anchor = (
+                f' id="{group[:2]}"' if re.match(r"[AB]\d\. ", group) else ""
+            )  # a claim
             title = f'<th colspan="{len(cells) + 1}"><span>{escape(group)}</span></th>'
             lines.append(f'<tr class="group"{anchor}>{title}</tr>')
         lines.append(_row(name, cells))
@@ -99,7 +109,9 @@ def table(frame: pd.DataFrame, caption: str, kind: str = "result") -> None:
 def figure(fig: Figure, name: str, alt: str) -> None:
     """Show a figure. `name` is its file name in a reader's run."""
     png = io.BytesIO()
-    fig.savefig(png, format="png", dpi=150, bbox_inches="tight", metadata={"Software": None})
+    fig.savefig(
+        png, format="png", dpi=150, bbox_inches="tight", metadata={"Software": None}
+    )
     plt.close(fig)
     data = {"image/png": png.getvalue(), "text/plain": f"Figure: {alt}"}
     display(data, metadata={"image/png": {"alt": alt, "name": name}}, raw=True)

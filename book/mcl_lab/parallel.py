@@ -58,7 +58,9 @@ def forked_workers(count: int) -> ProcessPoolExecutor:
 
     Only for our own numpy code: other libraries' thread pools can hang in a forked process.
     """
-    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _follow_parent)
+    return ProcessPoolExecutor(
+        count, multiprocessing.get_context("fork"), _follow_parent
+    )
 
 
 def progress(items: Iterable[Result], title: str, total: int) -> Iterator[Result]:
@@ -85,12 +87,18 @@ def as_finished(
             try:
                 from distributed import Client
             except ImportError:
-                raise ImportError("scheduler needs Dask: install the `cluster` extra.") from None
+                raise ImportError(
+                    "scheduler needs Dask: install the `cluster` extra."
+                ) from None
             stack.enter_context(Client(scheduler, timeout=10))
             stack.enter_context(parallel_config(backend="dask"))
         workers = -1 if scheduler else n_jobs
-        parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        results = parallel(delayed(_numbered)(number, task) for number, task in tasks.items())
+        parallel = Parallel(
+            workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
+        )
+        results = parallel(
+            delayed(_numbered)(number, task) for number, task in tasks.items()
+        )
         yield from progress(results, "runs", len(tasks))
 
 

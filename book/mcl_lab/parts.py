@@ -18,7 +18,9 @@ def assuming_independence() -> Iterator[None]:
         yield
 
 
-def pooled(X: Array, cases: Array, statistics: Sequence[str] = ("max", "mean")) -> Array:
+def pooled(
+    X: Array, cases: Array, statistics: Sequence[str] = ("max", "mean")
+) -> Array:
     """A row for each case: these statistics of every column, and its number of parts."""
     by_case = pd.DataFrame(X).groupby(cases)
     return np.column_stack([*map(by_case.agg, statistics), by_case.size()])

@@ -25,7 +25,9 @@ class TextLoader(yaml.BaseLoader):
         mapping, seen = super().construct_mapping(node, deep), set()
         for key, _ in node.value:
             if key.value in seen:
-                raise ValueError(f"sets {key.value} again on line {key.start_mark.line + 1}")
+                raise ValueError(
+                    f"sets {key.value} again on line {key.start_mark.line + 1}"
+                )
             seen.add(key.value)
         return mapping
 
@@ -34,7 +36,9 @@ def read_parameters(path: Path) -> dict[str, Any]:
     try:
         values = yaml.load(path.read_bytes(), TextLoader)
     except yaml.YAMLError as error:
-        raise ValueError(f"{path} is not UTF-8 YAML: {' '.join(str(error).split())}") from None
+        raise ValueError(
+            f"{path} is not UTF-8 YAML: {' '.join(str(error).split())}"
+        ) from None
     except ValueError as error:
         raise ValueError(f"{path} {error}. Keep one of the two.") from None
     if not isinstance(values, dict):
@@ -45,7 +49,9 @@ def read_parameters(path: Path) -> dict[str, Any]:
 def read_record(folder: Path) -> dict[str, Any]:
     """The provenance of the run in `folder`, or nothing if it holds none."""
     record = read_parameters(folder / RECORD) if (folder / RECORD).is_file() else {}
-    if (found := str(record.get("format", FORMAT))) not in map(str, range(1, FORMAT + 1)):
+    if (found := str(record.get("format", FORMAT))) not in map(
+        str, range(1, FORMAT + 1)
+    ):
         raise ValueError(
             f"{folder} holds a run of format {found}, from a later release. Upgrade mcl-learn."
         )
@@ -82,18 +88,31 @@ def write_records(
         (new / file).write_text(text, encoding="utf-8")
 
     write(PARAMETERS, parameters)
-    typed = tuple(text.partition(".py:")[0] for text in texts_in([parameters, *also_typed]) if text)
+    typed = tuple(
+        text.partition(".py:")[0]
+        for text in texts_in([parameters, *also_typed])
+        if text
+    )
     provenance["sha256"] = {}
-    for path, checksum in inputs.items():  # a file that we found ourselves goes by its name alone
+    for (
+        path,
+        checksum,
+    ) in inputs.items():  # a file that we found ourselves goes by its name alone
         is_typed = not Path(path).is_absolute() or without_home(path).startswith(typed)
-        provenance["sha256"][without_home(path) if is_typed else Path(path).name] = checksum
+        provenance["sha256"][without_home(path) if is_typed else Path(path).name] = (
+            checksum
+        )
     folder = new.parents[1].resolve()
-    if folder.is_relative_to(Path.cwd().parent):  # or the way back would name private folders
+    if folder.is_relative_to(
+        Path.cwd().parent
+    ):  # or the way back would name private folders
         provenance["started_in"] = Path(os.path.relpath(Path.cwd(), folder)).as_posix()
     packages = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow")
     versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
     files = {name: draft.checksum(new / name) for name in folders.files_in(new)}
-    write(RECORD, {"format": FORMAT, **provenance, "versions": versions, "files": files})
+    write(
+        RECORD, {"format": FORMAT, **provenance, "versions": versions, "files": files}
+    )
 
 
 def earlier_files(name: str, folder: Path, inputs: Iterable[Path] = ()) -> list[str]:
@@ -105,7 +124,9 @@ def earlier_files(name: str, folder: Path, inputs: Iterable[Path] = ()) -> list[
             f"{folder} holds a run of {record.get('notebook')}. Choose another folder."
         )
     written, read = record.get("files", []), {path.resolve() for path in inputs}
-    files = [file for file in folders.present(folder, map(str, written)) if file != RECORD]
+    files = [
+        file for file in folders.present(folder, map(str, written)) if file != RECORD
+    ]
     for file in files:
         path = folder / file
         if isinstance(written, dict):
@@ -126,18 +147,24 @@ def replacing(name: str, folder: Path, inputs: Iterable[Path] = ()) -> Iterator[
         folders.check_replaceable(folder, expected, earlier_files(name, folder, inputs))
         yield new
         # Again, since the reader may have edited a file in the meantime.
-        folders.publish(new, earlier_files(name, folder, map(Path, draft.inputs(new.parent))))
+        folders.publish(
+            new, earlier_files(name, folder, map(Path, draft.inputs(new.parent)))
+        )
 
 
 @contextmanager
 def saving(name: str, settings: Settings) -> Iterator[Path | None]:
     """Give a Python call the place for its files, if it has an `output_dir`."""
-    if not settings.output_dir or draft.around(settings.output_dir):  # which `mcl run` publishes
+    if not settings.output_dir or draft.around(
+        settings.output_dir
+    ):  # which `mcl run` publishes
         yield Path(settings.output_dir) if settings.output_dir else None
         return
     inputs = draft.checksums(settings.data_files())
     with replacing(name, Path(settings.output_dir), map(Path, inputs)) as new:
         yield new
-        values = json.loads(json.dumps(settings.model_dump(exclude={"output_dir"}), default=repr))
+        values = json.loads(
+            json.dumps(settings.model_dump(exclude={"output_dir"}), default=repr)
+        )
         values = {key: without_home(value) for key, value in values.items()}
         write_records(new, values, inputs, notebook=name, code=draft.code_checksum())

@@ -29,7 +29,11 @@ class _StablePickler(cloudpickle.Pickler):
         if isinstance(value, CodeType):
             return tuple, ((value.co_code, value.co_consts, value.co_names),)
         if isinstance(value, type) and value.__module__ == "__main__":
-            methods = [item for item in vars(value).items() if isinstance(item[1], FunctionType)]
+            methods = [
+                item
+                for item in vars(value).items()
+                if isinstance(item[1], FunctionType)
+            ]
             return dict, (), None, None, iter(methods)
         return super().reducer_override(value)
 
@@ -43,7 +47,9 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     """Of the function with its data, the installed packages, and the reader's own modules."""
     names = [getattr(module, "__file__", None) for module in list(sys.modules.values())]
     outside = {
-        name for name in names if name and not name.startswith((sys.prefix, sys.base_prefix))
+        name
+        for name in names
+        if name and not name.startswith((sys.prefix, sys.base_prefix))
     }
     packages = {f"{package.name} {package.version}" for package in distributions()}
     stream = io.BytesIO()
@@ -51,7 +57,9 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     return hashlib.sha256(stream.getvalue()).hexdigest()
 
 
-def _table(run: str, case: dict[str, Any], table: pd.DataFrame | None = None) -> pd.DataFrame:
+def _table(
+    run: str, case: dict[str, Any], table: pd.DataFrame | None = None
+) -> pd.DataFrame:
     if table is None:
         raise LookupError("not in the cache")
     return table
@@ -66,4 +74,6 @@ def finished_tasks(function: Callable[..., Any]) -> Callable[..., pd.DataFrame]:
     if draft.folder and (identity := draft.folder / draft.IDENTITY).is_file():
         run = identity.read_text(encoding="utf-8") + _fingerprint(function)
         location = draft.folder.with_name(draft.CACHE)
-    return partial(joblib.Memory(location, verbose=0).cache(_table, ignore=["table"]), run)
+    return partial(
+        joblib.Memory(location, verbose=0).cache(_table, ignore=["table"]), run
+    )

@@ -32,12 +32,16 @@ def _in_one_line(errors: ValidationError, name: str = "") -> ValueError:
     error = errors.errors()[0]
     name = name or (str(error["loc"][0]) if error["loc"] else "")
     reason = error["msg"].removeprefix("Value error, ").rstrip(".")
-    return ValueError(f"{name} = {error['input']!r}: {reason}." if name else f"{reason}.")
+    return ValueError(
+        f"{name} = {error['input']!r}: {reason}." if name else f"{reason}."
+    )
 
 
 def typed_like(default: Any, value: Any, name: str) -> Any:
     """The value of a parameter without an annotation, with the type of `default`."""
-    if isinstance(default, list) or (default in (None, ...) and str(value).startswith("[")):
+    if isinstance(default, list) or (
+        default in (None, ...) and str(value).startswith("[")
+    ):
         kinds = {type(item) for item in default} if isinstance(default, list) else set()
         model = default[0] if len(kinds) == 1 else None
         return [typed_like(model, item, name) for item in as_list(value)]
@@ -45,17 +49,23 @@ def typed_like(default: Any, value: Any, name: str) -> Any:
         value = as_list(value)[0]
     if isinstance(value, dict):
         known = default if isinstance(default, dict) else {}
-        return {key: typed_like(known.get(key), item, name) for key, item in value.items()}
+        return {
+            key: typed_like(known.get(key), item, name) for key, item in value.items()
+        }
     number = float | int
     kind: Any = {bool: bool, int: number, float: number, str: str}.get(type(default))
     if kind is not str and isinstance(value, str):
         if value.lower() in WORDS:
             value = WORDS[value.lower()]
         else:
-            with suppress(ValueError):  # as JSON reads it, so that 4 is whole and 007 is no number
+            with suppress(
+                ValueError
+            ):  # as JSON reads it, so that 4 is whole and 007 is no number
                 value = json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", value))
     try:
-        return None if value is None else TypeAdapter(kind or Any).validate_python(value)
+        return (
+            None if value is None else TypeAdapter(kind or Any).validate_python(value)
+        )
     except ValidationError as errors:
         raise _in_one_line(errors, name) from None
 

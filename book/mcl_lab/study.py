@@ -46,7 +46,9 @@ class Study:
         DataFrame
             All the rows, with a column for each axis. The last axis varies fastest.
         """
-        cases = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+        cases = [
+            dict(zip(axes, values, strict=True)) for values in product(*axes.values())
+        ]
         finished, packed = finished_tasks(function), cloudpickle.dumps(function)
         tables, tasks = {}, {}
         for number, case in enumerate(cases):
@@ -54,10 +56,15 @@ class Study:
                 tables[number] = finished(case)
             except LookupError:
                 tasks[number] = partial(_one_case, packed, case)
-        where = getattr(self.settings, "n_jobs", 1), getattr(self.settings, "scheduler", "")
+        where = (
+            getattr(self.settings, "n_jobs", 1),
+            getattr(self.settings, "scheduler", ""),
+        )
         for number, table in as_finished(tasks, *where):
             tables[number] = finished(cases[number], table)
-        return pd.concat([tables[number] for number in sorted(tables)], ignore_index=True)
+        return pd.concat(
+            [tables[number] for number in sorted(tables)], ignore_index=True
+        )
 
     def show(self, name: str, caption: str = "", item: Any = None) -> None:
         """Show a result, with text that nbval can compare.
@@ -75,7 +82,9 @@ class Study:
             case Figure():
                 if draft.folder:
                     pdf = draft.folder / f"{name}.pdf"
-                    item.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
+                    item.savefig(
+                        pdf, bbox_inches="tight", metadata={"CreationDate": None}
+                    )
                 page.figure(item, name, caption)
             case pd.DataFrame() if not item.empty:
                 page.table(item, caption)
@@ -105,7 +114,9 @@ class Study:
                 return
             for name, table in self._saved.items():
                 if isinstance(table, str):
-                    (folder / f"{name}.tex").write_text(table, encoding="utf-8", newline="\n")
+                    (folder / f"{name}.tex").write_text(
+                        table, encoding="utf-8", newline="\n"
+                    )
                 else:
                     write_csv(table, folder / f"{name}.csv")
 
@@ -121,7 +132,9 @@ def _mistyped(namespace: Mapping[str, Any], known: Collection[str]) -> list[str]
     papermill only warns of them, and sets them in a second cell. That has no comments, which
     tells it from the reader's own cell, edited and run again.
     """
-    cells = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters")]
+    cells = [
+        cell for cell in namespace.get("In", []) if cell.startswith("# Parameters")
+    ]
     if len(cells) != 2 or "  # " in cells[1]:
         return []
     return sorted(_assigned(cells[1]) - _assigned(cells[0]) - set(known))
@@ -150,7 +163,9 @@ def start(name: str, namespace: dict[str, Any]) -> Study:
     }
     model = settings_class(name, kinds)
     names = [key for key in model.model_fields if key in namespace]
-    settings = model.parse({key: namespace[key] for key in names + _mistyped(namespace, names)})
+    settings = model.parse(
+        {key: namespace[key] for key in names + _mistyped(namespace, names)}
+    )
     namespace.update({key: getattr(settings, key) for key in names})
     draft.folder = draft.around(settings.output_dir)
     draft.note_inputs(settings.data_files())

@@ -133,7 +133,9 @@ class CoTrainingClassifier(
         X, present = self._read_views(X, reset=True)
         codes = self._read_labels(y, len(X))
         self._train(X, present, codes.copy())
-        self._temperature = self._fit_temperature(X, present, codes) if self.calibrate else None
+        self._temperature = (
+            self._fit_temperature(X, present, codes) if self.calibrate else None
+        )
         return self
 
     def _train(self, X: Array, present: Array, codes: Array) -> Self:
@@ -141,7 +143,10 @@ class CoTrainingClassifier(
         given = codes != NO_LABEL
         self._require_every_view(present[given])
         self._tie_breaker = _favour_first_seen(codes[given])
-        self.labeled_iter_, self.labeled_by_ = np.where(given, 0, -1), np.full(len(X), -1)
+        self.labeled_iter_, self.labeled_by_ = (
+            np.where(given, 0, -1),
+            np.full(len(X), -1),
+        )
         rng = check_random_state(self.random_state)
         learners, self._columns = self._learners_and_columns(rng)
 
@@ -169,14 +174,18 @@ class CoTrainingClassifier(
                 break
         self.n_iter_ = len(self._stages) - 1
         self.estimators_ = stage.models[: len(self.views_)]
-        self.transduction_ = np.ma.MaskedArray(self.classes_[codes], mask=codes == NO_LABEL)
+        self.transduction_ = np.ma.MaskedArray(
+            self.classes_[codes], mask=codes == NO_LABEL
+        )
         return self
 
     def _fit_temperature(self, X: Array, present: Array, codes: Array) -> float:
         scores, truths = [], []
         for hidden, _ in hidden_in_turn(codes):
             rest = (np.delete(values, hidden, axis=0) for values in (X, present, codes))
-            with suppress(ValueError):  # a view or its learner cannot do with fewer labels
+            with suppress(
+                ValueError
+            ):  # a view or its learner cannot do with fewer labels
                 scores.append(copy(self)._train(*rest)._scores(X[hidden]))
                 truths.append(codes[hidden])
         if not scores:
@@ -196,10 +205,16 @@ class CoTrainingClassifier(
         check_range("pool_share", self.pool_share, 1e-9, 1)
         check_range("min_pool_size", self.min_pool_size, 0, whole=True)
 
-    def _learners_and_columns(self, rng: np.random.RandomState) -> tuple[list[Any], list[Array]]:
+    def _learners_and_columns(
+        self, rng: np.random.RandomState
+    ) -> tuple[list[Any], list[Array]]:
         """One of each for every view, and last for the joint view, if there is one."""
-        estimator = NewtonLogisticRegression() if self.estimator is None else self.estimator
-        seed = rng.randint(2**31 - 1)  # the same for every view, so that their order is no matter
+        estimator = (
+            NewtonLogisticRegression() if self.estimator is None else self.estimator
+        )
+        seed = rng.randint(
+            2**31 - 1
+        )  # the same for every view, so that their order is no matter
         learners = [
             seeded(learner, check_random_state(seed))
             for learner in self._estimator_per_view(for_codes(estimator, self.classes_))
@@ -208,9 +223,14 @@ class CoTrainingClassifier(
             return [*learners, learners[0]], [*self.views_, np.concatenate(self.views_)]
         return learners, self.views_
 
-    def _fit_stage(self, learners: list[Any], previous: list[Any], X: Array, codes: Array) -> Stage:
+    def _fit_stage(
+        self, learners: list[Any], previous: list[Any], X: Array, codes: Array
+    ) -> Stage:
         X, codes = X[codes != NO_LABEL], codes[codes != NO_LABEL]
-        models, confusions = [], np.zeros((len(learners), len(self.classes_), len(self.classes_)))
+        models, confusions = (
+            [],
+            np.zeros((len(learners), len(self.classes_), len(self.classes_))),
+        )
         for v, rows in enumerate(present_views(X, self._columns).T):
             block, truth = X[rows][:, self._columns[v]], codes[rows]
             models.append(refit(learners[v], previous[v], block, truth))
@@ -223,7 +243,9 @@ class CoTrainingClassifier(
 
     def _probabilities(self, models: list[Any], X: Array) -> Array:
         pairs = zip(models, self._columns, strict=False)
-        return np.array([class_probabilities(m, X[:, c], len(self.classes_)) for m, c in pairs])
+        return np.array(
+            [class_probabilities(m, X[:, c], len(self.classes_)) for m, c in pairs]
+        )
 
     def _select(self, stage: Stage, X: Array) -> Array:
         probabilities = self._probabilities(stage.models[: len(self.views_)], X)
@@ -238,7 +260,9 @@ class CoTrainingClassifier(
             "product": product,
             "max": rules.max_rule(views),
             "bayes": bayes,
-            "adaptive_bayes": rules.adaptive_bayes_rule(bayes, product, self.belief_threshold),
+            "adaptive_bayes": rules.adaptive_bayes_rule(
+                bayes, product, self.belief_threshold
+            ),
         }
         if callable(self.rule):
             beliefs["rule"] = rules.apply_rule(self.rule, views)
@@ -246,7 +270,9 @@ class CoTrainingClassifier(
 
     def _under_rule(self, beliefs: dict[str, Array]) -> Array:
         chosen = beliefs["rule" if callable(self.rule) else self.rule]
-        chosen = np.where(chosen.any(axis=1, keepdims=True), chosen, 1.0) * (1 + self._tie_breaker)
+        chosen = np.where(chosen.any(axis=1, keepdims=True), chosen, 1.0) * (
+            1 + self._tie_breaker
+        )
         return chosen / chosen.sum(axis=1, keepdims=True)
 
     def _scores(self, X: Array) -> Array:
@@ -255,7 +281,9 @@ class CoTrainingClassifier(
         ruled = self._under_rule(beliefs)
         views = [beliefs[f"view_{v + 1}"] for v in range(len(self.views_))]
         support = np.nanmean([ruled, *views], axis=0)
-        support[np.arange(len(X)), ruled.argmax(axis=1)] = support.max(axis=1) + LEAST_SUPPORT
+        support[np.arange(len(X)), ruled.argmax(axis=1)] = (
+            support.max(axis=1) + LEAST_SUPPORT
+        )
         return np.log(support + LEAST_SUPPORT)
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -264,7 +292,9 @@ class CoTrainingClassifier(
             return self._under_rule(self._beliefs(self._stages[-1], X))
         # A few labels cannot rule a class out, however far the views lean.
         least = 1 / (np.count_nonzero(self.labeled_iter_ == 0) + 2) / len(self.classes_)
-        chances = np.maximum(softmax(self._scores(X) / self._temperature, axis=1), least)
+        chances = np.maximum(
+            softmax(self._scores(X) / self._temperature, axis=1), least
+        )
         return chances / chances.sum(axis=1, keepdims=True)
 
     def _predict_codes(self, X: ArrayLike) -> Array:
@@ -302,4 +332,7 @@ class CoTrainingClassifier(
         -------
         iterator of ndarray of shape (n_samples,)
         """
-        return (self.classes_[self._under_rule(b).argmax(axis=1)] for b in self.staged_beliefs(X))
+        return (
+            self.classes_[self._under_rule(b).argmax(axis=1)]
+            for b in self.staged_beliefs(X)
+        )

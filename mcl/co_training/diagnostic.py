@@ -27,7 +27,9 @@ def mistake_correlation(wrong: Array) -> float:
     if (wrong == wrong[0]).all(axis=0).any():
         return float("nan")
     matrix = np.corrcoef(wrong.T)
-    return float(np.mean([matrix[pair] for pair in combinations(range(len(matrix)), 2)]))
+    return float(
+        np.mean([matrix[pair] for pair in combinations(range(len(matrix)), 2)])
+    )
 
 
 def error_correlation(
@@ -68,12 +70,17 @@ def error_correlation(
     classes, codes = encode_partial_labels(y, unlabeled, len(X))
     rows = (codes != NO_LABEL) & present.all(axis=1)
     if len(reader.views_) < 2 or rows.sum() < 10:
-        raise ValueError("The check needs two views, and ten labelled rows that have every view.")
+        raise ValueError(
+            "The check needs two views, and ten labelled rows that have every view."
+        )
     bases = reader._estimator_per_view(
-        NewtonLogisticRegression() if estimator is None else for_codes(estimator, classes)
+        NewtonLogisticRegression()
+        if estimator is None
+        else for_codes(estimator, classes)
     )
     wrong = [
-        held_out_predictions(base, X[rows][:, columns], codes[rows], n_folds=5) != codes[rows]
+        held_out_predictions(base, X[rows][:, columns], codes[rows], n_folds=5)
+        != codes[rows]
         for base, columns in zip(bases, reader.views_, strict=True)
     ]
     correlation = mistake_correlation(np.column_stack(wrong))

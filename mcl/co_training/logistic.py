@@ -78,7 +78,9 @@ class NewtonLogisticRegression(ProbabilityMixin, Classifier):
                 design, signs, weights, self.C, self.tol, self.max_iter
             )
         if not converged:
-            message = "NewtonLogisticRegression did not converge. Raise max_iter or lower C."
+            message = (
+                "NewtonLogisticRegression did not converge. Raise max_iter or lower C."
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.classes_, self._mean = classes, moments.mean
         self.coef_: Array = weights[:, :-1] / moments.scale
@@ -95,7 +97,9 @@ class NewtonLogisticRegression(ProbabilityMixin, Classifier):
 
     def predict_proba(self, X: ArrayLike) -> Array:
         scores = self._scores(X)
-        if np.isinf(self.C):  # or several classes saturate, and rounding decides between them
+        if np.isinf(
+            self.C
+        ):  # or several classes saturate, and rounding decides between them
             scores = np.minimum(scores, SURE) + np.log(np.maximum(scores / SURE, 1))
         return softmax(log_expit(scores), axis=1)
 

@@ -45,7 +45,9 @@ def minimize(
     return np.column_stack([best[:, :-1] @ axes, best[:, -1]]), n_iter, converged
 
 
-def _without_penalty(design: Array, signs: Array, max_iter: int) -> tuple[Array, int, bool]:
+def _without_penalty(
+    design: Array, signs: Array, max_iter: int
+) -> tuple[Array, int, bool]:
     """Separable rows have no best weights, so the start at zero and the stop define the answer.
 
     Newton's steps are the same along any axes. Those of the principal components, without the
@@ -56,13 +58,25 @@ def _without_penalty(design: Array, signs: Array, max_iter: int) -> tuple[Array,
     rotated = np.column_stack([left[:, kept], design[:, -1]])
     start = np.zeros((len(signs), rotated.shape[1]))
     most = min(max_iter, MOST_STEPS)
-    best, n_iter, converged = _descend(rotated, signs, start, np.inf, 0, most, _steps_by_cholesky)
+    best, n_iter, converged = _descend(
+        rotated, signs, start, np.inf, 0, most, _steps_by_cholesky
+    )
     weights = best[:, :-1] / lengths[kept] @ axes[kept]
-    return np.column_stack([weights, best[:, -1]]), n_iter, converged or n_iter == MOST_STEPS
+    return (
+        np.column_stack([weights, best[:, -1]]),
+        n_iter,
+        converged or n_iter == MOST_STEPS,
+    )
 
 
 def _descend(
-    design: Array, signs: Array, start: Array, C: float, tol: float, max_iter: int, solve: Solver
+    design: Array,
+    signs: Array,
+    start: Array,
+    C: float,
+    tol: float,
+    max_iter: int,
+    solve: Solver,
 ) -> tuple[Array, int, bool]:
     penalty = np.append(np.full(design.shape[1] - 1, 1 / C), 0.0)
     weights, active = start.copy(), np.arange(len(start))
@@ -82,21 +96,29 @@ def _descend(
                 break
             lengths[overshot] /= 2
         weights[active] = trial
-        unsolved = losses - new_losses > LEAST_GAIN if np.isinf(C) else promised > tol * new_losses
+        unsolved = (
+            losses - new_losses > LEAST_GAIN
+            if np.isinf(C)
+            else promised > tol * new_losses
+        )
         if not unsolved.any():
             return weights, n_iter, True
         active, losses, wrong = active[unsolved], new_losses[unsolved], wrong[unsolved]
     return weights, max_iter, False
 
 
-def _losses(design: Array, signs: Array, weights: Array, penalty: Array) -> tuple[Array, Array]:
+def _losses(
+    design: Array, signs: Array, weights: Array, penalty: Array
+) -> tuple[Array, Array]:
     """Each problem's loss, and each row's probability of falling on the wrong side."""
     margins = signs * (weights @ design.T)
     log_loss = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
     return log_loss.sum(axis=1) + weights**2 @ penalty / 2, expit(-margins)
 
 
-def _steps_by_cholesky(design: Array, curvatures: Array, gradients: Array, penalty: Array) -> Array:
+def _steps_by_cholesky(
+    design: Array, curvatures: Array, gradients: Array, penalty: Array
+) -> Array:
     ridge, steps = np.diag(penalty), np.empty_like(gradients)
     for k, roots in enumerate(np.sqrt(curvatures)):
         hessian = dsyrk(1.0, design.T * roots, beta=1.0, c=ridge.T, lower=True)
@@ -110,7 +132,11 @@ def _steps_by_conjugate_gradients(
     """Solve for all steps at once, roughly, with each Hessian's diagonal as its preconditioner."""
     tiny = np.finfo(float).tiny  # a problem that is solved exactly gives 0 / 0
     diagonals = curvatures @ design**2 + penalty
-    steps, residuals, directions = np.zeros_like(gradients), gradients.copy(), gradients / diagonals
+    steps, residuals, directions = (
+        np.zeros_like(gradients),
+        gradients.copy(),
+        gradients / diagonals,
+    )
     errors = (residuals * directions).sum(axis=1, keepdims=True)
     goals = 0.01 * errors
     for _ in range(design.shape[1]):

@@ -22,7 +22,9 @@ def select_rows(probabilities: Array, selection: str, threshold: float) -> Array
     # Views that are equally sure of different classes cancel, whatever their order.
     eligible &= ~((doubt[:, None] == doubt) & (votes[:, None] != votes)).any(axis=1)
     if selection == "agreement":
-        eligible &= (votes == votes[0]).all(axis=0) & ~np.isnan(ordered[:, :, -1]).any(axis=0)
+        eligible &= (votes == votes[0]).all(axis=0) & ~np.isnan(ordered[:, :, -1]).any(
+            axis=0
+        )
     views, rows = np.nonzero(eligible)
     proposals = np.column_stack([rows, votes[views, rows], views])
 

@@ -22,7 +22,9 @@ def refit(base: Any, previous: Any, X: Array, codes: Array) -> Any:
 def class_probabilities(model: Any, X: Array, n_classes: int) -> Array:
     """Probabilities with a column for every class, and NaN in rows that lack the view."""
     if not hasattr(model, "predict_proba"):
-        raise ValueError(f"Co-training needs an estimator with predict_proba; {model!r} has none.")
+        raise ValueError(
+            f"Co-training needs an estimator with predict_proba; {model!r} has none."
+        )
     present = ~np.isnan(X).all(axis=1)
     probabilities = np.full((len(X), n_classes), np.nan)
     if present.any():

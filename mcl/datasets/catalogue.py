@@ -23,14 +23,19 @@ GRADED = {
 }
 # Each loads GradedParts.
 WITH_PARTS = {
-    "patients": Dataset(graded_parts.load_patients, [*GRADED["mass"].files, *GRADED["calc"].files]),
+    "patients": Dataset(
+        graded_parts.load_patients, [*GRADED["mass"].files, *GRADED["calc"].files]
+    ),
     "crashes": Dataset(graded_parts.load_crashes, [graded_parts.CRASHES]),
     "bridges": Dataset(
-        graded_parts.load_bridges, [graded_parts.BRIDGES_2007, graded_parts.BRIDGES_2017]
+        graded_parts.load_bridges,
+        [graded_parts.BRIDGES_2007, graded_parts.BRIDGES_2017],
     ),
 }
 DATASETS = GRADED | WITH_PARTS
 
 
 def all_files() -> list[Download]:
-    return list(dict.fromkeys(file for dataset in DATASETS.values() for file in dataset.files))
+    return list(
+        dict.fromkeys(file for dataset in DATASETS.values() for file in dataset.files)
+    )

@@ -32,7 +32,9 @@ def local_copy(file: Download) -> Path | None:
     folder = os.environ.get("MCL_DATA")
     if folder and (own := Path(folder, name).expanduser()).is_file():
         if pooch.file_hash(own) != checksum:
-            raise ValueError(f"{own} is not the expected file: its sha256 should be {checksum}.")
+            raise ValueError(
+                f"{own} is not the expected file: its sha256 should be {checksum}."
+            )
         return own
     cached = pooch.os_cache("mcl") / name
     return cached if cached.is_file() and pooch.file_hash(cached) == checksum else None
@@ -44,7 +46,9 @@ def fetch(file: Download) -> Path:
         return path
     name, folder, checksum = file
     address, cache = f"{HOST}/{folder}/", pooch.os_cache("mcl")
-    store = pooch.create(cache, address, registry={name: checksum}, retry_if_failed=RETRIES)
+    store = pooch.create(
+        cache, address, registry={name: checksum}, retry_if_failed=RETRIES
+    )
     try:
         return Path(store.fetch(name, downloader=pooch.HTTPDownloader(timeout=10)))
     except (RequestException, ValueError) as error:

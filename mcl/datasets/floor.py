@@ -41,7 +41,9 @@ def least_error(sources: Sequence[Source], single_share: float) -> Floor:
         _cumulative_by_features(source, n_grades) for source in sources
     )
     pair_shares = (1 - single_share) * np.outer(shares_1, shares_2).ravel()
-    shares = np.concatenate([single_share / 2 * shares_1, single_share / 2 * shares_2, pair_shares])
+    shares = np.concatenate(
+        [single_share / 2 * shares_1, single_share / 2 * shares_2, pair_shares]
+    )
     cdfs = np.vstack([cdfs_1, cdfs_2, (cdfs_1[:, None] * cdfs_2).reshape(-1, n_grades)])
 
     chances = np.diff(cdfs, prepend=0)

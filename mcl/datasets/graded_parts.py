@@ -15,14 +15,18 @@ from mcl.datasets.downloads import Download, fetch
 from mcl.datasets.sources import FINDINGS, load_findings
 from mcl.views import stack_views
 
-_INVENTORY = "baltimore-sun-data/bridge-data/ee83b65e9baaf3cf2cfbd97a9d2abdfdf0635060/input"
+_INVENTORY = (
+    "baltimore-sun-data/bridge-data/ee83b65e9baaf3cf2cfbd97a9d2abdfdf0635060/input"
+)
 BRIDGES_2007 = Download(
     "24fluna_992007-20160909121509.txt",
     _INVENTORY,
     "174fc509c365eb268db0ece1648faa1d87185f0d534be544792ab6565e2dd544",
 )
 BRIDGES_2017 = Download(
-    "MD17.txt", _INVENTORY, "b73c26f092cc04d78aa70abaf1f26a456bd745551265a06edb5dda9bd93be26e"
+    "MD17.txt",
+    _INVENTORY,
+    "b73c26f092cc04d78aa70abaf1f26a456bd745551265a06edb5dda9bd93be26e",
 )
 CRASHES = Download(
     "STATS19_road_casualties_2019-Jun2024.csv",
@@ -31,7 +35,11 @@ CRASHES = Download(
 )
 # Each part's condition, and the inventory's items on how that part is built.
 BRIDGE_PARTS = {
-    "DECK_COND_058": ["DECK_STRUCTURE_TYPE_107", "SURFACE_TYPE_108A", "DECK_PROTECTION_108C"],
+    "DECK_COND_058": [
+        "DECK_STRUCTURE_TYPE_107",
+        "SURFACE_TYPE_108A",
+        "DECK_PROTECTION_108C",
+    ],
     "SUPERSTRUCTURE_COND_059": ["STRUCTURE_KIND_043A", "STRUCTURE_TYPE_043B"],
     "SUBSTRUCTURE_COND_060": ["SCOUR_CRITICAL_113", "SERVICE_UND_042B"],
 }
@@ -50,7 +58,9 @@ class GradedParts:
     n_grades: int
     views: list[slice] | None = None  # set if each kind has its own columns
     earlier_grades: Array | None = None  # set if the task is a forecast
-    is_replaced: Array | None = None  # marks the parts of cases that were since built anew
+    is_replaced: Array | None = (
+        None  # marks the parts of cases that were since built anew
+    )
 
     @property
     def sizes(self) -> Array:
@@ -74,7 +84,9 @@ class GradedParts:
         numbers = pd.Index(cases).get_indexer(self.cases)
         rows = numbers >= 0
         columns = {name: getattr(self, name) for name in _PER_PART}
-        taken = {name: values[rows] for name, values in columns.items() if values is not None}
+        taken = {
+            name: values[rows] for name, values in columns.items() if values is not None
+        }
         return replace(self, cases=numbers[rows], **taken)
 
     def split(self, n_train: int, rng: np.random.RandomState) -> tuple[Self, Self]:
@@ -85,9 +97,12 @@ class GradedParts:
     def with_a_view_per_kind(self) -> Self:
         """Give each kind of part its own copy of the columns that vary within it."""
         blocks = [
-            np.where((self.kinds == k)[:, None], self.X, np.nan) for k in np.unique(self.kinds)
+            np.where((self.kinds == k)[:, None], self.X, np.nan)
+            for k in np.unique(self.kinds)
         ]
-        X, views = stack_views([own[:, np.nanmax(own, 0) > np.nanmin(own, 0)] for own in blocks])
+        X, views = stack_views(
+            [own[:, np.nanmax(own, 0) > np.nanmin(own, 0)] for own in blocks]
+        )
         return replace(self, X=X, views=views)
 
 
@@ -121,18 +136,28 @@ def load_crashes() -> GradedParts:
         weekend=table.day.isin(["Sat", "Sun"]),
         year=table.year,
     )
-    grades = table.casualty_severity.map({"Slight": 0, "Serious": 1, "Fatal": 2}).to_numpy()
+    grades = table.casualty_severity.map(
+        {"Slight": 0, "Serious": 1, "Fatal": 2}
+    ).to_numpy()
     cases = pd.factorize(table.AREFNO)[0]
-    return GradedParts(features.to_numpy(dtype=float), grades, cases, np.zeros_like(cases), 3)
+    return GradedParts(
+        features.to_numpy(dtype=float), grades, cases, np.zeros_like(cases), 3
+    )
 
 
 def _read_inventory(file: Download) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A year's records by bridge, and the grades of the bridges that have all three."""
     table = pd.read_csv(fetch(file), encoding="latin-1", quotechar="'", dtype=str)
-    table = table[table.RECORD_TYPE_005A == "1"]  # the others are routes that pass underneath
+    table = table[
+        table.RECORD_TYPE_005A == "1"
+    ]  # the others are routes that pass underneath
     table = table.set_index(table.STRUCTURE_NUMBER_008.str.strip())
-    table = table[~table.index.duplicated(keep=False)]  # such a number matches no one bridge
-    conditions = table[list(BRIDGE_PARTS)].apply(pd.to_numeric, errors="coerce").dropna()
+    table = table[
+        ~table.index.duplicated(keep=False)
+    ]  # such a number matches no one bridge
+    conditions = (
+        table[list(BRIDGE_PARTS)].apply(pd.to_numeric, errors="coerce").dropna()
+    )
     return table, 8 - conditions.clip(4, 8).astype(int)
 
 
@@ -147,8 +172,14 @@ def load_bridges() -> GradedParts:
     records, earlier = _read_inventory(BRIDGES_2007)
     later_records, later = _read_inventory(BRIDGES_2017)
     bridges = later.index.intersection(earlier.index).sort_values()
-    records, earlier, later = (table.loc[bridges] for table in (records, earlier, later))
-    years = records[["YEAR_BUILT_027", "YEAR_RECONSTRUCTED_106"]].astype(float).replace(0, np.nan)
+    records, earlier, later = (
+        table.loc[bridges] for table in (records, earlier, later)
+    )
+    years = (
+        records[["YEAR_BUILT_027", "YEAR_RECONSTRUCTED_106"]]
+        .astype(float)
+        .replace(0, np.nan)
+    )
     common = {
         "age": 2007 - years.YEAR_BUILT_027,
         "since_rebuilt": 2007 - years.max(axis=1),
@@ -156,15 +187,27 @@ def load_bridges() -> GradedParts:
     }
     parts = [
         _indicators(records[items]).assign(
-            **common, **{f"above_{k}": earlier[part] > k for k in range(4)}, **{part: 1.0}
+            **common,
+            **{f"above_{k}": earlier[part] > k for k in range(4)},
+            **{part: 1.0},
         )
         for part, items in BRIDGE_PARTS.items()
     ]
     kinds, cases = np.indices((len(parts), len(bridges))).reshape(2, -1)
     table = pd.concat(parts)
-    X = table.fillna(dict.fromkeys(table.columns.drop(list(common)), 0)).to_numpy(dtype=float)
-    is_replaced = later_records.YEAR_BUILT_027[bridges].to_numpy(dtype=float)[cases] > 2007
+    X = table.fillna(dict.fromkeys(table.columns.drop(list(common)), 0)).to_numpy(
+        dtype=float
+    )
+    is_replaced = (
+        later_records.YEAR_BUILT_027[bridges].to_numpy(dtype=float)[cases] > 2007
+    )
     grades, earlier_grades = (table.to_numpy().ravel("F") for table in (later, earlier))
     return GradedParts(
-        X, grades, cases, kinds, 5, earlier_grades=earlier_grades, is_replaced=is_replaced
+        X,
+        grades,
+        cases,
+        kinds,
+        5,
+        earlier_grades=earlier_grades,
+        is_replaced=is_replaced,
     )

@@ -35,7 +35,9 @@ class Source:
     population: str
 
     def _take(self, rows: Array) -> Self:
-        return replace(self, X=self.X[rows], grades=self.grades[rows], subjects=self.subjects[rows])
+        return replace(
+            self, X=self.X[rows], grades=self.grades[rows], subjects=self.subjects[rows]
+        )
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,16 @@ def assemble(sources: Sequence[Source], rows: Array) -> Paired:
         present = picked != ABSENT
         blocks.append(np.where(present[:, None], source.X[picked], np.nan))
         grades.append(np.where(present, source.grades[picked], ABSENT))
-        names = np.char.add(f"{source.population} ", source.subjects[picked].astype(str))
+        names = np.char.add(
+            f"{source.population} ", source.subjects[picked].astype(str)
+        )
         subjects.append(np.where(present, names, ""))
     n_grades = max(source.n_grades for source in sources)
     return Paired(
-        *stack_views(blocks), np.column_stack(grades), np.column_stack(subjects), n_grades
+        *stack_views(blocks),
+        np.column_stack(grades),
+        np.column_stack(subjects),
+        n_grades,
     )
 
 
@@ -116,7 +123,9 @@ def pair_sources(
     check_range("n_samples", n_samples, 1, whole=True)
     check_range("single_share", single_share, 0, 1)
     rng = check_random_state(random_state)
-    rows = np.column_stack([rng.randint(len(source.X), size=n_samples) for source in sources])
+    rows = np.column_stack(
+        [rng.randint(len(source.X), size=n_samples) for source in sources]
+    )
     singles = np.arange(round(single_share * n_samples))
     kept = singles[:, None] % len(sources) == np.arange(len(sources))
     rows[singles] = np.where(kept, rows[singles], ABSENT)
@@ -149,9 +158,16 @@ def split_subjects(
     rng = check_random_state(random_state)
     chosen = {}
     for population in dict.fromkeys(source.population for source in sources):
-        members = [source.subjects for source in sources if source.population == population]
+        members = [
+            source.subjects for source in sources if source.population == population
+        ]
         subjects = rng.permutation(np.unique(np.concatenate(members)))
         size = np.clip(round(train_share * len(subjects)), 1, len(subjects) - 1)
         chosen[population] = subjects[:size]
-    sides = [(source, np.isin(source.subjects, chosen[source.population])) for source in sources]
-    return [s._take(train) for s, train in sides], [s._take(~train) for s, train in sides]
+    sides = [
+        (source, np.isin(source.subjects, chosen[source.population]))
+        for source in sources
+    ]
+    return [s._take(train) for s, train in sides], [
+        s._take(~train) for s, train in sides
+    ]

@@ -7,7 +7,11 @@ import pandas as pd
 from mcl._base import Array
 
 FOLDER = Path(__file__).parent / "data"
-POLLEN, DIGITS, EXAMPLE = FOLDER / "pollen.csv.gz", FOLDER / "digits.csv.gz", FOLDER / "bridges.csv"
+POLLEN, DIGITS, EXAMPLE = (
+    FOLDER / "pollen.csv.gz",
+    FOLDER / "digits.csv.gz",
+    FOLDER / "bridges.csv",
+)
 ESL, POLEN23E = FOLDER / "esl.csv", FOLDER / "polen23e.csv.gz"
 
 

@@ -31,7 +31,10 @@ _CASE_TABLES = {
     },
 }
 FINDINGS = {
-    kind: [Download(f"{kind}_case_description_{part}_set.csv", _CBIS, sums[part]) for part in sums]
+    kind: [
+        Download(f"{kind}_case_description_{part}_set.csv", _CBIS, sums[part])
+        for part in sums
+    ]
     for kind, sums in _CASE_TABLES.items()
 }
 
@@ -70,7 +73,9 @@ def load_pasture() -> Source:
     Source
     """
     table = pd.DataFrame(arff.loadarff(fetch(PASTURE))[0])
-    grades = table.pop("pasture-prod-class").map({b"LO": 0, b"MED": 1, b"HI": 2}).to_numpy()
+    grades = (
+        table.pop("pasture-prod-class").map({b"LO": 0, b"MED": 1, b"HI": 2}).to_numpy()
+    )
     X = pd.get_dummies(table).to_numpy(dtype=float)
     return Source(X, grades, np.arange(len(X)).astype(str), 3, "pasture")
 
@@ -93,16 +98,26 @@ def load_findings(kind: str, *, per_patient: bool = False) -> Source:
     Source
     """
     check_choice("kind", kind, FINDINGS)
-    table = pd.concat([pd.read_csv(fetch(file)) for file in FINDINGS[kind]], ignore_index=True)
-    table = table.rename(columns={"breast_density": "breast density"}).query("assessment > 0")
+    table = pd.concat(
+        [pd.read_csv(fetch(file)) for file in FINDINGS[kind]], ignore_index=True
+    )
+    table = table.rename(columns={"breast_density": "breast density"}).query(
+        "assessment > 0"
+    )
     descriptors = [
-        table[column].str.replace("CENTERED", "CENTER").str.get_dummies("-").add_prefix(column)
+        table[column]
+        .str.replace("CENTERED", "CENTER")
+        .str.get_dummies("-")
+        .add_prefix(column)
         for column in table.columns
         if column.startswith(kind)
     ]
     scales = table[["breast density", "subtlety"]].replace(0, np.nan)
     numbers = pd.concat([table.assessment, scales, *descriptors], axis=1)
-    keys = ["patient_id", *([] if per_patient else ["left or right breast", "abnormality id"])]
+    keys = [
+        "patient_id",
+        *([] if per_patient else ["left or right breast", "abnormality id"]),
+    ]
     merged = numbers.groupby([table[key] for key in keys]).max()
     grades = merged.pop("assessment").to_numpy() - 1
     patients = merged.index.get_level_values("patient_id").to_numpy(dtype=str)

@@ -22,7 +22,9 @@ def as_pixels(image: Any) -> Array:
         or not pixels.size
         or pixels.dtype.kind not in "biuf"
     ):
-        raise ValueError(f"Expected a grey or colour image; got {pixels.dtype} {pixels.shape}.")
+        raise ValueError(
+            f"Expected a grey or colour image; got {pixels.dtype} {pixels.shape}."
+        )
     return pixels
 
 
@@ -59,7 +61,11 @@ def to_channels(image: Any, white: float | None) -> tuple[Array, float]:
     """Return the grey channel or the three colour channels, and the checked value of white."""
     stored = np.atleast_3d(as_pixels(image))
     pixels = stored[:, :, : 3 if stored.shape[2] >= 3 else 1]
-    if stored.shape[2] in (2, 4) and np.ptp(stored[:, :, -1]) and (pixels == pixels[0, 0]).all():
+    if (
+        stored.shape[2] in (2, 4)
+        and np.ptp(stored[:, :, -1])
+        and (pixels == pixels[0, 0]).all()
+    ):
         raise ValueError(
             "The picture is in the alpha channel alone. Pass that channel as the image."
         )
@@ -80,7 +86,9 @@ def to_channels(image: Any, white: float | None) -> tuple[Array, float]:
 def to_grey(image: Any, white: float | None = None) -> Array:
     """Return brightness from 0 to 255 as floats."""
     pixels, white = to_channels(image, white)
-    first, *others = np.multiply(LUMINANCE if pixels.shape[2] == 3 else (1.0,), 255) / white
+    first, *others = (
+        np.multiply(LUMINANCE if pixels.shape[2] == 3 else (1.0,), 255) / white
+    )
     grey = np.multiply(pixels[:, :, 0], first, dtype=float)
     for channel, weight in enumerate(others, start=1):
         grey += np.multiply(pixels[:, :, channel], weight, dtype=float)
@@ -96,6 +104,12 @@ def quantize(pixels: Array, levels: int, white: float | None) -> Array:
             if white is None and peak > 0 and by_type != levels - 1:
                 _refuse_to_guess(pixels)
             return pixels.astype(np.uint8)
-        if white is None and by_type == 255 and peak < min(max(2 * levels, 256 // levels), 128):
+        if (
+            white is None
+            and by_type == 255
+            and peak < min(max(2 * levels, 256 // levels), 128)
+        ):
             _refuse_to_guess(pixels)
-    return (to_grey(pixels, white).round().astype(np.uint16) * levels // 256).astype(np.uint8)
+    return (to_grey(pixels, white).round().astype(np.uint16) * levels // 256).astype(
+        np.uint8
+    )

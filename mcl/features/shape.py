@@ -11,7 +11,11 @@ from mcl.features.grey import to_grey
 CIRCLES, ANGLES, HARMONICS = 48, 128, 4
 SHAPE_NAMES = [
     *(f"brightness_{ring}" for ring in range(16)),
-    *(f"harmonic_{ring}_{order + 1}" for ring in range(4) for order in range(HARMONICS)),
+    *(
+        f"harmonic_{ring}_{order + 1}"
+        for ring in range(4)
+        for order in range(HARMONICS)
+    ),
     *(f"roughness_{ring}" for ring in range(8)),
     *(f"slope_{ring}" for ring in range(8)),
 ]
@@ -58,7 +62,11 @@ def ring_statistics(grey: Array) -> Array:
     magnitudes = [
         np.sqrt(_rings(power[:, 1 : HARMONICS + 1], 4)),
         np.sqrt(_rings(power[:, HARMONICS + 1 :].sum(axis=1), 8)),
-        _rings(slopes[:, ANGLES // 2 - 1 : ANGLES // 2 + 1].mean(axis=1), 8),  # the medians
+        _rings(
+            slopes[:, ANGLES // 2 - 1 : ANGLES // 2 + 1].mean(axis=1), 8
+        ),  # the medians
     ]
     # A tenth of a grey level keeps the logarithm finite on flat regions.
-    return np.append(_rings(circles.mean(axis=1), 16), np.log(np.concatenate(magnitudes) + 0.1))
+    return np.append(
+        _rings(circles.mean(axis=1), 16), np.log(np.concatenate(magnitudes) + 0.1)
+    )

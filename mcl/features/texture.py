@@ -43,7 +43,11 @@ def _cooccurrence_statistics(first: Array, second: Array) -> list[float]:
 
 
 def haralick(
-    image: Any, *, levels: int = 256, mask: ArrayLike | None = None, white: float | None = None
+    image: Any,
+    *,
+    levels: int = 256,
+    mask: ArrayLike | None = None,
+    white: float | None = None,
 ) -> Array:
     """Compute 20 statistics of the symmetric co-occurrence matrices at distance 1.
 
@@ -79,7 +83,9 @@ def haralick(
         pairs = ... if inside is None else inside[here] & inside[there]
         first, second = grey[here][pairs], grey[there][pairs]
         if first.size == 0:
-            raise ValueError(f"The image or its mask has no pair of pixels at {angle} degrees.")
+            raise ValueError(
+                f"The image or its mask has no pair of pixels at {angle} degrees."
+            )
         table[:, column] = _cooccurrence_statistics(first, second)
     table[:, 4] = table[:, :4].mean(axis=1)
     return table.ravel()
@@ -99,7 +105,9 @@ def dct_variances(grey: Array, inside: Array | None = None) -> Array:
     n_windows = max((height - 2) * width - 2, 0)
 
     def places(image: Array) -> list[Array]:
-        return [image.ravel()[row * width + column :][:n_windows] for row, column in WINDOW]
+        return [
+            image.ravel()[row * width + column :][:n_windows] for row, column in WINDOW
+        ]
 
     # In the flattened image two windows a row wrap around the edge. They are counted with the
     # rest and then taken away, which is far quicker than copying all the others.
@@ -116,10 +124,14 @@ def dct_variances(grey: Array, inside: Array | None = None) -> Array:
     means = (np.array([place.sum() for place in values]) - extra.sum(axis=1)) / count
     covariance = (_products(values) - extra @ extra.T) / count - np.outer(means, means)
     variances = (DCT_MASKS @ covariance * DCT_MASKS).sum(axis=1)
-    return np.where(variances > 1e-12 * variances.max(), variances, 0.0)  # the rest is rounding
+    return np.where(
+        variances > 1e-12 * variances.max(), variances, 0.0
+    )  # the rest is rounding
 
 
-def local_linear(image: Any, *, mask: ArrayLike | None = None, white: float | None = None) -> Array:
+def local_linear(
+    image: Any, *, mask: ArrayLike | None = None, white: float | None = None
+) -> Array:
     """Compute the variance of the image after each of the nine orthonormal 3 x 3 DCT masks.
 
     They are our reading of the second view of paper B.

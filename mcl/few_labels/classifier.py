@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from mcl._base import Array, Classifier, Moments, ProbabilityMixin, check_choice, check_range
+from mcl._base import (
+    Array,
+    Classifier,
+    Moments,
+    ProbabilityMixin,
+    check_choice,
+    check_range,
+)
 from mcl._ties import first_highest
 from mcl.few_labels.lda import Gaussians, hold_class_totals
 from mcl.hiding import can_hide, first_twins, fit_temperature, hidden_in_turn
@@ -16,7 +23,9 @@ from mcl.labels import NO_LABEL
 from mcl.scoring import UnlabeledMixin
 
 N_STEPS = 5  # of EM
-WELL_APART = 0.65  # below this accuracy the classes overlap, and EM drifts after its first step
+WELL_APART = (
+    0.65  # below this accuracy the classes overlap, and EM drifts after its first step
+)
 NEARLY_EVEN = 0.15  # the most of a pool that would have to change class to make it even
 CLEARLY_WORSE = 0.02  # in accuracy on hidden labels
 
@@ -37,7 +46,9 @@ class Tried(NamedTuple):
     accuracy: float  # mean over the classes
 
 
-def _discriminant(moments: Moments, totals: Array, sums: Array, scatter: Array) -> Gaussians:
+def _discriminant(
+    moments: Moments, totals: Array, sums: Array, scatter: Array
+) -> Gaussians:
     """The covariance is shrunk the more, the fewer rows there are for each feature."""
     means = sums / totals[:, None]
     covariance = (scatter - sums.T @ means) / totals.sum()
@@ -49,7 +60,9 @@ def _discriminant(moments: Moments, totals: Array, sums: Array, scatter: Array) 
     return Gaussians(moments, means, weights, np.full(len(totals), 1 / len(totals)))
 
 
-def _fit_gaussians(moments: Moments, scaled: Array, codes: Array, recipe: Recipe) -> Gaussians:
+def _fit_gaussians(
+    moments: Moments, scaled: Array, codes: Array, recipe: Recipe
+) -> Gaussians:
     """LDA in which no class is favoured, and then the recipe's steps of EM."""
     labeled, pool = scaled[codes != NO_LABEL], scaled[codes == NO_LABEL]
     memberships = np.eye(codes.max() + 1)[codes[codes != NO_LABEL]]
@@ -64,21 +77,29 @@ def _fit_gaussians(moments: Moments, scaled: Array, codes: Array, recipe: Recipe
         if recipe.even:
             guesses = hold_class_totals(guesses, model.priors)
         guesses *= recipe.weight
-        model = _discriminant(moments, totals + guesses.sum(0), sums + guesses.T @ pool, scatter)
+        model = _discriminant(
+            moments, totals + guesses.sum(0), sums + guesses.T @ pool, scatter
+        )
     return model
 
 
-def _try(moments: Moments, scaled: Array, codes: Array, twins: Array, recipe: Recipe) -> Tried:
+def _try(
+    moments: Moments, scaled: Array, codes: Array, twins: Array, recipe: Recipe
+) -> Tried:
     model = _fit_gaussians(moments, scaled, codes, recipe)
     scores = model.scores(scaled, model.priors)
     fold_names = []
     for hidden, fewer in hidden_in_turn(codes, twins):
-        fold_scores = _fit_gaussians(moments, scaled, fewer, recipe).scores(scaled, model.priors)
+        fold_scores = _fit_gaussians(moments, scaled, fewer, recipe).scores(
+            scaled, model.priors
+        )
         scores[hidden] = fold_scores[hidden]
         fold_names.append(first_highest(fold_scores[codes == NO_LABEL]))
     checked = can_hide(codes)
     right = first_highest(scores[checked]) == codes[checked]
-    accuracy = np.average(right, weights=equal_classes(codes[checked])) if checked.any() else 0
+    accuracy = (
+        np.average(right, weights=equal_classes(codes[checked])) if checked.any() else 0
+    )
     return Tried(recipe, model, scores, fold_names, round(float(accuracy), 9))
 
 
@@ -91,7 +112,9 @@ def doubtful_first(probabilities: Array) -> Array:
     """Order rows by the margin between their two best classes, taking each class in turn."""
     runner_up, best = np.sort(probabilities, axis=1)[:, -2:].T
     order = np.argsort((best - runner_up).round(9), kind="stable")
-    names = np.eye(probabilities.shape[1], dtype=int)[first_highest(probabilities[order])]
+    names = np.eye(probabilities.shape[1], dtype=int)[
+        first_highest(probabilities[order])
+    ]
     turn = (names.cumsum(axis=0) * names).sum(axis=1)
     return order[np.argsort(turn, kind="stable")]
 
@@ -157,7 +180,9 @@ class FewLabelClassifier(ProbabilityMixin, UnlabeledMixin, Classifier):
         moments = Moments(X if self.unlabeled_weight else X[~in_pool])
         self.twins_ = first_twins(scaled := moments.standardize(X), codes)
         recipe, model, scores, fold_names, _ = self._choose(moments, scaled, codes)
-        self.method_ = "even_pool" if recipe.even else "pool" if recipe.steps else "labels_alone"
+        self.method_ = (
+            "even_pool" if recipe.even else "pool" if recipe.steps else "labels_alone"
+        )
 
         checked = can_hide(codes)
         held_out = scores[checked], codes[checked], equal_classes(codes[checked])
@@ -167,7 +192,9 @@ class FewLabelClassifier(ProbabilityMixin, UnlabeledMixin, Classifier):
             scores[only, codes[only]] = -np.inf
         self.cv_proba_ = softmax(scores / temperature, axis=1)
         pool = self.cv_proba_[in_pool]
-        losses = [pool.max(axis=1) - pool[np.arange(len(pool)), names] for names in fold_names]
+        losses = [
+            pool.max(axis=1) - pool[np.arange(len(pool)), names] for names in fold_names
+        ]
         # A model overrates its own names: against true classes, about half of this was real.
         self.cv_shortfall_ = float(np.mean(losses) / 2) if np.size(losses) else 0.0
 
@@ -175,7 +202,9 @@ class FewLabelClassifier(ProbabilityMixin, UnlabeledMixin, Classifier):
         self.temperature_ = float(temperature)
         self.means_ = model.means * moments.scale + moments.mean
         self.coef_ = model.weights.T / moments.scale / temperature
-        self.intercept_ = model.scores(-moments.mean / moments.scale, model.priors) / temperature
+        self.intercept_ = (
+            model.scores(-moments.mean / moments.scale, model.priors) / temperature
+        )
         return self
 
     def _choose(self, moments: Moments, scaled: Array, codes: Array) -> Tried:
@@ -191,7 +220,11 @@ class FewLabelClassifier(ProbabilityMixin, UnlabeledMixin, Classifier):
         shares = np.bincount(first_highest(best.scores[in_pool]), minlength=n_classes)
         moved = np.abs(shares / shares.sum() - 1 / n_classes).sum().round(9) / 2
         large = in_pool.sum() >= 3 * n_classes + 10
-        if large and not self.uneven and moved < min(NEARLY_EVEN, round(1 - best.accuracy, 9)):
+        if (
+            large
+            and not self.uneven
+            and moved < min(NEARLY_EVEN, round(1 - best.accuracy, 9))
+        ):
             even = attempt(Recipe(self.unlabeled_weight, N_STEPS, even=True))
             best = even if even.accuracy >= best.accuracy - CLEARLY_WORSE else best
         return best if best.accuracy >= alone.accuracy - CLEARLY_WORSE else alone

@@ -12,7 +12,9 @@ from mcl.labels import NO_LABEL, grade_codes, read_partial_labels
 
 Z = 1.96  # for 95% intervals
 UNSEEN_SHARE = 0.005  # added to each class's, since a sample can miss a rare one
-UNSEEN_ERRORS = 0.5  # added to each class's, since a sample can miss a rare kind of error
+UNSEEN_ERRORS = (
+    0.5  # added to each class's, since a sample can miss a rare kind of error
+)
 
 
 class Interval(NamedTuple):
@@ -65,14 +67,22 @@ def estimate_counts(
     chances = check_array(probabilities, dtype=float, input_name="probabilities")
     n_rows, n_classes = chances.shape
     order = np.arange(n_classes) if classes is None else np.asarray(classes)
-    if chances.min() < 0 or abs(chances.sum(axis=1) - 1).max() > 0.01 or len(order) != n_classes:
-        raise ValueError("probabilities needs a column for each class, and rows that sum to 1.")
+    if (
+        chances.min() < 0
+        or abs(chances.sum(axis=1) - 1).max() > 0.01
+        or len(order) != n_classes
+    ):
+        raise ValueError(
+            "probabilities needs a column for each class, and rows that sum to 1."
+        )
     labels, labeled = read_partial_labels(y, unlabeled, n_rows)
     sample = labeled if sampled is None else np.asarray(sampled)
     if sample.dtype != bool or sample.shape != labeled.shape:
         raise ValueError("sampled needs True or False for each row.")
     if sample.sum() < 2 or not labeled[sample].all():
-        raise ValueError("The random sample needs two rows or more, and a label for every one.")
+        raise ValueError(
+            "The random sample needs two rows or more, and a label for every one."
+        )
     truth = np.zeros_like(chances)
     truth[labeled, grade_codes(labels[labeled], order)] = 1
     known, n_unknown = truth.sum(axis=0), (~labeled).sum()
@@ -80,7 +90,9 @@ def estimate_counts(
         return Interval(known, known.astype(int), known.astype(int))
 
     # Probabilities that know the pool's mix leave smaller errors to correct.
-    shares = np.maximum(_corrected(chances, truth, sample), known) + UNSEEN_SHARE * n_rows
+    shares = (
+        np.maximum(_corrected(chances, truth, sample), known) + UNSEEN_SHARE * n_rows
+    )
     chances = chances * shares / (chances * shares).sum(axis=1, keepdims=True)
     # They are trusted as far as they foretell the sample's classes (power tuning).
     leads = chances - chances.mean(axis=0)
@@ -105,7 +117,9 @@ def estimate_counts(
     unknown = np.maximum(counts - known, 1e-12)
     estimate = known + n_unknown * unknown / unknown.sum()
     low = np.minimum(counts - below, estimate).clip(known).round(6)
-    high = (np.maximum(counts, known) + above).clip(estimate, known + n_unknown).round(6)
+    high = (
+        (np.maximum(counts, known) + above).clip(estimate, known + n_unknown).round(6)
+    )
     return Interval(estimate, np.floor(low).astype(int), np.ceil(high).astype(int))
 
 

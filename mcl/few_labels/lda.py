@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, log_softmax, softmax
 
-from mcl._base import Array, Classifier, Moments, ProbabilityMixin, check_choice, check_range
+from mcl._base import (
+    Array,
+    Classifier,
+    Moments,
+    ProbabilityMixin,
+    check_choice,
+    check_range,
+)
 from mcl._ties import first_highest
 from mcl.hiding import can_hide, hidden_in_turn
 from mcl.labels import NO_LABEL
@@ -61,7 +68,9 @@ def looks_uneven(model: Gaussians, X: Array, codes: Array) -> bool:
     # (Hotelling's test).
     contrasts = model.weights[:, 1:] - model.weights[:, :1]
     shift = (pool.mean(axis=0) - labeled.mean(axis=0)) @ contrasts
-    noise = np.atleast_2d(np.cov((pool @ contrasts).T)) * (1 / len(labeled) + 1 / len(pool))
+    noise = np.atleast_2d(np.cov((pool @ contrasts).T)) * (
+        1 / len(labeled) + 1 / len(pool)
+    )
     solution, _, rank, _ = np.linalg.lstsq(noise, shift, rcond=1e-10)
     return chdtrc(rank, shift @ solution) < 0.05
 
@@ -155,7 +164,9 @@ class SemiSupervisedLDA(ProbabilityMixin, UnlabeledMixin, Classifier):
         self.means_ = model.means * model.moments.scale + model.moments.mean
         return self
 
-    def _run_em(self, X: Array, codes: Array, max_iter: int) -> tuple[list[Gaussians], str]:
+    def _run_em(
+        self, X: Array, codes: Array, max_iter: int
+    ) -> tuple[list[Gaussians], str]:
         """The model at the start and after each step, and why the steps ended."""
         moments, in_pool = Moments(X), codes == NO_LABEL
         scaled = moments.standardize(X)
@@ -184,7 +195,9 @@ class SemiSupervisedLDA(ProbabilityMixin, UnlabeledMixin, Classifier):
                 return steps, "converged"
         return steps, "max_iter"
 
-    def _maximize(self, scaled: Array, memberships: Array, scatter: Array) -> tuple[Array, Array]:
+    def _maximize(
+        self, scaled: Array, memberships: Array, scatter: Array
+    ) -> tuple[Array, Array]:
         totals = memberships.sum(axis=0)
         means = memberships.T @ scaled / totals[:, None]
         covariance = (scatter - (means.T * totals) @ means) / totals.sum()
@@ -195,7 +208,9 @@ class SemiSupervisedLDA(ProbabilityMixin, UnlabeledMixin, Classifier):
 
     def _from_labels_alone(self, X: Array, codes: Array) -> Gaussians:
         """Unlike the start of EM, this does not even take its scaling from the pool."""
-        return self._run_em(X[codes != NO_LABEL], codes[codes != NO_LABEL], max_iter=0)[0][0]
+        return self._run_em(X[codes != NO_LABEL], codes[codes != NO_LABEL], max_iter=0)[
+            0
+        ][0]
 
     def _best_step(self, X: Array, codes: Array, n_steps: int) -> int:
         """The last step with the best Brier score on labels that are hidden in the pool in turn."""
@@ -203,14 +218,21 @@ class SemiSupervisedLDA(ProbabilityMixin, UnlabeledMixin, Classifier):
         spare = np.flatnonzero(can_hide(codes))
         losses = np.zeros((n_steps + 1, len(spare)))
         for hidden, fewer in hidden_in_turn(codes):
-            steps = [self._from_labels_alone(X, fewer), *self._run_em(X, fewer, n_steps)[0][1:]]
+            steps = [
+                self._from_labels_alone(X, fewer),
+                *self._run_em(X, fewer, n_steps)[0][1:],
+            ]
             steps += steps[-1:] * (len(losses) - len(steps))
             truth = codes[hidden, None] == np.arange(len(counts))
             for step, model in enumerate(steps):
                 # The hidden rows are mixed like the labelled ones, not like the pool.
-                scores = model.scores(model.moments.standardize(X[hidden]), counts / counts.sum())
+                scores = model.scores(
+                    model.moments.standardize(X[hidden]), counts / counts.sum()
+                )
                 errors = softmax(scores, axis=1) - truth
-                losses[step, np.searchsorted(spare, hidden)] = np.square(errors).sum(axis=1)
+                losses[step, np.searchsorted(spare, hidden)] = np.square(errors).sum(
+                    axis=1
+                )
         # A step is credited with its gain over the labels alone, less one standard error.
         gains = losses[0] - losses
         deviations = gains - gains.sum(axis=1, keepdims=True) / max(len(spare), 1)

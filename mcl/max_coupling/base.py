@@ -27,7 +27,9 @@ class GradeClassifier(MultiViewClassifier):
 
     classes: ArrayLike | None = None
 
-    def _encode(self, X: Array, y: ArrayLike, classes: ArrayLike | None, plain: bool) -> Array:
+    def _encode(
+        self, X: Array, y: ArrayLike, classes: ArrayLike | None, plain: bool
+    ) -> Array:
         """Learn the grades, and return the codes of `y`. A `plain` table has no views or cases."""
         grades, codes = encode_grades(y, classes, len(X))
         self._order_is_guessed = classes is None and grades.dtype.kind in "OUS"
@@ -45,7 +47,9 @@ class GradeClassifier(MultiViewClassifier):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = True  # scikit-learn's test classes have no order
+        tags.classifier_tags.poor_score = (
+            True  # scikit-learn's test classes have no order
+        )
         return tags
 
 

@@ -78,7 +78,9 @@ class MaxCoupledClassifier(MaximumOfViews):
         self._require_every_view(present)
         codes = self._read_grades(X, present, y, self.classes)
         learners = self._estimator_per_view(
-            default_svm() if self.estimator is None else for_codes(self.estimator, self.grades_)
+            default_svm()
+            if self.estimator is None
+            else for_codes(self.estimator, self.grades_)
         )
 
         single_view = present & (present.sum(axis=1, keepdims=True) == 1)
@@ -95,7 +97,9 @@ class MaxCoupledClassifier(MaximumOfViews):
                 assigned = self._add_rows_graded_rightly(X, present, assigned, codes)
             has_changed = (assigned != history[-1]).any(axis=0)
             for v, rows in enumerate(assigned.T):
-                if has_changed[v] and rows.any():  # a view left without rows keeps its model
+                if (
+                    has_changed[v] and rows.any()
+                ):  # a view left without rows keeps its model
                     block = X[rows][:, self.views_[v]]
                     self.estimators_[v] = fit_clone(learners[v], block, codes[rows])
             repeats = [np.array_equal(assigned, earlier) for earlier in history]
@@ -108,7 +112,12 @@ class MaxCoupledClassifier(MaximumOfViews):
         return self
 
     def _fit_first_models(
-        self, learners: list[Any], X: Array, codes: Array, assigned: Array, present: Array
+        self,
+        learners: list[Any],
+        X: Array,
+        codes: Array,
+        assigned: Array,
+        present: Array,
     ) -> None:
         # Only a semi-supervised learner also gets the view's other rows, without their labels.
         offered = present if self.method == "semi_supervised" else assigned
@@ -117,7 +126,9 @@ class MaxCoupledClassifier(MaximumOfViews):
             fit_clone(learners[v], X[rows][:, self.views_[v]], targets[rows, v])
             for v, rows in enumerate(offered.T)
         ]
-        if any(NO_LABEL in getattr(model, "classes_", ()) for model in self.estimators_):
+        if any(
+            NO_LABEL in getattr(model, "classes_", ()) for model in self.estimators_
+        ):
             raise ValueError(
                 'method="semi_supervised" needs an estimator that reads -1 as unlabelled, '
                 "such as TriTrainingClassifier(unlabeled=-1)."
@@ -126,7 +137,9 @@ class MaxCoupledClassifier(MaximumOfViews):
     def _assign_afresh(self, X: Array, present: Array, single_view: Array) -> Array:
         """Section 3.3: every multi-view row goes to the views that grade it highest."""
         assigned, multi_view = single_view.copy(), ~single_view.any(axis=1)
-        assigned[multi_view] = at_maximum(self._grade_views(X[multi_view], present[multi_view]))
+        assigned[multi_view] = at_maximum(
+            self._grade_views(X[multi_view], present[multi_view])
+        )
         return assigned
 
     def _add_rows_graded_rightly(
@@ -140,7 +153,9 @@ class MaxCoupledClassifier(MaximumOfViews):
 
     def _grade_views(self, X: Array, present: Array) -> Array:
         grades = np.full(present.shape, ABSENT)
-        for v, (model, columns) in enumerate(zip(self.estimators_, self.views_, strict=True)):
+        for v, (model, columns) in enumerate(
+            zip(self.estimators_, self.views_, strict=True)
+        ):
             if (rows := present[:, v]).any():
                 grades[rows, v] = model.predict(X[rows][:, columns])
         return grades

@@ -70,7 +70,9 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         self.n_iter_ = self.max_iter
         return self
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+    def partial_fit(
+        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None
+    ) -> Self:
         """Make one pass over the rows in their order.
 
         Parameters
@@ -88,7 +90,9 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         order = classes if self.classes is None else self.classes
         known = order if first else self.grades_
         if known is None:
-            raise ValueError("The first call to partial_fit needs classes: all grades, in order.")
+            raise ValueError(
+                "The first call to partial_fit needs classes: all grades, in order."
+            )
         grades = np.asarray(known).tolist()
         if classes is not None and set(np.asarray(classes).tolist()) != set(grades):
             raise ValueError(f"classes={classes!r} differs from the grades {grades}.")
@@ -112,7 +116,9 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
 
     def _start_weights(self) -> None:
         """Zero weights, and thresholds one apart around zero."""
-        self._in_view = np.array([np.isin(range(self.n_features_in_), v) for v in self.views_])
+        self._in_view = np.array(
+            [np.isin(range(self.n_features_in_), v) for v in self.views_]
+        )
         self.coef_ = np.zeros(self._in_view.shape)
         thresholds = np.arange(len(self.classes_) - 1) - (len(self.classes_) - 2) / 2
         self.thresholds_ = np.tile(thresholds, (len(self.views_), 1))
@@ -124,8 +130,14 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
             margins, grades = self._margins_and_grades(scaled[rows], present[rows])
             # The loss's slope in each margin. The paper's three cases come to one rule: it is
             # zero for a view below the maximum.
-            slopes = (expit(margins) - label_exceeds[rows]) * at_maximum(grades)[:, :, None]
-            self.coef_ -= self.learning_rate * (slopes.sum(axis=2).T @ scaled[rows]) * self._in_view
+            slopes = (expit(margins) - label_exceeds[rows]) * at_maximum(grades)[
+                :, :, None
+            ]
+            self.coef_ -= (
+                self.learning_rate
+                * (slopes.sum(axis=2).T @ scaled[rows])
+                * self._in_view
+            )
             self.thresholds_ += self.learning_rate * slopes.sum(axis=0)
 
     def _margins_and_grades(self, scaled: Array, present: Array) -> tuple[Array, Array]:

@@ -17,10 +17,16 @@ from mcl.scoring import UnlabeledMixin
 
 def _error_rate(answers: Array, truth: Array) -> Fraction:
     """Exact, as the acceptance rule compares products that are often equal. 1 without answers."""
-    return Fraction(int((answers != truth).sum()), len(truth)) if len(truth) else Fraction(1)
+    return (
+        Fraction(int((answers != truth).sum()), len(truth))
+        if len(truth)
+        else Fraction(1)
+    )
 
 
-def rows_to_accept(error: Fraction, last_error: Fraction, offered: int, last_size: int) -> int:
+def rows_to_accept(
+    error: Fraction, last_error: Fraction, offered: int, last_size: int
+) -> int:
     """How many of the `offered` rows keep the expected number of wrong labels falling."""
     if error >= last_error:
         return 0
@@ -81,7 +87,9 @@ class TriTrainingClassifier(UnlabeledMixin, Classifier):
         labeled = codes != NO_LABEL
         given = np.flatnonzero(labeled)
         bootstraps = rng.choice(given, size=(3, len(given)))
-        self.estimators_ = [fit_clone(learner, X[rows], codes[rows]) for rows in bootstraps]
+        self.estimators_ = [
+            fit_clone(learner, X[rows], codes[rows]) for rows in bootstraps
+        ]
 
         votes = self._votes(X)
         last_errors, last_sizes = [Fraction(1, 2)] * 3, [0] * 3
@@ -93,7 +101,9 @@ class TriTrainingClassifier(UnlabeledMixin, Classifier):
                 agreed = answers == second_answers
                 error = _error_rate(answers[agreed & labeled], codes[agreed & labeled])
                 offered = np.flatnonzero(agreed & ~labeled)
-                size = rows_to_accept(error, last_errors[pupil], len(offered), last_sizes[pupil])
+                size = rows_to_accept(
+                    error, last_errors[pupil], len(offered), last_sizes[pupil]
+                )
                 if size:
                     taught[pupil] = np.sort(rng.permutation(offered)[:size])
                     last_errors[pupil], last_sizes[pupil] = error, size

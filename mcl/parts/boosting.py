@@ -28,7 +28,11 @@ def search_dependence(loss: Callable[[float], float]) -> float:
     best = partial(_least, loss)
     if best(none, middle) == none:
         return best(none, slight)
-    return best(slight, middle) if best(middle, strong) == middle else best(strong, strongest)
+    return (
+        best(slight, middle)
+        if best(middle, strong) == middle
+        else best(strong, strongest)
+    )
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -112,22 +116,32 @@ class MaxOfPartsBoosting(MaxOfParts):
     def _find_ticks(self, X: Array) -> None:
         """Trees can tell a tick from a gap."""
 
-    def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
+    def _fit_parts(
+        self, parts: PartList, labels: Array, grades: Array, weights: Array
+    ) -> None:
         self._fills = np.full(self.n_features_in_, np.nan)
         table = self._table(parts)
         for j, is_used in enumerate(self._used_columns(parts).T):
             self._fills[j] = np.median(table[is_used, j]) if is_used.any() else np.nan
-        known = Evidence(parts.cases, grades, labels, weights / weights.mean(), len(self.classes_))
+        known = Evidence(
+            parts.cases, grades, labels, weights / weights.mean(), len(self.classes_)
+        )
         grower = Grower(table, self.max_depth, self.min_samples_leaf)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         booster = Booster(grower, known, self.learning_rate, self.max_iter, seed)
         fit = cache(booster.fit)
         if self.dependence == "estimate":
-            self.dependence_ = _least(lambda dependence: fit(dependence).loss, *DEPENDENCES)
+            self.dependence_ = _least(
+                lambda dependence: fit(dependence).loss, *DEPENDENCES
+            )
         elif self.dependence == "auto" and len(parts.cases) > parts.n_cases:
-            self.dependence_ = search_dependence(lambda dependence: fit(dependence).loss)
+            self.dependence_ = search_dependence(
+                lambda dependence: fit(dependence).loss
+            )
         else:  # a lone part has nothing to depend on
-            self.dependence_ = 0.0 if self.dependence == "auto" else float(self.dependence)
+            self.dependence_ = (
+                0.0 if self.dependence == "auto" else float(self.dependence)
+            )
         self._ensemble = fit(self.dependence_)
         self.held_out_loss_ = float(self._ensemble.loss)
         self.n_iter_ = len(self._ensemble.trees)
@@ -150,7 +164,11 @@ class MaxOfPartsBoosting(MaxOfParts):
         return Gumbel(self.dependence_, parts.cases, parts.n_cases)
 
     def _case_cdfs(self, parts: PartList) -> Array:
-        return self._copula(parts).case_cdfs(self._ensemble.probabilities(self._table(parts))).T
+        return (
+            self._copula(parts)
+            .case_cdfs(self._ensemble.probabilities(self._table(parts)))
+            .T
+        )
 
     def _given_labels(self, parts: PartList, labels: Array) -> Array:
         probabilities = self._ensemble.probabilities(self._table(parts))

@@ -56,7 +56,9 @@ def _as_table(X: Any, part_grades: Any = None) -> _Table:
         return _Table(X, np.full(len(X), None))
     grades: Array = np.ma.asarray(part_grades, dtype=object).filled(np.nan)
     if grades.shape != (len(X),):
-        raise ValueError(f"part_grades must have shape {(len(X),)}; got {grades.shape}.")
+        raise ValueError(
+            f"part_grades must have shape {(len(X),)}; got {grades.shape}."
+        )
     return _Table(X, grades)
 
 
@@ -67,7 +69,10 @@ def _as_labels(y: Any, n_samples: int) -> Any:
 
 
 def split_cases(
-    X: ArrayLike, y: ArrayLike | None, cases: ArrayLike, part_grades: ArrayLike | None = None
+    X: ArrayLike,
+    y: ArrayLike | None,
+    cases: ArrayLike,
+    part_grades: ArrayLike | None = None,
 ) -> tuple[Array, Any]:
     """Turn one row per part into one sample per case, for :class:`CaseClassifier`.
 
@@ -92,9 +97,13 @@ def split_cases(
     table = _as_table(X, part_grades)
     grouped = Cases(cases, len(table.X))
     names = grouped.names or range(len(grouped))
-    rows = np.split(grouped.of_row.argsort(kind="stable"), np.bincount(grouped.of_row).cumsum())
+    rows = np.split(
+        grouped.of_row.argsort(kind="stable"), np.bincount(grouped.of_row).cumsum()
+    )
     order = grouped.first_row.argsort()
-    bags = np.fromiter((Bag(names[case], rows[case], table) for case in order), dtype=object)
+    bags = np.fromiter(
+        (Bag(names[case], rows[case], table) for case in order), dtype=object
+    )
     if y is None:
         return bags, None
     table.labels = _as_labels(y, len(table.X))
@@ -122,7 +131,9 @@ def _stack(blocks: list[Any]) -> Any:
         return first
     if not hasattr(first, "iloc"):
         return np.concatenate(blocks)
-    return type(first)({name: np.concatenate([block[name] for block in blocks]) for name in first})
+    return type(first)(
+        {name: np.concatenate([block[name] for block in blocks]) for name in first}
+    )
 
 
 def _join(bags: list[Bag]) -> tuple[Any, Array, Array]:
@@ -133,18 +144,30 @@ def _join(bags: list[Bag]) -> tuple[Any, Array, Array]:
         blocks.append(_safe_indexing(table.X, rows))
         grades.append(table.part_grades[rows])
     ids = np.fromiter((bag.case for bag in bags), dtype=object)
-    if len(set(ids) - {None}) < len(ids):  # plain tables have no id, and a resample repeats some
+    if len(set(ids) - {None}) < len(
+        ids
+    ):  # plain tables have no id, and a resample repeats some
         ids = np.arange(len(bags))
-    return _stack(blocks), ids.repeat([len(bag) for bag in bags]), np.concatenate(grades)
+    return (
+        _stack(blocks),
+        ids.repeat([len(bag) for bag in bags]),
+        np.concatenate(grades),
+    )
 
 
 def _undo_renumbering(y: Any, bags: list[Bag]) -> Any:
     """The bags' own labels, if a wrapper such as `cross_val_predict` gave their ranks as `y`."""
     table = bags[0].table
-    if y.dtype.kind not in "iu" or table.labels is None or any(b.table is not table for b in bags):
+    if (
+        y.dtype.kind not in "iu"
+        or table.labels is None
+        or any(b.table is not table for b in bags)
+    ):
         return y
     own = table.labels[[bag.rows[0] for bag in bags]]
-    same_order = np.array_equal(encode_classes(y, len(y))[1], encode_classes(own, len(y))[1])
+    same_order = np.array_equal(
+        encode_classes(y, len(y))[1], encode_classes(own, len(y))[1]
+    )
     return own if same_order else y
 
 
@@ -207,14 +230,20 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         rows, ids, grades = _join(bags)
         extras = {"cases": ids, "part_grades": grades}
         if sample_weight is not None:
-            extras["sample_weight"] = Cases(None, len(bags)).weights(sample_weight)[case_of_row]
+            extras["sample_weight"] = Cases(None, len(bags)).weights(sample_weight)[
+                case_of_row
+            ]
         model = clone(self.estimator)
         if isinstance(model, Pipeline):
-            extras = {f"{model.steps[-1][0]}__{name}": value for name, value in extras.items()}
+            extras = {
+                f"{model.steps[-1][0]}__{name}": value for name, value in extras.items()
+            }
         with config_context(enable_metadata_routing=False):
             self.estimator_ = model.fit(rows, labels[case_of_row], **extras)
         self.classes_ = classes
-        self._own_labels = labels[np.unique(codes, return_index=True)[1]]  # the model's `classes_`
+        self._own_labels = labels[
+            np.unique(codes, return_index=True)[1]
+        ]  # the model's `classes_`
         return self
 
     def _ask(self, method: str, X: Any) -> Array:
@@ -238,7 +267,9 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_cases,)
         """
         predicted, grades = self._ask("predict", X), _last_step(self.estimator_).grades_
-        steps = grade_codes(predicted, grades)[:, None] - grade_codes(self._own_labels, grades)
+        steps = grade_codes(predicted, grades)[:, None] - grade_codes(
+            self._own_labels, grades
+        )
         # A grade that only parts had is no class, so the nearest one stands for it.
         return self.classes_[np.abs(steps).argmin(axis=1)]
 
@@ -255,5 +286,7 @@ class CaseClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_cases, n_classes)
         """
         probabilities = self._ask("predict_proba", X) + 1e-300
-        probabilities = probabilities[:, grade_codes(self._own_labels, self.estimator_.classes_)]
+        probabilities = probabilities[
+            :, grade_codes(self._own_labels, self.estimator_.classes_)
+        ]
         return probabilities / probabilities.sum(axis=1, keepdims=True)

@@ -28,8 +28,12 @@ class Cases:
             if len(missing := np.flatnonzero(~_is_known(ids))):
                 raise ValueError(f"cases has no id for row {missing[0]}.")
             seen: dict[Any, int] = {}
-            numbers = np.array([seen.setdefault(name, len(seen)) for name in given.tolist()])
-        _, self.first_row, self.of_row = np.unique(numbers, return_index=True, return_inverse=True)
+            numbers = np.array(
+                [seen.setdefault(name, len(seen)) for name in given.tolist()]
+            )
+        _, self.first_row, self.of_row = np.unique(
+            numbers, return_index=True, return_inverse=True
+        )
         self.names = given[self.first_row].tolist()
 
     def __len__(self) -> int:
@@ -59,7 +63,9 @@ class Cases:
                 f"sample_weight must have shape {self.of_row.shape}; got {weights.shape}."
             )
         if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-            raise ValueError("sample_weight must be finite, not negative, and not all zero.")
+            raise ValueError(
+                "sample_weight must be finite, not negative, and not all zero."
+            )
         return self.one_each(weights, "sample_weight")
 
 
@@ -81,7 +87,11 @@ def list_parts(X: Array, present: Array, cases: Cases) -> PartList:
 def _is_known(values: Any) -> Array:
     """Mark, flattened, what is neither NaN, None, pandas' NA nor masked."""
     known = is_labeled(np.asarray(values, dtype=object).ravel(), np.nan)
-    return known & ~np.ma.getmaskarray(values).ravel() if np.ma.isMaskedArray(values) else known
+    return (
+        known & ~np.ma.getmaskarray(values).ravel()
+        if np.ma.isMaskedArray(values)
+        else known
+    )
 
 
 def with_part_grades(classes: Array, grades: ArrayLike) -> Array:
@@ -94,7 +104,9 @@ def with_part_grades(classes: Array, grades: ArrayLike) -> Array:
     return np.union1d(classes, np.array(whole, dtype=int))
 
 
-def part_codes(grades: ArrayLike, name: str, shape: tuple[int, ...], classes: Array) -> Array:
+def part_codes(
+    grades: ArrayLike, name: str, shape: tuple[int, ...], classes: Array
+) -> Array:
     """Each known grade's position in `classes`, and NO_LABEL for the others."""
     given = np.asarray(grades, dtype=object)
     if given.shape != shape:
@@ -117,11 +129,15 @@ def check_grades(
     """Refuse a label that cannot be its case's highest grade. `grades` is shaped as `present`."""
     graded = grades != NO_LABEL
     if len(stray := np.flatnonzero((graded & ~present).any(axis=1))):
-        raise ValueError(f"Row {stray[0]} has a grade for a part whose columns are all NaN.")
+        raise ValueError(
+            f"Row {stray[0]} has a grade for a part whose columns are all NaN."
+        )
     highest = np.zeros(len(cases), dtype=int)
     np.maximum.at(highest, cases.of_row, grades.max(axis=1))
     all_graded = np.bincount(cases.of_row, (present & ~graded).any(axis=1)) == 0
-    if len(wrong := np.flatnonzero((highest > labels) | (all_graded & (highest < labels)))):
+    if len(
+        wrong := np.flatnonzero((highest > labels) | (all_graded & (highest < labels)))
+    ):
         case = wrong[0]
         label, worst = classes[[labels[case], highest[case]]].tolist()
         reason = f"the highest grade of its parts is {worst!r}"

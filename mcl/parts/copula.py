@@ -54,7 +54,9 @@ class Gumbel:
         joint = np.maximum(joint, TINY**2 * (grades == label))
         return joint / joint.sum(axis=0)
 
-    def log_likelihood(self, probabilities: Array, labels: Array) -> tuple[Array, Array]:
+    def log_likelihood(
+        self, probabilities: Array, labels: Array
+    ) -> tuple[Array, Array]:
         """Each case's log P(label), and its gradient in the scores behind a softmax."""
         label = labels[self.cases]
         grades = np.arange(len(probabilities))[:, None]
@@ -67,7 +69,9 @@ class Gumbel:
         case_cdfs = np.exp(-case_hazards)
         chance = np.maximum(case_cdfs[0] - case_cdfs[1], TINY)
         # The slopes of the log-likelihood in a part's log F(label) and -log F(label - 1).
-        of_case = case_cdfs / chance * case_hazards / np.maximum(totals, TINY**self.theta)
+        of_case = (
+            case_cdfs / chance * case_hazards / np.maximum(totals, TINY**self.theta)
+        )
         upper, lower = of_case.take(self.cases, axis=1) * terms / hazards
         gradient = within[0] * (upper / cdfs[0]) - within[1] * (lower / cdfs[1])
         return np.log(chance), gradient - probabilities * (upper - lower)

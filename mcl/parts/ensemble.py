@@ -46,9 +46,13 @@ class CompositeLikelihood:
         cases, _, labels, weights, n_grades = self.known
         shares = np.bincount(labels, weights, n_grades) / weights.sum()
         size = np.average(np.bincount(cases), weights=weights)
-        implied = np.diff(shares.cumsum() ** (size ** (-1 / self.copula.theta)), prepend=0)
+        implied = np.diff(
+            shares.cumsum() ** (size ** (-1 / self.copula.theta)), prepend=0
+        )
         of_parts = np.where(self.is_graded, self.marks, implied[:, None])
-        return np.log(np.average(of_parts, axis=1, weights=weights[cases]) + LEAST_SHARE)
+        return np.log(
+            np.average(of_parts, axis=1, weights=weights[cases]) + LEAST_SHARE
+        )
 
     def __call__(self, probabilities: Array) -> tuple[Array, Array]:
         """Each case's value, and its gradient in the parts' scores."""
@@ -56,9 +60,16 @@ class CompositeLikelihood:
         values, gradient = self.copula.log_likelihood(probabilities, self.known.labels)
         if not self.is_graded.any():
             return values, gradient
-        own = np.log(np.maximum((probabilities * self.marks).sum(axis=0), TINY)) * self.is_graded
+        own = (
+            np.log(np.maximum((probabilities * self.marks).sum(axis=0), TINY))
+            * self.is_graded
+        )
         values = values * self.label_tells + np.bincount(cases, own)
-        gradient = gradient * self.label_tells[cases] + self.marks - probabilities * self.is_graded
+        gradient = (
+            gradient * self.label_tells[cases]
+            + self.marks
+            - probabilities * self.is_graded
+        )
         return values, gradient
 
     def left_out(self, probabilities: Array) -> Array:
@@ -96,15 +107,23 @@ class Booster:
         rng = np.random.RandomState(seed)
         codes = rng.randint(2**31 - 1, size=len(grower.thresholds))
         row_keys = (codes[grower.marks].sum(axis=1) % PRIME) * (known.grades + 2)
-        ranks = np.lexsort((known.weights, np.bincount(known.cases, row_keys))).argsort()
-        self.places = np.lexsort((rng.permutation(len(ranks))[ranks], known.labels)).argsort()
+        ranks = np.lexsort(
+            (known.weights, np.bincount(known.cases, row_keys))
+        ).argsort()
+        self.places = np.lexsort(
+            (rng.permutation(len(ranks))[ranks], known.labels)
+        ).argsort()
 
     def fit(self, dependence: float) -> Ensemble:
         """Hold out each fold of cases in turn, and average the fits. A large fold is enough."""
         likelihood = CompositeLikelihood(self.known, dependence)
         n_fits = N_FOLDS if self.n_folds == N_FOLDS else 1
         fits = [self._without_fold(fold, likelihood) for fold in range(n_fits)]
-        trees = [tree._replace(values=tree.values / n_fits) for fit in fits for tree in fit.trees]
+        trees = [
+            tree._replace(values=tree.values / n_fits)
+            for fit in fits
+            for tree in fit.trees
+        ]
         return Ensemble(fits[0].start, trees, sum(fit.loss for fit in fits) / n_fits)
 
     def _without_fold(self, fold: int, likelihood: CompositeLikelihood) -> Ensemble:
@@ -122,10 +141,14 @@ class Booster:
             if (loss := -values @ shares) < best.loss - LEAST_GAIN:
                 best = Ensemble(start, trees.copy(), loss)
                 best_probabilities = probabilities
-            is_drawn = ~is_held & (rng.random(len(is_held))[self.places] < self.drawn_share)
+            is_drawn = ~is_held & (
+                rng.random(len(is_held))[self.places] < self.drawn_share
+            )
             weights = (self.known.weights * is_drawn)[self.known.cases]
             curvature = probabilities * (1 - probabilities)
             tree, output = self.grower.grow(gradient, curvature, weights, rng)
             scores += self.rate * output
             trees.append(tree._replace(values=self.rate * tree.values))
-        return best._replace(loss=best.loss - likelihood.left_out(best_probabilities) @ shares)
+        return best._replace(
+            loss=best.loss - likelihood.left_out(best_probabilities) @ shares
+        )

@@ -111,8 +111,12 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
         if self.views is None:
             warnings.warn(ONE_VIEW, UserWarning, stacklevel=2)
         labels = self._encode(X, y, self.classes, plain=self.views is None)
-        labels, grades = self._add_part_grades(labels, view_grades, "view_grades", present.shape)
-        return self._fit_cases(X, present, Cases(None, len(X)), labels, grades, sample_weight)
+        labels, grades = self._add_part_grades(
+            labels, view_grades, "view_grades", present.shape
+        )
+        return self._fit_cases(
+            X, present, Cases(None, len(X)), labels, grades, sample_weight
+        )
 
     def _view_cdfs(self, X: ArrayLike) -> tuple[Array, Array]:
         """P(view's grade <= k) in shape (n_samples, n_views, n_classes), and the views present."""
@@ -147,7 +151,9 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
         """
         cdfs, present = self._view_cdfs(X)
         self._warn_if_no_part_grade_was_seen(stacklevel=3)
-        return np.where(present[:, :, None], self._by_class(np.diff(cdfs, prepend=0)), np.nan)
+        return np.where(
+            present[:, :, None], self._by_class(np.diff(cdfs, prepend=0)), np.nan
+        )
 
     def predict_given_label(self, X: ArrayLike, y: ArrayLike) -> Array:
         """Give the distribution of each view's grade, once the row's label is known.

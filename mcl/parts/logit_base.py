@@ -28,14 +28,20 @@ from mcl.parts.objective import (
 )
 from mcl.parts.parts_base import ModelOfMaximum
 
-SCALING_ROWS = 16_384  # at a time, or the temporary arrays would be several times the input
+SCALING_ROWS = (
+    16_384  # at a time, or the temporary arrays would be several times the input
+)
 NO_PENALTY = 1e6  # a C that only keeps the weights of separable data finite
 SUMMARY_GAIN = 1e-5  # in log-likelihood: a last step of about 0.003 standard errors
-Training = tuple[list[Parts], Array, Array]  # each view's parts, and each case's label and weight
+Training = tuple[
+    list[Parts], Array, Array
+]  # each view's parts, and each case's label and weight
 
 
 def _standardize_in_place(features: Array, weights: Array) -> Moments:
-    first, *others = (slice(i, i + SCALING_ROWS) for i in range(0, len(features), SCALING_ROWS))
+    first, *others = (
+        slice(i, i + SCALING_ROWS) for i in range(0, len(features), SCALING_ROWS)
+    )
     moments = Moments(features[first], weights[first])
     for rows in others:
         moments.update(features[rows], weights[rows])
@@ -60,24 +66,32 @@ class LogitOfMaximum(ModelOfMaximum):
         check_choice("correlated", self.correlated, ("auto", True, False))
         check_choice("intervals", self.intervals, (True, False))
 
-    def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
+    def _fit_parts(
+        self, parts: PartList, labels: Array, grades: Array, weights: Array
+    ) -> None:
         # A grade that nothing has needs no threshold.
         self._seen = seen = np.union1d(labels, grades[grades != NO_LABEL])
         grades = np.where(grades == NO_LABEL, NO_LABEL, seen.searchsorted(grades))
-        transformer = getattr(self, "transformer", None)  # only a model of fixed views has one
+        transformer = getattr(
+            self, "transformer", None
+        )  # only a model of fixed views has one
         views = self._scale_views(parts, grades, weights, transformer)
         training = views, seen.searchsorted(labels), weights
         objective, optima = self._optimize(training, self.C, self.tol)
         optimum = optima[-1]
         if not optimum.converged:
-            message = f"{type(self).__name__} did not converge. Raise max_iter or lower C."
+            message = (
+                f"{type(self).__name__} did not converge. Raise max_iter or lower C."
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
         self.n_iter_ = optimum.n_iter
         self.log_likelihood_ = float(objective.penalty_at(optimum.point) - optimum.loss)
         self._store_in_units_of_x(objective.unpack(optimum.point))
         # A base learner's rows were picked by their predicted grades, so no interval would hold.
         is_wanted = self.intervals and transformer is None and not fitting_a_part.get()
-        self._estimates = self._estimate_without_penalty(training, optima) if is_wanted else None
+        self._estimates = (
+            self._estimate_without_penalty(training, optima) if is_wanted else None
+        )
 
     def _optimize(
         self, training: Training, C: float, tol: float, starts: Sequence[Optimum] = ()
@@ -96,11 +110,15 @@ class LogitOfMaximum(ModelOfMaximum):
             return objective, [independent]
         objective = PenalizedLikelihood(*training, C, correlated=True)
         objective.start[:-1] = independent.point * WIDENING
-        if len(starts) > 1 and abs(starts[1].point[-1]) > 1:  # near 0, the loss is flat in it
+        if (
+            len(starts) > 1 and abs(starts[1].point[-1]) > 1
+        ):  # near 0, the loss is flat in it
             objective.start = starts[1].point
         return objective, [independent, minimize(objective, self.max_iter, tol)]
 
-    def _estimate_without_penalty(self, training: Training, optima: list[Optimum]) -> Array | None:
+    def _estimate_without_penalty(
+        self, training: Training, optima: list[Optimum]
+    ) -> Array | None:
         """Step on from the `optima`. Returns a row of estimates and one of standard errors."""
         if self.C < NO_PENALTY:
             tol = SUMMARY_GAIN / (1 + optima[-1].loss)
@@ -109,8 +127,14 @@ class LogitOfMaximum(ModelOfMaximum):
         if len(optima) > 1:
             to_units = block_diag(to_units, np.copysign(1, optimum.point[-1]))
         std_error = optimum.standard_errors(to_units)
-        std_error[~to_units.any(axis=1)] = np.nan  # the data say nothing of a constant column
-        return np.array([to_units @ optimum.point, std_error]) if optimum.converged else None
+        std_error[~to_units.any(axis=1)] = (
+            np.nan
+        )  # the data say nothing of a constant column
+        return (
+            np.array([to_units @ optimum.point, std_error])
+            if optimum.converged
+            else None
+        )
 
     def _scale_views(
         self, parts: PartList, grades: Array, weights: Array, transformers: Any
@@ -121,7 +145,9 @@ class LogitOfMaximum(ModelOfMaximum):
         for v, transformer in enumerate(self._estimator_per_view(transformers)):
             own = by_case[parts.views[by_case] == v]
             features = self._view_columns(parts.X, parts.rows[own], v)
-            self._moments.append(_standardize_in_place(features, weights[parts.cases[own]]))
+            self._moments.append(
+                _standardize_in_place(features, weights[parts.cases[own]])
+            )
             if transformer is not None:
                 transformer = clone(transformer).fit(features)
                 features = np.asarray(transformer.transform(features))
@@ -186,12 +212,17 @@ class LogitOfMaximum(ModelOfMaximum):
 
     def _terms(self) -> Iterator[tuple[str, bool]]:
         """Each parameter's name, and whether it is a weight."""
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        names = getattr(
+            self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]
+        )
         for v, columns in enumerate(self.views_):
             whose = f" (view {v + 1})" if len(self.views_) > 1 else ""
             yield from ((names[column], True) for column in columns)
             yield from ((names[column] + whose, True) for column in self.shared_)
-            yield from ((f"{a}|{b}{whose}", False) for a, b in pairwise(self.grades_[self._seen]))
+            yield from (
+                (f"{a}|{b}{whose}", False)
+                for a, b in pairwise(self.grades_[self._seen])
+            )
 
     def _to_units_of_x(self) -> Array:
         """The matrix that turns scaled weights and gaps into `coef_` and `thresholds_`."""
@@ -215,7 +246,9 @@ class LogitOfMaximum(ModelOfMaximum):
             if self.transformers_[v] is None:
                 features = np.where(np.isnan(raw), moments.mean, raw)
             else:
-                features = np.asarray(self.transformers_[v].transform(moments.standardize(raw)))
+                features = np.asarray(
+                    self.transformers_[v].transform(moments.standardize(raw))
+                )
             margins[:-1, own] = self.thresholds_[v, :, None] - features @ self.coef_[v]
         return margins
 
@@ -244,7 +277,9 @@ class LogitOfMaximum(ModelOfMaximum):
         log_upto = np.maximum(log_logistic(upper), -1e4)
         log_misses = (log_logistic(lower) - log_upto).clip(-1e4, -1e-300)
         log_all_miss = sum_by(parts.cases, parts.n_cases, log_misses)[:, parts.cases]
-        log_joint = np.log(prior)[:, None] + sum_by(parts.cases, parts.n_cases, log_upto)
+        log_joint = np.log(prior)[:, None] + sum_by(
+            parts.cases, parts.n_cases, log_upto
+        )
         posterior = softmax(log_joint, axis=0)[:, parts.cases]
         any_reaches = (posterior * -np.expm1(log_all_miss)).sum(axis=0)
         another_reaches = posterior * -np.expm1(log_all_miss - log_misses)
@@ -252,7 +287,9 @@ class LogitOfMaximum(ModelOfMaximum):
         # A part is below the label only if another one reaches it.
         cdfs = np.zeros((len(self.classes_), len(each)))
         for k, margins in enumerate(padded[1:]):
-            log_cdf = np.minimum(log_logistic(margins - effects[:, None]) - log_upto, log_misses)
+            log_cdf = np.minimum(
+                log_logistic(margins - effects[:, None]) - log_upto, log_misses
+            )
             cdfs[k] = (another_reaches * np.exp(log_cdf)).sum(axis=0)
         given = np.diff(cdfs.T, prepend=0)
         given[each, label] = (posterior * -np.expm1(log_misses)).sum(axis=0)

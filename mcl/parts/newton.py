@@ -40,12 +40,17 @@ def minimize(objective: PenalizedLikelihood, max_iter: int, tol: float) -> Optim
         step = _newton_step(derivatives, free)
         for halvings in range(50):
             trial = np.maximum(point - step / 2**halvings, objective.lowest)
-            gain, trial_loss = derivatives.gradient @ (point - trial), objective.loss(trial)
+            gain, trial_loss = (
+                derivatives.gradient @ (point - trial),
+                objective.loss(trial),
+            )
             if gain >= 0 and trial_loss <= loss * (1 + 1e-12) - 1e-4 * gain:
                 break
         point, loss = trial, trial_loss
         converged = halvings == 0 and gain <= tol * (1 + loss)
-    return Optimum(point, loss, derivatives.convex - derivatives.concave, free, n_iter, converged)
+    return Optimum(
+        point, loss, derivatives.convex - derivatives.concave, free, n_iter, converged
+    )
 
 
 def _newton_step(derivatives: Derivatives, free: Array) -> Array:

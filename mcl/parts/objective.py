@@ -100,17 +100,26 @@ class _ChainRule:
         self.owners, self.n_owners, self.spans = owners, n_owners, spans
         # A column per margin, with one entry, in its owner's row. Only the entries ever change.
         self.adders = [
-            csc_array((np.ones(len(rows)), rows, np.arange(len(rows) + 1)), (n_owners, len(rows)))
+            csc_array(
+                (np.ones(len(rows)), rows, np.arange(len(rows) + 1)),
+                (n_owners, len(rows)),
+            )
             for rows in (np.concatenate([owners[span]] * 2) for span in spans)
         ]
 
-    def __call__(self, slopes: Array, jacobians: list[Array], node: float | None) -> Array:
+    def __call__(
+        self, slopes: Array, jacobians: list[Array], node: float | None
+    ) -> Array:
         columns = []
-        for adder, span, jacobian in zip(self.adders, self.spans, jacobians, strict=True):
+        for adder, span, jacobian in zip(
+            self.adders, self.spans, jacobians, strict=True
+        ):
             adder.data = slopes[:, span].ravel()
             columns.append(adder @ jacobian.reshape(-1, jacobian.shape[-1]))
         if node is not None:
-            columns.append(-node * sum_by(self.owners, self.n_owners, slopes.sum(axis=0))[:, None])
+            columns.append(
+                -node * sum_by(self.owners, self.n_owners, slopes.sum(axis=0))[:, None]
+            )
         return np.concatenate(columns, axis=1)
 
 
@@ -118,7 +127,12 @@ class _Chunk:
     """Some cases' share of the loss. A part's margins are at two ends, LOWER and UPPER."""
 
     def __init__(
-        self, views: list[Parts], labels: Array, weights: Array, n_grades: int, correlated: bool
+        self,
+        views: list[Parts],
+        labels: Array,
+        weights: Array,
+        n_grades: int,
+        correlated: bool,
     ) -> None:
         self.weights = weights
         self.features = [view.features for view in views]
@@ -126,7 +140,9 @@ class _Chunk:
         self.nodes, self.prior = effect_nodes(correlated)
         sizes = [len(view.cases) for view in views]
         self.spans = _slices(sizes)  # each view's parts
-        self.blocks = _slices([x.shape[1] + n_grades - 1 for x in self.features])  # its parameters
+        self.blocks = _slices(
+            [x.shape[1] + n_grades - 1 for x in self.features]
+        )  # its parameters
         self.cases = cases = np.concatenate([view.cases for view in views])
         grades = np.concatenate([view.grades for view in views])
 
@@ -143,23 +159,37 @@ class _Chunk:
         reached = np.bincount(cases, grades == labels[cases])[cases] > 0
         highest = np.where(graded, grades, labels[cases])
         ends = np.stack([np.where(reached & ~graded, 0, highest), highest + 1])
-        self.threshold_index = ends + (n_grades + 1) * np.arange(len(views)).repeat(sizes)
+        self.threshold_index = ends + (n_grades + 1) * np.arange(len(views)).repeat(
+            sizes
+        )
         self.gaps_passed = ends[:, :, None] > np.arange(n_grades - 1)
 
     def evaluate(self, model: Coefficients) -> Evaluation:
-        scores = np.concatenate([x @ w for x, w in zip(self.features, model.weights, strict=True)])
+        scores = np.concatenate(
+            [x @ w for x, w in zip(self.features, model.weights, strict=True)]
+        )
         margins = model.thresholds.take(self.threshold_index) - scores
-        log_cdfs = log_logistic(margins - model.effect_scale * self.nodes[:, None, None])
-        log_below, log_upto = sum_by(self.groups, len(self.group_cases), log_cdfs).swapaxes(0, 1)
-        inside = np.maximum(-np.expm1(log_below - log_upto), 1e-100)  # (upto - below) / upto
+        log_cdfs = log_logistic(
+            margins - model.effect_scale * self.nodes[:, None, None]
+        )
+        log_below, log_upto = sum_by(
+            self.groups, len(self.group_cases), log_cdfs
+        ).swapaxes(0, 1)
+        inside = np.maximum(
+            -np.expm1(log_below - log_upto), 1e-100
+        )  # (upto - below) / upto
         losses, odds = -log_upto - np.log(inside), 1 / inside - 1
         if not self.correlated:
             loss = (self.group_weights * losses).sum()
             return Evaluation(loss, log_cdfs, odds, np.ones((1, self.n_cases)))
-        log_joint = np.log(self.prior)[:, None] - sum_by(self.group_cases, self.n_cases, losses)
+        log_joint = np.log(self.prior)[:, None] - sum_by(
+            self.group_cases, self.n_cases, losses
+        )
         posterior = softmax(log_joint, axis=0)
         # At any node, likelihood = joint / posterior. The likeliest node is the safest to ask.
-        loss = (self.weights * (np.log(posterior.max(axis=0)) - log_joint.max(axis=0))).sum()
+        loss = (
+            self.weights * (np.log(posterior.max(axis=0)) - log_joint.max(axis=0))
+        ).sum()
         return Evaluation(loss, log_cdfs, odds, posterior)
 
     def _slopes(self, at: Evaluation) -> tuple[Array, Array]:
@@ -168,24 +198,39 @@ class _Chunk:
         odds = at.odds.take(self.groups, axis=1)[:, None]
         return signed_survival, (odds + IS_UPPER) * signed_survival
 
-    def add_derivatives(self, at: Evaluation, jacobians: list[Array], totals: Derivatives) -> None:
+    def add_derivatives(
+        self, at: Evaluation, jacobians: list[Array], totals: Derivatives
+    ) -> None:
         gradient, convex, concave = totals
         signed_survival, slopes = self._slopes(at)
         mass = at.posterior * self.weights  # (node, case)
-        weighted_slopes = mass.take(self.cases, axis=1)[:, None] * slopes  # (node, end, part)
-        curvatures = np.abs(weighted_slopes) * np.exp(at.log_cdfs)  # |g| F, in the same shape
+        weighted_slopes = (
+            mass.take(self.cases, axis=1)[:, None] * slopes
+        )  # (node, end, part)
+        curvatures = np.abs(weighted_slopes) * np.exp(
+            at.log_cdfs
+        )  # |g| F, in the same shape
 
         # Each margin adds g z to the gradient, and |g| F z z' to one side of the Hessian.
-        mean_slopes, mean_curvatures = weighted_slopes.sum(axis=0), curvatures.sum(axis=0)
-        for span, block, jacobian in zip(self.spans, self.blocks, jacobians, strict=True):
+        mean_slopes, mean_curvatures = (
+            weighted_slopes.sum(axis=0),
+            curvatures.sum(axis=0),
+        )
+        for span, block, jacobian in zip(
+            self.spans, self.blocks, jacobians, strict=True
+        ):
             for end, hessian in ((LOWER, concave), (UPPER, convex)):
                 gradient[block] += mean_slopes[end, span] @ jacobian[end]
-                hessian[block, block] += _gram(jacobian[end], mean_curvatures[end, span])
+                hessian[block, block] += _gram(
+                    jacobian[end], mean_curvatures[end, span]
+                )
 
         # Each group adds r (1 + r) d d', at every node.
         contrast_weights = mass.take(self.group_cases, axis=1) * at.odds * (1 + at.odds)
         for q, node in enumerate(self.nodes if self.correlated else [None]):
-            contrasts = self.by_group(-signed_survival[q], jacobians, node)  # (group, parameter)
+            contrasts = self.by_group(
+                -signed_survival[q], jacobians, node
+            )  # (group, parameter)
             convex += _gram(contrasts, contrast_weights[q])
         if self.correlated:
             self._add_effect_scale(weighted_slopes, curvatures, jacobians, totals)
@@ -202,7 +247,9 @@ class _Chunk:
         first = np.bincount(self.cases, slopes.sum(axis=0))
         second = np.bincount(self.group_cases, odds * (1 + odds) * contrasts**2)
         second -= np.bincount(self.cases, (slopes * np.exp(log_cdfs)).sum(axis=0))
-        gradients = _ChainRule(self.cases, self.n_cases, self.spans)(slopes, jacobians, None)
+        gradients = _ChainRule(self.cases, self.n_cases, self.spans)(
+            slopes, jacobians, None
+        )
         return np.column_stack([gradients, (second - first**2) / 2])
 
     def jacobians(self) -> list[Array]:
@@ -211,18 +258,27 @@ class _Chunk:
         for features, span in zip(self.features, self.spans, strict=True):
             n_parts, width = features.shape
             jacobian = np.empty((2, n_parts, width + self.gaps_passed.shape[-1]))
-            jacobian[..., :width], jacobian[..., width:] = -features, self.gaps_passed[:, span]
+            jacobian[..., :width], jacobian[..., width:] = (
+                -features,
+                self.gaps_passed[:, span],
+            )
             jacobians.append(jacobian)
         return jacobians
 
     def _add_effect_scale(
-        self, slopes: Array, curvatures: Array, jacobians: list[Array], totals: Derivatives
+        self,
+        slopes: Array,
+        curvatures: Array,
+        jacobians: list[Array],
+        totals: Derivatives,
     ) -> None:
         """The terms of the last parameter, whose entry of z is -u and so differs by node."""
         totals.gradient[-1] -= self.nodes @ slopes.sum(axis=(1, 2))
         for end, hessian in ((LOWER, totals.concave), (UPPER, totals.convex)):
             hessian[-1, -1] += self.nodes**2 @ curvatures[:, end].sum(axis=1)
-            for span, block, jacobian in zip(self.spans, self.blocks, jacobians, strict=True):
+            for span, block, jacobian in zip(
+                self.spans, self.blocks, jacobians, strict=True
+            ):
                 mixed = -self.nodes @ curvatures[:, end, span] @ jacobian[end]
                 hessian[-1, block] += mixed
                 hessian[block, -1] += mixed
@@ -248,15 +304,24 @@ class PenalizedLikelihood:
     """
 
     def __init__(
-        self, views: list[Parts], labels: Array, weights: Array, C: float, correlated: bool
+        self,
+        views: list[Parts],
+        labels: Array,
+        weights: Array,
+        C: float,
+        correlated: bool,
     ) -> None:
-        known = np.concatenate([labels, *(view.grades[view.grades != NO_LABEL] for view in views)])
+        known = np.concatenate(
+            [labels, *(view.grades[view.grades != NO_LABEL] for view in views)]
+        )
         gaps = np.diff(logit(np.bincount(known).cumsum()[:-1] / len(known)), prepend=0)
         self.correlated, self.n_gaps = correlated, len(gaps)
         self.chunks: list[_Chunk] = []
         for cases in _case_ranges(views):
             own = [_within(view, cases) for view in views]
-            self.chunks += [_Chunk(own, labels[cases], weights[cases], len(gaps) + 1, correlated)]
+            self.chunks += [
+                _Chunk(own, labels[cases], weights[cases], len(gaps) + 1, correlated)
+            ]
 
         self.blocks = self.chunks[0].blocks
         size = self.blocks[-1].stop + correlated
@@ -281,8 +346,12 @@ class PenalizedLikelihood:
         for v, block in enumerate(self.blocks):
             first_gap = block.stop - self.n_gaps
             weights.append(parameters[block.start : first_gap])
-            np.add.accumulate(parameters[first_gap : block.stop], out=thresholds[v, 1:-1])
-        return Coefficients(weights, thresholds, parameters[-1] if self.correlated else 0.0)
+            np.add.accumulate(
+                parameters[first_gap : block.stop], out=thresholds[v, 1:-1]
+            )
+        return Coefficients(
+            weights, thresholds, parameters[-1] if self.correlated else 0.0
+        )
 
     def _evaluate_first(self, parameters: Array) -> tuple[Coefficients, Evaluation]:
         if self._latest is None or self._latest[0] != parameters.tobytes():
@@ -296,12 +365,18 @@ class PenalizedLikelihood:
     def loss(self, parameters: Array) -> float:
         model, first = self._evaluate_first(parameters)
         penalty = self.penalty_at(parameters)
-        return penalty + first.loss + sum(chunk.evaluate(model).loss for chunk in self.chunks[1:])
+        return (
+            penalty
+            + first.loss
+            + sum(chunk.evaluate(model).loss for chunk in self.chunks[1:])
+        )
 
     def derivatives(self, parameters: Array) -> Derivatives:
         model, first = self._evaluate_first(parameters)
         penalty = self.penalty
-        totals = Derivatives(penalty @ parameters, penalty.copy(), np.zeros(penalty.shape))
+        totals = Derivatives(
+            penalty @ parameters, penalty.copy(), np.zeros(penalty.shape)
+        )
         self.chunks[0].add_derivatives(first, self._first_jacobians, totals)
         for chunk in self.chunks[1:]:
             chunk.add_derivatives(chunk.evaluate(model), chunk.jacobians(), totals)
@@ -315,7 +390,9 @@ class PenalizedLikelihood:
             slopes = chunk.case_slopes(chunk.evaluate(model), chunk.jacobians())
             slope += chunk.weights @ slopes[:, -1]
             information += _gram(slopes, chunk.weights)
-        information += np.diag(1e-9 * (1 + information.diagonal()))  # for columns that repeat
+        information += np.diag(
+            1e-9 * (1 + information.diagonal())
+        )  # for columns that repeat
         doubt = np.linalg.inv(information)[-1, -1]
         # A strong effect on graded parts makes the step far too short, but leaves it significant.
         return bool(-slope * doubt > min(SLIGHT_VARIANCE, 2 * np.sqrt(abs(doubt))))

@@ -8,7 +8,10 @@ from mcl.parts.cases import PartList
 from mcl.parts.newton import minimize
 from mcl.parts.objective import Parts, PenalizedLikelihood, sum_by
 
-MOST_CASES, MOST_COLUMNS = 1000, 20  # enough to see a large gain, at a small and bounded cost
+MOST_CASES, MOST_COLUMNS = (
+    1000,
+    20,
+)  # enough to see a large gain, at a small and bounded cost
 # "Far better" is this many roots of the number of cases, in log-likelihood.
 REVERSED, SHUFFLED = 1, 3  # an order that the data picked gains more by chance
 FEWEST_CASES = 36  # fewer must gain as much as this many
@@ -35,14 +38,18 @@ def _telling_columns(X: Array, codes: Array) -> Array:
     return scaled[:, np.argsort(-strengths.round(9), kind="stable")[:MOST_COLUMNS]]
 
 
-def check_order(parts: PartList, columns: list[Array], labels: Array, grades: Array) -> None:
+def check_order(
+    parts: PartList, columns: list[Array], labels: Array, grades: Array
+) -> None:
     """Refuse `grades` if a logit of each view's `columns` fits far better in another order.
 
     The rivals are the reverse, for a falling scale, and the features' order, for numbered words.
     """
     drawn = np.sort(np.random.RandomState(0).permutation(parts.n_cases)[:MOST_CASES])
     seen, codes = np.unique(labels[drawn], return_inverse=True)
-    if len(seen) == 1 or len(parts.cases) == parts.n_cases:  # no case has a maximum to take
+    if (
+        len(seen) == 1 or len(parts.cases) == parts.n_cases
+    ):  # no case has a maximum to take
         return
     by_case = parts.cases.argsort(kind="stable")
     by_case = by_case[np.isin(parts.cases[by_case], drawn)]
@@ -50,20 +57,32 @@ def check_order(parts: PartList, columns: list[Array], labels: Array, grades: Ar
     for v in np.unique(parts.views[by_case]):
         own = by_case[parts.views[by_case] == v]
         cases = drawn.searchsorted(parts.cases[own])
-        features = _telling_columns(parts.X[parts.rows[own, None], columns[v]], codes[cases])
+        features = _telling_columns(
+            parts.X[parts.rows[own, None], columns[v]], codes[cases]
+        )
         views.append(Parts(features, cases, np.full(len(own), NO_LABEL)))
         totals.append(sum_by(cases, len(drawn), features.T).T)
 
     def loss(order: tuple[int, ...]) -> float:
         ranks = np.argsort(order)[codes]
-        objective = PenalizedLikelihood(views, ranks, np.ones(len(drawn)), 1.0, correlated=False)
+        objective = PenalizedLikelihood(
+            views, ranks, np.ones(len(drawn)), 1.0, correlated=False
+        )
         return minimize(objective, max_iter=20, tol=1e-2).loss
 
-    rising, suggested = tuple(range(len(seen))), tuple(order_by_features(np.hstack(totals), codes))
-    losses = {order: loss(order) for order in {rising, rising[::-1], suggested, suggested[::-1]}}
+    rising, suggested = (
+        tuple(range(len(seen))),
+        tuple(order_by_features(np.hstack(totals), codes)),
+    )
+    losses = {
+        order: loss(order)
+        for order in {rising, rising[::-1], suggested, suggested[::-1]}
+    }
     best = min(sorted(losses), key=losses.__getitem__)
     unit = np.sqrt(max(len(drawn), FEWEST_CASES))
-    if losses[rising] > min(losses[rising[::-1]] + REVERSED * unit, losses[best] + SHUFFLED * unit):
+    if losses[rising] > min(
+        losses[rising[::-1]] + REVERSED * unit, losses[best] + SHUFFLED * unit
+    ):
         raise ValueError(
             f"The grades fit far better in the order {grades[seen[list(best)]].tolist()}, from "
             "best to worst, than as numbers that rise. State their true order in classes."

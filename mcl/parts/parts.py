@@ -61,7 +61,12 @@ class _OnePerCase(ClassifierMixin, BaseEstimator):
     """A fitted model as a scorer must see it: with one answer for each case."""
 
     def __init__(self, model: Any, cases: ArrayLike, rows: Array) -> None:
-        self.model, self.cases, self.rows, self.classes_ = model, cases, rows, model.classes_
+        self.model, self.cases, self.rows, self.classes_ = (
+            model,
+            cases,
+            rows,
+            model.classes_,
+        )
 
     def predict(self, X: ArrayLike) -> Array:
         return self.model.predict(X, cases=self.cases)[self.rows]
@@ -75,7 +80,12 @@ class _CaseScorer:
     scorer: Callable[..., float]
 
     def __call__(
-        self, model: Any, X: ArrayLike, y: ArrayLike, cases: Any = None, sample_weight: Any = None
+        self,
+        model: Any,
+        X: ArrayLike,
+        y: ArrayLike,
+        cases: Any = None,
+        sample_weight: Any = None,
     ) -> float:
         if cases is None:
             raise ValueError(
@@ -85,7 +95,9 @@ class _CaseScorer:
         grouped = Cases(cases, np.shape(X)[0])
         labels = grouped.one_each(read_labels(y, len(grouped.of_row)))
         weights = weights_of(grouped.first_row, sample_weight)
-        return self.scorer(_OnePerCase(model, cases, grouped.first_row), X, labels, **weights)
+        return self.scorer(
+            _OnePerCase(model, cases, grouped.first_row), X, labels, **weights
+        )
 
     def get_metadata_routing(self) -> MetadataRequest:
         return requesting("cases", "sample_weight")

@@ -37,7 +37,9 @@ class ModelOfMaximum(GradeClassifier):
     empty: str = "error"
     decision: str = "mode"
 
-    def _fit_parts(self, parts: PartList, labels: Array, grades: Array, weights: Array) -> None:
+    def _fit_parts(
+        self, parts: PartList, labels: Array, grades: Array, weights: Array
+    ) -> None:
         """Learn from each case's label and weight, and from each part's grade or NO_LABEL.
 
         Every case has a part and a positive weight. Some of `grades_` may not occur.
@@ -70,7 +72,9 @@ class ModelOfMaximum(GradeClassifier):
     def _resolve_columns(self) -> None:
         super()._resolve_columns()
         self.shared_ = np.array([], dtype=int)
-        if self.shared is None or (isinstance(self.shared, list | tuple) and not self.shared):
+        if self.shared is None or (
+            isinstance(self.shared, list | tuple) and not self.shared
+        ):
             return
         names = getattr(self, "feature_names_in_", None)
         self.shared_ = _columns(self.shared, "shared", self.n_features_in_, names)
@@ -91,7 +95,13 @@ class ModelOfMaximum(GradeClassifier):
         return codes, part_codes(grades, name, shape, self.grades_)
 
     def _fit_cases(
-        self, X: Array, present: Array, cases: Cases, y: Array, grades: Array, sample_weight: Any
+        self,
+        X: Array,
+        present: Array,
+        cases: Cases,
+        y: Array,
+        grades: Array,
+        sample_weight: Any,
     ) -> Self:
         """Fit on the rows' codes `y`, and on the parts' `grades`, which are shaped as `present`."""
         labels = cases.one_each(y)
@@ -105,10 +115,15 @@ class ModelOfMaximum(GradeClassifier):
         self._saw_part_grade = bool((sizes == 1).any() or (grades != NO_LABEL).any())
 
         kept = sizes > 0  # a case without parts has probability 1
-        parts = parts._replace(cases=(kept.cumsum() - 1)[parts.cases], n_cases=int(kept.sum()))
+        parts = parts._replace(
+            cases=(kept.cumsum() - 1)[parts.cases], n_cases=int(kept.sum())
+        )
         labels = labels[kept]
         # A part that is graded below its label shows which way the grades run.
-        if self.classes is None and not (grades < labels[parts.cases])[grades != NO_LABEL].any():
+        if (
+            self.classes is None
+            and not (grades < labels[parts.cases])[grades != NO_LABEL].any()
+        ):
             columns = [np.concatenate([view, self.shared_]) for view in self.views_]
             check_order(parts, columns, labels, self.grades_)
         self._fit_parts(parts, labels, grades, weights[kept])
@@ -139,7 +154,9 @@ class ModelOfMaximum(GradeClassifier):
             return lower_median(cdfs)
         return first_highest(np.diff(cdfs, prepend=0))
 
-    def _explain(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike | None) -> tuple[Array, Array]:
+    def _explain(
+        self, X: ArrayLike, y: ArrayLike, cases: ArrayLike | None
+    ) -> tuple[Array, Array]:
         """Given the labels, each row's and view's distribution, and its chance of the label."""
         X, present = self._read_parts(X)
         self._warn_if_no_part_grade_was_seen()
@@ -200,10 +217,14 @@ class MaxOfParts(ModelOfMaximum):
         X, present = self._read_parts(X, reset=True)
         grouped = Cases(cases, len(X))
         self._had_several_parts = len(grouped) < len(X)
-        codes = self._encode(X, y, self.classes, plain=self.views is None and cases is None)
+        codes = self._encode(
+            X, y, self.classes, plain=self.views is None and cases is None
+        )
         codes, own = self._add_part_grades(codes, part_grades, "part_grades", (len(X),))
         # The grade of a row without a part stays in, to be refused.
-        grades = np.where(present | ~present.any(axis=1, keepdims=True), own[:, None], NO_LABEL)
+        grades = np.where(
+            present | ~present.any(axis=1, keepdims=True), own[:, None], NO_LABEL
+        )
         return self._fit_cases(X, present, grouped, codes, grades, sample_weight)
 
     def _read_parts(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
@@ -249,7 +270,9 @@ class MaxOfParts(ModelOfMaximum):
         """
         return self._by_class(np.diff(self._row_cdfs(X, cases), prepend=0))
 
-    def predict_given_label(self, X: ArrayLike, y: ArrayLike, cases: ArrayLike) -> Array:
+    def predict_given_label(
+        self, X: ArrayLike, y: ArrayLike, cases: ArrayLike
+    ) -> Array:
         """Give the distribution of each part's grade, once its case's label is known.
 
         Parameters
@@ -308,4 +331,6 @@ class MaxOfParts(ModelOfMaximum):
         grouped = Cases(cases, len(predicted))
         labels = grouped.one_each(read_labels(y, len(predicted)))
         weights = grouped.weights(sample_weight)
-        return float(accuracy_score(labels, predicted[grouped.first_row], sample_weight=weights))
+        return float(
+            accuracy_score(labels, predicted[grouped.first_row], sample_weight=weights)
+        )

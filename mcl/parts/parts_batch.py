@@ -8,7 +8,9 @@ from sklearn.base import clone
 from mcl._base import Array
 
 
-def batch_over_parts(start: Any, X: Array, y: Array, cases: Array, max_iter: int = 20) -> Any:
+def batch_over_parts(
+    start: Any, X: Array, y: Array, cases: Array, max_iter: int = 20
+) -> Any:
     """From a fitted `start`, give each label to the parts that are graded highest, and refit.
 
     Grades and cases are numbered from 0. It stops as `MaxCoupledClassifier` does.

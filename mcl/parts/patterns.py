@@ -21,16 +21,23 @@ class ModelPerPattern(MultiViewClassifier):
         self.views = views
 
     def _patterns(self, present: Array) -> Array:
-        return np.where(present.sum(axis=1) == 1, present.argmax(axis=1), len(self.views_))
+        return np.where(
+            present.sum(axis=1) == 1, present.argmax(axis=1), len(self.views_)
+        )
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, present = self._read_views(X, reset=True)
         self.classes_, codes = encode_classes(y, len(X))
-        self._columns, self.estimators_ = [*self.views_, np.concatenate(self.views_)], []
+        self._columns, self.estimators_ = (
+            [*self.views_, np.concatenate(self.views_)],
+            [],
+        )
         for pattern, columns in enumerate(self._columns):
             if not (rows := self._patterns(present) == pattern).any():
                 rows = ~np.isnan(X[:, columns]).all(axis=1)
-            self.estimators_.append(fit_clone(self.estimator, X[rows][:, columns], codes[rows]))
+            self.estimators_.append(
+                fit_clone(self.estimator, X[rows][:, columns], codes[rows])
+            )
         return self
 
     def _predict_codes(self, X: ArrayLike) -> Array:
@@ -38,5 +45,7 @@ class ModelPerPattern(MultiViewClassifier):
         patterns, codes = self._patterns(present), np.zeros(len(X), dtype=int)
         for pattern in np.unique(patterns):
             rows = patterns == pattern
-            codes[rows] = self.estimators_[pattern].predict(X[rows][:, self._columns[pattern]])
+            codes[rows] = self.estimators_[pattern].predict(
+                X[rows][:, self._columns[pattern]]
+            )
         return codes

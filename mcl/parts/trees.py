@@ -70,12 +70,18 @@ class Grower:
             n_passed = per_column[j].searchsorted(np.fmax(X[:, j], -np.inf))
             marks[:, j] = np.where(n_passed > 0, first + n_passed - 1, last)
         marks.sort(axis=1)
-        self.marks = marks.compress((marks < last).any(axis=0), axis=1)  # few, if one-hot
+        self.marks = marks.compress(
+            (marks < last).any(axis=0), axis=1
+        )  # few, if one-hot
         self.varying = np.flatnonzero(counts)
         # Which row is in which node's bin. It is refilled, as making one costs more than using it.
-        self._bins = csc_array((2 ** max(max_depth - 2, 0) * len(self.thresholds), len(X)))
+        self._bins = csc_array(
+            (2 ** max(max_depth - 2, 0) * len(self.thresholds), len(X))
+        )
 
-    def _sums_above(self, is_in: Array, nodes: Array, n_nodes: int, stats: Array) -> Array:
+    def _sums_above(
+        self, is_in: Array, nodes: Array, n_nodes: int, stats: Array
+    ) -> Array:
         """Sum `stats` over some rows above each threshold: (n_stats, n_nodes, n_thresholds)."""
         width = len(self.thresholds)
         marks = self.marks.compress(is_in, axis=0)
@@ -84,19 +90,27 @@ class Grower:
         self._bins.data = np.ones(marks.size)
         self._bins.indices = marks.ravel()
         self._bins.indptr[1:] = marks.shape[1] * is_in.cumsum()
-        histograms = (self._bins @ stats)[: n_nodes * width].T.reshape(-1, n_nodes, width)
+        histograms = (self._bins @ stats)[: n_nodes * width].T.reshape(
+            -1, n_nodes, width
+        )
         below = histograms.cumsum(axis=2) - histograms
         return below.take(self.column_ends, axis=2) - below
 
     def grow(
-        self, gradient: Array, curvature: Array, weights: Array, rng: np.random.RandomState
+        self,
+        gradient: Array,
+        curvature: Array,
+        weights: Array,
+        rng: np.random.RandomState,
     ) -> tuple[Tree, Array]:
         """Fit the gradient by least squares on half the columns, with a Newton step in each leaf.
 
         Rows of weight 0 take no part. Returns the tree, and its output for every row.
         """
         n_leaves = 2**self.max_depth
-        tree = Tree(np.zeros(n_leaves, dtype=int), np.full(n_leaves, np.inf), np.empty(0))
+        tree = Tree(
+            np.zeros(n_leaves, dtype=int), np.full(n_leaves, np.inf), np.empty(0)
+        )
         drawn = rng.permutation(self.varying)[::2]
         is_drawn = np.bincount(drawn, minlength=self.X.shape[1])[self.columns] > 0
         stats = on_grid(np.vstack([gradient * weights, weights]))
@@ -118,7 +132,9 @@ class Grower:
         leaves = nodes - n_leaves
         curvatures = sum_by(leaves, n_leaves, on_grid(curvature * weights))
         values = totals[:-1, :, 0] / (curvatures + RIDGE)
-        values *= tree.thresholds[1] < np.inf  # without a split there is only noise to add
+        values *= (
+            tree.thresholds[1] < np.inf
+        )  # without a split there is only noise to add
         return tree._replace(values=values), values.take(leaves, axis=1)
 
     def _best_splits(self, totals: Array, above: Array, is_drawn: Array) -> Array:
@@ -126,7 +142,9 @@ class Grower:
         below = totals - above
         gains = _explained(above) + _explained(below)
         allowed = (np.minimum(above[-1], below[-1]) >= self.min_leaf) & is_drawn
-        return np.where(allowed.any(axis=1), np.where(allowed, gains, -1).argmax(axis=1), -1)
+        return np.where(
+            allowed.any(axis=1), np.where(allowed, gains, -1).argmax(axis=1), -1
+        )
 
 
 def _explained(sums: Array) -> Array:
@@ -135,4 +153,6 @@ def _explained(sums: Array) -> Array:
 
 def _with_siblings(parents: Array, right: Array) -> Array:
     """The sums of the next level's nodes. A left child has what its sibling leaves."""
-    return np.concatenate([parents - right, right], axis=2).reshape(len(right), -1, right.shape[2])
+    return np.concatenate([parents - right, right], axis=2).reshape(
+        len(right), -1, right.shape[2]
+    )

@@ -35,9 +35,12 @@ for name in sys.argv[1:] or PARTS:
     print(table.to_string(index=False))
     table.to_csv(FOLDER / f"{name}.csv", index=False)
 
-details = Path("/proc/cpuinfo").read_text().splitlines() if sys.platform == "linux" else []
+details = (
+    Path("/proc/cpuinfo").read_text().splitlines() if sys.platform == "linux" else []
+)
 processor = next(
-    (line.split(": ")[1] for line in details if "model name" in line), platform.machine()
+    (line.split(": ")[1] for line in details if "model name" in line),
+    platform.machine(),
 )
 packages = ("numpy", "scikit-learn", "scikit-image", "mahotas", "sslearn")
 lines = [

@@ -49,11 +49,15 @@ def write_noise(folder, count):
     folder.mkdir(parents=True)
     rng = np.random.default_rng(0)
     for number in range(count):
-        Image.fromarray(rng.integers(0, 256, (64, 64), np.uint8)).save(folder / f"{number}.bmp")
+        Image.fromarray(rng.integers(0, 256, (64, 64), np.uint8)).save(
+            folder / f"{number}.bmp"
+        )
 
 
 def real_images(scratch, crops=(0.5, 1)):
-    images = shutil.copytree(Path(os.environ["MCL_DATA"], "polen23e"), scratch / "polen23e")
+    images = shutil.copytree(
+        Path(os.environ["MCL_DATA"], "polen23e"), scratch / "polen23e"
+    )
     for crop in crops:
         yield row(f"POLEN23E, crop {crop:g}", cost(images, crop, scratch))
     write_noise(images / "added", 5)
@@ -68,24 +72,40 @@ def many_images(scratch):
 def two_rounds(scratch):
     """`mcl run own_images` on the 3,000 stand-in images, and again with the answers."""
     images = scratch / "slide"
-    for number, path in enumerate(sorted(Path(os.environ["MCL_DATA"], "pollen").glob("*/*"))):
+    for number, path in enumerate(
+        sorted(Path(os.environ["MCL_DATA"], "pollen").glob("*/*"))
+    ):
         place = images / (
             path.parent.name if number % 40 == 0 else f"unlabelled/{path.parent.name}"
         )
         place.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, place)
-    command = [Path(sys.executable).with_name("mcl"), "run", "own_images", "-p", "images", images]
+    command = [
+        Path(sys.executable).with_name("mcl"),
+        "run",
+        "own_images",
+        "-p",
+        "images",
+        images,
+    ]
     environment = os.environ | {"XDG_CACHE_HOME": str(scratch / "rounds")}
-    for job, answers in {"first": [], "second": ["-p", "labels", scratch / "labels.csv"]}.items():
+    for job, answers in {
+        "first": [],
+        "second": ["-p", "labels", scratch / "labels.csv"],
+    }.items():
         wall, cpu = time.perf_counter(), sum(os.times()[:4])
-        subprocess.run([*command, *answers, "-o", scratch / job], env=environment, check=True)
+        subprocess.run(
+            [*command, *answers, "-o", scratch / job], env=environment, check=True
+        )
         yield {
             "job": f"{job} round of own_images, 3,000 stand-in images",
             "seconds": f"{time.perf_counter() - wall:.1f}",
             "CPU seconds": f"{sum(os.times()[:4]) - cpu:.1f}",
         }
         asked = pd.read_csv(scratch / job / "to_label.csv")
-        asked.assign(label=asked.file.str.split("/").str[1]).to_csv(scratch / "labels.csv")
+        asked.assign(label=asked.file.str.split("/").str[1]).to_csv(
+            scratch / "labels.csv"
+        )
 
 
 def measure():

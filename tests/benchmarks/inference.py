@@ -17,8 +17,14 @@ from mcl.parts.parts_base import UncheckedPartsWarning
 from tests.parts.part_samples import graded_parts
 
 N_CASES, N_DRAWS = 500, 500
-TRUTH = np.array([2, -1, 0.5, 2.5, 2])  # graded_parts' weights and thresholds, and an effect
-TERMS = {"weights": slice(0, 2), "thresholds": slice(2, 4), "effect's scale": slice(4, 5)}
+TRUTH = np.array(
+    [2, -1, 0.5, 2.5, 2]
+)  # graded_parts' weights and thresholds, and an effect
+TERMS = {
+    "weights": slice(0, 2),
+    "thresholds": slice(2, 4),
+    "effect's scale": slice(4, 5),
+}
 
 CLMM = """
 library(ordinal)
@@ -46,7 +52,9 @@ def correlated_noise(seed, sizes):
     """Each part on its own follows the model exactly, but a case's parts correlate by 0.7."""
     X, _, cases, _ = graded_parts(N_CASES, sizes, seed=seed)
     rng = np.random.default_rng([seed, 1])
-    normal = 0.7**0.5 * rng.normal(size=N_CASES)[cases] + 0.3**0.5 * rng.normal(size=len(X))
+    normal = 0.7**0.5 * rng.normal(size=N_CASES)[cases] + 0.3**0.5 * rng.normal(
+        size=len(X)
+    )
     grades = np.digitize(X @ TRUTH[:2] + logit(ndtr(normal)), TRUTH[2:4])
     return X, pd.Series(grades).groupby(cases).transform("max"), cases, grades
 
@@ -62,7 +70,11 @@ def coverage(title, draw, graded_share=0, has_effect=False):
         low, high = (np.append(table[end], 0)[: len(truth)] for end in ("low", "high"))
         hits.append((low <= truth) & (truth <= high))
     shares = np.mean(hits, axis=0)
-    found = {name: f"{shares[at].mean():.1%}" for name, at in TERMS.items() if len(shares[at])}
+    found = {
+        name: f"{shares[at].mean():.1%}"
+        for name, at in TERMS.items()
+        if len(shares[at])
+    }
     return {"check": f"Coverage: {title}", **found}
 
 
@@ -74,7 +86,9 @@ def against_clmm(title, parts):
     model.fit(parts[["x0", "x1"]], labels, parts.case, parts.grade)
     gaps = np.abs(model.summary()["std_error"] / theirs - 1)
     found = zip(TERMS, np.split(gaps, [2, -1]), strict=True)
-    return {"check": f"Gap to clmm: {title}"} | {name: f"{gap.max():.1%}" for name, gap in found}
+    return {"check": f"Gap to clmm: {title}"} | {
+        name: f"{gap.max():.1%}" for name, gap in found
+    }
 
 
 def simulated_table(effect_scale):
@@ -87,9 +101,13 @@ def measure():
     independent = partial(graded_parts, N_CASES)
     with_effect = partial(independent, effect_scale=TRUTH[-1])
     yield coverage("independent parts", independent)
-    yield coverage("a case effect, a fifth of cases graded", with_effect, 0.2, has_effect=True)
+    yield coverage(
+        "a case effect, a fifth of cases graded", with_effect, 0.2, has_effect=True
+    )
     yield coverage("the same, none graded", with_effect, has_effect=True)
-    yield coverage("wrong model, 1 to 4 parts", partial(correlated_noise, sizes=[1, 2, 3, 4]))
+    yield coverage(
+        "wrong model, 1 to 4 parts", partial(correlated_noise, sizes=[1, 2, 3, 4])
+    )
     yield coverage("wrong model, always 3 parts", partial(correlated_noise, sizes=[3]))
     yield against_clmm("an effect of scale 1", simulated_table(1))
     yield against_clmm("an effect of scale 3", simulated_table(3))

@@ -14,7 +14,9 @@ from tests.runner.commands import BIN
 def cost(*command, cwd):
     """Wall seconds, and the peak MB over all processes."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(
+        command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children(recursive=True)]
@@ -32,7 +34,9 @@ def measure():
     with tempfile.TemporaryDirectory() as folder:
         costs = {}
         for name in notebooks():
-            costs[name] = cost(BIN / "mcl", "run", name, "-o", f"{folder}/{name}", cwd=root())
+            costs[name] = cost(
+                BIN / "mcl", "run", name, "-o", f"{folder}/{name}", cwd=root()
+            )
             yield row(name, *costs[name])
         seconds, megabytes = zip(*costs.values(), strict=True)
         yield row("all notebooks", sum(seconds), max(megabytes))

@@ -16,7 +16,10 @@ ROWS = 100_000
 
 def measure():
     run = root() / "tests/released/180d710/own_data"
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        warnings.catch_warnings(action="ignore"),
+    ):
         later, answers = Path(folder, "later.csv"), Path(folder, "answers.csv")
         findings(ROWS, seed=1)[0].head(ROWS).to_csv(later, index=False)
         seconds = []
@@ -25,4 +28,10 @@ def measure():
             main(["predict", str(run), str(later), "-o", str(answers)])
             seconds.append(time.process_time() - start)
         marked = pd.read_csv(answers, usecols=["review"]).review.mean()
-    return [{"rows": ROWS, "seconds": round(min(seconds), 1), "marked, %": round(100 * marked, 2)}]
+    return [
+        {
+            "rows": ROWS,
+            "seconds": round(min(seconds), 1),
+            "marked, %": round(100 * marked, 2),
+        }
+    ]

@@ -57,7 +57,9 @@ def four_alike(X, classes):
     model = LinearDiscriminantAnalysis(solver="eigen", shrinkage="auto").fit(X, classes)
     centres = model.transform(model.means_)
     apart = np.linalg.norm(centres[:, None] - centres, axis=2)
-    four = min(np.argsort(apart)[:, :4], key=lambda some: apart[np.ix_(some, some)].sum())
+    four = min(
+        np.argsort(apart)[:, :4], key=lambda some: apart[np.ix_(some, some)].sum()
+    )
     rows = np.isin(classes, four)
     return X[rows], pd.factorize(classes[rows])[0]
 
@@ -70,8 +72,13 @@ def check_stated(name, stated, true):
 
 
 def sure(stage, model, X, codes, truth, pool, shares=np.nan):
-    left, confidence = codes < 0, naming.as_numbers(model, X, codes).confidence(X, shares)
-    tallies = rounds.check_sure(confidence[left], model.predict(X)[left], truth[left], truth[pool])
+    left, confidence = (
+        codes < 0,
+        naming.as_numbers(model, X, codes).confidence(X, shares),
+    )
+    tallies = rounds.check_sure(
+        confidence[left], model.predict(X)[left], truth[left], truth[pool]
+    )
     return {(stage, name): count for name, count in tallies.items()}
 
 
@@ -80,13 +87,19 @@ def on_slides(X, codes, truth, first, rng):
     pool, n_classes = codes < 0, truth.max() + 1
     spread = rng.dirichlet(np.ones(3), n_classes).cumsum(axis=1)
     slide = (rng.rand(len(truth), 1) > spread[truth]).sum(axis=1).astype(str)
-    files = pd.DataFrame({"slide": slide, "in_pool": pool, "random": False, "label": ""})
+    files = pd.DataFrame(
+        {"slide": slide, "in_pool": pool, "random": False, "label": ""}
+    )
     files["checksum"] = rng.permutation(len(files))
     asked = slides.draw(files, rounds.SAMPLE, 0).wanted.to_numpy(copy=True)
     rest = np.flatnonzero(pool & ~asked)
-    asked[rest[doubtful_first(first.cv_proba_[rest])[: min(rounds.ROUND, len(rest) // 2)]]] = True
+    asked[
+        rest[doubtful_first(first.cv_proba_[rest])[: min(rounds.ROUND, len(rest) // 2)]]
+    ] = True
     codes = np.where(asked, truth, codes)
-    drawn = slides.draw(files.assign(label=np.where(asked, "given", "")), rounds.SAMPLE, 0)
+    drawn = slides.draw(
+        files.assign(label=np.where(asked, "given", "")), rounds.SAMPLE, 0
+    )
     model = naming.fit(X, codes, pool)
     promised = slides.promised(model, codes, drawn)
     true, seen = (
@@ -101,15 +114,25 @@ def on_slides(X, codes, truth, first, rng):
     # The answers alone, with the allowance for a finite slide that ours has too.
     size, n = true.sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True)
     scale = size * np.sqrt(1 - n / size)
-    wilson = np.vectorize(lambda k, n: np.ptp(binomtest(k, n).proportion_ci(method="wilson")))
+    wilson = np.vectorize(
+        lambda k, n: np.ptp(binomtest(k, n).proportion_ci(method="wilson"))
+    )
     wald = 2 * 1.96 * np.sqrt(seen / n * (1 - seen / n) / n)
-    (_, low, high), (_, least, most), total = promised.by_slide, promised.counts, true.sum(axis=0)
+    (_, low, high), (_, least, most), total = (
+        promised.by_slide,
+        promised.counts,
+        true.sum(axis=0),
+    )
     return {
         "slides covered": np.mean((low <= true) & (true <= high)),
         "slides' sum covered": np.mean((least <= total) & (total <= most)),
-        "slides' width of Wilson's": (high - low).sum() / (scale * wilson(seen, n)).sum(),
-        "slides' width of Wald's": (high - low).sum() / ((scale * wald).sum() or np.nan),
-        "Wald's covered": np.mean(abs(size * seen / n - true) <= scale * wald / 2 + 1e-9),
+        "slides' width of Wilson's": (high - low).sum()
+        / (scale * wilson(seen, n)).sum(),
+        "slides' width of Wald's": (high - low).sum()
+        / ((scale * wald).sum() or np.nan),
+        "Wald's covered": np.mean(
+            abs(size * seen / n - true) <= scale * wald / 2 + 1e-9
+        ),
         **sure(STAGES[2], model, X, codes, truth, pool, promised.mixes[drawn.number]),
     }
 
@@ -117,7 +140,9 @@ def on_slides(X, codes, truth, first, rng):
 def with_sample(X, codes, truth, rng):
     """ppi-python gets the same probabilities. Its intervals are for an endless pool."""
     pool = codes < 0
-    sample = np.isin(np.arange(len(codes)), rng.permutation(np.flatnonzero(pool))[: rounds.SAMPLE])
+    sample = np.isin(
+        np.arange(len(codes)), rng.permutation(np.flatnonzero(pool))[: rounds.SAMPLE]
+    )
     codes, rest = np.where(sample, truth, codes), pool & ~sample
     model = naming.fit(X, codes, pool)
     ours = promise(model, codes, pool, sample)
@@ -132,7 +157,9 @@ def with_sample(X, codes, truth, rng):
         rounds.check_counts(ours.counts, truth[pool], sample[pool]),
     )
     return {
-        **check_stated("accuracy", ours.accuracy["accuracy"], model.score(X[rest], truth[rest])),
+        **check_stated(
+            "accuracy", ours.accuracy["accuracy"], model.score(X[rest], truth[rest])
+        ),
         "covered": counts["covered"],
         "rarer half covered": counts["rare_covered"],
         "width of sample alone": counts["width"],
@@ -161,17 +188,30 @@ def after_rounds(X, codes, truth, rng):
 def one_draw(X, classes, mix, labels, rng, with_rounds):
     rows, codes, truth = rounds.draw_pool(classes, mix, labels, rng)
     X, pool = X[rows], codes < 0
-    lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(X[~pool], codes[~pool])
+    lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(
+        X[~pool], codes[~pool]
+    )
     model = naming.fit(X, codes, pool)
-    ours, alone = (rounds.per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda))
+    ours, alone = (
+        rounds.per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda)
+    )
     stated = promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"]
-    row = {"LDA": alone, "ours less LDA": ours - alone, **check_stated("per class", stated, ours)}
+    row = {
+        "LDA": alone,
+        "ours less LDA": ours - alone,
+        **check_stated("per class", stated, ours),
+    }
     row |= sure(STAGES[0], model, X, codes, truth, pool)
     if with_rounds:
         held = rounds.per_class(PAGE.RIVALS["held_totals"](X, codes)[pool], truth[pool])
-        row |= {"ours less held totals": ours - held, **after_rounds(X, codes, truth, rng)}
+        row |= {
+            "ours less held totals": ours - held,
+            **after_rounds(X, codes, truth, rng),
+        }
     if pool.sum() > rounds.SAMPLE:
-        row |= with_sample(X, codes, truth, rng) | on_slides(X, codes, truth, model, rng)
+        row |= with_sample(X, codes, truth, rng) | on_slides(
+            X, codes, truth, model, rng
+        )
     return row
 
 
@@ -188,7 +228,10 @@ def confident(draws):
             for name in ("names", "sure", "sure_right", "rare", "rare_right")
         )
         yield f"0.9 or more {stage}", f"{100 * sure / names:.0f}" if names else "–"
-        yield f"of those right, {stage}", f"{100 * right / sure:.1f} of {sure}" if sure else "–"
+        yield (
+            f"of those right, {stage}",
+            f"{100 * right / sure:.1f} of {sure}" if sure else "–",
+        )
         yield (
             f"rarer half right, {stage}",
             f"{100 * rare_right / rare:.1f} of {rare}" if rare else "–",
@@ -203,15 +246,29 @@ def measure():
     }
     similar = {name: four_alike(*data) for name, data in sources.items()}
     similar["stand-in"] = stand_in(["alnus", "betula", "carpinus", "corylus"])
-    for name, pool, labels in product(sources, [*rounds.MIXES, "even, four alike"], (5, 20)):
-        mix, data = pool.split(",")[0], (sources if pool in ("even", "1 / rank") else similar)[name]
+    for name, pool, labels in product(
+        sources, [*rounds.MIXES, "even, four alike"], (5, 20)
+    ):
+        mix, data = (
+            pool.split(",")[0],
+            (sources if pool in ("even", "1 / rank") else similar)[name],
+        )
         tasks = [
-            partial(one_draw, *data, mix, labels, task_rng(name, pool, labels, n), n < WITH_ROUNDS)
+            partial(
+                one_draw,
+                *data,
+                mix,
+                labels,
+                task_rng(name, pool, labels, n),
+                n < WITH_ROUNDS,
+            )
             for n in range(DRAWS)
         ]
         found = run_tasks(tasks, n_jobs=-1)
         draws = 100 * pd.DataFrame(found, columns=list(SHOWN), dtype=float)
-        cells = {column: f"{estimate(draws[column]):.{SHOWN[column]}f}" for column in SHOWN}
+        cells = {
+            column: f"{estimate(draws[column]):.{SHOWN[column]}f}" for column in SHOWN
+        }
         yield {
             "data": name,
             "pool": pool,

@@ -34,13 +34,18 @@ def against_statsmodels():
     ours = partial(mcl.MaxOfPartsLogit(C=np.inf).fit, X, y, cases)
 
     def theirs(**options):
-        return OrderedModel(y, X, distr="logit").fit(method="bfgs", disp=False, **options)
+        return OrderedModel(y, X, distr="logit").fit(
+            method="bfgs", disp=False, **options
+        )
 
     bare = partial(theirs, skip_hessian=True)
     np.testing.assert_allclose(ours().coef_[0], bare().params[:WIDTH], atol=1e-3)
     time, *others = side_by_side(ours, theirs, bare)
     yield row("10,000 cases of one part", time, "")
-    names = ["the same, by statsmodels' OrderedModel", "the same, without its standard errors"]
+    names = [
+        "the same, by statsmodels' OrderedModel",
+        "the same, without its standard errors",
+    ]
     for name, other in zip(names, others, strict=True):
         yield row(name, other, f"{other / time:.0f} times as long, for equal estimates")
 
@@ -53,7 +58,9 @@ def measure():
         result = f"{megabytes(large):.0f} MB, and {long / short:.1f} times as long"
         yield row("1,000,000 parts", long, result)
         for parts, scale in (("independent parts", 0), ("parts that move together", 2)):
-            told, chosen = side_by_side(*(fitting(20_000, flag, scale) for flag in (False, "auto")))
+            told, chosen = side_by_side(
+                *(fitting(20_000, flag, scale) for flag in (False, "auto"))
+            )
             yield row(
                 f"20,000 {parts}",
                 chosen,

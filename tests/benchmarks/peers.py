@@ -53,14 +53,26 @@ def equal(ours, theirs):
 
 def co_training(data, splits, learner):
     model = mcl.CoTrainingClassifier(
-        learner, views=data.views, unlabeled=-1, rule="product", calibrate=False, random_state=0
+        learner,
+        views=data.views,
+        unlabeled=-1,
+        rule="product",
+        calibrate=False,
+        random_state=0,
     )
-    return np.mean([model.fit(X, y).score(X_test, y_test) for X, y, X_test, y_test in splits])
+    return np.mean(
+        [model.fit(X, y).score(X_test, y_test) for X, y, X_test, y_test in splits]
+    )
 
 
 def draw_splits(data, count):
-    splits = [paper_b.split(data.y, 15, np.random.RandomState(seed)) for seed in range(count)]
-    return [(data.X[train], given, data.X[test], data.y[test]) for train, test, given in splits]
+    splits = [
+        paper_b.split(data.y, 15, np.random.RandomState(seed)) for seed in range(count)
+    ]
+    return [
+        (data.X[train], given, data.X[test], data.y[test])
+        for train, test, given in splits
+    ]
 
 
 def pollen():
@@ -70,7 +82,10 @@ def pollen():
         base = LogisticRegression(C=C, max_iter=10_000)
         peer = make_pipeline(StandardScaler(), OneVsRestClassifier(base))
         run = partial(co_training, page.data[taxa], draw_splits(page.data[taxa], 3))
-        ours, theirs = partial(run, mcl.NewtonLogisticRegression(C=C)), partial(run, peer)
+        ours, theirs = (
+            partial(run, mcl.NewtonLogisticRegression(C=C)),
+            partial(run, peer),
+        )
         work = f"30 rounds of co-training, stand-in pollen, {paper_b.penalty_name(C)}"
         agree = no_worse if np.isfinite(C) else "accuracy {:.1%}, peer {:.1%}".format
         yield race(work, "the same loop on scikit-learn", ours, theirs, agree, 2, 3)
@@ -84,15 +99,21 @@ def digits():
     def theirs():
         scores = []
         for X, y, X_test, y_test in splits:
-            model = CoTraining(LogisticRegression(max_iter=1000), max_iterations=30, random_state=0)
+            model = CoTraining(
+                LogisticRegression(max_iter=1000), max_iterations=30, random_state=0
+            )
             model.fit(X[:, views[0]], y, X2=X[:, views[1]])
             scores.append(
-                np.mean(model.predict(X_test[:, views[0]], X2=X_test[:, views[1]]) == y_test)
+                np.mean(
+                    model.predict(X_test[:, views[0]], X2=X_test[:, views[1]]) == y_test
+                )
             )
         return np.mean(scores)
 
     ours = partial(co_training, data, splits, mcl.NewtonLogisticRegression(C=1))
-    return race("30 rounds of co-training, digits", "sslearn", ours, theirs, no_worse, 3, 10)
+    return race(
+        "30 rounds of co-training, digits", "sslearn", ours, theirs, no_worse, 3, 10
+    )
 
 
 def haralick():
@@ -107,7 +128,9 @@ def haralick():
 
     def with_mahotas():
         tables = [mahotas.features.haralick(image)[[0, 3, 2, 1]] for image in images]
-        return [table[:, [1, 4, 0, 8]].T * [[1], [1], [1], [np.log(2)]] for table in tables]
+        return [
+            table[:, [1, 4, 0, 8]].T * [[1], [1], [1], [np.log(2)]] for table in tables
+        ]
 
     def with_scikit_image():
         matrices = (
@@ -115,25 +138,50 @@ def haralick():
             for image in images
         )
         return [
-            np.vstack([graycoprops(m, p) for p in ("contrast", "homogeneity", "ASM", "entropy")])
+            np.vstack(
+                [
+                    graycoprops(m, p)
+                    for p in ("contrast", "homogeneity", "ASM", "entropy")
+                ]
+            )
             for m in matrices
         ]
 
-    for peer, theirs in (("mahotas", with_mahotas), ("scikit-image", with_scikit_image)):
+    for peer, theirs in (
+        ("mahotas", with_mahotas),
+        ("scikit-image", with_scikit_image),
+    ):
         yield race(
-            "Haralick features, 90 × 90, 256 levels", peer, ours, theirs, equal, 7, len(images)
+            "Haralick features, 90 × 90, 256 levels",
+            peer,
+            ours,
+            theirs,
+            equal,
+            7,
+            len(images),
         )
 
 
 def table_one():
     page = definitions("table1")
-    models, grid = {m: page.models[m] for m in PAPER_METHODS}, (page.svm_c, page.svm_gamma)
+    models, grid = (
+        {m: page.models[m] for m in PAPER_METHODS},
+        (page.svm_c, page.svm_gamma),
+    )
     rng = partial(np.random.RandomState, 0)
-    problems = [page.draw(sources, "subject_first", 0.5, rng()) for sources in page.data.values()]
+    problems = [
+        page.draw(sources, "subject_first", 0.5, rng())
+        for sources in page.data.values()
+    ]
 
     def ours():
-        fits = [(tuning.tune(train, models, True, rng(), *grid), test) for train, test in problems]
-        return np.hstack([tuned[m].model.predict(test.X) for tuned, test in fits for m in models])
+        fits = [
+            (tuning.tune(train, models, True, rng(), *grid), test)
+            for train, test in problems
+        ]
+        return np.hstack(
+            [tuned[m].model.predict(test.X) for tuned, test in fits for m in models]
+        )
 
     def theirs():
         predictions = []
@@ -141,7 +189,9 @@ def table_one():
             folds = tuning.inner_folds(train, True, stream := rng())
             seed = stream.randint(2**31 - 1)
             for model in models.values():
-                predictions.append(plain_search(train, model, folds, seed, *grid).predict(test.X))
+                predictions.append(
+                    plain_search(train, model, folds, seed, *grid).predict(test.X)
+                )
         return np.hstack(predictions)
 
     return race(

@@ -13,7 +13,11 @@ from mcl.features.shape import SHAPE_NAMES
 from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
 
 REPEATS = 60
-POOLS = {"even": (100, 100), "80:20": (160, 40), "95:5": (190, 10)}  # rows per common, rare class
+POOLS = {
+    "even": (100, 100),
+    "80:20": (160, 40),
+    "95:5": (190, 10),
+}  # rows per common, rare class
 
 
 def sources():
@@ -29,7 +33,9 @@ def sources():
         ]
 
     return {
-        "synthetic, 2 classes": lambda rng: rng.normal(2.5 * np.eye(8)[:2, None], 1, (2, 200, 8)),
+        "synthetic, 2 classes": lambda rng: rng.normal(
+            2.5 * np.eye(8)[:2, None], 1, (2, 200, 8)
+        ),
         "stand-in pollen, 2 taxa": pollen(logs_and_shape, 2),
         "stand-in pollen, 7 taxa": pollen(logs_and_shape, 7),
         "the 7, raw texture only": pollen(texture, 7),
@@ -38,13 +44,21 @@ def sources():
 
 def one_draw(classes, n_labels, common, rare):
     """Accuracy on the pool from the labels alone, by default and with held shares."""
-    sizes = [common if k < max(1, len(classes) // 3) else rare for k in range(len(classes))]
-    X = np.vstack([rows[: n_labels + size] for rows, size in zip(classes, sizes, strict=True)])
+    sizes = [
+        common if k < max(1, len(classes) // 3) else rare for k in range(len(classes))
+    ]
+    X = np.vstack(
+        [rows[: n_labels + size] for rows, size in zip(classes, sizes, strict=True)]
+    )
     truth = np.repeat(range(len(sizes)), np.add(sizes, n_labels))
     pool = np.concatenate([np.arange(n_labels + size) >= n_labels for size in sizes])
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # uneven on purpose
+    with warnings.catch_warnings(
+        action="ignore", category=UserWarning
+    ):  # uneven on purpose
         models = [
-            mcl.SemiSupervisedLDA(unlabeled=-1, **options).fit(X, np.where(pool, -1, truth))
+            mcl.SemiSupervisedLDA(unlabeled=-1, **options).fit(
+                X, np.where(pool, -1, truth)
+            )
             for options in ({"unlabeled_weight": 0}, {}, {"balance": True})
         ]
     return [model.score(X[pool], truth[pool]) for model in models]
@@ -57,7 +71,9 @@ def with_interval(gains):
 def measure():
     with threadpool_limits(1):
         for (name, draw), n_labels, pool in product(sources().items(), (3, 10), POOLS):
-            draws = [draw(np.random.default_rng([2, repeat])) for repeat in range(REPEATS)]
+            draws = [
+                draw(np.random.default_rng([2, repeat])) for repeat in range(REPEATS)
+            ]
             results = [one_draw(classes, n_labels, *POOLS[pool]) for classes in draws]
             alone, estimated, held = 100 * np.transpose(results)
             yield {

@@ -7,6 +7,8 @@ from mcl_lab.runner.sources import root
 
 def measure():
     table = pd.read_csv(root() / "book/benchmarks/pools.csv")
-    for (name, n_labels), rows in table.groupby(["data", "labels per class"], sort=False):
+    for (name, n_labels), rows in table.groupby(
+        ["data", "labels per class"], sort=False
+    ):
         gains = dict(zip(rows.pool, rows.default, strict=True))
         yield {"data; labels a class": f"{name}; {n_labels}", **gains}

@@ -33,9 +33,14 @@ def coupled(kind, n):
 def partly_labelled(kind, n):
     X, y, views, _ = few_labels(n, n_views=10, n_labeled=n * 15 // 98)
     model = kind(unlabeled=-1)
-    options = {"views": [slice(0, views[6].stop), slice(views[6].stop, 30)], "random_state": 0}
+    options = {
+        "views": [slice(0, views[6].stop), slice(views[6].stop, 30)],
+        "random_state": 0,
+    }
     return partial(
-        model.set_params(**{k: v for k, v in options.items() if hasattr(model, k)}).fit, X, y
+        model.set_params(**{k: v for k, v in options.items() if hasattr(model, k)}).fit,
+        X,
+        y,
     )
 
 
@@ -60,14 +65,24 @@ def stream(n):
 
 
 def features(pixels):
-    image = np.random.default_rng(0).integers(0, 256, (round(pixels**0.5),) * 2, dtype=np.uint8)
+    image = np.random.default_rng(0).integers(
+        0, 256, (round(pixels**0.5),) * 2, dtype=np.uint8
+    )
     return lambda: [getattr(mcl.features, name)(image) for name in mcl.features.__all__]
 
 
 CASES = [
     ("MaxCoupledClassifier (SVM)", partial(coupled, mcl.MaxCoupledClassifier), 480),
-    ("TriTrainingClassifier (SVM)", partial(partly_labelled, mcl.TriTrainingClassifier), 686),
-    ("OnlineMaxCoupledClassifier", partial(coupled, mcl.OnlineMaxCoupledClassifier), 480),
+    (
+        "TriTrainingClassifier (SVM)",
+        partial(partly_labelled, mcl.TriTrainingClassifier),
+        686,
+    ),
+    (
+        "OnlineMaxCoupledClassifier",
+        partial(coupled, mcl.OnlineMaxCoupledClassifier),
+        480,
+    ),
     ("the same, as a stream", stream, 4800),
     ("MaxCoupledLogit", partial(coupled, mcl.MaxCoupledLogit), 480),
     ("MaxCoupledLogit, 34 features", partial(coupled, mcl.MaxCoupledLogit), 100_000),
@@ -82,7 +97,9 @@ def measure():
     with threadpool_limits(1):
         for name, prepare, size in CASES:
             small, large = prepare(size), prepare(10 * size)
-            short, long = np.median([(seconds(small), seconds(large)) for _ in range(5)], axis=0)
+            short, long = np.median(
+                [(seconds(small), seconds(large)) for _ in range(5)], axis=0
+            )
             yield {
                 "work": name,
                 "rows or pixels": f"{size:,} → {10 * size:,}",

@@ -21,7 +21,9 @@ def seconds(command):
 
 
 def measure():
-    tries = [{name: seconds(command) for name, command in COMMANDS.items()} for _ in range(5)]
+    tries = [
+        {name: seconds(command) for name, command in COMMANDS.items()} for _ in range(5)
+    ]
     least = {name: min(times[name] for times in tries) for name in COMMANDS}
     for name, own in least.items():
         ratio = own / least["`import sklearn`"]

@@ -24,19 +24,28 @@ def controls(data, repeats):
     accuracy = {labels: [] for labels in SUPERVISED}
     for labels in SUPERVISED:
         for repeat in repeats:
-            train, test, given = paper_b.split(data.y, labels, task_rng("taxa search", repeat))
+            train, test, given = paper_b.split(
+                data.y, labels, task_rng("taxa search", repeat)
+            )
             known = train[given >= 0]
-            model = mcl.NewtonLogisticRegression(C=np.inf).fit(data.X[known], data.y[known])
+            model = mcl.NewtonLogisticRegression(C=np.inf).fit(
+                data.X[known], data.y[known]
+            )
             accuracy[labels].append(100 * model.score(data.X[test], data.y[test]))
     return pd.DataFrame(accuracy).mean()
 
 
 def ranked(table, sets, repeats):
     """By the largest distance of a control from its published value."""
-    tasks = [partial(controls, paper_b.texture_views(table, s.split()), repeats) for s in sets]
+    tasks = [
+        partial(controls, paper_b.texture_views(table, s.split()), repeats)
+        for s in sets
+    ]
     means = pd.DataFrame(run_tasks(tasks, n_jobs=-1), pd.Index(sets, name="taxa"))
     distance = (means - pd.Series(SUPERVISED)).abs().max(axis=1).round(9)
-    means = means.rename(columns="{} labels, %".format).assign(**{"largest distance": distance})
+    means = means.rename(columns="{} labels, %".format).assign(
+        **{"largest distance": distance}
+    )
     return means.sort_values("largest distance", kind="stable")
 
 

@@ -27,10 +27,14 @@ def measure():
         for C in (1, 1e4):
             ours, theirs = mcl.NewtonLogisticRegression(C=C), one_against_all(C=C)
             fits = [partial(model.fit, train, y) for model in (ours, theirs)]
-            mine, other = np.min([[seconds(fit) for fit in fits] for _ in range(2)], axis=0)
+            mine, other = np.min(
+                [[seconds(fit) for fit in fits] for _ in range(2)], axis=0
+            )
             # At its default tolerance, which is the one timed, scikit-learn stops short.
             # Keeping every principal component changes no answer, and makes exact steps affordable.
-            exact = one_against_all(PCA(), C=C, solver="newton-cholesky", tol=1e-12).fit(train, y)
+            exact = one_against_all(
+                PCA(), C=C, solver="newton-cholesky", tol=1e-12
+            ).fit(train, y)
             gaps = [
                 np.abs(model.predict_proba(new) - exact.predict_proba(new)).max()
                 for model in (ours, theirs)

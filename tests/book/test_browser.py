@@ -21,7 +21,10 @@ from mcl_lab.runner.sources import root
 from tests.runner.commands import BIN
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
-OFFLINE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+OFFLINE = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+]
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 PAGES = [
     f"{path.parent.name}/{path.stem}.html"
@@ -30,7 +33,9 @@ PAGES = [
 ]
 pytestmark = [
     pytest.mark.long,
-    pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH"),
+    pytest.mark.skipif(
+        not BROWSER, reason="neither chromium nor google-chrome is on PATH"
+    ),
 ]
 expect.set_options(timeout=30_000)
 read = cache(Path.read_bytes)
@@ -47,9 +52,14 @@ def site(tmp_path_factory):
         folder = tmp_path_factory.mktemp("site")
         command = [BIN / "jupyter-book", "build", "book", "-W", "--path-output", folder]
         subprocess.run(command, cwd=root(), check=True)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(QuietHandler, directory=folder)
+    ) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/_build/html/", Path(folder, "_build/html")
+        yield (
+            f"http://127.0.0.1:{server.server_port}/_build/html/",
+            Path(folder, "_build/html"),
+        )
         server.shutdown()
 
 
@@ -69,8 +79,14 @@ def context(browser):
 def page(context, site):
     page, faults = context.new_page(), []
     inside = (site[0], "data:", "blob:")
-    page.on("request", lambda request: request.url.startswith(inside) or faults.append(request.url))
-    page.on("response", lambda response: response.status < 400 or faults.append(response.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith(inside) or faults.append(request.url),
+    )
+    page.on(
+        "response",
+        lambda response: response.status < 400 or faults.append(response.url),
+    )
     page.on("pageerror", lambda error: faults.append(error.message))
     yield page
     page.close()
@@ -102,29 +118,49 @@ HAS_EVERY_COLUMN = "e.cells.length == e.closest('table').rows[0].cells.length"
 
 def desktop_faults(page):
     return {
-        "cut": failing(page, ".scrolls, .pst-scrollable-table-container, pre, div.math", FITS),
-        "no picture or alt text": failing(page, "img", "e.naturalWidth && e.alt.includes(' ')"),
-        "dimmed in the dark": failing(page, "img", "getComputedStyle(e).filter == 'none'"),
-        "wider than a desktop": failing(page, "section", "document.body.scrollWidth <= innerWidth"),
+        "cut": failing(
+            page, ".scrolls, .pst-scrollable-table-container, pre, div.math", FITS
+        ),
+        "no picture or alt text": failing(
+            page, "img", "e.naturalWidth && e.alt.includes(' ')"
+        ),
+        "dimmed in the dark": failing(
+            page, "img", "getComputedStyle(e).filter == 'none'"
+        ),
+        "wider than a desktop": failing(
+            page, "section", "document.body.scrollWidth <= innerWidth"
+        ),
     }
 
 
 def phone_faults(page):
     page.set_viewport_size(PHONE)
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    page.evaluate(
+        "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    )
     page.wait_for_function("document.getAnimations().length == 0")
     faults = {
         "equation cut": failing(page, "div.math", FITS),
         "column off screen": failing(page, ".claims td, table.table td", IN_VIEW),
         "figure cut": failing(page, ".zoomable img", IN_VIEW),
-        "cannot be enlarged": failing(page, "img[src$='.png']", "e.closest('.zoomable')"),
+        "cannot be enlarged": failing(
+            page, "img[src$='.png']", "e.closest('.zoomable')"
+        ),
         "columns shifted": failing(page, ".result tr:not(.group)", HAS_EVERY_COLUMN),
-        "copy button unseen": failing(page, ".copybtn", "getComputedStyle(e).opacity == 1"),
-        "too wide": failing(page, "h1", "document.documentElement.scrollWidth <= innerWidth"),
+        "copy button unseen": failing(
+            page, ".copybtn", "getComputedStyle(e).opacity == 1"
+        ),
+        "too wide": failing(
+            page, "h1", "document.documentElement.scrollWidth <= innerWidth"
+        ),
     }
-    page.locator(".scrolls").evaluate_all("all => all.forEach(box => box.scrollLeft = 9999)")
+    page.locator(".scrolls").evaluate_all(
+        "all => all.forEach(box => box.scrollLeft = 9999)"
+    )
     return faults | {
-        "row label lost": failing(page, ".scrolls tbody :is(tr:not(.group) th, span)", IN_VIEW)
+        "row label lost": failing(
+            page, ".scrolls tbody :is(tr:not(.group) th, span)", IN_VIEW
+        )
     }
 
 
@@ -136,12 +172,16 @@ def test_page_is_whole(page, site, name):
     expect(page.locator("article .math mjx-container")).to_have_count(formulas.count())
     assert page.locator("mjx-merror, .stderr").count() == 0
     assert "{glue" not in page.inner_text("article")
-    for link in set(page.evaluate("[...document.querySelectorAll('a[href]')].map(a => a.href)")):
+    for link in set(
+        page.evaluate("[...document.querySelectorAll('a[href]')].map(a => a.href)")
+    ):
         if link.startswith("http://127.0.0.1"):
             target, anchor = urldefrag(link)
             text = read(folder / unquote(target.removeprefix(address)))
             assert not anchor or f'id="{unquote(anchor)}"'.encode() in text, link
-    page.locator("details.hide").evaluate_all("all => all.forEach(code => code.open = true)")
+    page.locator("details.hide").evaluate_all(
+        "all => all.forEach(code => code.open = true)"
+    )
     faults = desktop_faults(page) | phone_faults(page)
     assert {kind: found for kind, found in faults.items() if found} == {}
 
@@ -156,7 +196,9 @@ def test_the_first_screen_of_a_phone_has_both_verdicts_and_what_we_add(page, sit
 def test_the_main_result_comes_first(page, site, name, result):
     visit(page, site[0] + f"notebooks/{name}.html")
     kinds = f".cell_output {result}", ".cell_output img", ".cell_input:visible"
-    main, figure, code = (page.locator(kind).first.bounding_box()["y"] for kind in kinds)
+    main, figure, code = (
+        page.locator(kind).first.bounding_box()["y"] for kind in kinds
+    )
     assert main < 1400 and figure < code
 
 
@@ -173,10 +215,15 @@ def test_a_tap_enlarges_a_figure_until_its_labels_can_be_read(page, site):
     page.locator(".zoomable").first.click()
     expect(page.locator("[aria-pressed=true] img")).to_have_count(1)
     # 10 points at 150 dots an inch are 20.8 dots.
-    assert failing(page, "[aria-pressed=true] img", "20.8 * e.width / e.naturalWidth > 12") == []
+    assert (
+        failing(page, "[aria-pressed=true] img", "20.8 * e.width / e.naturalWidth > 12")
+        == []
+    )
 
 
-@pytest.mark.parametrize(("old", "new"), [("files", "own_data"), ("images", "own_images")])
+@pytest.mark.parametrize(
+    ("old", "new"), [("files", "own_data"), ("images", "own_images")]
+)
 def test_an_old_address_leads_to_its_page(page, site, old, new):
     page.goto(f"{site[0]}book/{old}.html")
     page.wait_for_url(f"**/notebooks/{new}.html")
@@ -193,7 +240,9 @@ def test_the_menu_is_closed_after_back(page, site):
     expect(page.locator(".bd-sidebar-primary")).not_to_be_in_viewport()
 
 
-@pytest.mark.parametrize("button", [".primary-toggle", ".dropdown-download-buttons > button"])
+@pytest.mark.parametrize(
+    "button", [".primary-toggle", ".dropdown-download-buttons > button"]
+)
 def test_a_button_shows_that_it_has_the_focus(page, site, button):
     visit(page, site[0] + "book/index.html")
     page.keyboard.press("Tab")
@@ -215,7 +264,9 @@ def test_a_snippet_shows_no_code_latex_or_furniture(page, site, query):
     page.wait_for_load_state("networkidle")
     snippets = " ".join(page.locator("#search-results .context").all_inner_texts())
     assert query in snippets
-    assert not re.findall(r"study\.show|rounds = 30|\\[a-z(]|\.pdf|\.ipynb|Contents", snippets)
+    assert not re.findall(
+        r"study\.show|rounds = 30|\\[a-z(]|\.pdf|\.ipynb|Contents", snippets
+    )
 
 
 @pytest.mark.parametrize("side", ["primary", "secondary"])
@@ -235,7 +286,9 @@ def test_the_keyboard_stays_in_an_open_drawer_until_escape(page, site, side):
 def test_a_phone_shows_the_sample_that_the_batch_method_moves(page, site):
     page.set_viewport_size(PHONE)
     visit(page, site[0] + "notebooks/max_coupling.html")
-    table = page.locator(".result", has_text="under the batch method").locator(".scrolls")
+    table = page.locator(".result", has_text="under the batch method").locator(
+        ".scrolls"
+    )
     assert table.evaluate(f"e => {FITS}")
 
 
@@ -260,11 +313,16 @@ def test_navigation_and_search(page, site, screen):
     page.locator(".search-button__button:visible").first.click()
     page.locator("input[name=q]:visible").fill("veto")
     page.keyboard.press("Enter")
-    expect(page.locator("#search-results a[href*='co_training.html']").first).to_be_visible()
+    expect(
+        page.locator("#search-results a[href*='co_training.html']").first
+    ).to_be_visible()
 
 
 def explorer_rows(page):
-    return [row.split("\t") for row in page.inner_text(".explorer tbody").strip().split("\n")]
+    return [
+        row.split("\t")
+        for row in page.inner_text(".explorer tbody").strip().split("\n")
+    ]
 
 
 def test_the_table_explorer_works_by_keyboard(page, site):
@@ -286,7 +344,9 @@ def test_after_back_the_explorer_shows_what_its_menus_say(page, site):
     page.go_back()
     page.locator("html[data-fitted]").wait_for()
     chosen = page.get_by_label("Pair", exact=True).input_value()
-    expect(page.locator(".explorer-plot")).to_have_attribute("aria-label", re.compile(chosen))
+    expect(page.locator(".explorer-plot")).to_have_attribute(
+        "aria-label", re.compile(chosen)
+    )
 
 
 def test_the_curve_explorer_works_by_touch(browser, site):
@@ -301,7 +361,9 @@ def test_the_curve_explorer_works_by_touch(browser, site):
     assert explorer_rows(page)[0][1] != first
     assert failing(page, ".explorer :is(select, input, .explorer-plot)", IN_VIEW) == []
     assert failing(page, ".explorer select", SHOWS_ITS_LONGEST_OPTION) == []
-    page.get_by_label("Images", exact=True).select_option(index=1)  # run with fewer labels only
+    page.get_by_label("Images", exact=True).select_option(
+        index=1
+    )  # run with fewer labels only
     assert page.get_by_label("Labels", exact=True).evaluate("e => e.selectedIndex") == 0
     assert len(explorer_rows(page)[0]) == 3
     page.close()

@@ -43,7 +43,9 @@ def book(tmp_path, monkeypatch):
 
 
 def write_page(book, code):
-    return write_notebook(book / "notebooks/mine.py", "n = 5678  # any\noutput_dir = ''", code)
+    return write_notebook(
+        book / "notebooks/mine.py", "n = 5678  # any\noutput_dir = ''", code
+    )
 
 
 def build():
@@ -62,7 +64,9 @@ def test_a_cell_that_raises_fails_the_build(book):
 
 
 def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch):
-    write_page(book, f"import time\ntime.sleep(31)  # past Jupyter Book's own limit\n{SAVES}")
+    write_page(
+        book, f"import time\ntime.sleep(31)  # past Jupyter Book's own limit\n{SAVES}"
+    )
     monkeypatch.setenv("GITHUB_REPOSITORY", "someone/mcl")
     monkeypatch.setenv("GITHUB_SHA", "abc")
     result = build()
@@ -93,7 +97,9 @@ def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch)
     assert "def fit(" in code[int(line) - 1]
 
 
-def test_one_file_of_parameters_rebuilds_the_book_and_leaves_its_sources(book, tmp_path):
+def test_one_file_of_parameters_rebuilds_the_book_and_leaves_its_sources(
+    book, tmp_path
+):
     execute.refresh(write_page(book, SAVES))
     before, site = contents(book), tmp_path / "site"
     (tmp_path / "lecture.yml").write_text("mine:\n  n: 1000\n")
@@ -118,7 +124,12 @@ def published(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GITHUB_REPOSITORY", "someone/made-up")
         patch.setattr(edition.subprocess, "call", build_strictly)
-        assert main(["build", "-f", str(folder / "lecture.yml"), "-o", str(folder / "site")]) == 0
+        assert (
+            main(
+                ["build", "-f", str(folder / "lecture.yml"), "-o", str(folder / "site")]
+            )
+            == 0
+        )
     return folder
 
 
@@ -132,7 +143,9 @@ def test_a_book_of_one_pair_and_one_protocol_speaks_of_no_others(published):
         for code in page.select(".cell_input"):
             code.decompose()
         text = " ".join(page.get_text().split()).lower()
-        assert not re.findall(r"6 pairs|batch 5\.2%|24\.8\.|book's run found", text), name
+        assert not re.findall(r"6 pairs|batch 5\.2%|24\.8\.|book's run found", text), (
+            name
+        )
         assert ("a1. the batch method" if name == "book/index" else "esl-esl") in text
 
 
@@ -145,7 +158,12 @@ def test_the_banner_names_only_the_pages_that_lost_their_findings(published):
 
 def test_the_colab_copies_link_to_the_published_pages_and_pictures(published):
     copies = [nbformat.read(file, 4) for file in (published / "colab").iterdir()]
-    prose = [cell.source for copy in copies for cell in copy.cells if cell.cell_type == "markdown"]
+    prose = [
+        cell.source
+        for copy in copies
+        for cell in copy.cells
+        if cell.cell_type == "markdown"
+    ]
     links = set(re.findall(r"\]\(([^#)][^)]*)", "\n".join(prose)))
     site = "https://someone.github.io/made-up/"
     assert f"{site}_static/views-agree.svg" in links
@@ -157,9 +175,18 @@ def test_the_colab_copies_link_to_the_published_pages_and_pictures(published):
             assert not anchor or f'id="{anchor}"' in text, link
 
 
-def test_a_bad_parameter_of_any_page_stops_the_build_before_the_first_runs(tmp_path, capsys):
-    (tmp_path / "lecture.yml").write_text("dependence: {seed: 1}\npollen: {taxa: [alnus, oak]}")
-    assert main(["build", "-f", str(tmp_path / "lecture.yml"), "-o", str(tmp_path / "site")]) == 1
+def test_a_bad_parameter_of_any_page_stops_the_build_before_the_first_runs(
+    tmp_path, capsys
+):
+    (tmp_path / "lecture.yml").write_text(
+        "dependence: {seed: 1}\npollen: {taxa: [alnus, oak]}"
+    )
+    assert (
+        main(
+            ["build", "-f", str(tmp_path / "lecture.yml"), "-o", str(tmp_path / "site")]
+        )
+        == 1
+    )
     error = capsys.readouterr().err
     assert "Unknown taxon 'oak'" in error and error.count("\n") == 1
 
@@ -178,9 +205,11 @@ def test_the_published_book_links_to_files_that_exist(published):
         links = {a["href"] for a in page.select("a[href*=made-up]")}
         assert len(links) == (4 if file.parent.name == "notebooks" else 2), file
         for link in links:
-            [(match, folder)] = [(m, forms[f]) for f in forms if (m := re.fullmatch(f, link))]
+            [(match, folder)] = [
+                (m, forms[f]) for f in forms if (m := re.fullmatch(f, link))
+            ]
             assert (folder / (match[1] or "README.md")).is_file(), link
         text = " ".join(page.article.get_text().split())
-        assert not re.search(r"a clone(?! of https://github.com/someone/made-up)|git\+URL", text), (
-            file
-        )
+        assert not re.search(
+            r"a clone(?! of https://github.com/someone/made-up)|git\+URL", text
+        ), file

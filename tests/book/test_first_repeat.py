@@ -14,11 +14,16 @@ from tests.plugin import DOWNLOADS, STUDIES, skip_without
 def cases():
     """Of paper A's pairs, only the first needs no download."""
     for name in STUDIES:
-        declared, needs = sources.describe(name)[1], skip_without(DOWNLOADS.get(name, []))
+        declared, needs = (
+            sources.describe(name)[1],
+            skip_without(DOWNLOADS.get(name, [])),
+        )
         changes = {key: 1 for key in declared if "repeats" in key} | {"n_jobs": 1}
         if "pairs" in declared:
             shipped, *others = declared["pairs"].default
-            yield pytest.param(name, changes | {"pairs": [shipped]}, id=f"{name}-{shipped}")
+            yield pytest.param(
+                name, changes | {"pairs": [shipped]}, id=f"{name}-{shipped}"
+            )
             changes = changes | {"pairs": others}
         yield pytest.param(name, changes, id=name, marks=needs)
 
@@ -35,9 +40,15 @@ def first_repeat(file, pairs):
 def test_the_first_repeat_gives_the_stored_rows(name, changes, tmp_path):
     write_tables(name, tmp_path, **changes)
     stored = sources.root() / "book/results" / name
-    files = [file.name for file in stored.glob("*.csv") if "repeat" in pd.read_csv(file, nrows=0)]
+    files = [
+        file.name
+        for file in stored.glob("*.csv")
+        if "repeat" in pd.read_csv(file, nrows=0)
+    ]
     assert "results.csv" in files
     for file in files:
-        ours, kept = (first_repeat(top / file, changes.get("pairs")) for top in (tmp_path, stored))
+        ours, kept = (
+            first_repeat(top / file, changes.get("pairs")) for top in (tmp_path, stored)
+        )
         assert len(kept), file
         pd.testing.assert_frame_equal(ours, kept, obj=file)

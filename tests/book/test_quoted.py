@@ -17,7 +17,10 @@ NO_RESULT = re.compile(
 
 def numbers(text):
     """Each number, and each number with its margin. Prose puts a sign into words."""
-    return {*re.findall(NUMBER, text), *re.findall(f"{NUMBER} ± {NUMBER}", " ".join(text.split()))}
+    return {
+        *re.findall(NUMBER, text),
+        *re.findall(f"{NUMBER} ± {NUMBER}", " ".join(text.split())),
+    }
 
 
 def cells(name):
@@ -25,8 +28,15 @@ def cells(name):
 
 
 def in_tables(names):
-    outputs = [o.data for name in names for cell in cells(name) for o in cell.get("outputs", [])]
-    return numbers(" ".join(o["text/plain"] for o in outputs if "<table" in o.get("text/html", "")))
+    outputs = [
+        o.data
+        for name in names
+        for cell in cells(name)
+        for o in cell.get("outputs", [])
+    ]
+    return numbers(
+        " ".join(o["text/plain"] for o in outputs if "<table" in o.get("text/html", ""))
+    )
 
 
 def unsupported(passage, *own_page):

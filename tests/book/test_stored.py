@@ -16,7 +16,9 @@ NOTEBOOKS = sources.notebooks()
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_notebook_is_in_the_contents_and_its_findings_are_for_its_code(name):
-    assert f"file: notebooks/{name}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
+    assert f"file: notebooks/{name}\n" in (ROOT / "_toc.yml").read_text(
+        encoding="utf-8"
+    )
     notebook = sources.read_source(sources.locate(name))
     if any(sources.has_tag(cell, sources.FINDINGS) for cell in notebook.cells):
         cure = f"read the findings again, then set findings_for: {sources.checksum(notebook)}"
@@ -33,12 +35,17 @@ def test_a_tools_page_shows_the_defaults_of_its_python_call(name):
 def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
     assert sources.is_current(ROOT / f"notebooks/{name}.py"), "run `mcl run --all`"
     cells = [
-        c for c in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells if c.cell_type == "code"
+        c
+        for c in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
+        if c.cell_type == "code"
     ]
-    assert all(cell.execution_count for cell in cells) and any(cell.outputs for cell in cells)
+    assert all(cell.execution_count for cell in cells) and any(
+        cell.outputs for cell in cells
+    )
     for cell in cells:
         assert all(
-            output.output_type in ("display_data", "execute_result") for output in cell.outputs
+            output.output_type in ("display_data", "execute_result")
+            for output in cell.outputs
         )
         if any(tag.startswith("nbval") for tag in cell.metadata.tags):
             shown = re.findall(r'study\.show\("(\w+)', cell.source)
@@ -53,7 +60,14 @@ def test_nbval_fails_when_an_algorithm_changes(tmp_path):
         "import numpy, mcl.max_coupling.iterative as module\n"
         "module.at_maximum = lambda grades: numpy.arange(2) == grades.argmax(axis=1)[:, None]\n"
     )
-    command = [sys.executable, "-m", "pytest", "-q", "-rf", "notebooks/max_coupling.ipynb"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-rf",
+        "notebooks/max_coupling.ipynb",
+    ]
     result = subprocess.run(
         command,
         cwd=ROOT,
@@ -68,7 +82,9 @@ def test_nbval_fails_when_an_algorithm_changes(tmp_path):
 def test_the_figures_of_the_prose_pages_are_the_stored_ones():
     for figure in (ROOT / "book").glob("*.png"):
         name = figure.name.partition("-")[0]
-        stored = execute.figures(name, nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4))
+        stored = execute.figures(
+            name, nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4)
+        )
         assert figure.read_bytes() == stored[figure.stem]
 
 
@@ -80,13 +96,17 @@ def test_a_notebook_has_short_visible_cells_and_links_only_where_links_work(name
             if not sources.has_tag(cell, "hide-input", "remove-input", "parameters"):
                 assert len(cell.source.splitlines()) <= 30, cell.source
         elif not sources.has_tag(cell, sources.BOOK_ONLY):
-            assert not re.search(r"\]\((?!http|#)", cell.source), "a run's page has no neighbours"
+            assert not re.search(r"\]\((?!http|#)", cell.source), (
+                "a run's page has no neighbours"
+            )
 
 
 @pytest.mark.slow
 def test_the_readmes_example_prints_what_it_shows(tmp_path):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    code, shown = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", readme, re.S).groups()
+    code, shown = re.search(
+        r"```python\n(.*?)```\s*```text\n(.*?)```", readme, re.S
+    ).groups()
     (tmp_path / "example.py").write_text(code)
     result = subprocess.run(
         [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True

@@ -18,7 +18,12 @@ X, Y, VIEWS, TRUTH = few_labels()
 
 def fit(estimator=None, X=X, y=Y, calibrate=False, **options):
     return mcl.CoTrainingClassifier(
-        estimator, views=VIEWS, unlabeled=-1, random_state=0, calibrate=calibrate, **options
+        estimator,
+        views=VIEWS,
+        unlabeled=-1,
+        random_state=0,
+        calibrate=calibrate,
+        **options,
     ).fit(X, y)
 
 
@@ -42,7 +47,9 @@ def test_selection_by_hand(selection, expected):
 
 def test_selection_respects_threshold_ties_and_saturation():
     assert select_rows(two_classes([0.75, 0.3]), "most_confident", 0.75).size == 0
-    assert select_rows(two_classes([0.9, 0.9]), "most_confident", 0.75).tolist() == [[0, 0, 0]]
+    assert select_rows(two_classes([0.9, 0.9]), "most_confident", 0.75).tolist() == [
+        [0, 0, 0]
+    ]
     assert select_rows(two_classes([1.0], [0.0]), "most_confident", 0.75).size == 0
     saturated = np.array([[[1, 1e-20], [1, 1e-30]]])
     assert select_rows(saturated, "most_confident", 0.75).tolist() == [[1, 0, 0]]
@@ -51,19 +58,27 @@ def test_selection_respects_threshold_ties_and_saturation():
 def test_no_rounds_is_the_base_learner():
     model = fit(LogisticRegression(), max_iter=0, rule="bayes")
     bases = [LogisticRegression().fit(X[:24, view], Y[:24]) for view in VIEWS]
-    opinions = [base.predict_proba(X[:, view]) for base, view in zip(bases, VIEWS, strict=True)]
-    records = [confusion_matrix(Y[:24], opinion[:24].argmax(axis=1)) for opinion in opinions]
+    opinions = [
+        base.predict_proba(X[:, view]) for base, view in zip(bases, VIEWS, strict=True)
+    ]
+    records = [
+        confusion_matrix(Y[:24], opinion[:24].argmax(axis=1)) for opinion in opinions
+    ]
     (beliefs,) = model.staged_beliefs(X)
     np.testing.assert_allclose(beliefs["view_2"], opinions[1])
     np.testing.assert_allclose(beliefs["product"], mcl.rules.product_rule(opinions))
-    np.testing.assert_allclose(beliefs["bayes"], mcl.rules.bayes_rule(opinions, records))
+    np.testing.assert_allclose(
+        beliefs["bayes"], mcl.rules.bayes_rule(opinions, records)
+    )
 
 
 @pytest.mark.slow
 def test_default_learner_gives_scikit_learns_run():
     reference = make_pipeline(
         StandardScaler(),
-        OneVsRestClassifier(LogisticRegression(C=1e4, solver="newton-cholesky", tol=1e-12)),
+        OneVsRestClassifier(
+            LogisticRegression(C=1e4, solver="newton-cholesky", tol=1e-12)
+        ),
     )
     ours, theirs = fit(max_iter=4), fit(reference, max_iter=4)
     assert (ours.labeled_iter_ == theirs.labeled_iter_).all()
@@ -91,7 +106,11 @@ def test_other_stop_reasons_and_one_row_per_class():
     model = fit(max_iter=4)
     assert (model.stop_reason_, model.n_iter_) == ("max_iter", 4)
     for iteration in range(1, 5):
-        assert sorted(model.transduction_[model.labeled_iter_ == iteration]) == [0, 1, 2]
+        assert sorted(model.transduction_[model.labeled_iter_ == iteration]) == [
+            0,
+            1,
+            2,
+        ]
     assert model.transduction_.mask.sum() == 150 - 24 - 12
 
 
@@ -105,7 +124,9 @@ def test_class_absent_from_a_view_keeps_the_columns_in_line():
 
 def test_bayes_abstains_on_training_confusions_but_less_on_held_out_ones():
     def abstentions(**options):
-        (beliefs,) = fit(KNeighborsClassifier(1), max_iter=0, **options).staged_beliefs(X)
+        (beliefs,) = fit(KNeighborsClassifier(1), max_iter=0, **options).staged_beliefs(
+            X
+        )
         return ~beliefs["bayes"].any(axis=1)
 
     model = fit(KNeighborsClassifier(1), max_iter=0, rule="bayes")
@@ -117,11 +138,14 @@ def test_bayes_abstains_on_training_confusions_but_less_on_held_out_ones():
 
 def test_joint_view_adds_a_third_confusion_matrix_to_the_bayesian_rule_only():
     (two,), (three,) = (
-        fit(LogisticRegression(), max_iter=0, joint_view=j).staged_beliefs(X) for j in (False, True)
+        fit(LogisticRegression(), max_iter=0, joint_view=j).staged_beliefs(X)
+        for j in (False, True)
     )
     joint = LogisticRegression().fit(X[:24], Y[:24])
     opinions = [two["view_1"], two["view_2"], joint.predict_proba(X)]
-    records = [confusion_matrix(Y[:24], opinion[:24].argmax(axis=1)) for opinion in opinions]
+    records = [
+        confusion_matrix(Y[:24], opinion[:24].argmax(axis=1)) for opinion in opinions
+    ]
     np.testing.assert_allclose(three["bayes"], mcl.rules.bayes_rule(opinions, records))
     np.testing.assert_allclose(three["product"], two["product"])
 
@@ -156,7 +180,9 @@ def test_stops_before_a_pool_that_is_too_small(least, rounds):
 
 def test_a_function_is_a_rule():
     own = fit(rule=lambda probabilities: probabilities.max(axis=0), max_iter=2)
-    np.testing.assert_allclose(own.predict_proba(X), fit(rule="max", max_iter=2).predict_proba(X))
+    np.testing.assert_allclose(
+        own.predict_proba(X), fit(rule="max", max_iter=2).predict_proba(X)
+    )
     for stage in own.staged_beliefs(X):
         np.testing.assert_allclose(stage["rule"], stage["max"])
 
@@ -185,10 +211,16 @@ def test_by_default_probabilities_are_no_surer_than_they_are_right(rule):
         )
         chances.append(model.fit(X[:100], y[:100]).predict_proba(X[100:]))
         truths.append(truth[100:])
-        assert (chances[-1].argmax(axis=1) == list(model.staged_predict(X[100:]))[-1]).all()
+        assert (
+            chances[-1].argmax(axis=1) == list(model.staged_predict(X[100:]))[-1]
+        ).all()
     chances, truth = np.vstack(chances), np.hstack(truths)
     # The models that the hidden labels judge have fewer labels, so it errs towards doubt.
-    assert -0.15 < chances.max(axis=1).mean() - np.mean(chances.argmax(axis=1) == truth) < 0.05
+    assert (
+        -0.15
+        < chances.max(axis=1).mean() - np.mean(chances.argmax(axis=1) == truth)
+        < 0.05
+    )
     assert log_loss(truth, chances) < np.log(3)
 
 

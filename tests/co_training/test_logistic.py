@@ -19,7 +19,11 @@ def test_equals_scikit_learn_cold_and_warm(load, C, n_classes):
     X, y = load(return_X_y=True)
     y = y.clip(max=n_classes - 1)
     base = LogisticRegression(C=C, solver="newton-cholesky", tol=1e-12)
-    expected = make_pipeline(StandardScaler(), OneVsRestClassifier(base)).fit(X, y).predict_proba(X)
+    expected = (
+        make_pipeline(StandardScaler(), OneVsRestClassifier(base))
+        .fit(X, y)
+        .predict_proba(X)
+    )
     model = mcl.NewtonLogisticRegression(C=C, warm_start=True)
     np.testing.assert_allclose(model.fit(X, y).predict_proba(X), expected, atol=1e-4)
     model.fit(X, y[::-1])  # a start that is confidently wrong
@@ -37,7 +41,9 @@ def test_warm_start_saves_steps():
 def test_constant_and_repeated_columns_change_no_prediction():
     X, y = load_wine(return_X_y=True)
     padded = np.column_stack([X, X, np.full(len(X), 0.1)])
-    assert (mcl.NewtonLogisticRegression(C=1e8).fit(padded, y).predict(padded) == y).all()
+    assert (
+        mcl.NewtonLogisticRegression(C=1e8).fit(padded, y).predict(padded) == y
+    ).all()
 
 
 def test_warns_when_it_stops_early():
@@ -64,8 +70,12 @@ def test_wide_data_gets_the_answer_of_exact_steps(n_rows, C, monkeypatch):
 def test_wide_data_that_says_nothing():
     X = np.ones((4, newton.WIDE + 1))
     model = mcl.NewtonLogisticRegression()
-    np.testing.assert_allclose(model.fit(X, [0, 0, 1, 1]).predict_proba(X[:1]), [[0.5, 0.5]])
-    np.testing.assert_allclose(model.fit(X, [0, 1, 1, 1]).predict_proba(X[:1]), [[0.25, 0.75]])
+    np.testing.assert_allclose(
+        model.fit(X, [0, 0, 1, 1]).predict_proba(X[:1]), [[0.5, 0.5]]
+    )
+    np.testing.assert_allclose(
+        model.fit(X, [0, 1, 1, 1]).predict_proba(X[:1]), [[0.25, 0.75]]
+    )
 
 
 def plain_newton(X, is_class):
@@ -76,9 +86,13 @@ def plain_newton(X, is_class):
         return np.column_stack([scaler.transform(rows), np.ones(len(rows))])
 
     A, weights, before = design(X), np.zeros(X.shape[1] + 1), -np.inf
-    while (now := log_expit(np.where(is_class, 1, -1) * (A @ weights)).sum()) - before > 1e-4:
+    while (
+        now := log_expit(np.where(is_class, 1, -1) * (A @ weights)).sum()
+    ) - before > 1e-4:
         p, before = expit(A @ weights), now
-        weights = weights + np.linalg.pinv(A.T * (p * (1 - p)) @ A, 1e-13) @ A.T @ (is_class - p)
+        weights = weights + np.linalg.pinv(A.T * (p * (1 - p)) @ A, 1e-13) @ A.T @ (
+            is_class - p
+        )
     return lambda rows: design(rows) @ weights
 
 
@@ -91,7 +105,9 @@ def test_no_penalty_takes_plain_steps_on_separable_rows_and_dependent_columns(ro
     X = np.column_stack([X, X[:, :4].mean(axis=1), np.ones(len(X))])
     model = mcl.NewtonLogisticRegression(C=np.inf, warm_start=True).fit(X, y[::-1])
     scores = X @ model.fit(X[rows], y[rows]).coef_.T + model.intercept_
-    expected = np.column_stack([plain_newton(X[rows], y[rows] == k)(X) for k in range(3)])
+    expected = np.column_stack(
+        [plain_newton(X[rows], y[rows] == k)(X) for k in range(3)]
+    )
     np.testing.assert_allclose(scores, expected, atol=0.02)
     assert model.score(X[rows], y[rows]) == 1
 
@@ -101,7 +117,9 @@ def test_no_penalty_finds_the_maximum_likelihood_where_there_is_one():
     X, y = X[y > 0], y[y > 0]
     expected = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12).fit(X, y)
     model = mcl.NewtonLogisticRegression(C=np.inf).fit(X, y)
-    np.testing.assert_allclose(model.predict_proba(X), expected.predict_proba(X), atol=1e-4)
+    np.testing.assert_allclose(
+        model.predict_proba(X), expected.predict_proba(X), atol=1e-4
+    )
     flat = mcl.NewtonLogisticRegression(C=np.inf).fit(np.ones((4, 2)), [0, 1, 1, 1])
     np.testing.assert_allclose(flat.predict_proba([[1, 1]]), [[0.25, 0.75]], atol=1e-4)
 
@@ -116,11 +134,17 @@ def test_no_penalty_is_not_left_to_rounding_by_twins_with_different_labels():
         for rows in (X, X * (1 + 1e-15 * rng.normal(size=X.shape)))
     )
     assert first.n_iter_ == newton.MOST_STEPS
-    np.testing.assert_allclose(first.coef_, second.coef_, atol=1e-4 * np.abs(first.coef_).max())
+    np.testing.assert_allclose(
+        first.coef_, second.coef_, atol=1e-4 * np.abs(first.coef_).max()
+    )
 
 
 def test_without_a_penalty_the_most_probable_class_is_clearly_the_predicted_one():
     X, y = load_wine(return_X_y=True)
     model = mcl.NewtonLogisticRegression(C=np.inf).fit(X, y)
-    far = X.mean(axis=0) + 50 * X.std(axis=0) * np.random.default_rng(0).normal(size=(200, 13))
-    assert (model.predict_proba(far).round(12).argmax(axis=1) == model.predict(far)).all()
+    far = X.mean(axis=0) + 50 * X.std(axis=0) * np.random.default_rng(0).normal(
+        size=(200, 13)
+    )
+    assert (
+        model.predict_proba(far).round(12).argmax(axis=1) == model.predict(far)
+    ).all()

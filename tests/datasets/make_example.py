@@ -8,10 +8,16 @@ from mcl.datasets.shipped import EXAMPLE
 rng, n = np.random.default_rng(0), 400
 crack, rut, scour, tilt = rng.normal(size=(4, n))
 surface = rng.choice(["asphalt", "concrete", "timber"], n)
-deck = np.digitize(2 * crack + rut + (surface == "timber") + rng.logistic(0, 0.4, n), [1, 3])
+deck = np.digitize(
+    2 * crack + rut + (surface == "timber") + rng.logistic(0, 0.4, n), [1, 3]
+)
 piers = np.digitize(2 * scour + tilt + rng.logistic(0, 0.4, n), [1, 3])
-has_deck, has_piers = np.array([(1, 1), (1, 1), (1, 1), (1, 0), (0, 1)], bool)[rng.choice(5, n)].T
-grade = np.array(["good", "fair", "poor"])[np.maximum(deck * has_deck, piers * has_piers)]
+has_deck, has_piers = np.array([(1, 1), (1, 1), (1, 1), (1, 0), (0, 1)], bool)[
+    rng.choice(5, n)
+].T
+grade = np.array(["good", "fair", "poor"])[
+    np.maximum(deck * has_deck, piers * has_piers)
+]
 table = pd.DataFrame(
     {
         "bridge": [f"B{i // 2 + 1:03}" for i in range(n)],

@@ -16,7 +16,13 @@ def findings(n_patients, seed):
     found, n = counts[patient] > 0, len(patient)
     size, age = rng.normal(size=n), rng.normal(size=n_patients)[patient]
     margin, calcified = rng.choice(["smooth", "lobed", "spiky"], n), rng.random(n) < 0.3
-    score = 2 * size + 2 * (margin == "spiky") + calcified + age / 2 + rng.logistic(0, 0.5, n)
+    score = (
+        2 * size
+        + 2 * (margin == "spiky")
+        + calcified
+        + age / 2
+        + rng.logistic(0, 0.5, n)
+    )
     own = 1 + found * np.digitize(score, [0, 2, 4])
     table = pd.DataFrame(
         {

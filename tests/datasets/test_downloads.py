@@ -17,7 +17,12 @@ class Handler(BaseHTTPRequestHandler):
         if manner == "busy" and not hasattr(self.server, "was_busy"):
             self.server.was_busy = True
             return self.send_error(503)
-        bodies = {"good": CONTENT, "busy": CONTENT, "short": CONTENT[:100], "wrong": CONTENT[::-1]}
+        bodies = {
+            "good": CONTENT,
+            "busy": CONTENT,
+            "short": CONTENT[:100],
+            "wrong": CONTENT[::-1],
+        }
         body = bodies.get(manner)
         self.send_response(200 if body else 404)
         self.send_header("Content-Length", str(len(CONTENT) if body else 0))
@@ -39,7 +44,9 @@ def serve(monkeypatch, tmp_path):
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setattr(downloads.pooch, "os_cache", lambda name: tmp_path / "cache")
-    monkeypatch.setattr(downloads.pooch.core, "time", SimpleNamespace(sleep=lambda seconds: None))
+    monkeypatch.setattr(
+        downloads.pooch.core, "time", SimpleNamespace(sleep=lambda seconds: None)
+    )
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("MCL_DATA", raising=False)
     checksum = hashlib.sha256(CONTENT).hexdigest()
@@ -67,7 +74,9 @@ def test_fetch_downloads_once_and_repairs_the_cache(serve, tmp_path):
 @pytest.mark.parametrize("manner", ["short", "wrong", "gone"])
 def test_a_bad_download_never_enters_the_cache(serve, tmp_path, manner):
     serve(manner)
-    with pytest.raises(MissingDataError, match=rf"(?s)bcct.csv.*/{manner}/bcct.csv.*MCL_DATA"):
+    with pytest.raises(
+        MissingDataError, match=rf"(?s)bcct.csv.*/{manner}/bcct.csv.*MCL_DATA"
+    ):
         fetch()
     assert list((tmp_path / "cache").glob("*")) == []
 
@@ -107,6 +116,9 @@ def test_own_folder_is_checked_and_never_written(serve, tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_a_run_names_missing_data_before_it_starts(serve, tmp_path, capsys):
     serve("gone")
-    assert main(["run", "table1", "-p", "pairs", "esl-bcct", "-o", str(tmp_path / "out")]) == 1
+    assert (
+        main(["run", "table1", "-p", "pairs", "esl-bcct", "-o", str(tmp_path / "out")])
+        == 1
+    )
     assert "bcct.csv is missing" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()

@@ -31,7 +31,11 @@ def test_pasture():
 
 def test_pairing():
     source = datasets.Source(
-        np.arange(9.0)[:, None], np.arange(9) // 3, np.array(list("abcdefghi")), 3, "toy"
+        np.arange(9.0)[:, None],
+        np.arange(9) // 3,
+        np.array(list("abcdefghi")),
+        3,
+        "toy",
     )
     samples = datasets.pair_sources([source, source], 200, random_state=0)
     assert np.isnan(samples.X).sum(axis=0).tolist() == [40, 40]

@@ -9,7 +9,9 @@ from skimage.feature import graycomatrix, graycoprops
 from mcl.features import colour_moments, haralick, local_linear, radial_shape
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (20, 24), dtype=np.uint8)
-every_feature = pytest.mark.parametrize("feature", [haralick, local_linear, radial_shape])
+every_feature = pytest.mark.parametrize(
+    "feature", [haralick, local_linear, radial_shape]
+)
 
 
 @pytest.mark.parametrize("dtype", [int, np.uint8])
@@ -24,10 +26,18 @@ def test_haralicks_own_example(dtype):
 def test_haralick_equals_scikit_image(levels):
     # scikit-image's angles turn clockwise, so its diagonals are ours swapped.
     matrices = graycomatrix(
-        PICTURE // (256 // levels), [1], np.radians([0, 135, 90, 45]), levels, True, True
+        PICTURE // (256 // levels),
+        [1],
+        np.radians([0, 135, 90, 45]),
+        levels,
+        True,
+        True,
     )
     expected = np.vstack(
-        [graycoprops(matrices, p) for p in ("contrast", "homogeneity", "ASM", "entropy")]
+        [
+            graycoprops(matrices, p)
+            for p in ("contrast", "homogeneity", "ASM", "entropy")
+        ]
     )
     np.testing.assert_allclose(
         haralick(PICTURE, levels=levels), np.c_[expected, expected.mean(axis=1)].ravel()
@@ -49,7 +59,9 @@ def test_radial_shape_finds_a_three_fold_grain():
     down, across = np.indices((65, 65)) - 32
     features = radial_shape(0.5 + 0.2 * np.cos(3 * np.arctan2(down, across)))
     np.testing.assert_allclose(features[1:16], 127.5, atol=0.01)
-    np.testing.assert_allclose(np.exp(features[28:32]) - 0.1, [0, 0, 0.2 * 255 / 2, 0], atol=0.1)
+    np.testing.assert_allclose(
+        np.exp(features[28:32]) - 0.1, [0, 0, 0.2 * 255 / 2, 0], atol=0.1
+    )
 
 
 def as_palette():
@@ -91,7 +103,9 @@ def test_sixteen_bits_need_no_large_matrix():
 def test_a_mask_equals_a_crop(feature):
     mask = np.zeros(PICTURE.shape, dtype=bool)
     mask[3:12, 5:20] = True
-    np.testing.assert_allclose(feature(PICTURE, mask=mask), feature(PICTURE[3:12, 5:20]))
+    np.testing.assert_allclose(
+        feature(PICTURE, mask=mask), feature(PICTURE[3:12, 5:20])
+    )
     with pytest.raises(ValueError, match="mask has no"):
         feature(PICTURE, mask=np.eye(*PICTURE.shape))
     with pytest.raises(ValueError, match="mask has shape"):
@@ -112,7 +126,8 @@ def test_degenerate_images(feature):
 
 @pytest.mark.parametrize("feature", [haralick, local_linear])
 @pytest.mark.parametrize(
-    "image, stray", [(PICTURE // 16, 16), (PICTURE / 255, np.nan), (PICTURE.astype(int), -999)]
+    "image, stray",
+    [(PICTURE // 16, 16), (PICTURE / 255, np.nan), (PICTURE.astype(int), -999)],
 )
 def test_masked_pixels_change_nothing(feature, image, stray):
     options = {"levels": 16, "white": image.max()} if feature is haralick else {}
@@ -120,10 +135,14 @@ def test_masked_pixels_change_nothing(feature, image, stray):
     spoilt[0], mask[0] = stray, False
     expected = feature(image[1:], **options)
     np.testing.assert_allclose(feature(spoilt, mask=mask, **options), expected)
-    np.testing.assert_allclose(feature(np.ma.MaskedArray(spoilt, ~mask), **options), expected)
+    np.testing.assert_allclose(
+        feature(np.ma.MaskedArray(spoilt, ~mask), **options), expected
+    )
 
 
-@pytest.mark.parametrize("feature", [haralick, local_linear, radial_shape, colour_moments])
+@pytest.mark.parametrize(
+    "feature", [haralick, local_linear, radial_shape, colour_moments]
+)
 @pytest.mark.filterwarnings("error")
 def test_a_stated_scale_gives_the_pictures_features(feature):
     for dtype in (np.uint16, np.int16, np.float32):

@@ -26,7 +26,8 @@ def fit(X, y, **options):
 
 
 @pytest.mark.parametrize(
-    "sizes, method, gain", [([80] * 10, "even_pool", 0.04), (160 // np.arange(1, 11), "pool", 0)]
+    "sizes, method, gain",
+    [([80] * 10, "even_pool", 0.04), (160 // np.arange(1, 11), "pool", 0)],
 )
 def test_the_pool_helps_and_is_taken_as_even_only_if_it_is(sizes, method, gain):
     gains = []
@@ -34,7 +35,10 @@ def test_the_pool_helps_and_is_taken_as_even_only_if_it_is(sizes, method, gain):
         X, y, truth = digits(sizes, seed)
         ours, alone = fit(X, y), fit(X, y, unlabeled_weight=0)
         assert (ours.method_, alone.method_) == (method, "labels_alone")
-        scores = [balanced_accuracy_score(truth[y < 0], m.predict(X[y < 0])) for m in (ours, alone)]
+        scores = [
+            balanced_accuracy_score(truth[y < 0], m.predict(X[y < 0]))
+            for m in (ours, alone)
+        ]
         gains.append(scores[0] - scores[1])
     assert np.mean(gains) > gain
     assert fit(X, y, uneven=True).method_ == "pool"
@@ -46,11 +50,16 @@ def test_a_pool_that_misleads_is_given_up():
     labelled = rng.normal(size=(40, 2)) + np.outer(truth, [4, 0])
     # A cloud far along the axis that parts the classes drags the mean of one of them away.
     strangers = rng.normal(size=(2000, 2)) + np.array([30, 0])
-    assert fit(np.vstack([labelled, strangers]), [*truth, *[-1] * 2000]).method_ == "labels_alone"
+    assert (
+        fit(np.vstack([labelled, strangers]), [*truth, *[-1] * 2000]).method_
+        == "labels_alone"
+    )
 
 
 def test_the_mix_of_the_labels_favours_no_class():
-    model = FewLabelClassifier().fit([[-2], [0]] * 20 + [[0], [2]], ["a"] * 40 + ["b"] * 2)
+    model = FewLabelClassifier().fit(
+        [[-2], [0]] * 20 + [[0], [2]], ["a"] * 40 + ["b"] * 2
+    )
     np.testing.assert_allclose(model.predict_proba([[0], [np.nan]])[0], 0.5)
 
 
@@ -61,14 +70,18 @@ def test_no_label_sees_itself():
     y[wrong] = 1
     model = fit(X, y)
     assert model.cv_proba_[y == 9, 9] == 0 and model.cv_proba_[wrong].argmax() == 0
-    np.testing.assert_allclose(model.cv_proba_[y < 0], model.predict_proba(X[y < 0]), atol=1e-9)
+    np.testing.assert_allclose(
+        model.cv_proba_[y < 0], model.predict_proba(X[y < 0]), atol=1e-9
+    )
 
 
 def test_the_temperature_undoes_a_known_exaggeration_and_few_labels_prove_little():
     rng = np.random.default_rng(0)
     scores = 2 * rng.normal(size=(3000, 4))
     truth = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    assert fit_temperature(30 * scores, truth, np.ones(3000)) == pytest.approx(30, rel=0.1)
+    assert fit_temperature(30 * scores, truth, np.ones(3000)) == pytest.approx(
+        30, rel=0.1
+    )
     certain = 500 * np.eye(2)[[0, 0, 1, 1]]
     temperature = fit_temperature(certain, np.array([0, 0, 1, 1]), np.ones(4))
     assert softmax(certain[0] / temperature)[0] == pytest.approx(5 / 6, abs=0.01)
@@ -76,7 +89,13 @@ def test_the_temperature_undoes_a_known_exaggeration_and_few_labels_prove_little
 
 def test_doubtful_rows_come_from_each_class_in_turn():
     first = np.array([0.9, 0.51, 0.55, 0.2, 0.01])
-    assert doubtful_first(np.column_stack([first, 1 - first])).tolist() == [1, 3, 2, 4, 0]
+    assert doubtful_first(np.column_stack([first, 1 - first])).tolist() == [
+        1,
+        3,
+        2,
+        4,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("skill", [0, 3])
@@ -102,7 +121,9 @@ def test_intervals_cover_rare_classes_with_any_classifier(skill):
 def test_intervals_hold_every_count_of_rows_that_the_classifier_misses(size, n_found):
     # The coverage is exact: a sample with its share of the found rows has 0, 1, ... missed ones.
     n_rows, n_seen = 2000, n_found * size // 2000
-    is_found = np.r_[np.arange(size) < n_seen, np.arange(n_rows - size) < n_found - n_seen]
+    is_found = np.r_[
+        np.arange(size) < n_seen, np.arange(n_rows - size) < n_found - n_seen
+    ]
     chances, bounds = np.where(is_found[:, None], [0.001, 0.999], [0.999, 0.001]), []
     outcomes = np.arange(size - n_seen + 1)
     for n_missed in outcomes:
@@ -116,7 +137,10 @@ def test_intervals_hold_every_count_of_rows_that_the_classifier_misses(size, n_f
 
 def test_a_whole_pool_is_counted_exactly_and_a_sample_with_gaps_is_refused():
     chances, options = [[0.5, 0.5]] * 3, {"classes": ["b", "a"], "unlabeled": "?"}
-    assert np.array(estimate_counts(chances, ["a", "a", "b"], **options)).tolist() == [[1, 2]] * 3
+    assert (
+        np.array(estimate_counts(chances, ["a", "a", "b"], **options)).tolist()
+        == [[1, 2]] * 3
+    )
     with pytest.raises(ValueError, match="a label for every one"):
         estimate_counts(chances, ["a", "?", "b"], sampled=[True] * 3, **options)
     with pytest.raises(ValueError, match="sum to 1"):
@@ -134,6 +158,8 @@ def test_accuracy_is_wilsons_and_allowances_leave_its_lower_end():
 @pytest.mark.parametrize("n_features, n_groups", [(3, 40), (40, 20)])
 def test_near_copies_hide_together_where_closeness_is_no_chance(n_features, n_groups):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(20, n_features)).repeat(2, axis=0) + rng.normal(0, 0.05, (40, n_features))
+    X = rng.normal(size=(20, n_features)).repeat(2, axis=0) + rng.normal(
+        0, 0.05, (40, n_features)
+    )
     model = FewLabelClassifier().fit(X, np.repeat([0, 1], 20))
     assert len(set(model.twins_)) == n_groups

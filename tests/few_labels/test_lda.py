@@ -10,9 +10,13 @@ from tests.samples import few_labels, uneven_pool
 
 def test_without_unlabelled_weight_it_is_lda():
     X, y, *_ = few_labels(n_labeled=40)
-    ours = mcl.SemiSupervisedLDA(unlabeled=-1, unlabeled_weight=0, shrinkage=0).fit(X, y)
+    ours = mcl.SemiSupervisedLDA(unlabeled=-1, unlabeled_weight=0, shrinkage=0).fit(
+        X, y
+    )
     theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(X[:40], y[:40])
-    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-6)
+    np.testing.assert_allclose(
+        ours.predict_proba(X), theirs.predict_proba(X), atol=1e-6
+    )
 
 
 def test_weighted_means_by_hand():
@@ -32,7 +36,8 @@ def test_class_totals_are_held_at_the_priors():
 def test_unlabelled_rows_help_where_the_model_is_true():
     X, y, _, truth = few_labels(900, n_labeled=9)
     alone, helped = (
-        mcl.SemiSupervisedLDA(unlabeled=-1, unlabeled_weight=w).fit(X, y) for w in (0, 1)
+        mcl.SemiSupervisedLDA(unlabeled=-1, unlabeled_weight=w).fit(X, y)
+        for w in (0, 1)
     )
     assert helped.score(X, truth) > alone.score(X, truth) + 0.03
 
@@ -57,7 +62,9 @@ def test_by_default_the_shares_are_the_pools_and_beat_the_labels_alone(sizes):
 def test_estimate_falls_back_on_the_labels_where_the_pool_misleads():
     # The pool has two clusters along the second column, which says nothing of the class.
     rng, truth = np.random.default_rng(0), np.arange(600) % 2
-    X = np.column_stack([3 * truth, 30 * (rng.random(600) < 0.5)]) + rng.normal(size=(600, 2))
+    X = np.column_stack([3 * truth, 30 * (rng.random(600) < 0.5)]) + rng.normal(
+        size=(600, 2)
+    )
     X = np.column_stack([X[:, 0], *[X[:, 1]] * 20])
     y = np.where(np.arange(600) < 16, truth, -1)
     options = {"shrinkage": 0.3, "unlabeled_weight": 1, "max_iter": 15}
@@ -74,7 +81,9 @@ def test_estimate_needs_no_spare_label_and_no_pool(n_labeled):
     X, y = [[0]] * n_labeled + [[9]] + [[1]] * 8, [0] * n_labeled + [1] + [-1] * 8
     assert lda(X, y, balance="estimate").priors_[0] > 0.85
     labeled = X[:-8], y[:-8]
-    assert (lda(*labeled, balance="estimate").means_ == lda(*labeled, balance=True).means_).all()
+    assert (
+        lda(*labeled, balance="estimate").means_ == lda(*labeled, balance=True).means_
+    ).all()
 
 
 @pytest.mark.filterwarnings("error")
@@ -105,12 +114,16 @@ def test_plain_em_never_lowers_its_likelihood(seed):
     labels = y[:, None] == range(3)
     memberships, likelihoods = labels.astype(float), []
     for steps in range(8):
-        model = lda(X, y, unlabeled_weight=weight, shrinkage=0, balance=False, max_iter=steps)
+        model = lda(
+            X, y, unlabeled_weight=weight, shrinkage=0, balance=False, max_iter=steps
+        )
         residuals = X[:, None] - model.means_
         scatter = np.einsum("nk,nki,nkj->ij", memberships, residuals, residuals)
         joint = multivariate_normal(cov=scatter / memberships.sum()).pdf(residuals) / 3
         posterior = joint / joint.sum(axis=1, keepdims=True)
         np.testing.assert_allclose(model.predict_proba(X), posterior, atol=1e-6)
-        likelihoods.append(np.log(joint[labels]).sum() + weight * np.log(joint[9:].sum(1)).sum())
+        likelihoods.append(
+            np.log(joint[labels]).sum() + weight * np.log(joint[9:].sum(1)).sum()
+        )
         memberships[9:] = weight * posterior[9:]
     assert np.diff(likelihoods).min() > 0

@@ -53,7 +53,9 @@ def test_shipped_table_is_what_the_images_give(tmp_path):
     if not source.is_dir():
         pytest.skip("data: the pollen/ images are not in MCL_DATA")
     assert main(["features", str(source), "-o", str(tmp_path / "table.csv.gz")]) == 0
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "table.csv.gz"), load_pollen(), rtol=1e-4)
+    pd.testing.assert_frame_equal(
+        pd.read_csv(tmp_path / "table.csv.gz"), load_pollen(), rtol=1e-4
+    )
 
 
 @pytest.mark.slow
@@ -62,7 +64,10 @@ def test_shipped_polen23e_features_are_what_the_images_give():
     if not source.is_dir():
         pytest.skip("data: the polen23e/ images are not in MCL_DATA")
     table = load_polen23e()[0][::10]
-    files = [image_folder.ImageFile(f"{row.taxon}/{row.file}", "") for row in table.itertuples()]
+    files = [
+        image_folder.ImageFile(f"{row.taxon}/{row.file}", "")
+        for row in table.itertuples()
+    ]
     listing = image_folder.Listing(source, files, [], [])
     ours = images.describe(listing, list(FEATURE_SETS), images.ImageReading()).features
     np.testing.assert_allclose(ours, table[ours.columns], rtol=1e-4)
@@ -83,7 +88,9 @@ def test_formats_agree_and_strays_are_passed_over(folder):
     with pytest.warns(UserWarning) as caught:
         table = image_features(folder)
     said = " ".join(str(warning.message) for warning in caught)
-    assert all(name in said for name in ("notes.txt", "Thumbs.db", ".DS_Store", "oak/slide 2"))
+    assert all(
+        name in said for name in ("notes.txt", "Thumbs.db", ".DS_Store", "oak/slide 2")
+    )
     assert len(table) == 6
     assert len(table.drop(columns="file").drop_duplicates()) == 1
 
@@ -98,7 +105,9 @@ def test_damaged_image_is_named(folder, kept):
 def test_oversize_image_is_refused_before_any_work(folder, monkeypatch):
     Image.new("1", (8000, 7000)).save(folder / "oak/vast.png")
     monkeypatch.setattr(images, "_describe", None)
-    with pytest.raises(ValueError, match=r"vast\.png is over the limit of 50 megapixels"):
+    with pytest.raises(
+        ValueError, match=r"vast\.png is over the limit of 50 megapixels"
+    ):
         image_features(folder)
 
 
@@ -137,7 +146,14 @@ def test_every_layout_of_a_tiff_gives_the_same_features(folder):
         (DEEP, {"byteorder": ">", "bigtiff": True, "tile": (16, 16)}),
         (np.float32(PICTURE / 255), {}),
         (PICTURE.astype(np.int16), {}),
-        (~PICTURE, {"colormap": np.tile(np.arange(255, -1, -1, dtype=np.uint16) * 257, (3, 1))}),
+        (
+            ~PICTURE,
+            {
+                "colormap": np.tile(
+                    np.arange(255, -1, -1, dtype=np.uint16) * 257, (3, 1)
+                )
+            },
+        ),
     ]
     for number, (pixels, options) in enumerate(layouts):
         tifffile.imwrite(folder / f"oak/{number}.tif", pixels, **options)
@@ -160,7 +176,9 @@ def test_a_preview_and_a_second_stain_are_refused(folder):
     with pytest.raises(ValueError, match="starts with a preview"):
         image_features(folder)
     stains = np.dstack([PICTURE, ~PICTURE])
-    tifffile.imwrite(folder / "oak/odd.tif", stains, planarconfig="contig", extrasamples=[0])
+    tifffile.imwrite(
+        folder / "oak/odd.tif", stains, planarconfig="contig", extrasamples=[0]
+    )
     with pytest.raises(ValueError, match="has 2 channels"):
         image_features(folder)
 
@@ -190,7 +208,9 @@ def test_a_files_own_depth_is_used_and_a_dark_file_is_named(folder):
     assert_one_picture(folder, 2, rtol=1e-4, features=["haralick"])
     save(folder / "oak/bright.png", DEEP)
     save(folder / "oak/dark.png", twelve)
-    with pytest.warns(UserWarning, match=r"quarter of their range.*\(1\): oak/dark\.png"):
+    with pytest.warns(
+        UserWarning, match=r"quarter of their range.*\(1\): oak/dark\.png"
+    ):
         image_features(folder)
     tifffile.imwrite(folder / "oak/signed.tif", PICTURE.astype(np.int16) - 100)
     with pytest.raises(ValueError, match=r"signed\.tif has negative.*unsigned"):
@@ -258,12 +278,16 @@ def test_every_file_is_listed_or_noted(tmp_path):
         "train/e.png",
         "train/link/g.png",
     ]
-    assert any("no subfolder (1): loose.png" in str(warning.message) for warning in caught)
+    assert any(
+        "no subfolder (1): loose.png" in str(warning.message) for warning in caught
+    )
 
 
 def one_of_each(folder):
     listing, reading = list_folder(folder), images.ImageReading()
-    return images.one_of_each(listing, images.describe(listing, ["size"], reading), reading)
+    return images.one_of_each(
+        listing, images.describe(listing, ["size"], reading), reading
+    )
 
 
 def test_copies_are_found_in_any_form_and_look_alikes_are_not(tmp_path):
@@ -274,7 +298,10 @@ def test_copies_are_found_in_any_form_and_look_alikes_are_not(tmp_path):
     save(tmp_path / "unlabelled/00.bmp", alike[0])
     save(tmp_path / "unlabelled/01.jpg", alike[1])
     save(tmp_path / "unlabelled/02.tif", np.rot90(alike[2]))
-    save(tmp_path / "unlabelled/03.png", np.asarray(Image.fromarray(alike[3]).resize((40, 40))))
+    save(
+        tmp_path / "unlabelled/03.png",
+        np.asarray(Image.fromarray(alike[3]).resize((40, 40))),
+    )
     save(tmp_path / "unlabelled/12.jpg", np.fliplr(noise(0)))
     pictures = one_of_each(tmp_path)
     assert pictures.first.tolist() == [*range(13), 0, 1, 2, 3, 12]
@@ -303,7 +330,9 @@ def test_large_look_alikes_are_decoded_once(tmp_path, monkeypatch):
         save(tmp_path / f"a/{number}.png", noise(0) // 2 + noise(number + 1) // 16)
     decoded, read = [], images.read_picture
     monkeypatch.setattr(images, "SLOW_TO_DECODE", 100)
-    monkeypatch.setattr(images, "read_picture", lambda *given: decoded.append(1) or read(*given))
+    monkeypatch.setattr(
+        images, "read_picture", lambda *given: decoded.append(1) or read(*given)
+    )
     assert [one_of_each(tmp_path).first.tolist() for _ in range(2)] == [[0] * 4] * 2
     assert len(decoded) == 4
 
@@ -315,7 +344,9 @@ def test_pollen_counts_a_picture_once_and_says_what_it_left_out(tmp_path, monkey
     save(tmp_path / "unlabelled/new.png")
     walks = []
     monkeypatch.setattr(
-        paper_b, "list_folder", lambda path: walks.append(1) or image_folder.list_folder(path)
+        paper_b,
+        "list_folder",
+        lambda path: walks.append(1) or image_folder.list_folder(path),
     )
     load = partial(paper_b.load_grains, images=str(tmp_path), crop=1)
     table, counts, _, notes = load([], 2)
@@ -330,7 +361,9 @@ def test_a_rerun_computes_only_new_and_changed_images(folder, monkeypatch):
     save(folder / "oak/second.png", noise(1))
     before, computed, describe = image_features(folder), [], images._describe
     monkeypatch.setattr(
-        images, "_describe", lambda path, **how: computed.append(path.name) or describe(path, **how)
+        images,
+        "_describe",
+        lambda path, **how: computed.append(path.name) or describe(path, **how),
     )
     pd.testing.assert_frame_equal(image_features(folder), before, check_exact=True)
     save(folder / "oak/second.png", noise(2))
@@ -356,7 +389,9 @@ def test_a_damaged_value_in_the_cache_is_computed_again(folder):
     assert image_features(folder).equals(expected)
 
 
-def test_worker_processes_give_the_same_table_and_name_a_damaged_file(folder, monkeypatch):
+def test_worker_processes_give_the_same_table_and_name_a_damaged_file(
+    folder, monkeypatch
+):
     for number in range(3):
         save(folder / f"oak/{number}.png", noise(number))
     expected = image_features(folder)

@@ -21,7 +21,9 @@ from tests.image_folders import empty_cache, small_example  # noqa: F401
 from tests.pages import run_page
 from tests.samples import few_labels
 
-KEPT = Path(__file__).parent / "kept_images"  # a run of format 1, which is never made again
+KEPT = (
+    Path(__file__).parent / "kept_images"
+)  # a run of format 1, which is never made again
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +38,15 @@ def images(example, tmp_path):
 
 def test_images_are_named_and_predict_repeats_it_once_they_are_gone(images, tmp_path):
     results = mcl_lab.name_images(images, output_dir=tmp_path / "run")
-    assert named(results).prediction.tolist() == ["brick"] * 4 + ["cat"] * 4 + ["grass"] * 4
+    assert (
+        named(results).prediction.tolist()
+        == ["brick"] * 4 + ["cat"] * 4 + ["grass"] * 4
+    )
     assert results.counts.named.tolist() == [4, 4, 4]
     assert results.counts.estimated.isna().all() and named(results).review.all()
-    assert results.counts.low.isna().all() and results.accuracy.measure.tolist() == ["per_class"]
+    assert results.counts.low.isna().all() and results.accuracy.measure.tolist() == [
+        "per_class"
+    ]
     written = pd.read_csv(tmp_path / "run/results.csv")
     pd.testing.assert_frame_equal(written, results.counts, check_dtype=False)
     kept = mcl_lab.load_run(tmp_path / "run")
@@ -55,10 +62,14 @@ def test_later_images_that_were_taken_differently_are_told_how(images, tmp_path)
         Image.open(path).resize((24, 24)).save(path)
     with pytest.warns(UserWarning, match=r"smaller than the run's images.*\(12\)"):
         answers = mcl_lab.load_run(tmp_path / "run").predict(images / "unlabelled")
-    assert answers.review.all() and set(answers.reason) == {"smaller than the run's images"}
+    assert answers.review.all() and set(answers.reason) == {
+        "smaller than the run's images"
+    }
     facts = pd.DataFrame({"coloured": [0, 1, 1], "side": [100, 50, 100]})
     found = Look(coloured=1, side=100).differences(facts)
-    assert [how[:4] for how, rows in found.items() for _ in np.flatnonzero(rows)] == ["grey"]
+    assert [how[:4] for how, rows in found.items() for _ in np.flatnonzero(rows)] == [
+        "grey"
+    ]
 
 
 def test_a_wrong_label_a_stranger_and_copies_are_marked(images):
@@ -98,20 +109,34 @@ def test_a_page_without_unlabelled_images_keeps_odd_names_as_text(images, monkey
     shutil.rmtree(images / "unlabelled")
     (images / "cat").rename(images / "<b>$x^$")
     text = run_page("own_images", images=str(images))
-    assert "There is no image to name" in text and "<b>$x^$" in text and "an example" not in text
+    assert (
+        "There is no image to name" in text
+        and "<b>$x^$" in text
+        and "an example" not in text
+    )
 
     from mcl_lab.images import show as report
 
     shown, name = [], "<b>$x^$/cat-00.png"
-    monkeypatch.setattr(report.page, "display", lambda data, **_: shown.append(data["text/html"]))
-    report.contact_sheet({"<i>": {name: '"<i>'}}, own_images.Settings(images=str(images)), "")
-    assert "<i>" not in shown[0] and "<b>$" not in shown[0] and "data:image/jpeg" in shown[0]
+    monkeypatch.setattr(
+        report.page, "display", lambda data, **_: shown.append(data["text/html"])
+    )
+    report.contact_sheet(
+        {"<i>": {name: '"<i>'}}, own_images.Settings(images=str(images)), ""
+    )
+    assert (
+        "<i>" not in shown[0]
+        and "<b>$" not in shown[0]
+        and "data:image/jpeg" in shown[0]
+    )
 
 
 def test_without_the_extra_the_error_says_what_to_install(images, monkeypatch):
     monkeypatch.setattr(embedding, "find_spec", lambda name: None)
     with pytest.raises(ValueError, match="`embedding` extra"):
-        own_images.Settings(images=str(images), embedding="facebook/dinov2-small").check()
+        own_images.Settings(
+            images=str(images), embedding="facebook/dinov2-small"
+        ).check()
 
 
 def test_a_kept_model_of_format_1_gives_the_answers_that_it_gave():
@@ -157,14 +182,24 @@ def test_plain_numbers_answer_as_the_estimator_does():
 
 @pytest.mark.slow
 def test_the_books_recipe_as_written(images, tmp_path, monkeypatch):
-    manual = (root() / "notebooks/own_images.py").read_text("utf-8").replace("\n# ", "\n")
+    manual = (
+        (root() / "notebooks/own_images.py").read_text("utf-8").replace("\n# ", "\n")
+    )
     commands = re.findall(r"```bash\n(.*?)```", manual, re.S)[0].splitlines()
     shutil.copytree(images / "unlabelled", tmp_path / "next-month")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    assert [main(shlex.split(line.removeprefix("uv run mcl "))) for line in commands] == [0, 0]
+    assert [
+        main(shlex.split(line.removeprefix("uv run mcl "))) for line in commands
+    ] == [0, 0]
     first = pd.read_csv("runs/named/predictions.csv").query("label.isna()")
     later = pd.read_csv("next-month.csv")
-    assert later.prediction.tolist() == first.prediction.tolist() == [f[:-7] for f in later.file]
+    assert (
+        later.prediction.tolist()
+        == first.prediction.tolist()
+        == [f[:-7] for f in later.file]
+    )
     assert later.confidence.tolist() == first.confidence.tolist()
-    assert "data:image/jpeg" in Path("runs/named/own_images.html").read_text(encoding="utf-8")
+    assert "data:image/jpeg" in Path("runs/named/own_images.html").read_text(
+        encoding="utf-8"
+    )

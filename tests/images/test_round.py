@@ -26,7 +26,9 @@ def example(tmp_path_factory):
     write_example(folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(cache))
-        patch.setattr(feature_cache, "location", lambda: cache / "mcl/image-features.sqlite")
+        patch.setattr(
+            feature_cache, "location", lambda: cache / "mcl/image-features.sqlite"
+        )
         yield folder
 
 
@@ -65,18 +67,33 @@ def test_a_round_gives_intervals_and_computes_no_feature(answers, answer, monkey
 def test_a_spreadsheets_forms_give_the_same_result(example, answers, answer, tmp_path):
     expected = answer(answers).counts
     typed = answers.sort_values("file").assign(
-        label=" " + answers.label.str.title(), file=answers.file.str.replace("/", "\\"), note="é"
+        label=" " + answers.label.str.title(),
+        file=answers.file.str.replace("/", "\\"),
+        note="é",
     )
-    typed.to_csv(tmp_path / "a.csv", sep=";", index=False, encoding="cp1252", lineterminator="\r\n")
+    typed.to_csv(
+        tmp_path / "a.csv",
+        sep=";",
+        index=False,
+        encoding="cp1252",
+        lineterminator="\r\n",
+    )
     book = openpyxl.Workbook()
-    for row in [["Slide 7"], [], list(typed.columns.str.upper()), *typed.to_numpy().tolist()]:
+    for row in [
+        ["Slide 7"],
+        [],
+        list(typed.columns.str.upper()),
+        *typed.to_numpy().tolist(),
+    ]:
         book.active.append(row)
     book.save(tmp_path / "b.xlsx")
     for options in [
         {"labels": tmp_path / "a.csv", "encoding": "cp1252"},
         {"labels": tmp_path / "b.xlsx"},
     ]:
-        pd.testing.assert_frame_equal(name_images(example, **SMALL, **options).counts, expected)
+        pd.testing.assert_frame_equal(
+            name_images(example, **SMALL, **options).counts, expected
+        )
 
 
 def test_a_skipped_image_ends_the_sample_and_is_asked_for_again(answers, answer):
@@ -87,14 +104,18 @@ def test_a_skipped_image_ends_the_sample_and_is_asked_for_again(answers, answer)
     assert result.to_label.query("why == 'random'").file.tolist() == [answers.file[3]]
 
 
-def test_added_images_are_noticed_and_a_round_mends_the_sample(example, answers, answer, tmp_path):
+def test_added_images_are_noticed_and_a_round_mends_the_sample(
+    example, answers, answer, tmp_path
+):
     folder = shutil.copytree(example, tmp_path / "images")
     write_example(tmp_path / "more", seed=1)
     (tmp_path / "more/unlabelled").rename(folder / "unlabelled/later")
     for path in list((folder / "unlabelled/later").iterdir()):
         path.rename(folder / f"unlabelled/{path.stem}-later.png")
     result = answer(answers, folder=folder)
-    assert result.counts.low.isna().all() and "images have changed" in result.cautions[1]
+    assert (
+        result.counts.low.isna().all() and "images have changed" in result.cautions[1]
+    )
     mended = answer(answers, filled(result.to_label), folder=folder)
     assert mended.sample_size >= 30 and not mended.cautions
 
@@ -122,13 +143,17 @@ def test_a_folder_that_is_answered_whole_is_counted_exactly(example, answer, tmp
     everything = filled(name_images(example, sample=500).to_label)
     result = answer(everything, sample=500, output_dir=tmp_path / "run")
     true = [count for _, count in PHOTOGRAPHS.values()]
-    assert result.counts[["estimated", "low", "high"]].T.to_numpy().tolist() == [true] * 3
+    assert (
+        result.counts[["estimated", "low", "high"]].T.to_numpy().tolist() == [true] * 3
+    )
     assert result.to_label.empty
     assert name_images(example, output_dir=tmp_path / "run", sample=0).sample_size == 0
 
 
 def test_a_new_class_is_counted_but_promised_nothing(answers, answer):
-    result = answer(answers.assign(label=["cats", *answers.label[1:]]), new_classes="cats")
+    result = answer(
+        answers.assign(label=["cats", *answers.label[1:]]), new_classes="cats"
+    )
     assert result.counts.set_index("label").low["cats"] == 1
     assert [sentence[-10:] for sentence in result.cautions] == ["(1): cats."] * 2
 
@@ -143,7 +168,10 @@ def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
     assert main(command) == 0
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER)
-        page, faults = browser.new_page(viewport={"width": 390, "height": 800}, offline=True), []
+        page, faults = (
+            browser.new_page(viewport={"width": 390, "height": 800}, offline=True),
+            [],
+        )
         page.on("pageerror", faults.append)
         page.goto((run / "own_images.html").as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
@@ -176,16 +204,24 @@ def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
 @pytest.mark.long
 @pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH")
 def test_a_round_on_slides_ends_in_their_pollen_diagram(example, tmp_path):
-    folder, run, saved = tmp_path / "images", tmp_path / "run", tmp_path / "labels-1.csv"
+    folder, run, saved = (
+        tmp_path / "images",
+        tmp_path / "run",
+        tmp_path / "labels-1.csv",
+    )
     write_example(folder, slides=(slides := ["<2> cm", "10 cm", "$a$"]))
     command = ["run", "own_images", "-p", "images", str(folder), "-o", str(run)]
     command += ["-p", "sample", "60", "-p", "doubtful", "0"]
     assert main(command) == 0
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=BROWSER).new_page(offline=True)
+        page = playwright.chromium.launch(executable_path=BROWSER).new_page(
+            offline=True
+        )
         page.goto((run / "own_images.html").as_uri())
         for menu in page.locator("select").all():
-            menu.select_option(menu.get_attribute("data-file").rpartition("/")[2].split("-")[0])
+            menu.select_option(
+                menu.get_attribute("data-file").rpartition("/")[2].split("-")[0]
+            )
         with page.expect_download() as saving:
             page.locator("button").click()
         saving.value.save_as(saved)

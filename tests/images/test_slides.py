@@ -17,7 +17,9 @@ from mcl_lab.studies.naming_trials import check_sure
 from tests.image_folders import filled
 
 SLIDES = ["9.5 cm", "10 cm", "100 cm"]
-EARLIER_ANSWERS = Path(__file__).parents[1] / "released/80aa211/image_round/labels-1.csv"
+EARLIER_ANSWERS = (
+    Path(__file__).parents[1] / "released/80aa211/image_round/labels-1.csv"
+)
 
 
 @pytest.fixture(scope="module")
@@ -42,21 +44,31 @@ def answered(folder, answers, tmp_path, **options):
 def true_counts(result):
     files = filled(result.predictions.query("slide != ''"))
     cells = pd.MultiIndex.from_frame(result.slides[["slide", "label"]])
-    return files.value_counts(["slide", "label"]).reindex(cells, fill_value=0).to_numpy()
+    return (
+        files.value_counts(["slide", "label"]).reindex(cells, fill_value=0).to_numpy()
+    )
 
 
 def test_before_a_sample_nothing_is_counted_or_accepted(first):
     assert first.slides.slide.unique().tolist() == SLIDES
-    assert first.slides.iloc[:, 2:].isna().all(axis=None) and first.counts.estimated.isna().all()
+    assert (
+        first.slides.iloc[:, 2:].isna().all(axis=None)
+        and first.counts.estimated.isna().all()
+    )
     assert show.named(first).review.all() and first.counts.named.sum() == 180
     assert "not counts" in show.pollen_diagram(first).get_supxlabel()
     assert first.to_label.file.str.split("/").str[1].value_counts().tolist() == [20] * 3
 
 
 def test_a_round_gives_each_slides_percentages(example, first, tmp_path):
-    result = answered(example, filled(first.to_label), tmp_path, output_dir=tmp_path / "run")
+    result = answered(
+        example, filled(first.to_label), tmp_path, output_dir=tmp_path / "run"
+    )
     table, true = pd.read_csv(tmp_path / "run/slides.csv"), true_counts(result)
-    assert " ".join(table) == "slide label estimated low high percent percent_low percent_high"
+    assert (
+        " ".join(table)
+        == "slide label estimated low high percent percent_low percent_high"
+    )
     assert ((table.low <= true) & (true <= table.high)).mean() > 0.9
     sizes = pd.Series(true).groupby(table.slide).transform("sum")
     ends = 100 * table[["estimated", "low", "high"]].div(sizes, axis=0)
@@ -92,7 +104,10 @@ def test_a_folder_without_slides_writes_no_table_of_them(example, tmp_path):
     for path in list(folder.glob("unlabelled/*/*")):
         path.rename(folder / "unlabelled" / path.name)
     result = name_images(folder, output_dir=tmp_path / "run")
-    assert show.pollen_diagram(result) is None and not (tmp_path / "run/slides.csv").exists()
+    assert (
+        show.pollen_diagram(result) is None
+        and not (tmp_path / "run/slides.csv").exists()
+    )
 
 
 def test_a_small_sample_says_why_it_gives_no_count(example, tmp_path):
@@ -109,14 +124,21 @@ def test_accented_names_come_back_through_a_spreadsheet(example, tmp_path):
     written = (tmp_path / "run/to_label.csv").read_bytes()
     assert written.startswith(b"\xef\xbb\xbf") and "tourbière".encode() in written
     answers = filled(pd.read_csv(tmp_path / "run/to_label.csv"))
-    assert answered(folder, answers, tmp_path, sample=100).slides.estimated.notna().all()
+    assert (
+        answered(folder, answers, tmp_path, sample=100).slides.estimated.notna().all()
+    )
 
 
 def test_files_are_listed_in_one_order_on_every_system(tmp_path, monkeypatch):
     for name in ("dsc_2.png", "IMG_1.png"):
         (tmp_path / name).touch()
-    monkeypatch.setattr(type(tmp_path), "__lt__", lambda a, b: str(a).lower() < str(b).lower())
-    assert [image.name for image in list_folder(tmp_path).images] == ["IMG_1.png", "dsc_2.png"]
+    monkeypatch.setattr(
+        type(tmp_path), "__lt__", lambda a, b: str(a).lower() < str(b).lower()
+    )
+    assert [image.name for image in list_folder(tmp_path).images] == [
+        "IMG_1.png",
+        "dsc_2.png",
+    ]
 
 
 def pool_of(sizes, rng):
@@ -144,7 +166,9 @@ def test_the_mix_keeps_a_rare_classs_confident_names_right():
         model, left = naming.fit(X, codes, pool), codes < 0
         namer, named = naming.as_numbers(model, X, codes), model.predict(X[left])
         for knows, shares in {False: np.nan, True: sizes / 1000}.items():
-            counts = check_sure(namer.confidence(X[left], shares), named, truth[left], truth[pool])
+            counts = check_sure(
+                namer.confidence(X[left], shares), named, truth[left], truth[pool]
+            )
             tallies.append(counts | {"knows": knows})
     sums = pd.DataFrame(tallies).groupby("knows").sum()
     right = sums.rare_right / sums.rare
@@ -152,13 +176,21 @@ def test_the_mix_keeps_a_rare_classs_confident_names_right():
 
 
 @pytest.mark.slow
-def test_two_crops_of_each_labelled_object_do_not_inflate_the_accuracy(example, tmp_path):
+def test_two_crops_of_each_labelled_object_do_not_inflate_the_accuracy(
+    example, tmp_path
+):
     rng = np.random.default_rng(1)
     for number in range(18):  # classes of pure noise, so a third is right by chance
-        grain = gaussian_filter(rng.normal(size=(56, 56, 3)), (*rng.uniform(1, 4, 2), 0))
+        grain = gaussian_filter(
+            rng.normal(size=(56, 56, 3)), (*rng.uniform(1, 4, 2), 0)
+        )
         pixels = rng.uniform(80, 170, 3) + grain / grain.std() * rng.uniform(10, 30)
         (folder := tmp_path / "abc"[number % 3]).mkdir(exist_ok=True)
         for shift in (0, 5):
-            crop = pixels[shift : shift + 48, shift : shift + 48].clip(0, 255).astype(np.uint8)
+            crop = (
+                pixels[shift : shift + 48, shift : shift + 48]
+                .clip(0, 255)
+                .astype(np.uint8)
+            )
             Image.fromarray(crop).save(folder / f"{number}-{shift}.png")
     assert name_images(tmp_path).accuracy.low[0] < 1 / 3

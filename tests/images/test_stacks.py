@@ -16,8 +16,12 @@ def focus_stack(seed=0, ground=220):
     """Six pages of a bright field. Four show one spot each, and the middle ones nothing."""
     rng = np.random.default_rng(seed)
     pages = rng.integers(ground - 3, ground + 3, (6, 40, 40), dtype=np.uint8)
-    for page, (top, left) in zip([0, 1, 4, 5], rng.integers(8, 24, (4, 2)), strict=True):
-        pages[page, top : top + 8, left : left + 8] = rng.integers(0, ground // 3, (8, 8))
+    for page, (top, left) in zip(
+        [0, 1, 4, 5], rng.integers(8, 24, (4, 2)), strict=True
+    ):
+        pages[page, top : top + 8, left : left + 8] = rng.integers(
+            0, ground // 3, (8, 8)
+        )
     return pages
 
 
@@ -30,11 +34,15 @@ def with_smaller_copies(path, pages):
     with tifffile.TiffWriter(path) as tiff:
         for page in pages:
             for step in (1, 2, 4):
-                tiff.write(page[::step, ::step], subfiletype=int(step > 1), metadata=None)
+                tiff.write(
+                    page[::step, ::step], subfiletype=int(step > 1), metadata=None
+                )
 
 
 def described(axes, **kind):
-    return lambda path, pages: tifffile.imwrite(path, pages, metadata={"axes": axes}, **kind)
+    return lambda path, pages: tifffile.imwrite(
+        path, pages, metadata={"axes": axes}, **kind
+    )
 
 
 WRITERS = {
@@ -43,8 +51,12 @@ WRITERS = {
     "pyramids": with_smaller_copies,
     "imagej": described("ZYX", imagej=True),
     "ome": described("ZYX", ome=True),
-    "16 bits": lambda path, pages: tifffile.imwrite(path, pages.astype(np.uint16) * 257),
-    "colour": lambda path, pages: tifffile.imwrite(path, np.stack([pages] * 3, axis=-1)),
+    "16 bits": lambda path, pages: tifffile.imwrite(
+        path, pages.astype(np.uint16) * 257
+    ),
+    "colour": lambda path, pages: tifffile.imwrite(
+        path, np.stack([pages] * 3, axis=-1)
+    ),
 }
 
 
@@ -61,13 +73,17 @@ def test_a_stack_keeps_what_stands_out_on_any_page(write, is_dark, tmp_path):
 
 def test_neither_a_dim_lamp_nor_a_black_page_makes_a_bright_field_dark(tmp_path):
     pages = focus_stack(ground=70)
-    tifffile.imwrite(path := tmp_path / "grain.tif", np.concatenate([0 * pages[:1], pages]))
+    tifffile.imwrite(
+        path := tmp_path / "grain.tif", np.concatenate([0 * pages[:1], pages])
+    )
     np.testing.assert_allclose(ImageReading().grey(path), pages.min(axis=0))
 
 
 @pytest.mark.parametrize("kind", [{"imagej": True}, {"ome": True}])
 @pytest.mark.parametrize("axes, shape", [("CYX", [6]), ("TYX", [6]), ("ZCYX", [3, 2])])
-def test_stacks_of_stains_or_times_are_counted_and_a_few_named(axes, shape, kind, tmp_path):
+def test_stacks_of_stains_or_times_are_counted_and_a_few_named(
+    axes, shape, kind, tmp_path
+):
     (tmp_path / "oak").mkdir()
     for number in range(7):
         pages = focus_stack(number).reshape(*shape, 40, 40)
@@ -78,7 +94,9 @@ def test_stacks_of_stains_or_times_are_counted_and_a_few_named(axes, shape, kind
 
 
 @pytest.mark.parametrize("limit, value", [("MAX_PAGES", 5), ("MAX_STACK_PIXELS", 9000)])
-def test_a_stack_past_a_limit_is_refused_from_its_header(limit, value, tmp_path, monkeypatch):
+def test_a_stack_past_a_limit_is_refused_from_its_header(
+    limit, value, tmp_path, monkeypatch
+):
     tifffile.imwrite(path := tmp_path / "grain.tif", focus_stack())
     assert image_file.check_header(path) == 1600
     monkeypatch.setattr(image_file, limit, value)
@@ -96,5 +114,10 @@ def test_a_folder_of_stacks_is_named_and_its_page_says_what_was_made_of_them(tmp
     result = mcl_lab.name_images(tmp_path)
     assert show.named(result).prediction.tolist() == [*"aaabbb"]
     [(heading, captions)] = show.stacks(result).items()
-    assert heading.endswith("(6 of 16)") and captions["a/a0.tif"] == "darkest of 6 pages"
-    assert sum("ground, read by their" in note and "(8)" in note for note in result.notes) == 2
+    assert (
+        heading.endswith("(6 of 16)") and captions["a/a0.tif"] == "darkest of 6 pages"
+    )
+    assert (
+        sum("ground, read by their" in note and "(8)" in note for note in result.notes)
+        == 2
+    )

@@ -26,7 +26,9 @@ DINO = "facebook/dinov2-small"
 def tiny_resnet(folder):
     from transformers import ResNetConfig, ResNetModel
 
-    config = ResNetConfig(embedding_size=4, hidden_sizes=[8], depths=[1], layer_type="basic")
+    config = ResNetConfig(
+        embedding_size=4, hidden_sizes=[8], depths=[1], layer_type="basic"
+    )
     network = ResNetModel(config)
     network.save_pretrained(folder)
     return network
@@ -53,7 +55,9 @@ def test_the_shipped_embedding_is_what_the_images_give():
     if not source.is_dir():
         pytest.skip("data: the polen23e/ images are not in MCL_DATA")
     table, embedded = load_polen23e()
-    files = [ImageFile(f"{row.taxon}/{row.file}", "") for row in table[::100].itertuples()]
+    files = [
+        ImageFile(f"{row.taxon}/{row.file}", "") for row in table[::100].itertuples()
+    ]
     ours = embed(Listing(source, files, [], []), Embedding(DINO), ImageReading())
     np.testing.assert_allclose(ours, embedded[::100], atol=6e-4)
 
@@ -81,17 +85,23 @@ def test_each_family_describes_a_picture_the_same_way_twice(family, tmp_path):
 
     small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     stages = {"depths": [1] * 4, "hidden_sizes": [8] * 4, "groups_width": 4}
-    options = {"vision_config": small, "text_config": small} if family == "clip" else small
+    options = (
+        {"vision_config": small, "text_config": small} if family == "clip" else small
+    )
     is_convolutional = "net" in family or "next" in family
     config = AutoConfig.for_model(family, **(stages if is_convolutional else options))
     AutoModel.from_config(config).save_pretrained(tmp_path)
     model, picture = Embedding(str(tmp_path)), Image.linear_gradient("L").convert("RGB")
     first, second = (model.describe([model.prepare(picture)]) for _ in range(2))
-    assert first.shape[1] == ((1280 if "mobile" in family else 8) if is_convolutional else 32)
+    assert first.shape[1] == (
+        (1280 if "mobile" in family else 8) if is_convolutional else 32
+    )
     np.testing.assert_array_equal(first, second)
 
 
-@pytest.mark.parametrize("family", ["mobilevit", "swin", "vit_mae", "dinov2_with_registers"])
+@pytest.mark.parametrize(
+    "family", ["mobilevit", "swin", "vit_mae", "dinov2_with_registers"]
+)
 def test_a_family_that_would_be_misread_is_refused(family, tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"model_type": family}))
     (tmp_path / "model.safetensors").touch()

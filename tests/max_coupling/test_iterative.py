@@ -28,22 +28,39 @@ def fit(rows, labels, **options):
         ([5.0, 6.0], 2, [1, 1], [1, 1]),  # (2, 2): a right tie
         ([1.8, 7.5], 3, [0, 0], [0, 1]),  # (1, 2): too low
         ([6.6, 3.2], 2, [0, 0], [1, 0]),  # (3, 1): too high
-        ([6.6, 6.0], 2, [0, 0], [1, 0]),  # (3, 2): the view that is right is not the maximum
+        (
+            [6.6, 6.0],
+            2,
+            [0, 0],
+            [1, 0],
+        ),  # (3, 2): the view that is right is not the maximum
         ([5.0, 6.0], 3, [0, 0], [1, 1]),  # (2, 2): a wrong tie
     ],
 )
 def test_who_gets_a_row(row, label, self_training, batch):
-    assert fit([row], [label], method="self_training").assignments_[1, -1].tolist() == self_training
+    assert (
+        fit([row], [label], method="self_training").assignments_[1, -1].tolist()
+        == self_training
+    )
     assert fit([row], [label], method="batch").assignments_[1, -1].tolist() == batch
 
 
 def test_a_row_moves_under_batch_and_stays_under_self_training():
     rows, labels = [[5.5, 1.5], [3.5, 2.0], [6.6, 3.2], [3.0, 4.2]], [2, 1, 2, 2]
     batch = fit(rows, labels)
-    assert batch.assignments_[:, -1].tolist() == [[0, 0], [1, 0], [1, 1], [0, 1], [0, 1]]
+    assert batch.assignments_[:, -1].tolist() == [
+        [0, 0],
+        [1, 0],
+        [1, 1],
+        [0, 1],
+        [0, 1],
+    ]
     assert (batch.n_iter_, batch.stop_reason_) == (4, "converged")
     assert fit(rows, labels, max_iter=2).stop_reason_ == "max_iter"
-    assert fit(rows, labels, method="self_training").assignments_[1:, -1].tolist() == [[1, 0]] * 2
+    assert (
+        fit(rows, labels, method="self_training").assignments_[1:, -1].tolist()
+        == [[1, 0]] * 2
+    )
 
 
 class Contrary(BaseEstimator):

@@ -10,18 +10,30 @@ from tests.samples import max_coupled
 
 @pytest.mark.parametrize(
     ("row", "stepping"),
-    [([1, -1], [0]), ([-1, 1], [1]), ([1, 1], [0, 1]), ([-1, np.nan], [0]), ([np.nan, -1], [1])],
+    [
+        ([1, -1], [0]),
+        ([-1, 1], [1]),
+        ([1, 1], [0, 1]),
+        ([-1, np.nan], [0]),
+        ([np.nan, -1], [1]),
+    ],
 )
 def test_only_views_at_the_maximum_step(row, stepping):
-    model = mcl.OnlineMaxCoupledClassifier(views=[[0], [1]], classes=[0, 1], learning_rate=0.1)
+    model = mcl.OnlineMaxCoupledClassifier(
+        views=[[0], [1]], classes=[0, 1], learning_rate=0.1
+    )
     model.set_params(batch_size=10_000)
-    model.partial_fit(np.tile([[1, 1], [-1, -1]], (5000, 1)), [1, 0] * 5000)  # mean 0, spread 1
+    model.partial_fit(
+        np.tile([[1, 1], [-1, -1]], (5000, 1)), [1, 0] * 5000
+    )  # mean 0, spread 1
     model.coef_[:], model.thresholds_[:] = np.eye(2), 0
     model.partial_fit([row], [0])
     for v in (0, 1):
         slope = expit(row[v]) if v in stepping else 0  # of the loss, at label 0
         assert model.thresholds_[v, 0] == pytest.approx(0.1 * slope, abs=1e-4)
-        assert model.coef_[v, v] == pytest.approx(1 - 0.1 * slope * np.nan_to_num(row[v]), abs=1e-4)
+        assert model.coef_[v, v] == pytest.approx(
+            1 - 0.1 * slope * np.nan_to_num(row[v]), abs=1e-4
+        )
         assert model.coef_[v, 1 - v] == 0
 
 
@@ -29,7 +41,11 @@ def test_learns_from_a_stream_in_constant_memory():
     X, y, views, grades = max_coupled(2000)
     model = mcl.OnlineMaxCoupledClassifier(views=views)
     sizes = {
-        len(pickle.dumps(model.partial_fit(X[i : i + 50], y[i : i + 50], classes=[0, 1, 2])))
+        len(
+            pickle.dumps(
+                model.partial_fit(X[i : i + 50], y[i : i + 50], classes=[0, 1, 2])
+            )
+        )
         for i in range(0, 2000, 50)
     }
     assert len(sizes) == 1

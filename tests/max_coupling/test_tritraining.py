@@ -23,7 +23,10 @@ from tests.samples import few_labels
     ],
 )
 def test_acceptance_rule(error, last_error, offered, last_size, accepted):
-    assert rows_to_accept(Fraction(error), Fraction(last_error), offered, last_size) == accepted
+    assert (
+        rows_to_accept(Fraction(error), Fraction(last_error), offered, last_size)
+        == accepted
+    )
 
 
 def test_a_classifier_learns_only_unlabelled_rows_on_which_the_others_agree():
@@ -36,7 +39,8 @@ def test_a_classifier_learns_only_unlabelled_rows_on_which_the_others_agree():
     for i, rows in model.taught_[0].items():
         assert rows.min() >= 45
         assert (
-            start.estimators_[i - 1].predict(X[rows]) == start.estimators_[i - 2].predict(X[rows])
+            start.estimators_[i - 1].predict(X[rows])
+            == start.estimators_[i - 2].predict(X[rows])
         ).all()
     votes = np.array([member.predict(X) for member in model.estimators_])
     agreeing = (votes == model.predict(X)).sum(axis=0)

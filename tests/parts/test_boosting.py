@@ -29,15 +29,24 @@ def test_gradient_is_the_numerical_one(dependence, grades):
     likelihood = CompositeLikelihood(known, dependence)
     steps = 1e-6 * np.eye(SCORES.size).reshape(-1, *SCORES.shape)
     up, down = (
-        np.array([likelihood(softmax(SCORES + sign * step, axis=0))[0].sum() for step in steps])
+        np.array(
+            [
+                likelihood(softmax(SCORES + sign * step, axis=0))[0].sum()
+                for step in steps
+            ]
+        )
         for sign in (1, -1)
     )
-    np.testing.assert_allclose(likelihood(OWN)[1].ravel(), (up - down) / 2e-6, atol=1e-6)
+    np.testing.assert_allclose(
+        likelihood(OWN)[1].ravel(), (up - down) / 2e-6, atol=1e-6
+    )
 
 
 def test_the_copula_runs_from_the_product_to_the_weakest_part():
     of_parts = OWN.cumsum(axis=0)[:, CASES == 2]
-    apart, together = (Gumbel(value, CASES, 4).case_cdfs(OWN)[:, 2] for value in (0, 0.95))
+    apart, together = (
+        Gumbel(value, CASES, 4).case_cdfs(OWN)[:, 2] for value in (0, 0.95)
+    )
     np.testing.assert_allclose(apart, of_parts.prod(axis=1))
     np.testing.assert_allclose(together, of_parts.min(axis=1), atol=0.005)
 
@@ -49,7 +58,9 @@ def test_parts_given_the_label_average_to_their_own_distribution(dependence):
     given = [copula.given_label(OWN, np.full(4, label)) for label in range(4)]
     mixed = sum(chances[label, CASES] * given[label] for label in range(4))
     np.testing.assert_allclose(mixed, OWN, atol=1e-9)
-    np.testing.assert_allclose(given[2][:, 0], [0, 0, 1, 0], atol=1e-9)  # a case of one part
+    np.testing.assert_allclose(
+        given[2][:, 0], [0, 0, 1, 0], atol=1e-9
+    )  # a case of one part
     assert not given[1][2:].any()
     np.testing.assert_allclose(
         np.exp(copula.log_likelihood(OWN, LABELS)[0]), chances[LABELS, range(4)]
@@ -71,7 +82,9 @@ def test_it_learns_a_bent_rule_from_labels_and_stops_by_itself():
     rng = np.random.RandomState(0)
     X, cases = rng.normal(size=(1500, 3)), np.arange(1500) // 3
     grades = np.digitize(np.abs(X[:, 0]), [1, 1.6])
-    model = mcl.MaxOfPartsBoosting().fit(X, grades.reshape(-1, 3).max(axis=1)[cases], cases)
+    model = mcl.MaxOfPartsBoosting().fit(
+        X, grades.reshape(-1, 3).max(axis=1)[cases], cases
+    )
     with pytest.warns(UserWarning, match="neither single-part cases nor graded parts"):
         assert (model.predict(X) == grades).mean() > 0.97
     assert model.fit(X, rng.randint(3, size=1500)).n_iter_ < 30
@@ -89,7 +102,9 @@ def test_the_estimate_is_the_best_fixed_dependence(effect, low, high):
 
 def test_graded_parts_tell_the_dependence_of_cases_of_one_size():
     X, y, cases, grades = graded_parts(400, sizes=[3], effect_scale=4)
-    model = mcl.MaxOfPartsBoosting(dependence="estimate", max_iter=10).fit(X, y, cases, grades)
+    model = mcl.MaxOfPartsBoosting(dependence="estimate", max_iter=10).fit(
+        X, y, cases, grades
+    )
     assert model.dependence_ in DEPENDENCES[2:]
     shares = np.bincount(grades) / len(grades)
     np.testing.assert_allclose(model.predict_proba(X).mean(axis=0), shares, atol=0.01)
@@ -98,17 +113,23 @@ def test_graded_parts_tell_the_dependence_of_cases_of_one_size():
 def test_order_ids_units_and_the_scale_of_weights_change_nothing():
     X, y, cases, _ = graded_parts(200)
     weights = 1.0 + cases % 3
-    expected = clone(QUICK).fit(X, y, cases, sample_weight=weights).predict_proba(X, cases)
+    expected = (
+        clone(QUICK).fit(X, y, cases, sample_weight=weights).predict_proba(X, cases)
+    )
     rows = np.random.RandomState(0).permutation(len(X))
     ids = np.char.add("case ", cases.astype(str))
-    model = clone(QUICK).fit(1e6 * X[rows], y[rows], ids[rows], sample_weight=weights[rows] / 1e3)
+    model = clone(QUICK).fit(
+        1e6 * X[rows], y[rows], ids[rows], sample_weight=weights[rows] / 1e3
+    )
     np.testing.assert_allclose(model.predict_proba(1e6 * X, cases), expected)
 
 
 def test_weights_shift_the_shares():
     X, y, _, _ = graded_parts(600, sizes=[1])
     weights = np.where(y == 2, 5, 1)
-    forecast = mcl.MaxOfPartsBoosting().fit(X, y, sample_weight=weights).predict_proba(X)
+    forecast = (
+        mcl.MaxOfPartsBoosting().fit(X, y, sample_weight=weights).predict_proba(X)
+    )
     expected = np.bincount(y, weights) / weights.sum()
     np.testing.assert_allclose(np.average(forecast, 0, weights), expected, atol=0.02)
 
@@ -117,7 +138,9 @@ def test_many_cases_need_one_fit():
     X, y, cases, grades = graded_parts(20_000, sizes=[1])
     model = mcl.MaxOfPartsBoosting(max_iter=12).fit(X, y, cases)
     assert model.n_iter_ == 12
-    assert model.held_out_loss_ == pytest.approx(log_loss(grades, model.predict_proba(X)), abs=0.02)
+    assert model.held_out_loss_ == pytest.approx(
+        log_loss(grades, model.predict_proba(X)), abs=0.02
+    )
 
 
 def test_kinds_shared_columns_gaps_and_empty_cases():
@@ -127,7 +150,9 @@ def test_kinds_shared_columns_gaps_and_empty_cases():
     grades = np.where(is_mass, size > 0, size < 0) + has_gap.astype(int)
     kinds = np.where([is_mass, ~is_mass], size, np.nan)
     X = np.column_stack([*kinds, np.where(has_gap, np.nan, age), grades])
-    model = mcl.MaxOfPartsBoosting(views=[[0], [1]], shared=[2], empty="lowest").fit(X, grades)
+    model = mcl.MaxOfPartsBoosting(views=[[0], [1]], shared=[2], empty="lowest").fit(
+        X, grades
+    )
     X[:, 3] = unused
     assert (model.predict(X) == grades).mean() > 0.97
     nothing = [[np.nan, np.nan, 1, 1]]
@@ -157,7 +182,10 @@ trees = mcl.MaxOfPartsBoosting(dependence=0.6).fit(X.round(1), y, cases)._ensemb
 print(hashlib.sha256(b"".join(array.tobytes() for tree in trees for array in tree)).hexdigest())
 """
     features = np.show_config("dicts")["SIMD Extensions"].get("found", [])
-    plain = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": " ".join(features)}
+    plain = {
+        "OPENBLAS_CORETYPE": "Nehalem",
+        "NPY_DISABLE_CPU_FEATURES": " ".join(features),
+    }
     ours, theirs = (
         subprocess.check_output([sys.executable, "-c", code], env=os.environ | changes)
         for changes in ({}, plain)

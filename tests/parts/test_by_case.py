@@ -55,7 +55,9 @@ def by_hand(train, test, C=1.0, weights=None):
 
 
 def folds(n, cases=EVERY):
-    return [(cases[a], cases[b]) for a, b in StratifiedKFold(n).split(cases, LABELS[cases])]
+    return [
+        (cases[a], cases[b]) for a, b in StratifiedKFold(n).split(cases, LABELS[cases])
+    ]
 
 
 def log_score(train, test, C):
@@ -67,7 +69,9 @@ def prepared(names=(0, 1, 2), stated=None):
     if stated == "categorical":
         y = y.astype(pd.CategoricalDtype(names, ordered=True))
     grades = pd.Series(np.array(names)[GRADES]).where(KNOWN)
-    bags, labels = mcl.split_cases(FRAME, y, [f"case {-case}" for case in CASES], grades)
+    bags, labels = mcl.split_cases(
+        FRAME, y, [f"case {-case}" for case in CASES], grades
+    )
     model = mcl.MaxOfPartsLogit(classes=names if stated else None)
     return mcl.CaseClassifier(model), bags, labels
 
@@ -89,7 +93,9 @@ def test_cross_val_predict(names, stated):
 @scales
 def test_scores_count_each_case_once(names, stated):
     model, bags, labels = prepared(names, stated)
-    misses = [by_hand(train, test).argmax(axis=1) - LABELS[test] for train, test in folds(5)]
+    misses = [
+        by_hand(train, test).argmax(axis=1) - LABELS[test] for train, test in folds(5)
+    ]
     for scoring, expected in [
         (None, [(miss == 0).mean() for miss in misses]),
         (mcl.neg_grade_error, [-np.abs(miss).mean() for miss in misses]),
@@ -104,7 +110,9 @@ def test_nested_search(routing):
     model, bags, labels = prepared(WORDS, "classes")
     grid, expected = [0.01, 1, 100], []
     for train, test in folds(3):
-        best = max(grid, key=lambda C: sum(log_score(*fold, C) for fold in folds(2, train)))
+        best = max(
+            grid, key=lambda C: sum(log_score(*fold, C) for fold in folds(2, train))
+        )
         expected.append(log_score(train, test, best))
     search = GridSearchCV(model, {"estimator__C": grid}, scoring="neg_log_loss", cv=2)
     with sklearn.config_context(enable_metadata_routing=routing):
@@ -119,7 +127,9 @@ def test_calibration(names, stated, ensemble):
         final = by_hand(train, EVERY, weights=WEIGHTS)
         curve = IsotonicRegression(out_of_bounds="clip")
         columns = [
-            curve.fit(held_out[:, k], LABELS[cases] == k, WEIGHTS[cases]).predict(final[:, k])
+            curve.fit(held_out[:, k], LABELS[cases] == k, WEIGHTS[cases]).predict(
+                final[:, k]
+            )
             for k in range(3)
         ]
         return (columns / np.sum(columns, axis=0)).T
@@ -153,7 +163,9 @@ def test_renumbered_labels_of_a_fold_that_lacks_a_grade(names, stated, missing):
     ranks = np.unique(np.asarray(labels), return_inverse=True)[1]
     kept = ranks != missing
     expected = model.fit(bags[kept], labels[kept]).predict_proba(bags)
-    np.testing.assert_allclose(model.fit(bags[kept], ranks[kept]).predict_proba(bags), expected)
+    np.testing.assert_allclose(
+        model.fit(bags[kept], ranks[kept]).predict_proba(bags), expected
+    )
 
 
 def test_codes_of_the_users_own_are_not_taken_for_a_wrappers():
@@ -164,12 +176,16 @@ def test_codes_of_the_users_own_are_not_taken_for_a_wrappers():
 
 def test_a_pipeline_encodes_categories():
     frame = FRAME.assign(side=pd.Categorical(np.where(X[:, 0] > 0, "left", "right")))
-    encoder = make_column_transformer((OneHotEncoder(), ["side"]), remainder="passthrough")
+    encoder = make_column_transformer(
+        (OneHotEncoder(), ["side"]), remainder="passthrough"
+    )
     bags, labels = mcl.split_cases(frame, Y, CASES)
     model = mcl.CaseClassifier(make_pipeline(encoder, mcl.MaxOfPartsLogit()))
     rows = encoder.fit_transform(frame)
     expected = mcl.MaxOfPartsLogit().fit(rows, Y, CASES).predict_proba(rows, CASES)
-    np.testing.assert_allclose(model.fit(bags, labels).predict_proba(bags)[CASES], expected)
+    np.testing.assert_allclose(
+        model.fit(bags, labels).predict_proba(bags)[CASES], expected
+    )
 
 
 @pytest.mark.parametrize("table", [X, FRAME])
@@ -209,8 +225,14 @@ def test_faults_are_named():
     ("model", "cure"),
     [
         (mcl.CaseClassifier(LogisticRegression()), "Use MaxOfPartsLogit"),
-        (mcl.CaseClassifier(make_pipeline(LogisticRegression())), "Use MaxOfPartsLogit"),
-        (make_pipeline(StandardScaler(), mcl.CaseClassifier(mcl.MaxOfPartsLogit())), "inside it"),
+        (
+            mcl.CaseClassifier(make_pipeline(LogisticRegression())),
+            "Use MaxOfPartsLogit",
+        ),
+        (
+            make_pipeline(StandardScaler(), mcl.CaseClassifier(mcl.MaxOfPartsLogit())),
+            "inside it",
+        ),
         (mcl.MaxOfPartsLogit(), "Only CaseClassifier takes bags"),
     ],
 )
@@ -221,12 +243,16 @@ def test_a_wrong_nesting_is_told_its_cure(model, cure):
 
 def test_the_trees_can_be_wrapped():
     _, bags, labels = prepared(WORDS)
-    trees = mcl.MaxOfPartsBoosting(classes=WORDS, dependence=0.4, max_iter=5, min_samples_leaf=5)
+    trees = mcl.MaxOfPartsBoosting(
+        classes=WORDS, dependence=0.4, max_iter=5, min_samples_leaf=5
+    )
     expected = np.empty((90, 3))
     for train, test in folds(2):
         rows = np.isin(CASES, train)
         grades = np.where(KNOWN, np.array(WORDS)[GRADES], None)
         trees.fit(X[rows], np.array(WORDS)[Y[rows]], CASES[rows], grades[rows])
         expected[test] = trees.predict_proba(X, CASES)[CASES.searchsorted(test)]
-    found = cross_val_predict(mcl.CaseClassifier(trees), bags, labels, method="predict_proba", cv=2)
+    found = cross_val_predict(
+        mcl.CaseClassifier(trees), bags, labels, method="predict_proba", cv=2
+    )
     np.testing.assert_allclose(found, expected)

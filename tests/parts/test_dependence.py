@@ -12,7 +12,10 @@ from tests.parts.part_samples import graded_parts
 SIZES = [1, 4, 6, 4, 6]
 learners = pytest.mark.parametrize(
     ("learner", "independent"),
-    [(mcl.MaxOfPartsLogit, {"correlated": False}), (mcl.MaxOfPartsBoosting, {"dependence": 0})],
+    [
+        (mcl.MaxOfPartsLogit, {"correlated": False}),
+        (mcl.MaxOfPartsBoosting, {"dependence": 0}),
+    ],
 )
 
 
@@ -56,7 +59,9 @@ def test_twenty_graded_cases_settle_what_cases_of_one_size_cannot():
 
 def test_views_that_move_together_get_their_mean_grade():
     X, _, _, grades = graded_parts(1500, [4], effect_scale=4, width=1)
-    absent = (np.arange(1500) % 3 == 0)[:, None] & (np.arange(1500)[:, None] % 4 != range(4))
+    absent = (np.arange(1500) % 3 == 0)[:, None] & (
+        np.arange(1500)[:, None] % 4 != range(4)
+    )
     X, grades = (
         np.where(absent, np.nan, X.reshape(-1, 4)),
         np.where(absent, 0, grades.reshape(-1, 4)),
@@ -82,10 +87,13 @@ def test_the_slope_in_the_effects_variance_is_that_of_the_loss():
     views = [Parts(X, cases, np.where(np.arange(len(X)) % 5, NO_LABEL, grades))]
     labels = y[np.unique(cases, return_index=True)[1]]
     plain, with_effect = (
-        PenalizedLikelihood(views, labels, np.ones(60), 1, flag) for flag in (False, True)
+        PenalizedLikelihood(views, labels, np.ones(60), 1, flag)
+        for flag in (False, True)
     )
     point, (chunk,) = np.array([1, -0.5, 0.3, 2]), plain.chunks
-    slopes = chunk.case_slopes(chunk.evaluate(plain.unpack(point)), chunk.jacobians()).sum(axis=0)
+    slopes = chunk.case_slopes(
+        chunk.evaluate(plain.unpack(point)), chunk.jacobians()
+    ).sum(axis=0)
     gradient = plain.derivatives(point).gradient - plain.penalty @ point
     rise = (with_effect.loss(np.r_[point, 0.01]) - plain.loss(point)) / 0.01**2
     np.testing.assert_allclose(slopes, [*gradient, rise - 1 / 8], rtol=1e-3)

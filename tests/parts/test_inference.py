@@ -22,17 +22,25 @@ def test_single_parts_agree_with_statsmodels():
     theirs = OrderedModel(y, X, distr="logit").fit(method="newton", disp=False)
 
     def with_thresholds(parameters):  # statsmodels holds the logarithms of their gaps
-        return np.r_[parameters[:2], theirs.model.transform_threshold_params(parameters)[1:-1]]
+        return np.r_[
+            parameters[:2], theirs.model.transform_threshold_params(parameters)[1:-1]
+        ]
 
     jacobian = approx_fprime(theirs.params.to_numpy(), with_thresholds)
     errors = np.sqrt(np.diag(jacobian @ theirs.cov_params().to_numpy() @ jacobian.T))
     model = mcl.MaxOfPartsLogit(C=1e6).fit(X, y)
     ours = pd.DataFrame(model.summary(level=0.9))
     assert ours.term.tolist() == ["age", "size", "0|1", "1|2"]
-    np.testing.assert_allclose(ours.estimate, with_thresholds(theirs.params.to_numpy()), rtol=1e-3)
+    np.testing.assert_allclose(
+        ours.estimate, with_thresholds(theirs.params.to_numpy()), rtol=1e-3
+    )
     np.testing.assert_allclose(ours.std_error, errors, rtol=1e-3)
-    np.testing.assert_allclose(ours[["low", "high"]][:2], theirs.conf_int(0.1)[:2], rtol=1e-3)
-    np.testing.assert_allclose(ours.odds_ratio, [*np.exp(theirs.params[:2]), np.nan, np.nan], 1e-3)
+    np.testing.assert_allclose(
+        ours[["low", "high"]][:2], theirs.conf_int(0.1)[:2], rtol=1e-3
+    )
+    np.testing.assert_allclose(
+        ours.odds_ratio, [*np.exp(theirs.params[:2]), np.nan, np.nan], 1e-3
+    )
     assert model.log_likelihood_ == pytest.approx(theirs.llf)
 
 
@@ -47,17 +55,25 @@ def test_errors_are_the_curvature_of_the_likelihood_in_the_units_of_x(correlated
     def log_likelihood(p):
         scores = X @ p[:2] + (p[4] if correlated else 0) * nodes[:, None]
         ends = np.array([-np.inf, p[2], p[3], np.inf])
-        upto, below = (np.multiply.reduceat(expit(ends[y + k] - scores), first, 1) for k in (1, 0))
+        upto, below = (
+            np.multiply.reduceat(expit(ends[y + k] - scores), first, 1) for k in (1, 0)
+        )
         return np.log(prior @ (upto - below)).sum()
 
     model = mcl.MaxOfPartsLogit(C=1e6, correlated=correlated).fit(X, y, cases)
     table = model.summary()
-    fitted = [*model.coef_[0], *model.thresholds_[0], *[model.effect_scale_] * correlated]
+    fitted = [
+        *model.coef_[0],
+        *model.thresholds_[0],
+        *[model.effect_scale_] * correlated,
+    ]
     np.testing.assert_allclose(table["estimate"], fitted)
     assert model.log_likelihood_ == pytest.approx(log_likelihood(fitted), abs=0.01)
     hessian = -approx_hess(table["estimate"], log_likelihood)
     hessian[-1, -1] += 0.25 * correlated  # the prior on the effect's scale
-    np.testing.assert_allclose(table["std_error"], np.diag(np.linalg.inv(hessian)) ** 0.5, 0.005)
+    np.testing.assert_allclose(
+        table["std_error"], np.diag(np.linalg.inv(hessian)) ** 0.5, 0.005
+    )
 
 
 def test_terms_name_their_view_and_skip_a_grade_that_nothing_has():
@@ -74,8 +90,12 @@ def test_terms_name_their_view_and_skip_a_grade_that_nothing_has():
         "x|y (view 1)",
         "y|z (view 1)",
     ]
-    np.testing.assert_allclose(estimates[:5], [*model.coef_[0], *model.thresholds_[0, 1:]])
-    np.testing.assert_allclose(estimates[5:], [*model.coef_[1], *model.thresholds_[1, 1:]])
+    np.testing.assert_allclose(
+        estimates[:5], [*model.coef_[0], *model.thresholds_[0, 1:]]
+    )
+    np.testing.assert_allclose(
+        estimates[5:], [*model.coef_[1], *model.thresholds_[1, 1:]]
+    )
     model.set_params(transformer=PolynomialFeatures()).fit(X, np.array(list("xyz"))[y])
     with pytest.raises(ValueError, match="transformer"):
         model.summary()
@@ -84,7 +104,11 @@ def test_terms_name_their_view_and_skip_a_grade_that_nothing_has():
 @pytest.mark.filterwarnings("error")
 def test_weights_that_the_data_cannot_tell_apart_have_huge_errors():
     X, y, cases, _ = graded_parts()
-    errors = mcl.MaxOfPartsLogit(C=np.inf).fit(X[:, [0, 1, 1]], y, cases).summary()["std_error"]
+    errors = (
+        mcl.MaxOfPartsLogit(C=np.inf)
+        .fit(X[:, [0, 1, 1]], y, cases)
+        .summary()["std_error"]
+    )
     assert errors[0] < 1 < 1000 < errors[1:3].min()
 
 
@@ -104,24 +128,36 @@ def test_a_weight_is_a_number_of_copies(correlated, monkeypatch):
     known, weights = np.where(cases % 2, grades, None), cases % 3
     rows = np.r_[np.flatnonzero(weights > 0), np.flatnonzero(weights > 1)]
     ids = np.r_[cases[weights > 0], -cases[weights > 1]]
-    copied = mcl.MaxOfPartsLogit(correlated=correlated).fit(X[rows], y[rows], ids, known[rows])
-    weighted = mcl.MaxOfPartsLogit(correlated=correlated).fit(X, y, cases, known, weights)
+    copied = mcl.MaxOfPartsLogit(correlated=correlated).fit(
+        X[rows], y[rows], ids, known[rows]
+    )
+    weighted = mcl.MaxOfPartsLogit(correlated=correlated).fit(
+        X, y, cases, known, weights
+    )
     assert weighted.log_likelihood_ == pytest.approx(copied.log_likelihood_)
     for column in ("estimate", "std_error"):
-        np.testing.assert_allclose(weighted.summary()[column], copied.summary()[column], 1e-4)
+        np.testing.assert_allclose(
+            weighted.summary()[column], copied.summary()[column], 1e-4
+        )
 
 
-@pytest.mark.parametrize("weights", [[1, 2, 1], [-1, -1, 1], [np.nan] * 3, [0, 0, 0], [1, 1]])
+@pytest.mark.parametrize(
+    "weights", [[1, 2, 1], [-1, -1, 1], [np.nan] * 3, [0, 0, 0], [1, 1]]
+)
 def test_bad_weights(weights):
     with pytest.raises(ValueError, match="sample_weight"):
-        mcl.MaxOfPartsLogit().fit([[0], [1], [2]], [0, 0, 1], list("aab"), sample_weight=weights)
+        mcl.MaxOfPartsLogit().fit(
+            [[0], [1], [2]], [0, 0, 1], list("aab"), sample_weight=weights
+        )
 
 
 @pytest.mark.parametrize("effect_scale", [0, 3])
 @pytest.mark.parametrize("C", [1e-6, 1])
 def test_the_summary_is_that_of_a_fit_without_penalty(C, effect_scale):
     X, y, cases, _ = graded_parts(300, effect_scale=effect_scale)
-    ours, expected = (mcl.MaxOfPartsLogit(C=C).fit(X, y, cases).summary() for C in (C, 1e6))
+    ours, expected = (
+        mcl.MaxOfPartsLogit(C=C).fit(X, y, cases).summary() for C in (C, 1e6)
+    )
     for column in ("estimate", "std_error"):
         np.testing.assert_allclose(ours[column], expected[column], rtol=0.003)
 

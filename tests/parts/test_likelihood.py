@@ -25,15 +25,26 @@ def test_gradient_is_the_numerical_one(n_views, correlated, monkeypatch):
     X, y, cases, grades = graded_parts(30)
     known = np.where(np.arange(len(X)) % 4 == 0, grades, -1)
     kinds = np.arange(len(X)) % n_views
-    views = [Parts(X[kinds == v], cases[kinds == v], known[kinds == v]) for v in range(n_views)]
+    views = [
+        Parts(X[kinds == v], cases[kinds == v], known[kinds == v])
+        for v in range(n_views)
+    ]
     labels = y[np.unique(cases, return_index=True)[1]]
     weights = np.linspace(0.5, 2, len(labels))
-    objective = PenalizedLikelihood(views, labels, weights, C=0.5, correlated=correlated)
+    objective = PenalizedLikelihood(
+        views, labels, weights, C=0.5, correlated=correlated
+    )
     assert len(objective.chunks) == 2
-    point = objective.start + np.random.default_rng(0).uniform(0, 0.5, len(objective.start))
+    point = objective.start + np.random.default_rng(0).uniform(
+        0, 0.5, len(objective.start)
+    )
     gradient, convex, concave = objective.derivatives(point)
-    np.testing.assert_allclose(gradient, approx_fprime(point, objective.loss, 1e-7), atol=1e-4)
-    hessian = approx_fprime(point, lambda nearby: objective.derivatives(nearby)[0], 1e-7)
+    np.testing.assert_allclose(
+        gradient, approx_fprime(point, objective.loss, 1e-7), atol=1e-4
+    )
+    hessian = approx_fprime(
+        point, lambda nearby: objective.derivatives(nearby)[0], 1e-7
+    )
     np.testing.assert_allclose(convex - concave, hessian, atol=1e-4)
     assert np.linalg.eigvalsh([convex, concave]).min() > -1e-9
 
@@ -43,7 +54,9 @@ def test_loss_by_enumeration_and_integration(scale):
     X, y, cases, grades = graded_parts(12)
     known = np.where(np.arange(len(X)) % 3 == 0, grades, -1)
     labels = y[np.unique(cases, return_index=True)[1]]
-    objective = PenalizedLikelihood([Parts(X, cases, known)], labels, np.ones(12), 1, scale > 0)
+    objective = PenalizedLikelihood(
+        [Parts(X, cases, known)], labels, np.ones(12), 1, scale > 0
+    )
     point = np.array([1.5, -0.5, 0.2, 2, scale])[: len(objective.start)]
     effects = norm.ppf((np.arange(4000) + 0.5) / 4000)
     scores = (X @ point[:2])[:, None, None] + scale * effects
@@ -53,19 +66,28 @@ def test_loss_by_enumeration_and_integration(scale):
         rows = np.flatnonzero(cases == case)
         options = [range(3) if grade < 0 else [grade] for grade in known[rows]]
         fitting = [own for own in product(*options) if max(own) == label]
-        expected -= np.log(sum(chances[rows, own].prod(axis=0).mean() for own in fitting))
-    assert objective.loss(point) == pytest.approx(expected, rel=1e-4 if scale else 1e-12)
+        expected -= np.log(
+            sum(chances[rows, own].prod(axis=0).mean() for own in fitting)
+        )
+    assert objective.loss(point) == pytest.approx(
+        expected, rel=1e-4 if scale else 1e-12
+    )
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(5))
 def test_the_fit_does_not_hang_on_rounding(seed):
     X, y, views, _ = max_coupled(60, seed=seed, width=8)
-    y = np.where(np.isnan(X[:, 0]), y, 2 * y)  # gaps that close, and thresholds that run off
+    y = np.where(
+        np.isnan(X[:, 0]), y, 2 * y
+    )  # gaps that close, and thresholds that run off
     forwards, backwards = (
-        mcl.MaxCoupledLogit(views=views, C=100).fit(X[::order], y[::order]) for order in (1, -1)
+        mcl.MaxCoupledLogit(views=views, C=100).fit(X[::order], y[::order])
+        for order in (1, -1)
     )
-    np.testing.assert_allclose(forwards.predict_proba(X), backwards.predict_proba(X), atol=1e-9)
+    np.testing.assert_allclose(
+        forwards.predict_proba(X), backwards.predict_proba(X), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("n_views", [2, 3])
@@ -93,13 +115,19 @@ def test_probabilities_and_causes_by_enumeration():
         for grades in product(range(3), repeat=len(present)):
             chance = per_view[present, grades].prod()
             overall[i, max(grades)] += chance
-            cause[i, present] += chance * (max(grades) == y[i]) * (np.array(grades) == y[i])
+            cause[i, present] += (
+                chance * (max(grades) == y[i]) * (np.array(grades) == y[i])
+            )
     np.testing.assert_allclose(model.predict_proba(X), overall)
-    np.testing.assert_allclose(model.predict_cause(X, y), cause / overall[range(40), y, None])
+    np.testing.assert_allclose(
+        model.predict_cause(X, y), cause / overall[range(40), y, None]
+    )
 
 
 def test_median_and_mode_by_hand():
-    model = mcl.MaxCoupledLogit(views=[[0]]).fit(np.zeros((10, 1)), [1] * 4 + [2] * 3 + [3] * 3)
+    model = mcl.MaxCoupledLogit(views=[[0]]).fit(
+        np.zeros((10, 1)), [1] * 4 + [2] * 3 + [3] * 3
+    )
     np.testing.assert_allclose(model.predict_proba([[0]]), [[0.4, 0.3, 0.3]], atol=1e-3)
     assert model.predict([[0]]) == 1
     assert model.set_params(decision="median").predict([[0]]) == 2
@@ -112,7 +140,9 @@ def test_unseen_grades_get_probability_zero():
     np.testing.assert_allclose(wide.predict_proba(X)[:, 1::2], narrow.predict_proba(X))
     assert not wide.predict_proba(X)[:, ::2].any()
     for grade in range(7):
-        assert (wide.predict_cause(X, np.full(len(X), grade)).sum(axis=1) > 1 - 1e-9).all()
+        assert (
+            wide.predict_cause(X, np.full(len(X), grade)).sum(axis=1) > 1 - 1e-9
+        ).all()
 
 
 def test_transformer_makes_it_nonlinear_without_single_view_rows():
@@ -133,13 +163,19 @@ def test_warns_when_it_stops_early():
 def test_shared_columns_are_copied_into_each_view_that_is_present():
     X, y, views, grades = max_coupled()
     age = np.random.default_rng(0).normal(size=(len(X), 1)) + y[:, None]
-    blocks = [np.where(grades[:, [v]] < 0, np.nan, np.c_[X[:, views[v]], age]) for v in (0, 1)]
+    blocks = [
+        np.where(grades[:, [v]] < 0, np.nan, np.c_[X[:, views[v]], age]) for v in (0, 1)
+    ]
     copied, copied_views = mcl.stack_views(blocks)
     expected = mcl.MaxCoupledLogit(views=copied_views).fit(copied, y)
     frame = pd.DataFrame(np.c_[age, X], columns=["age", *"abcd"])
-    model = mcl.MaxCoupledLogit(views=[["a", "b"], ["c", "d"]], shared=["age"]).fit(frame, y)
+    model = mcl.MaxCoupledLogit(views=[["a", "b"], ["c", "d"]], shared=["age"]).fit(
+        frame, y
+    )
     np.testing.assert_allclose(model.coef_, expected.coef_)
-    np.testing.assert_allclose(model.predict_view_proba(frame), expected.predict_view_proba(copied))
+    np.testing.assert_allclose(
+        model.predict_view_proba(frame), expected.predict_view_proba(copied)
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,7 +203,9 @@ def test_with_every_view_graded_it_is_one_regression_per_view():
         np.testing.assert_allclose(model.thresholds_[v], alone.thresholds_[0])
     with pytest.raises(ValueError, match=r"view_grades holds -1.*NaN or None"):
         model.fit(X, y, grades)
-    with pytest.raises(ValueError, match=r"Row \d+ has a grade for a part whose columns are all"):
+    with pytest.raises(
+        ValueError, match=r"Row \d+ has a grade for a part whose columns are all"
+    ):
         model.fit(X, y, grades.clip(0))
 
 
@@ -178,7 +216,9 @@ def test_a_row_without_views_can_have_the_lowest_grade():
         mcl.MaxCoupledLogit(views=views).fit(padded, labels)
     model = mcl.MaxCoupledLogit(views=views, empty="lowest").fit(padded, labels)
     without = mcl.MaxCoupledLogit(views=views).fit(X, y)
-    np.testing.assert_allclose(model.predict_proba(padded)[9:, 1:], without.predict_proba(X))
+    np.testing.assert_allclose(
+        model.predict_proba(padded)[9:, 1:], without.predict_proba(X)
+    )
     assert model.predict_proba(padded[:1]).tolist() == [[1, 0, 0, 0]]
     assert model.predict_cause(padded[:1], [1]).tolist() == [[0, 0]]
     assert model.predict_views(padded[:1]).mask.all()
@@ -193,7 +233,11 @@ def test_view_grades_warn_unless_one_was_seen():
     both = (grades >= 0).all(axis=1)
     model = mcl.MaxCoupledLogit(views=views).fit(X[both], y[both])
     model.predict_proba(X[both])
-    for ask in (model.predict_views, model.predict_view_proba, partial(model.predict_cause, y=y)):
+    for ask in (
+        model.predict_views,
+        model.predict_view_proba,
+        partial(model.predict_cause, y=y),
+    ):
         with pytest.warns(UncheckedPartsWarning) as caught:
             ask(X)
         assert caught[0].filename == __file__

@@ -32,19 +32,26 @@ def test_cases_of_one_part_are_ordinal_regression():
 
 
 @both_ways
-def test_the_order_of_rows_and_the_names_of_cases_change_nothing(correlated, monkeypatch):
+def test_the_order_of_rows_and_the_names_of_cases_change_nothing(
+    correlated, monkeypatch
+):
     X, y, cases, grades = graded_parts(60)
     first = mcl.MaxOfPartsLogit(correlated=correlated).fit(X, y, cases, some(grades))
     monkeypatch.setattr("mcl.parts.objective.CHUNK_PARTS", 64)
     monkeypatch.setattr("mcl.parts.logit_base.SCALING_ROWS", 64)
     order = np.random.default_rng(0).permutation(len(X))
-    names = pd.Series([f"p{-case}" if case % 2 else case for case in cases[order]], index=order)
+    names = pd.Series(
+        [f"p{-case}" if case % 2 else case for case in cases[order]], index=order
+    )
     second = sklearn.clone(first).fit(X[order], y[order], names, some(grades)[order])
     np.testing.assert_allclose(
-        second.predict_proba(X[order], names), first.predict_proba(X, cases)[order], atol=1e-9
+        second.predict_proba(X[order], names),
+        first.predict_proba(X, cases)[order],
+        atol=1e-9,
     )
     np.testing.assert_allclose(
-        second.predict_cause(X[order], y[order], names), first.predict_cause(X, y, cases)[order]
+        second.predict_cause(X[order], y[order], names),
+        first.predict_cause(X, y, cases)[order],
     )
 
 
@@ -52,22 +59,33 @@ def test_the_order_of_rows_and_the_names_of_cases_change_nothing(correlated, mon
 def test_kinds_of_part_are_the_views_of_the_fixed_model(correlated):
     X, y, views, grades = max_coupled(80)
     X = np.c_[X, np.random.default_rng(1).normal(size=len(X))]
-    known = np.where((grades >= 0) & (np.arange(len(X)) % 3 == 0)[:, None], grades, None)
+    known = np.where(
+        (grades >= 0) & (np.arange(len(X)) % 3 == 0)[:, None], grades, None
+    )
     settings = {"views": views, "shared": [4], "correlated": correlated}
     fixed = mcl.MaxCoupledLogit(**settings).fit(X, y, known)
     cases, kinds = np.nonzero(grades >= 0)
     rows = np.where(np.array([0, 0, 1, 1, 2]) == 1 - kinds[:, None], np.nan, X[cases])
-    model = mcl.MaxOfPartsLogit(**settings).fit(rows, y[cases], cases, known[cases, kinds])
-    np.testing.assert_allclose(model.predict_proba(rows, cases), fixed.predict_proba(X)[cases])
-    np.testing.assert_allclose(model.predict_proba(rows), fixed.predict_view_proba(X)[cases, kinds])
+    model = mcl.MaxOfPartsLogit(**settings).fit(
+        rows, y[cases], cases, known[cases, kinds]
+    )
     np.testing.assert_allclose(
-        model.predict_cause(rows, y[cases], cases), fixed.predict_cause(X, y)[cases, kinds]
+        model.predict_proba(rows, cases), fixed.predict_proba(X)[cases]
+    )
+    np.testing.assert_allclose(
+        model.predict_proba(rows), fixed.predict_view_proba(X)[cases, kinds]
+    )
+    np.testing.assert_allclose(
+        model.predict_cause(rows, y[cases], cases),
+        fixed.predict_cause(X, y)[cases, kinds],
     )
     np.testing.assert_allclose(
         model.predict_given_label(rows, y[cases], cases),
         fixed.predict_given_label(X, y)[cases, kinds],
     )
-    with pytest.raises(ValueError, match="values in several views, but a row is one part"):
+    with pytest.raises(
+        ValueError, match="values in several views, but a row is one part"
+    ):
         model.predict(X)
 
 
@@ -85,7 +103,11 @@ def test_recovers_the_parameters(scale):
 def test_cases_of_hundreds_of_parts():
     X, _, cases, _ = graded_parts(80, sizes=[1, 300])
     noise = np.random.default_rng(1).logistic(size=len(X))
-    y = pd.Series(np.digitize(3 * X[:, 0] + noise, [9, 11])).groupby(cases).transform("max")
+    y = (
+        pd.Series(np.digitize(3 * X[:, 0] + noise, [9, 11]))
+        .groupby(cases)
+        .transform("max")
+    )
     model = mcl.MaxOfPartsLogit(C=100, correlated=False).fit(X, y, cases)
     np.testing.assert_allclose(model.coef_, [[3, 0]], atol=1.2)
 
@@ -95,9 +117,15 @@ def test_probabilities_and_causes_by_simulation(correlated):
     X, y, cases, grades = graded_parts(60, effect_scale=2)
     model = mcl.MaxOfPartsLogit(correlated=correlated).fit(X, y, cases, grades)
     assert (model.effect_scale_ > 1) == correlated
-    rng, rows, n = np.random.default_rng(0), np.array([[0, 0], [0.5, 0], [-0.5, 0.3]]), 200_000
+    rng, rows, n = (
+        np.random.default_rng(0),
+        np.array([[0, 0], [0.5, 0], [-0.5, 0.3]]),
+        200_000,
+    )
     scores = rows @ model.coef_[0] + model.effect_scale_ * rng.normal(size=(n, 1))
-    drawn = (rng.random((n, 3, 1)) > expit(model.thresholds_[0] - scores[..., None])).sum(axis=2)
+    drawn = (
+        rng.random((n, 3, 1)) > expit(model.thresholds_[0] - scores[..., None])
+    ).sum(axis=2)
     worst = drawn.max(axis=1)
     for k in range(3):
         ours = [
@@ -120,7 +148,9 @@ def test_probabilities_and_causes_by_simulation(correlated):
 @both_ways
 def test_far_rows_give_proper_answers(correlated):
     X, y, cases, _ = graded_parts(40)
-    model = mcl.MaxOfPartsLogit(correlated=correlated, classes=range(-1, 4)).fit(X, y, cases)
+    model = mcl.MaxOfPartsLogit(correlated=correlated, classes=range(-1, 4)).fit(
+        X, y, cases
+    )
     probabilities = model.predict_proba(1e6 * X, cases)
     assert probabilities.min() >= 0
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
@@ -137,7 +167,10 @@ def test_part_grades_in_any_container():
     X, y, cases, grades = graded_parts(40)
     known = some(grades)
     expected = mcl.MaxOfPartsLogit().fit(X, y, cases, known).predict_proba(X)
-    assert np.abs(expected - mcl.MaxOfPartsLogit().fit(X, y, cases).predict_proba(X)).max() > 0.01
+    assert (
+        np.abs(expected - mcl.MaxOfPartsLogit().fit(X, y, cases).predict_proba(X)).max()
+        > 0.01
+    )
     for given in (
         [None if np.isnan(grade) else int(grade) for grade in known],
         pd.Series(known, dtype="Int64"),
@@ -148,8 +181,12 @@ def test_part_grades_in_any_container():
     order = ["low", "mid", "high"]
     words = [np.nan if np.isnan(grade) else order[int(grade)] for grade in known]
     for given in (words, pd.Categorical(words), pd.Series(words, dtype="string")):
-        model = mcl.MaxOfPartsLogit(classes=order).fit(X, np.array(order)[y], cases, given)
-        np.testing.assert_allclose(model.predict_proba(X), expected[:, np.argsort(order)])
+        model = mcl.MaxOfPartsLogit(classes=order).fit(
+            X, np.array(order)[y], cases, given
+        )
+        np.testing.assert_allclose(
+            model.predict_proba(X), expected[:, np.argsort(order)]
+        )
     with pytest.raises(ValueError, match="no stated order"):
         mcl.MaxOfPartsLogit().fit(X, np.array(order)[y], cases)
 
@@ -169,7 +206,10 @@ def test_a_grade_that_only_parts_have_is_learnt():
         ({"cases": ["a", "b", None, "b"]}, "no id for row 2"),
         ({"cases": [1, 2, np.nan, 2]}, "no id for row 2"),
         ({"cases": ["a", "b"]}, "an id for each of 4 rows"),
-        ({"part_grades": [2, None, None, None]}, "Case 'a' has the label 1, but .* is 2"),
+        (
+            {"part_grades": [2, None, None, None]},
+            "Case 'a' has the label 1, but .* is 2",
+        ),
         ({"part_grades": [None, 1, None, 2]}, "Case 'b' has the label 3, but .* is 2"),
         ({"part_grades": [None, 1.5, None, None]}, "part_grades holds 1.5"),
         ({"part_grades": [1, 3]}, r"part_grades must have shape \(4,\)"),
@@ -185,7 +225,9 @@ def test_a_case_without_parts_can_have_the_lowest_grade():
     X, y, cases, _ = graded_parts(40)
     padded = np.r_[[[np.nan, 60]], X], np.r_[0, y], np.r_[-1, cases]
     model = mcl.MaxOfPartsLogit(shared=[1], empty="lowest").fit(*padded)
-    np.testing.assert_allclose(model.coef_, mcl.MaxOfPartsLogit().fit(X, y, cases).coef_)
+    np.testing.assert_allclose(
+        model.coef_, mcl.MaxOfPartsLogit().fit(X, y, cases).coef_
+    )
     assert model.predict_proba(padded[0], padded[2])[0].tolist() == [1, 0, 0]
     with pytest.raises(ValueError, match="Row 0 of X has no view"):
         model.set_params(empty="error").fit(*padded)
@@ -196,7 +238,11 @@ def test_part_grades_warn_unless_one_was_seen():
     X, y, cases, grades = graded_parts(40, sizes=[3])
     model = mcl.MaxOfPartsLogit().fit(X, y, cases)
     model.predict(X, cases)
-    for ask in (model.predict, model.predict_proba, lambda X: model.predict_cause(X, y, cases)):
+    for ask in (
+        model.predict,
+        model.predict_proba,
+        lambda X: model.predict_cause(X, y, cases),
+    ):
         with pytest.warns(UncheckedPartsWarning):
             ask(X)
     model.fit(X, y, cases, some(grades)).predict(X)
@@ -209,16 +255,27 @@ def test_cases_reach_fit_and_scoring_in_a_search(piped):
     model = make_pipeline(StandardScaler(), model) if piped else model
     accuracies, losses = [], []
     for train, test in GroupKFold(3).split(X, y, cases):
-        alone = mcl.MaxOfPartsLogit().fit(X[train], y[train], cases[train], some(grades)[train])
+        alone = mcl.MaxOfPartsLogit().fit(
+            X[train], y[train], cases[train], some(grades)[train]
+        )
         first = np.unique(cases[test], return_index=True)[1]
-        accuracies.append((alone.predict(X[test], cases[test]) == y[test])[first].mean())
-        losses.append(log_loss(y[test][first], alone.predict_proba(X[test], cases[test])[first]))
+        accuracies.append(
+            (alone.predict(X[test], cases[test]) == y[test])[first].mean()
+        )
+        losses.append(
+            log_loss(y[test][first], alone.predict_proba(X[test], cases[test])[first])
+        )
     scorer = pickle.loads(pickle.dumps(mcl.case_scorer("neg_log_loss")))
     # scikit-learn 1.6 routes nothing to a pipeline's own score.
     accuracy = mcl.case_scorer("accuracy") if piped else None
     with sklearn.config_context(enable_metadata_routing=True):
-        for scoring, expected in [(accuracy, np.mean(accuracies)), (scorer, -np.mean(losses))]:
-            search = GridSearchCV(model, {}, scoring=scoring, cv=GroupKFold(3), error_score="raise")
+        for scoring, expected in [
+            (accuracy, np.mean(accuracies)),
+            (scorer, -np.mean(losses)),
+        ]:
+            search = GridSearchCV(
+                model, {}, scoring=scoring, cv=GroupKFold(3), error_score="raise"
+            )
             search.fit(X, y, groups=cases, cases=cases, part_grades=some(grades))
             assert search.best_score_ == pytest.approx(expected)
     with pytest.raises(ValueError, match="enable_metadata_routing"):

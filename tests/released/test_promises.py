@@ -63,7 +63,9 @@ def replay(tmp_path_factory):
 
     @cache
     def results(page, values):
-        write_tables(page, folder := tmp_path_factory.mktemp(page), **json.loads(values))
+        write_tables(
+            page, folder := tmp_path_factory.mktemp(page), **json.loads(values)
+        )
         return folder / "results.csv"
 
     return lambda page, values: results(page, json.dumps(plan(page, values).values))
@@ -72,7 +74,9 @@ def replay(tmp_path_factory):
 @pytest.mark.parametrize("run", stored("parameters.yml"))
 def test_released_parameters_replay_in_todays_notebook(run, replay):
     values = read_parameters(run / "parameters.yml")
-    values |= {"data": str(sources.root() / values["data"])} if values.get("data") else {}
+    values |= (
+        {"data": str(sources.root() / values["data"])} if values.get("data") else {}
+    )
     assert_same_table(replay(page_of(run), values), expected(run, "results.csv"))
 
 
@@ -81,7 +85,10 @@ def test_released_parameters_replay_in_todays_notebook(run, replay):
 def test_the_command_replays_a_released_run_in_its_own_folder(release, tmp_path):
     run = HERE / release / "table1"
     folder = shutil.copytree(run, tmp_path / "run")
-    assert main(["run", "table1", "-f", str(folder / "parameters.yml"), "-o", str(folder)]) == 0
+    assert (
+        main(["run", "table1", "-f", str(folder / "parameters.yml"), "-o", str(folder)])
+        == 0
+    )
     assert (folder / "table1.html").is_file()
     assert (folder / "results.csv").read_bytes() == (run / "results.csv").read_bytes()
 
@@ -94,7 +101,9 @@ def test_a_released_model_answers_as_it_did(run, tmp_path):
         new = tmp_path / "unlabelled"
     elif not run.name.startswith("own_data"):
         new = tmp_path / "later.csv"
-        new.write_bytes(b"".join(shipped.EXAMPLE.read_bytes().splitlines(keepends=True)[:41]))
+        new.write_bytes(
+            b"".join(shipped.EXAMPLE.read_bytes().splitlines(keepends=True)[:41])
+        )
     assert main(["predict", str(run), str(new), "-o", str(tmp_path / "out.csv")]) == 0
     assert_same_table(tmp_path / "out.csv", run / "answers.csv")
 
@@ -109,7 +118,10 @@ def test_a_released_model_answers_as_it_did(run, tmp_path):
 )
 def test_a_run_of_a_later_format_is_refused(command, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    record = shutil.copytree(HERE / "80aa211/own_data", tmp_path / "later") / "provenance.yml"
+    record = (
+        shutil.copytree(HERE / "80aa211/own_data", tmp_path / "later")
+        / "provenance.yml"
+    )
     record.write_text(record.read_text().replace("format: 1", "format: 99"))
     assert main(command.split()) == 1
     assert "format 99, from a later release" in capsys.readouterr().err

@@ -27,5 +27,7 @@ def contents(folder):
 
 def write_notebook(path, parameters, *cells):
     text = f'# %% [markdown]\n# # Mine\n\n# %% tags=["parameters"]\n{parameters}\n'
-    path.write_text(text + "".join(f"\n# %%\n{cell}\n" for cell in cells), encoding="utf-8")
+    path.write_text(
+        text + "".join(f"\n# %%\n{cell}\n" for cell in cells), encoding="utf-8"
+    )
     return path

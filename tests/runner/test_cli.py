@@ -16,7 +16,15 @@ from bs4 import BeautifulSoup
 from mcl.datasets import shipped
 from mcl_lab.cli import main
 from mcl_lab.runner import execute, sources
-from tests.runner.commands import BIN, SMALL, THREE_TAXA, arguments, contents, flags, write_notebook
+from tests.runner.commands import (
+    BIN,
+    SMALL,
+    THREE_TAXA,
+    arguments,
+    contents,
+    flags,
+    write_notebook,
+)
 
 pytestmark = pytest.mark.slow
 WRITES = """\
@@ -29,7 +37,9 @@ time.sleep(pause)"""
 
 
 def shown_text(path):
-    outputs = [o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", [])]
+    outputs = [
+        o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", [])
+    ]
     return "\n".join(o.get("data", {}).get("text/plain", "") for o in outputs)
 
 
@@ -37,7 +47,12 @@ def shown_text(path):
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     assert (
-        main(arguments("pollen", folder, rounds=0, labels_per_class=5, **SMALL, **THREE_TAXA)) == 0
+        main(
+            arguments(
+                "pollen", folder, rounds=0, labels_per_class=5, **SMALL, **THREE_TAXA
+            )
+        )
+        == 0
     )
     return folder
 
@@ -57,7 +72,13 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
     record = yaml.safe_load((finished / "provenance.yml").read_text())
     assert set(contents(finished)) == {"provenance.yml", *record["files"]}
     results = pd.read_csv(finished / "results.csv")
-    assert list(results)[:5] == ["labels_per_class", "repeat", "iteration", "curve", "accuracy"]
+    assert list(results)[:5] == [
+        "labels_per_class",
+        "repeat",
+        "iteration",
+        "curve",
+        "accuracy",
+    ]
     curves = ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
     assert list(results.curve) == curves * 2  # under each way to select
     assert list(record["sha256"]) == [shipped.POLLEN.name]
@@ -72,19 +93,35 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
 
 def test_a_renamed_copy_replays_the_parameters_to_the_same_results(finished, tmp_path):
     text = sources.locate("pollen").read_text(encoding="utf-8")
-    (tmp_path / "copy.py").write_text(text.replace("Seed = 0", 'Seed = int("0")'), "utf-8")
-    assert (
-        main([*arguments(tmp_path / "copy.py", tmp_path), "-f", f"{finished}/parameters.yml"]) == 0
+    (tmp_path / "copy.py").write_text(
+        text.replace("Seed = 0", 'Seed = int("0")'), "utf-8"
     )
-    assert (tmp_path / "results.csv").read_bytes() == (finished / "results.csv").read_bytes()
+    assert (
+        main(
+            [
+                *arguments(tmp_path / "copy.py", tmp_path),
+                "-f",
+                f"{finished}/parameters.yml",
+            ]
+        )
+        == 0
+    )
+    assert (tmp_path / "results.csv").read_bytes() == (
+        finished / "results.csv"
+    ).read_bytes()
     records = [
-        yaml.safe_load((run / "provenance.yml").read_bytes()) for run in (tmp_path, finished)
+        yaml.safe_load((run / "provenance.yml").read_bytes())
+        for run in (tmp_path, finished)
     ]
     assert records[0]["code"] != records[1]["code"]
 
 
-def test_findings_stand_only_beside_the_code_and_parameters_that_they_describe(tmp_path):
-    source = write_notebook(tmp_path / "mine.py", "n = 1\nn_jobs = 1\noutput_dir = ''", "2 * n")
+def test_findings_stand_only_beside_the_code_and_parameters_that_they_describe(
+    tmp_path,
+):
+    source = write_notebook(
+        tmp_path / "mine.py", "n = 1\nn_jobs = 1\noutput_dir = ''", "2 * n"
+    )
     checksum = sources.checksum(sources.read_source(source))
     header = f"# ---\n# jupyter:\n#   findings_for: {checksum}\n# ---\n\n"
     text = f'{header}{source.read_text()}\n# %% [markdown] tags=["findings"]\n# It doubles.\n'
@@ -94,12 +131,16 @@ def test_findings_stand_only_beside_the_code_and_parameters_that_they_describe(t
         assert main(arguments(source, tmp_path / "out", **parameters)) == 0
         return "It doubles." in (tmp_path / "out/mine.html").read_text(encoding="utf-8")
 
-    assert has_findings(text.replace("n_jobs = 1", "n_jobs = 2").replace("Mine", "My page"))
+    assert has_findings(
+        text.replace("n_jobs = 1", "n_jobs = 2").replace("Mine", "My page")
+    )
     assert not has_findings(text, n=2)
     assert not has_findings(text.replace("2 * n", "3 * n"))
 
 
-def test_the_folder_of_another_notebook_or_of_the_reader_is_refused(finished, tmp_path, capsys):
+def test_the_folder_of_another_notebook_or_of_the_reader_is_refused(
+    finished, tmp_path, capsys
+):
     assert main(arguments("co_training", finished)) == 1
     assert "holds a run of pollen" in capsys.readouterr().err
     (tmp_path / "results.csv").write_text("mine")
@@ -113,7 +154,9 @@ def mine(tmp_path):
     return write_notebook(tmp_path / "mine.py", parameters, WRITES)
 
 
-def test_a_new_notebook_runs_in_this_python_and_shows_its_command(mine, tmp_path, monkeypatch):
+def test_a_new_notebook_runs_in_this_python_and_shows_its_command(
+    mine, tmp_path, monkeypatch
+):
     (tmp_path / "kernels/python3").mkdir(parents=True)
     stale = {"argv": ["/gone/python"], "display_name": "Python 3", "language": "python"}
     (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(stale))
@@ -125,7 +168,9 @@ def test_a_new_notebook_runs_in_this_python_and_shows_its_command(mine, tmp_path
     page = BeautifulSoup((out / "mine.html").read_bytes(), "html.parser")
     assert shlex.split(page.aside.pre.text.replace("\\\n", "")) == ["mcl", *command]
     assert "Säure" in (out / "mine.ipynb").read_text("utf-8")
-    assert list(yaml.safe_load((out / "provenance.yml").read_bytes())["sha256"]) == [str(mine)]
+    assert list(yaml.safe_load((out / "provenance.yml").read_bytes())["sha256"]) == [
+        str(mine)
+    ]
     # A run's own notebook is a source too, and keeps its parameters.
     assert main(arguments(out / "mine.ipynb", out, n=4)) == 0
     assert (out / "model/about.txt").read_text("utf-8") == expected
@@ -133,10 +178,14 @@ def test_a_new_notebook_runs_in_this_python_and_shows_its_command(mine, tmp_path
 
 
 def heed_interrupts():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores them
+    signal.signal(
+        signal.SIGINT, signal.SIG_DFL
+    )  # a shell's background job ignores them
 
 
-def test_a_failed_interrupted_or_killed_run_leaves_earlier_results_whole(mine, tmp_path, capsys):
+def test_a_failed_interrupted_or_killed_run_leaves_earlier_results_whole(
+    mine, tmp_path, capsys
+):
     out = tmp_path / "out"
     assert main(arguments(mine, out)) == 0
     before = contents(out)
@@ -145,7 +194,9 @@ def test_a_failed_interrupted_or_killed_run_leaves_earlier_results_whole(mine, t
         with subprocess.Popen(
             command, stderr=subprocess.PIPE, preexec_fn=heed_interrupts
         ) as process:
-            assert b"%" in iter(partial(process.stderr.read, 1), b"")  # wait for the cell
+            assert b"%" in iter(
+                partial(process.stderr.read, 1), b""
+            )  # wait for the cell
             assert main(arguments(mine, out)) == 1
             assert "Another run" in capsys.readouterr().err
             time.sleep(0.2)
@@ -171,10 +222,20 @@ def test_a_refresh_stores_the_notebook_and_its_tables_alone(mine, tmp_path):
 def test_plain_papermill(tmp_path):
     def papermill(**parameters):
         stored = sources.root() / "notebooks/pollen.ipynb"
-        command = [BIN / "papermill", stored, tmp_path / "out.ipynb", *flags(**parameters)]
+        command = [
+            BIN / "papermill",
+            stored,
+            tmp_path / "out.ipynb",
+            *flags(**parameters),
+        ]
         return subprocess.run(command, capture_output=True, text=True)
 
-    values = {"labels_per_class": "[5]", "joint_view": "false", "C": "1e-3", "rounds": 1}
+    values = {
+        "labels_per_class": "[5]",
+        "joint_view": "false",
+        "C": "1e-3",
+        "rounds": 1,
+    }
     values |= THREE_TAXA
     assert papermill(**values, **SMALL, output_dir=tmp_path).returncode == 0
     assert set(pd.read_csv(tmp_path / "results.csv").labels_per_class) == {5}
@@ -212,5 +273,7 @@ def test_a_successful_run_writes_nothing_to_a_log(tmp_path):
     slow = "import functools, time\nfrom mcl_lab.parallel import run_tasks\n"
     slow += "run_tasks([functools.partial(time.sleep, 0.7)] * 4, 2)"
     notebook = write_notebook(tmp_path / "slow.py", "output_dir = ''", slow)
-    result = subprocess.run([BIN / "mcl", *arguments(notebook, tmp_path)], capture_output=True)
+    result = subprocess.run(
+        [BIN / "mcl", *arguments(notebook, tmp_path)], capture_output=True
+    )
     assert (result.returncode, result.stderr) == (0, b"")

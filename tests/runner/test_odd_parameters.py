@@ -41,10 +41,16 @@ def test_pollen_on_a_folder_of_mixed_images(tmp_path):
         for i in range(count):
             pixels = rng.integers(0, spread, (20 + i, 30, 3), dtype=np.uint8)
             Image.fromarray(pixels).save(
-                tmp_path / "images" / name / f"{i}.{('png', 'jpg', 'tif', 'bmp')[i % 4]}"
+                tmp_path
+                / "images"
+                / name
+                / f"{i}.{('png', 'jpg', 'tif', 'bmp')[i % 4]}"
             )
     common = {"images": str(tmp_path / "images"), "output_dir": str(tmp_path), **SMALL}
     with pytest.raises(ValueError, match=r"'\$smooth\^\$' has 8 images"):
         run_page("pollen", labels_per_class=5, **common)
     assert "stand-in" not in run_page("pollen", labels_per_class=3, **common)
-    assert pd.read_csv(tmp_path / "results.csv").query("curve == 'product'").accuracy.min() > 0.8
+    assert (
+        pd.read_csv(tmp_path / "results.csv").query("curve == 'product'").accuracy.min()
+        > 0.8
+    )

@@ -64,7 +64,11 @@ def test_a_swap_replaces_the_earlier_files_and_no_others(tmp_path):
 def test_a_swap_that_fails_or_is_killed_is_undone(move, tmp_path, monkeypatch):
     folder, killed = fill(tmp_path / "run", EARLIER | MINE), tmp_path / "killed"
     ignore = shutil.ignore_patterns(folders.LOCK)
-    at_move(monkeypatch, move, lambda: shutil.copytree(folder, killed, ignore=ignore) and locked())
+    at_move(
+        monkeypatch,
+        move,
+        lambda: shutil.copytree(folder, killed, ignore=ignore) and locked(),
+    )
     with pytest.raises(OSError, match="in use"):
         swap(folder)
     assert contents(folder) == EARLIER | MINE
@@ -91,8 +95,12 @@ def test_a_readers_own_file_is_not_overwritten(tmp_path):
 
 
 def test_a_record_cannot_name_files_outside_its_folder(tmp_path):
-    record = f"notebook: pollen\nfiles: [../outside, '{tmp_path / 'outside'}', '..', '', a]"
-    fill(tmp_path, {"outside": b"", "run/a": b"", "run/provenance.yml": record.encode()})
+    record = (
+        f"notebook: pollen\nfiles: [../outside, '{tmp_path / 'outside'}', '..', '', a]"
+    )
+    fill(
+        tmp_path, {"outside": b"", "run/a": b"", "run/provenance.yml": record.encode()}
+    )
     assert records.earlier_files("pollen", tmp_path / "run") == ["provenance.yml", "a"]
 
 
@@ -102,7 +110,9 @@ def test_a_table_that_cannot_be_written_leaves_the_old_one(name, tmp_path, monke
     assert pd.read_csv(tmp_path / name).to_dict("list") == {"'=a": ["'=1", "-2"]}
     before = contents(tmp_path)
     with pytest.raises(UnicodeError):
-        write_csv(pd.DataFrame({"file": ["fine", "caf\udce9"]}, dtype=object), tmp_path / name)
+        write_csv(
+            pd.DataFrame({"file": ["fine", "caf\udce9"]}, dtype=object), tmp_path / name
+        )
     at_move(monkeypatch, 0, locked)
     with pytest.raises(OSError, match="Close it"):
         write_csv(pd.DataFrame({"a": [1]}), tmp_path / name)
@@ -115,7 +125,9 @@ def test_files_are_drafted_in_an_ordinary_folder_since_windows_keeps_its_rights(
     ordinary, modes = fill(tmp_path, {"plain/a.csv": b""}) / "plain/a.csv", set()
 
     def replace(path, target):
-        modes.update(above.stat().st_mode for above in path.parents if tmp_path in above.parents)
+        modes.update(
+            above.stat().st_mode for above in path.parents if tmp_path in above.parents
+        )
         return REPLACE(path, target)
 
     monkeypatch.setattr(Path, "replace", replace)
@@ -126,13 +138,23 @@ def test_files_are_drafted_in_an_ordinary_folder_since_windows_keeps_its_rights(
 
 
 def test_the_command_that_repeats_a_run_is_quoted_for_its_system():
-    lines = [["mcl", "run"], ["-p", "views", "[a, b]"], ["-p", "label", "R&D"], ["-o", r"C:\out"]]
-    assert as_command(lines, "win32") == r'mcl run -p views "[a, b]" -p label "R&D" -o C:\out'
+    lines = [
+        ["mcl", "run"],
+        ["-p", "views", "[a, b]"],
+        ["-p", "label", "R&D"],
+        ["-o", r"C:\out"],
+    ]
+    assert (
+        as_command(lines, "win32")
+        == r'mcl run -p views "[a, b]" -p label "R&D" -o C:\out'
+    )
     assert as_command(lines[:2], "darwin") == "mcl run \\\n  -p views '[a, b]'"
 
 
 @pytest.mark.parametrize("output", [".", "file/out.csv"])
-def test_features_refuses_its_output_before_the_work(output, tmp_path, monkeypatch, capsys):
+def test_features_refuses_its_output_before_the_work(
+    output, tmp_path, monkeypatch, capsys
+):
     monkeypatch.setattr(mcl.datasets, "image_features", pytest.fail)
     fill(tmp_path, {"file": b""})
     assert main(["features", str(tmp_path), "-o", str(tmp_path / output)]) == 1
@@ -150,22 +172,37 @@ def predict(tmp_path, monkeypatch):
         fill(tmp_path, {"run/provenance.yml": record.encode()})
         return main(["predict", "run", "new.csv", "-o", output, *flags])
 
-    monkeypatch.setitem(sys.modules, "mcl_lab.tables.run", SimpleNamespace(predict=answer))
+    monkeypatch.setitem(
+        sys.modules, "mcl_lab.tables.run", SimpleNamespace(predict=answer)
+    )
     monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
-    monkeypatch.chdir(fill(tmp_path, {"new.csv": b"new", "run/predictions.csv": b"kept"}))
+    monkeypatch.chdir(
+        fill(tmp_path, {"new.csv": b"new", "run/predictions.csv": b"kept"})
+    )
     return command
 
 
-@pytest.mark.parametrize("record", ["notebook: own_data", "notebook: copy\nprotocol: own_data"])
+@pytest.mark.parametrize(
+    "record", ["notebook: own_data", "notebook: copy\nprotocol: own_data"]
+)
 def test_predict_hands_over_to_the_runs_protocol(predict, record):
-    assert predict(record, "out.csv", "--method", "m.py:make", "-p", "sheet", "May") == 0
-    assert Path("out.csv").read_text() == "folder,new,sheet,method\nrun,new.csv,May,m.py:make\n"
+    assert (
+        predict(record, "out.csv", "--method", "m.py:make", "-p", "sheet", "May") == 0
+    )
+    assert (
+        Path("out.csv").read_text()
+        == "folder,new,sheet,method\nrun,new.csv,May,m.py:make\n"
+    )
 
 
 @pytest.mark.parametrize(
     ("record", "output", "message"),
     [
-        ("notebook: pollen", "out.csv", "keeps no model. Make one with `mcl run own_data`"),
+        (
+            "notebook: pollen",
+            "out.csv",
+            "keeps no model. Make one with `mcl run own_data`",
+        ),
         ("notebook: settings", "out.csv", "keeps no model"),
         ("notebook: own_data", "new.csv", "is an input"),
         (
@@ -183,7 +220,9 @@ def test_predict_refuses_and_loses_nothing(predict, record, output, message, cap
 
 
 def test_predict_replaces_only_its_own_unedited_output(predict):
-    assert [predict("notebook: own_data", "out.csv", "-p", "sheet", n) for n in "12"] == [0, 0]
+    assert [
+        predict("notebook: own_data", "out.csv", "-p", "sheet", n) for n in "12"
+    ] == [0, 0]
     Path("out.csv").write_text(edited := Path("out.csv").read_text() + "my note")
     assert predict("notebook: own_data") == 1
     assert Path("out.csv").read_text() == edited and "new.csv,2" in edited
@@ -193,9 +232,19 @@ def test_predict_replaces_only_its_own_unedited_output(predict):
 def grade(tmp_path, monkeypatch):
     """A small run from Python, into the folder `run`, with every path relative."""
     monkeypatch.chdir(tmp_path)
-    pd.DataFrame({"a": range(20), "b": 2, "label": ["p", "q"] * 10}).to_csv("t.csv", index=False)
-    layout = {"label": "label", "views": [["a"], ["b"]], "folds": 2, "repeats": 1, "n_jobs": 1}
-    return lambda data="t.csv", **more: mcl_lab.grade_table(data, **layout | more, output_dir="run")
+    pd.DataFrame({"a": range(20), "b": 2, "label": ["p", "q"] * 10}).to_csv(
+        "t.csv", index=False
+    )
+    layout = {
+        "label": "label",
+        "views": [["a"], ["b"]],
+        "folds": 2,
+        "repeats": 1,
+        "n_jobs": 1,
+    }
+    return lambda data="t.csv", **more: mcl_lab.grade_table(
+        data, **layout | more, output_dir="run"
+    )
 
 
 def test_a_python_call_replaces_its_own_run_whole_or_not_at_all(grade, monkeypatch):
@@ -229,22 +278,32 @@ def test_an_edit_to_an_earlier_releases_run_is_seen_by_its_time(tmp_path):
 
 
 def test_a_study_outside_the_command_keeps_a_readers_file(tmp_path):
-    study = mcl_lab.start("mine", {"output_dir": str(fill(tmp_path, {"b.csv": b"mine"}))})
+    study = mcl_lab.start(
+        "mine", {"output_dir": str(fill(tmp_path, {"b.csv": b"mine"}))}
+    )
     study.save(a=pd.DataFrame({"x": [1]}))
     with pytest.raises(FileExistsError, match="not from an earlier run"):
         study.save(b=pd.DataFrame({"x": [1]}))
     assert (tmp_path / "b.csv").read_text() == "mine" and (tmp_path / "a.csv").is_file()
 
 
-def test_paths_stay_as_typed_and_replay_from_another_folder(grade, tmp_path, monkeypatch):
+def test_paths_stay_as_typed_and_replay_from_another_folder(
+    grade, tmp_path, monkeypatch
+):
     grade()
-    assert not any(tmp_path.name.encode() in text for text in contents(Path("run")).values())
+    assert not any(
+        tmp_path.name.encode() in text for text in contents(Path("run")).values()
+    )
     assert from_file(Path("run/parameters.yml"), {})["data"] == ["t.csv"]
     monkeypatch.chdir("run")
-    assert Path(*from_file(Path("parameters.yml"), {})["data"]).samefile(tmp_path / "t.csv")
+    assert Path(*from_file(Path("parameters.yml"), {})["data"]).samefile(
+        tmp_path / "t.csv"
+    )
 
 
-@pytest.mark.parametrize("line", ["method: m.py:f", "table1:\n  methods: '[batch, m.py:f]'"])
+@pytest.mark.parametrize(
+    "line", ["method: m.py:f", "table1:\n  methods: '[batch, m.py:f]'"]
+)
 def test_a_file_of_parameters_runs_no_code_by_itself(line, tmp_path):
     file = fill(tmp_path, {"p.yml": line.encode()}) / "p.yml"
     with pytest.raises(ValueError, match=r"names the code m\.py:f"):
@@ -253,7 +312,8 @@ def test_a_file_of_parameters_runs_no_code_by_itself(line, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("typed", "value"), [("None", None), ("True", True), ('{"Oak": "Yes"}', {"Oak": "Yes"})]
+    ("typed", "value"),
+    [("None", None), ("True", True), ('{"Oak": "Yes"}', {"Oak": "Yes"})],
 )
 def test_a_parameter_without_a_type_is_read_as_papermill_reads_it(typed, value):
     assert typed_like(None, typed, "value") == value

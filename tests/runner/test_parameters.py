@@ -48,16 +48,24 @@ def test_list_explains_every_parameter(capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", ["--help", "list", "run pollen -p repeat 2 -o unused"])
+@pytest.mark.parametrize(
+    "command", ["--help", "list", "run pollen -p repeat 2 -o unused"]
+)
 def test_quick_commands_load_no_numerical_library(command, tmp_path):
-    code = (
-        "import sys, mcl_lab.cli\ntry: mcl_lab.cli.main()\nfinally: print('loaded', *sys.modules)"
-    )
+    code = "import sys, mcl_lab.cli\ntry: mcl_lab.cli.main()\nfinally: print('loaded', *sys.modules)"
     result = subprocess.run(
-        [sys.executable, "-c", code, *command.split()], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-c", code, *command.split()],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
     )
     loaded = set(result.stdout.splitlines()[-1].split())
-    assert "mcl_lab.cli" in loaded and not loaded & {"sklearn", "scipy", "pandas", "sphinx"}
+    assert "mcl_lab.cli" in loaded and not loaded & {
+        "sklearn",
+        "scipy",
+        "pandas",
+        "sphinx",
+    }
 
 
 @pytest.mark.parametrize(
@@ -77,10 +85,16 @@ def test_quick_commands_load_no_numerical_library(command, tmp_path):
         ("table1", {"methods": "mine.py"}, "name the function too"),
         ("table1", {"pairs": "[]"}, "at least 1"),
         ("own_data", {"data": "mine.csv"}, "needs label"),
-        ("own_data", {"data": "mine.csv", "label": "y", "views": "[[a], [b]]"}, "no file"),
+        (
+            "own_data",
+            {"data": "mine.csv", "label": "y", "views": "[[a], [b]]"},
+            "no file",
+        ),
     ],
 )
-def test_refused_before_a_kernel_starts(name, parameters, message, tmp_path, capsys, monkeypatch):
+def test_refused_before_a_kernel_starts(
+    name, parameters, message, tmp_path, capsys, monkeypatch
+):
     monkeypatch.setattr(runs, "execute", None)
     assert_refused_in_one_line(name, parameters, message, tmp_path, capsys)
 
@@ -108,7 +122,9 @@ def test_refused_before_the_experiment(name, parameters, message):
 
 @pytest.mark.long
 def test_a_notebooks_own_refusal_is_one_line_too(tmp_path, capsys):
-    assert_refused_in_one_line("table1", {"pairs": "esl-els"}, "Did you mean", tmp_path, capsys)
+    assert_refused_in_one_line(
+        "table1", {"pairs": "esl-els"}, "Did you mean", tmp_path, capsys
+    )
 
 
 def assert_refused_in_one_line(name, parameters, message, tmp_path, capsys):
@@ -127,15 +143,25 @@ def test_text_is_converted_to_each_parameters_type():
     settings = plan(
         "pollen", {"C": "1e-3", "joint_view": "false", "labels_per_class": "5"}
     ).settings
-    assert (settings.C, settings.joint_view, settings.labels_per_class) == (0.001, False, [5])
-    assert plan("own_data", {"grades": "[no, yes, 01]"}).settings.grades == ["no", "yes", "01"]
+    assert (settings.C, settings.joint_view, settings.labels_per_class) == (
+        0.001,
+        False,
+        [5],
+    )
+    assert plan("own_data", {"grades": "[no, yes, 01]"}).settings.grades == [
+        "no",
+        "yes",
+        "01",
+    ]
     with pytest.raises(ValueError, match="true or false"):
         plan("pollen", {"repeats": True})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_parameters_file_as_editors_save_it(encoding, tmp_path):
-    (tmp_path / "p.yml").write_bytes("label: Säure \r\n\r\nseed: 01\r\n".encode(encoding))
+    (tmp_path / "p.yml").write_bytes(
+        "label: Säure \r\n\r\nseed: 01\r\n".encode(encoding)
+    )
     assert read_parameters(tmp_path / "p.yml") == {"label": "Säure", "seed": "01"}
 
 
@@ -182,7 +208,14 @@ def test_a_readers_parameters_take_their_defaults_type_and_replay(mine, tmp_path
     typed |= {"empty": "[.5, Oak]", "nothing": "2", "late": "x"}
     job = plan(mine, typed)
     assert job.changed == {
-        **{"n": 4, "rate": 0.001, "on": True, "word": "007", "sizes": [5], "names": ["1", "no"]},
+        **{
+            "n": 4,
+            "rate": 0.001,
+            "on": True,
+            "word": "007",
+            "sizes": [5],
+            "names": ["1", "no"],
+        },
         **{"empty": [0.5, "Oak"], "nothing": 2, "late": "x"},
     }
     assert not {"seed", "home"} & job.values.keys()  # which the kernel computes
@@ -212,7 +245,10 @@ def test_a_renamed_copy_keeps_its_checks_and_may_add_a_parameter(suffix, tmp_pat
     copy = tmp_path / f"my copy{suffix}"
     jupytext.write(jupytext.reads(text, "py:percent"), copy)
     job = plan(str(copy), {"rounds": "2", "colour": "blue", "size": "3"})
-    assert (job.protocol, job.changed) == ("pollen", {"rounds": 2, "colour": "blue", "size": 3})
+    assert (job.protocol, job.changed) == (
+        "pollen",
+        {"rounds": 2, "colour": "blue", "size": 3},
+    )
     with pytest.raises(ValueError, match="greater than or equal to 1"):
         plan(str(copy), {"repeats": "0"})
 
@@ -225,7 +261,9 @@ def test_a_broken_notebook_is_named(content, tmp_path):
 
 
 def test_the_books_parameters_go_to_all_notebooks_or_to_one(monkeypatch):
-    monkeypatch.setattr(sources, "notebooks", lambda: ["max_coupling", "pollen", "dependence"])
+    monkeypatch.setattr(
+        sources, "notebooks", lambda: ["max_coupling", "pollen", "dependence"]
+    )
     jobs = edition.plans({"rounds": "2", "pollen": {"rounds": "3", "C": "1"}})
     assert {name: job.changed for name, job in jobs.items()} == {
         "pollen": {"rounds": 3, "C": 1},
@@ -240,7 +278,9 @@ def test_the_books_parameters_go_to_all_notebooks_or_to_one(monkeypatch):
             edition.plans(changes)
 
 
-def test_jupyter_book_2_is_refused_before_any_notebook_runs(tmp_path, monkeypatch, capsys):
+def test_jupyter_book_2_is_refused_before_any_notebook_runs(
+    tmp_path, monkeypatch, capsys
+):
     (tmp_path / "jupyter_book").mkdir()  # which, like version 2, has no module `cli`
     (tmp_path / "jupyter_book/__init__.py").touch()
     with mock.patch.dict(sys.modules):
@@ -255,17 +295,28 @@ def test_jupyter_book_2_is_refused_before_any_notebook_runs(tmp_path, monkeypatc
 def test_new_defaults_replace_their_lines_alone(mine):
     before = sources.describe(mine)[1]
     edition.set_defaults(sources.locate(mine), {"sizes": [7], "word": "it's # ü"})
-    assert {key: parameter[:2] for key, parameter in sources.describe(mine)[1].items()} == {
-        key: parameter[:2] for key, parameter in before.items()
-    } | {"sizes": ([7], "of each"), "word": ("it's # ü", "any text")}
+    assert {
+        key: parameter[:2] for key, parameter in sources.describe(mine)[1].items()
+    } == {key: parameter[:2] for key, parameter in before.items()} | {
+        "sizes": ([7], "of each"),
+        "word": ("it's # ü", "any text"),
+    }
 
 
 def test_a_pages_command_has_only_the_quotes_that_it_needs_and_gives_the_same_values():
     grades = ["1", "no", "a, b", "it's", "[x]"]
     assert as_typed(grades) == "[1, no, 'a, b', it's, '[x]']"
     assert plan("own_data", {"grades": as_typed(grades)}).values["grades"] == grades
-    values = {"labels_per_class": [5, 10], "C": 1e-5, "joint_view": True, "selection": ["per_view"]}
-    assert plan("pollen", {key: as_typed(v) for key, v in values.items()}).changed == values
+    values = {
+        "labels_per_class": [5, 10],
+        "C": 1e-5,
+        "joint_view": True,
+        "selection": ["per_view"],
+    }
+    assert (
+        plan("pollen", {key: as_typed(v) for key, v in values.items()}).changed
+        == values
+    )
 
 
 @pytest.mark.slow
@@ -273,9 +324,16 @@ def test_a_parameters_cell_may_be_edited_and_run_again_but_papermill_may_not_add
     cell = "# Parameters\nseed = 0  # fixes every draw"
     namespace = {"seed": 0, "mine": 1}
     for edited in (f"{cell}\nmine = 1", f"{cell}\nmine = 1  # my own"):
-        assert mcl_lab.start("co_training", namespace | {"In": [cell, edited]}).settings.seed == 0
+        assert (
+            mcl_lab.start(
+                "co_training", namespace | {"In": [cell, edited]}
+            ).settings.seed
+            == 0
+        )
     with pytest.raises(ValueError, match="Unknown parameter 'mine'"):
-        mcl_lab.start("co_training", namespace | {"In": [cell, "# Parameters\nmine = 1"]})
+        mcl_lab.start(
+            "co_training", namespace | {"In": [cell, "# Parameters\nmine = 1"]}
+        )
 
 
 def test_the_number_of_workers_changes_no_page():
@@ -284,14 +342,20 @@ def test_the_number_of_workers_changes_no_page():
     assert plan("pollen", {"seed": "1"}).changes_results
 
 
-@pytest.mark.parametrize("spelling", ["inf", ".inf", "np.inf", "Infinity", float("inf")])
+@pytest.mark.parametrize(
+    "spelling", ["inf", ".inf", "np.inf", "Infinity", float("inf")]
+)
 def test_no_penalty_has_one_spelling(spelling):
     assert plan("pollen", {"C": spelling}).changed == {}
-    assert plan("dependence", {"penalties": [1, spelling]}).changed == {"penalties": [1, "inf"]}
+    assert plan("dependence", {"penalties": [1, spelling]}).changed == {
+        "penalties": [1, "inf"]
+    }
 
 
 def test_only_a_whole_earlier_file_keeps_the_earlier_learner():
-    earlier = {key: value for key, value in plan("choices", {}).values.items() if key != "C"}
+    earlier = {
+        key: value for key, value in plan("choices", {}).values.items() if key != "C"
+    }
     assert plan("choices", earlier).changed == {"C": 10000}
     assert plan("choices", earlier | {"C": "inf"}).changed == {}
     assert plan("choices", {"seed": "0"}).changed == {}
@@ -299,15 +363,21 @@ def test_only_a_whole_earlier_file_keeps_the_earlier_learner():
 
 def test_an_earlier_file_is_known_after_its_page_has_gained_more_parameters(tmp_path):
     text = sources.locate("pollen").read_text(encoding="utf-8")
-    (tmp_path / "later.py").write_text(text.replace("\nrounds:", "\nnew = 1\nrounds:"), "utf-8")
+    (tmp_path / "later.py").write_text(
+        text.replace("\nrounds:", "\nnew = 1\nrounds:"), "utf-8"
+    )
     for release in ("f8b3010", "80aa211"):
-        values = read_parameters(sources.root() / f"tests/released/{release}/pollen/parameters.yml")
+        values = read_parameters(
+            sources.root() / f"tests/released/{release}/pollen/parameters.yml"
+        )
         values = plan(str(tmp_path / "later.py"), values).values
         assert (values["independent_views"], values["new"]) == (False, 1)
 
 
 def test_an_earlier_table_run_keeps_independent_parts_and_its_order_of_grades():
-    values = read_parameters(sources.root() / "tests/released/f8b3010/own_data/parameters.yml")
+    values = read_parameters(
+        sources.root() / "tests/released/f8b3010/own_data/parameters.yml"
+    )
     replayed = plan("own_data", values).values
     assert (replayed["correlated"], replayed["insist"]) == (False, ["every column"])
     assert plan("own_data", plan("own_data", {}).values).changed == {}

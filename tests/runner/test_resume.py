@@ -73,7 +73,9 @@ def test_a_killed_run_resumes_unless_something_has_changed(tmp_path, monkeypatch
     Path("offset.txt").write_text("1")
     assert rerun() == (everything, [1, 3, 5, 7, 9])
     Path("offset.txt").write_text("0")
-    write_notebook(Path("mine.py"), PARAMETERS, EXPERIMENT.replace("+ offset", "- offset"))
+    write_notebook(
+        Path("mine.py"), PARAMETERS, EXPERIMENT.replace("+ offset", "- offset")
+    )
     assert rerun()[0] == everything
 
 
@@ -84,7 +86,9 @@ def test_a_file_that_a_task_names_is_part_of_its_key(tmp_path, monkeypatch):
     monkeypatch.setattr(draft, "folder", folder)
 
     def values():
-        table = Study(Settings()).map(lambda n: [(data.read_text(), time.monotonic_ns())], n=[0])
+        table = Study(Settings()).map(
+            lambda n: [(data.read_text(), time.monotonic_ns())], n=[0]
+        )
         return table.iloc[0].tolist()
 
     data.write_text("first")
@@ -97,5 +101,7 @@ def test_a_file_that_a_task_names_is_part_of_its_key(tmp_path, monkeypatch):
 
 def test_a_task_cannot_change_what_the_next_one_sees():
     seen = []
-    table = Study(Settings()).map(lambda n: [{"before": len(seen), "": seen.append(n)}], n=range(3))
+    table = Study(Settings()).map(
+        lambda n: [{"before": len(seen), "": seen.append(n)}], n=range(3)
+    )
     assert table.before.tolist() == [0, 0, 0] and table.n.tolist() == [0, 1, 2]

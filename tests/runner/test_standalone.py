@@ -24,7 +24,9 @@ def test_each_of_our_pages_stands_alone(name):
         assert link["href"].startswith("http") or page.find(id=link["href"][1:]), link
     for code in page.select("pre, code"):
         code.decompose()
-    assert not re.search(r"\\[a-z]{2,}|:::|\{\w+\}", page.main.text), "raw LaTeX or MyST"
+    assert not re.search(r"\\[a-z]{2,}|:::|\{\w+\}", page.main.text), (
+        "raw LaTeX or MyST"
+    )
 
 
 def test_a_readers_cells_and_text(tmp_path):
@@ -44,7 +46,11 @@ def test_a_readers_cells_and_text(tmp_path):
     about = standalone.about("mcl run <x>", {"label": "Säure"}, ["a b.csv"])
     page = render(new_notebook(cells=cells), tmp_path / "mine.py", about)
     assert page.p.text.startswith("next, web") and page.select("math msup")
-    assert [a["href"] for a in page.select("a")] == ["https://a.b", "a%20b.csv", "parameters.yml"]
+    assert [a["href"] for a in page.select("a")] == [
+        "https://a.b",
+        "a%20b.csv",
+        "parameters.yml",
+    ]
     assert [image["src"][22:] for image in page.select("img")] == ["cG5n", "AA"]
     shown = [pre.text for pre in page.select("pre")]
     assert shown == ["1 < 2", "<b>Säure", "mcl run <x>", "label: Säure"]

@@ -26,9 +26,18 @@ def forbid_data_files():
 @pytest.mark.long
 def test_a_cluster_gives_the_local_results_even_if_a_worker_dies():
     pair = "esl-pasture" if local_copy(PASTURE) else "esl-esl"
-    changes = {"pairs": pair, "repeats": 5, "train_shares": 0.1, "methods": "[batch, likelihood]"}
+    changes = {
+        "pairs": pair,
+        "repeats": 5,
+        "train_shares": 0.1,
+        "methods": "[batch, likelihood]",
+    }
     local = table1(**changes, n_jobs=1)
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "threads_per_worker": 1,
+    }
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         client.run(forbid_data_files)
         killed = []
@@ -44,7 +53,9 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_dies():
 
         for kill in (False, True):
             if kill:
-                threading.Thread(target=kill_a_busy_worker, args=(client.run(os.getpid),)).start()
+                threading.Thread(
+                    target=kill_a_busy_worker, args=(client.run(os.getpid),)
+                ).start()
             remote = table1(**changes, scheduler=cluster.scheduler_address)
             assert cluster.scheduler.n_tasks >= 10 * (1 + kill)
             assert bool(killed) == kill

@@ -30,15 +30,24 @@ def test_each_pool_is_drawn_as_the_page_says():
     "mix, sizes", [("1 / rank", [73, 37, 25, 19]), ("73:14:7:6", [73, 14, 7, 6])]
 )
 def test_a_pool_has_its_mix(mix, sizes):
-    _, codes, truth = rounds.draw_pool(np.arange(312) % 4, mix, 5, np.random.RandomState(0))
+    _, codes, truth = rounds.draw_pool(
+        np.arange(312) % 4, mix, 5, np.random.RandomState(0)
+    )
     assert np.bincount(truth[codes < 0]).tolist() == sizes
 
 
 def test_confidence_is_checked_against_the_truth():
     X, y, _, truth = few_labels()
     model, pool = mcl.FewLabelClassifier(unlabeled=-1).fit(X, y), y == -1
-    bins = [row for row in rounds.reliability(model, X, y, truth) if row["kind"] == "calibrated"]
-    sure, right = naming.as_numbers(model, X, y).confidence(X) >= 0.9, model.predict(X) == truth
+    bins = [
+        row
+        for row in rounds.reliability(model, X, y, truth)
+        if row["kind"] == "calibrated"
+    ]
+    sure, right = (
+        naming.as_numbers(model, X, y).confidence(X) >= 0.9,
+        model.predict(X) == truth,
+    )
     assert sum(row["answers"] for row in bins) == pool.sum()
     assert [bins[-1][key] for key in ("from", "answers", "right")] == [
         *(0.9, (sure & pool).sum(), (sure & pool & right).sum())

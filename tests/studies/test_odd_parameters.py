@@ -8,16 +8,31 @@ TAXA = {"taxa": "[alnus, picea, Fagus]"}
 ESL = {"pairs": "esl-esl"}
 ONE_SVM = {"svm_c": 1, "svm_gamma": 1, "sample_factor": 0.1}
 CASES = [
-    ("table1", ESL | ONE_SVM | {"train_shares": 0.05, "single_share": 0, "unit": "range"}),
-    ("table1", ESL | ONE_SVM | {"single_share": 1, "repeats": 2, "protocols": "pair_first"}),
+    (
+        "table1",
+        ESL | ONE_SVM | {"train_shares": 0.05, "single_share": 0, "unit": "range"},
+    ),
+    (
+        "table1",
+        ESL | ONE_SVM | {"single_share": 1, "repeats": 2, "protocols": "pair_first"},
+    ),
     ("table1", ESL | ONE_SVM | {"methods": "likelihood", "protocols": "subject_first"}),
     ("coupling", ESL | {"single_shares": 0, "train_share": 0.05}),
-    ("pollen", TAXA | {"rounds": 3, "min_pool_size": 999, "joint_view": True, "repeats": 2}),
+    (
+        "pollen",
+        TAXA | {"rounds": 3, "min_pool_size": 999, "joint_view": True, "repeats": 2},
+    ),
     ("choices", ESL | TAXA | {"pollen_repeats": 1, "rounds": 0}),
     (
         "dependence",
         TAXA
-        | {"rounds": 0, "labels_per_class": 2, "map_labels": 1, "dependences": 1, "penalties": 1}
+        | {
+            "rounds": 0,
+            "labels_per_class": 2,
+            "map_labels": 1,
+            "dependences": 1,
+            "penalties": 1,
+        }
         | {"taxa_sets": 1, "repeats_per_set": 1},
     ),
 ]

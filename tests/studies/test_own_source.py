@@ -14,7 +14,11 @@ def load(tmp_path, text):
 def test_grades_count_from_the_lowest_and_other_columns_are_features(tmp_path):
     source = load(tmp_path, WINE)
     assert source.X.tolist() == [[1.5, 1, 0], [2, 0, 1], [2.5, 1, 0]]
-    assert (source.grades.tolist(), source.n_grades, source.population) == ([0, 7, 2], 8, "wine")
+    assert (source.grades.tolist(), source.n_grades, source.population) == (
+        [0, 7, 2],
+        8,
+        "wine",
+    )
     assert len(set(source.subjects)) == 3
 
 

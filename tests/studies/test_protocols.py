@@ -23,9 +23,13 @@ def results(name, folder, **parameters):
     [
         (
             "table1",
-            {"pairs": "esl-esl", "train_shares": 0.1, "protocols": "subject_first"} | ONE_SVM,
+            {"pairs": "esl-esl", "train_shares": 0.1, "protocols": "subject_first"}
+            | ONE_SVM,
         ),
-        ("pollen", {"rounds": 5, "taxa": "[alnus, betula, fagus]", "independent_views": False}),
+        (
+            "pollen",
+            {"rounds": 5, "taxa": "[alnus, betula, fagus]", "independent_views": False},
+        ),
     ],
 )
 def test_results_do_not_depend_on_n_jobs_but_do_on_the_seed(name, changes, tmp_path):
@@ -43,7 +47,11 @@ def test_a_page_that_repeats_table_1s_methods_has_the_same(name):
         theirs = definitions(name, pairs="esl-esl").models
     else:  # they stand after its first experiment
         cells = read_source(locate(name)).cells
-        code = [c.source for c in cells if c.source.startswith(("from __future__", "svm, kernel"))]
+        code = [
+            c.source
+            for c in cells
+            if c.source.startswith(("from __future__", "svm, kernel"))
+        ]
         exec("\n".join(code), namespace := {})
         theirs = namespace["models"]
     ours = definitions("table1", pairs="esl-esl").models
@@ -58,7 +66,9 @@ def test_pollen_split_has_the_papers_sizes_and_is_that_of_the_other_pages():
     assert (X[train].shape, X[test].shape) == ((686, 29), (686, 29))
     assert not set(train) & set(test)
     *sides, given = paper_b.split(y, 15, np.random.RandomState(0))
-    assert np.array_equal(sides, [train, test]) and np.array_equal(given >= 0, place < 15)
+    assert np.array_equal(sides, [train, test]) and np.array_equal(
+        given >= 0, place < 15
+    )
     assert np.bincount(given + 1).tolist() == [581] + [15] * 7
 
 
@@ -87,12 +97,16 @@ def test_the_matched_sets_are_the_best_of_the_search_and_match_on_the_pages_spli
     [([], [7]), ("[Alnus, picea]", [2]), ("matched", [4, 4, 4, 4, 4, 7])],
 )
 def test_pollen_uses_the_taxa_given(taxa, sets):
-    assert [len(set(y)) for _, y, _ in definitions("pollen", taxa=taxa).data.values()] == sets
+    assert [
+        len(set(y)) for _, y, _ in definitions("pollen", taxa=taxa).data.values()
+    ] == sets
 
 
 def test_dial_and_decoupling_do_what_they_say():
     def noise_correlation(data):
-        noise = pd.DataFrame(data.X) - pd.DataFrame(data.X).groupby(data.y).transform("mean")
+        noise = pd.DataFrame(data.X) - pd.DataFrame(data.X).groupby(data.y).transform(
+            "mean"
+        )
         return noise[0].corr(noise[10])
 
     data = paper_b.Classed(*definitions("dependence").synthetic(0, 0.75))
@@ -130,4 +144,6 @@ def test_own_data_recommends_a_method_only_when_it_wins(tmp_path, coupled):
         "n_jobs": 1,
     }
     settings = plan("own_data", changes).settings
-    assert (Contest(own_data.load(settings), settings).run().method in BASELINES) != coupled
+    assert (
+        Contest(own_data.load(settings), settings).run().method in BASELINES
+    ) != coupled

@@ -27,10 +27,17 @@ def test_three_published_cells_lie_below_the_floor():
 
 
 def test_a_readers_text_stays_text_in_latex():
-    frame = pd.DataFrame({"my_&$%#{}~^\\<": ["1"]}, pd.MultiIndex.from_tuples([("[a]*", "b")]))
+    frame = pd.DataFrame(
+        {"my_&$%#{}~^\\<": ["1"]}, pd.MultiIndex.from_tuples([("[a]*", "b")])
+    )
     text = latex.table(frame, "50%", "mine")
-    assert r"my\_\&\$\%\#\{\}\textasciitilde{}\textasciicircum{}\textbackslash{}\textless{}" in text
-    assert r"{[}a]{*} & b & 1 \\" in text and "\\caption{50\\%}\n\\label{tab:mine}" in text
+    assert (
+        r"my\_\&\$\%\#\{\}\textasciitilde{}\textasciicircum{}\textbackslash{}\textless{}"
+        in text
+    )
+    assert (
+        r"{[}a]{*} & b & 1 \\" in text and "\\caption{50\\%}\n\\label{tab:mine}" in text
+    )
 
 
 @pytest.fixture
@@ -50,20 +57,29 @@ def own(tmp_path):
 
 @pytest.mark.slow
 def test_a_student_extends_the_table(own, tmp_path):
-    text = run_page("table1", **own, **QUICK, train_shares=0.5, output_dir=str(tmp_path / "out"))
+    text = run_page(
+        "table1", **own, **QUICK, train_shares=0.5, output_dir=str(tmp_path / "out")
+    )
     results = pd.read_csv(tmp_path / "out/results.csv")
     assert results.method.unique().tolist() == ["batch", "mine.py:make", "logit_exact"]
     errors = results.groupby("method").mae.apply(list)
-    assert errors["mine.py:make"] == errors["logit_exact"] != errors["batch"]  # the same model
+    assert (
+        errors["mine.py:make"] == errors["logit_exact"] != errors["batch"]
+    )  # the same model
     assert text.count("not testable") == 5 and "published, %" not in text
     latex = (tmp_path / "out/table1.tex").read_text()
-    assert r"red-wine\_1-esl & recurring subjects" in latex and r"batch & my\_logit &" in latex
+    assert (
+        r"red-wine\_1-esl & recurring subjects" in latex
+        and r"batch & my\_logit &" in latex
+    )
     assert "mine.py" not in text
 
 
 @pytest.mark.slow
 def test_every_further_method_runs():
-    page = variables("table1", pairs="esl-esl", methods=list(FURTHER), train_shares=0.5, **QUICK)
+    page = variables(
+        "table1", pairs="esl-esl", methods=list(FURTHER), train_shares=0.5, **QUICK
+    )
     errors = page.results.groupby("method").mae.mean()
     assert len(errors) == 9 and errors.idxmax() == "constant"
 
@@ -90,4 +106,6 @@ def test_a_run_records_the_readers_files(own, tmp_path, monkeypatch):
     monkeypatch.setattr(draft, "folder", None)  # and so again afterwards
     (folder := tmp_path / f"{draft.DRAFT}x").mkdir()
     definitions("table1", **own, output_dir=str(folder / "new"))
-    assert list(draft.inputs(folder)) == [str(tmp_path / f) for f in ("Red-wine_1.csv", "mine.py")]
+    assert list(draft.inputs(folder)) == [
+        str(tmp_path / f) for f in ("Red-wine_1.csv", "mine.py")
+    ]

@@ -20,7 +20,13 @@ def table1():
 def source(population, seed=0):
     """Thirty subjects with four rows each."""
     X = np.random.default_rng(seed).normal(size=(120, 3))
-    return Source(X, np.digitize(X[:, 0], [0, 1]), (np.arange(120) % 30).astype(str), 3, population)
+    return Source(
+        X,
+        np.digitize(X[:, 0], [0, 1]),
+        (np.arange(120) % 30).astype(str),
+        3,
+        population,
+    )
 
 
 def subjects(names):
@@ -44,7 +50,9 @@ def test_no_subject_is_on_both_sides(table1, second, share):
 
 @pytest.fixture(scope="module")
 def sides(table1):
-    return table1.draw([source("a"), source("b", 1)], "pair_first", 0.5, np.random.RandomState(0))
+    return table1.draw(
+        [source("a"), source("b", 1)], "pair_first", 0.5, np.random.RandomState(0)
+    )
 
 
 def tune(train, models):
@@ -58,7 +66,9 @@ def test_shortcut_scores_as_a_plain_grid_search(table1, sides, method):
     folds, seed = tuning.inner_folds(train, False, rng), rng.randint(2**31 - 1)
     search = plain_search(train, model, folds, seed, *GRID)
     for i, fold in enumerate(folds):
-        errors = tuning.shortcut_errors(train, {method: search.estimator[-1]}, fold, *GRID)[0]
+        errors = tuning.shortcut_errors(
+            train, {method: search.estimator[-1]}, fold, *GRID
+        )[0]
         assert errors.tolist() == (-search.cv_results_[f"split{i}_test_score"]).tolist()
     tuned = tune(train, {method: model})[method]
     assert (tuned.model.predict(test.X) == search.predict(test.X)).all()
@@ -67,12 +77,16 @@ def test_shortcut_scores_as_a_plain_grid_search(table1, sides, method):
 @pytest.mark.slow
 def test_shortcut_gives_way_on_large_data(table1, sides, monkeypatch):
     train, test = sides
-    models = {name: table1.models[name] for name in ("batch", "oracle")} | {"bare": SVC()}
+    models = {name: table1.models[name] for name in ("batch", "oracle")} | {
+        "bare": SVC()
+    }
     quick = tune(train, models)
     monkeypatch.setattr(kernel_shortcut, "MAX_ROWS", 50)
     monkeypatch.setattr(kernel_shortcut, "KernelTables", None)
     for method, plain in tune(train, models).items():
-        assert (plain.model.predict(test.X) == quick[method].model.predict(test.X)).all()
+        assert (
+            plain.model.predict(test.X) == quick[method].model.predict(test.X)
+        ).all()
 
 
 def test_an_svm_with_settings_of_its_own_keeps_them(sides):

@@ -7,7 +7,9 @@ import pytest
 from mcl_lab.studies import claims_a, claims_b, published
 from mcl_lab.studies.published import PAPER_METHODS
 
-PAPER = published.TABLE1["all"]["esl-esl"].to_numpy()  # falls from two classifiers to batch
+PAPER = published.TABLE1["all"][
+    "esl-esl"
+].to_numpy()  # falls from two classifiers to batch
 
 
 def table(errors, repeats=4, noise=0.1):
@@ -34,11 +36,15 @@ def paper_a(results):
 
 
 def paper_b(runs):
-    return claims_b.judge_claims(claims_b.with_names(runs).assign(is_drawn=runs.matrices == 2))
+    return claims_b.judge_claims(
+        claims_b.with_names(runs).assign(is_drawn=runs.matrices == 2)
+    )
 
 
 def outcomes(findings):
-    return {claim: [trial.verdict for trial in trials] for claim, trials in findings.items()}
+    return {
+        claim: [trial.verdict for trial in trials] for claim, trials in findings.items()
+    }
 
 
 def test_paper_a_verdicts_follow_the_results():
@@ -47,12 +53,16 @@ def test_paper_a_verdicts_follow_the_results():
     assert found == {claim: ["supported"] * 2 for claim in ("A1", "A2", "A3", "A4")}
     upset = table(lambda share: PAPER[::-1] + 100 if share == 0.5 else PAPER)
     found = outcomes(paper_a(upset))
-    assert [found[claim] for claim in ("A1", "A2", "A3", "A4")] == [["contradicted"] * 2] * 4
+    assert [found[claim] for claim in ("A1", "A2", "A3", "A4")] == [
+        ["contradicted"] * 2
+    ] * 4
 
 
 def test_noise_contradicts_nothing():
     noisy = outcomes(paper_a(table(lambda share: PAPER[::-1], repeats=2, noise=20)))
-    assert [noisy[claim] for claim in ("A1", "A2", "A3", "A4")] == [["inconclusive"] * 2] * 4
+    assert [noisy[claim] for claim in ("A1", "A2", "A3", "A4")] == [
+        ["inconclusive"] * 2
+    ] * 4
 
 
 def test_only_new_subjects_get_the_wider_interval():
@@ -84,10 +94,19 @@ def test_a_run_says_what_it_cannot_test(kept, claim, reason):
 
 def pollen(sign, labels=(15, 25), views="real"):
     """Results in which every claim of paper B is true (sign 1) or false (sign -1)."""
-    heights = {"bayes": 0, "product": 1, "max": 1, "adaptive_bayes": 5, "view_1": 8, "view_2": 8}
+    heights = {
+        "bayes": 0,
+        "product": 1,
+        "max": 1,
+        "adaptive_bayes": 5,
+        "view_1": 8,
+        "view_2": 8,
+    }
     cells = product([2, 3], labels, range(3), [0, 30], heights)
     columns = ["matrices", "labels_per_class", "repeat", "iteration", "curve"]
-    runs = pd.DataFrame(cells, columns=columns).assign(seed=0, views=views, selection="per_view")
+    runs = pd.DataFrame(cells, columns=columns).assign(
+        seed=0, views=views, selection="per_view"
+    )
     effect = runs.labels_per_class + runs.iteration + runs.curve.map(heights)
     return runs.assign(accuracy=0.5 + sign * effect / 200, abstained=0.1, added=1)
 
@@ -103,13 +122,19 @@ def test_paper_b_verdicts_follow_the_results_under_each_condition():
 
 def test_b2_is_judged_under_each_reading():
     readings = [pollen(sign).query(f"matrices == {n}") for sign, n in ((-1, 2), (1, 3))]
-    assert outcomes(paper_b(pd.concat(readings)))["B2"] == ["contradicted"] * 2 + ["supported"] * 2
+    assert (
+        outcomes(paper_b(pd.concat(readings)))["B2"]
+        == ["contradicted"] * 2 + ["supported"] * 2
+    )
 
 
 def test_a_second_seed_must_agree_under_the_same_condition():
     first = pd.concat([pollen(1), pollen(1, views="independent")])
     second = pd.concat([pollen(-1), pollen(1, views="independent")]).assign(seed=1)
-    assert outcomes(paper_b(pd.concat([first, second])))["B4"] == ["inconclusive", "supported"]
+    assert outcomes(paper_b(pd.concat([first, second])))["B4"] == [
+        "inconclusive",
+        "supported",
+    ]
 
 
 def test_paper_b_is_compared_only_at_its_own_label_counts():
@@ -126,9 +151,14 @@ def test_paper_b_is_compared_only_at_its_own_label_counts():
         ("abcdefg", False, 0, "not testable"),
     ],
 )
-def test_the_controls_are_judged_only_on_the_papers_own_images(taxa, is_matched, off, verdict):
+def test_the_controls_are_judged_only_on_the_papers_own_images(
+    taxa, is_matched, off, verdict
+):
     alone = pd.DataFrame(
-        {"per_class": n, "accuracy": (published.SUPERVISED.get(n, 50) + noise - off) / 100}
+        {
+            "per_class": n,
+            "accuracy": (published.SUPERVISED.get(n, 50) + noise - off) / 100,
+        }
         for n, noise in product([5, 15, 98], np.linspace(-1, 1, 3))
     )
     found = outcomes(claims_b.controls(alone, taxa, is_matched))

@@ -17,14 +17,19 @@ from tests.parts.part_samples import graded_parts
 
 
 def Learners(train, test):
-    models = mcl.MaxOfPartsLogit(decision="median"), mcl.MaxOfPartsBoosting(decision="median")
+    models = (
+        mcl.MaxOfPartsLogit(decision="median"),
+        mcl.MaxOfPartsBoosting(decision="median"),
+    )
     return part_methods.Learners(train, test, *models)
 
 
 def synthetic(n_cases, sizes=(1, 2, 3, 4), **options):
     X, _, cases, grades = graded_parts(n_cases, sizes, **options)
     kinds = np.arange(len(X)) % 3
-    return data.GradedParts(X, grades, cases, kinds, 3, earlier_grades=(X[:, 0] > 0).astype(int))
+    return data.GradedParts(
+        X, grades, cases, kinds, 3, earlier_grades=(X[:, 0] > 0).astype(int)
+    )
 
 
 @pytest.mark.slow
@@ -33,15 +38,23 @@ def test_a_crash_has_the_recorded_grade_of_its_worst_casualty():
     crashes = data.load_crashes()
     recorded = pd.read_csv(fetch(data.CRASHES)).collision_severity
     assert (np.array(["Slight", "Serious", "Fatal"])[crashes.y] == recorded).all()
-    assert (len(crashes.X), len(crashes.sizes), (crashes.sizes > 1).sum()) == (20435, 15645, 3139)
+    assert (len(crashes.X), len(crashes.sizes), (crashes.sizes > 1).sum()) == (
+        20435,
+        15645,
+        3139,
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.needs("bridges")
 def test_a_bridge_has_the_recorded_grade_of_its_worst_part():
     bridges = data.load_bridges()
-    records, earlier = (data._read_inventory(f) for f in (data.BRIDGES_2017, data.BRIDGES_2007))
-    recorded = records[0].CAT23[records[1].index.intersection(earlier[1].index)].sort_index()
+    records, earlier = (
+        data._read_inventory(f) for f in (data.BRIDGES_2017, data.BRIDGES_2007)
+    )
+    recorded = (
+        records[0].CAT23[records[1].index.intersection(earlier[1].index)].sort_index()
+    )
     assert (bridges.labels == 8 - recorded.astype(int).clip(4, 8)).all()
     assert bridges.sizes.tolist() == [3] * 3723
     assert bridges.is_replaced.sum() == 3 * 114
@@ -55,14 +68,20 @@ def test_a_finding_has_the_columns_of_its_kind():
     patients = data.load_patients()
     assert (len(patients.sizes), patients.sizes.max()) == (1446, 13)
     for kind, view in enumerate(patients.views):
-        assert (np.isnan(patients.X[:, view]).all(axis=1) == (patients.kinds != kind)).all()
-        assert np.nanmin(patients.X[:, view][:, :2]) == 1  # density and subtlety start at 1
+        assert (
+            np.isnan(patients.X[:, view]).all(axis=1) == (patients.kinds != kind)
+        ).all()
+        assert (
+            np.nanmin(patients.X[:, view][:, :2]) == 1
+        )  # density and subtlety start at 1
 
 
 def test_pooling_passes_over_a_gap_and_counts_another_kind_as_zero():
     X = np.array([[2, 4, np.nan], [4, np.nan, np.nan], [np.nan, np.nan, 9]])
     case = np.zeros(3, dtype=int)
-    parts = data.GradedParts(X, case, case, np.array([0, 0, 1]), 2, [slice(2), slice(2, 3)])
+    parts = data.GradedParts(
+        X, case, case, np.array([0, 0, 1]), 2, [slice(2), slice(2, 3)]
+    )
     assert pooled_features(parts).tolist() == [[2, 2, 3, 4, 4, 9, 3]]
 
 
@@ -81,9 +100,13 @@ def test_a_split_keeps_cases_whole_and_apart():
 def test_batch_on_two_kinds_is_the_papers(monkeypatch):
     monkeypatch.setattr("mcl_lab.studies.part_methods.PENALTIES", (1.0,))
     X, _, cases, grades = graded_parts(90, sizes=[1, 2])
-    parts = data.GradedParts(X, grades, cases, np.arange(len(X)) % 2, 3).with_a_view_per_kind()
+    parts = data.GradedParts(
+        X, grades, cases, np.arange(len(X)) % 2, 3
+    ).with_a_view_per_kind()
     wide = pd.DataFrame(parts.X).groupby(cases).max().to_numpy()
-    logit = mcl.MaxCoupledLogit(views=[slice(None)], classes=range(3), decision="median")
+    logit = mcl.MaxCoupledLogit(
+        views=[slice(None)], classes=range(3), decision="median"
+    )
     papers = mcl.MaxCoupledClassifier(logit, views=parts.views).fit(wide, parts.labels)
     assert papers.n_iter_ > 1
     ours = Learners(parts, parts).batch().parts
@@ -99,15 +122,24 @@ def test_learners_see_no_grade_that_they_were_not_given():
     hidden = np.where(train.cases < 10, train.grades, train.y)
     other = data.GradedParts(train.X, hidden, train.cases, train.kinds, 3)
     first, second = (
-        [own.likelihood(10), own.graded_alone(10), *own.baselines().values(), own.likelihood(20)]
+        [
+            own.likelihood(10),
+            own.graded_alone(10),
+            *own.baselines().values(),
+            own.likelihood(20),
+        ]
         for own in (Learners(train, test), Learners(other, test))
     )
-    same = [np.array_equal(a.cases, b.cases) for a, b in zip(first, second, strict=True)]
+    same = [
+        np.array_equal(a.cases, b.cases) for a, b in zip(first, second, strict=True)
+    ]
     assert same == [True] * 8 + [False]
 
 
 def test_scores_by_hand():
-    test = data.GradedParts(np.zeros((4, 1)), np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1]), [], 2)
+    test = data.GradedParts(
+        np.zeros((4, 1)), np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1]), [], 2
+    )
     parts = np.array([[0.75, 0.25], [0.25, 0.75], [0.75, 0.25], [0.75, 0.25]])
     forecast = Forecast(np.array([[0.2, 0.8], [0.6, 0.4]]), parts)
     assert part_scores.measures(forecast, test) == pytest.approx(
@@ -127,7 +159,9 @@ def test_scores_by_hand():
 
 def test_further_scores_by_hand():
     grades, cases = np.array([0, 1, 1, 1]), np.array([0, 0, 1, 1])
-    test = data.GradedParts(np.zeros((4, 1)), grades, cases, [], 2, is_replaced=cases == 1)
+    test = data.GradedParts(
+        np.zeros((4, 1)), grades, cases, [], 2, is_replaced=cases == 1
+    )
     forecast = Forecast(None, np.tile([0.75, 0.25], (4, 1)), np.full((4, 2), 0.5), 0.4)
     assert part_scores.further_measures(forecast, test) == pytest.approx(
         {
@@ -148,9 +182,13 @@ def test_the_chosen_trees_are_the_estimators_and_only_the_oracle_sees_grades():
         own.like_with_like(own.baselines() | {("likelihood", 0): own.likelihood()})
         for own in (Learners(train, test), Learners(hidden, test))
     )
-    differ = [entry for entry in first if (first[entry].parts != second[entry].parts).any()]
+    differ = [
+        entry for entry in first if (first[entry].parts != second[entry].parts).any()
+    ]
     assert differ == [("trees_oracle", 200)]
-    model = mcl.MaxOfPartsBoosting(dependence="estimate").fit(train.X, train.y, train.cases)
+    model = mcl.MaxOfPartsBoosting(dependence="estimate").fit(
+        train.X, train.y, train.cases
+    )
     assert first["trees", 0].dependence == model.dependence_ > 0
     assert (first["trees", 0].parts == model.predict_proba(test.X)).all()
 
@@ -159,26 +197,40 @@ def test_the_chosen_trees_are_the_estimators_and_only_the_oracle_sees_grades():
 def test_without_earlier_grades_no_forecast_depends_on_them():
     plain = synthetic(120)
     steps = plain.grades[:, None] > np.arange(2)
-    told = replace(plain, X=np.column_stack([plain.X, steps]), earlier_grades=plain.grades)
+    told = replace(
+        plain, X=np.column_stack([plain.X, steps]), earlier_grades=plain.grades
+    )
     first, second = (
         Learners(*parts.split(80, np.random.RandomState(0))).without_earlier_grades()
         for parts in (plain, told)
     )
-    assert len(first) == 3 and all((first[e].parts == second[e].parts).all() for e in first)
+    assert len(first) == 3 and all(
+        (first[e].parts == second[e].parts).all() for e in first
+    )
 
 
 @pytest.fixture(scope="module")
 def odd_page():
-    parts = {"crashes": synthetic(260), "bridges": synthetic(130, sizes=[3], effect_scale=2)}
+    parts = {
+        "crashes": synthetic(260),
+        "bridges": synthetic(130, sizes=[3], effect_scale=2),
+    }
     parts["bridges"] = replace(parts["bridges"], is_replaced=parts["bridges"].cases < 9)
-    values = {"train_crashes": 200, "train_bridges": 100, "few_graded": 7, "graded": [1]}
+    values = {
+        "train_crashes": 200,
+        "train_bridges": 100,
+        "few_graded": 7,
+        "graded": [1],
+    }
     with mock.patch.object(book_data, "load", parts.get):
         return variables("worst_part", **values, repeats=1, n_jobs=1)
 
 
 @pytest.mark.slow
 def test_the_simulation_has_the_dependence_that_it_is_asked_for(odd_page):
-    draws = odd_page.joined_uniforms(np.arange(8000) // 2, 0.6, np.random.RandomState(0))
+    draws = odd_page.joined_uniforms(
+        np.arange(8000) // 2, 0.6, np.random.RandomState(0)
+    )
     assert kendalltau(draws[::2], draws[1::2]).statistic == pytest.approx(0.6, abs=0.02)
     assert kstest(draws[::2], "uniform").statistic < 0.03
 
@@ -190,7 +242,9 @@ def test_verdicts_follow_the_widened_interval():
         for entry, values in losses.items()
         for repeat, value in enumerate(values)
     ]
-    results = pd.DataFrame(rows, columns=["data", "repeat", "method", "graded", "measure", "value"])
+    results = pd.DataFrame(
+        rows, columns=["data", "repeat", "method", "graded", "measure", "value"]
+    )
     narrow, wide = (
         part_show.Scoreboard(results, "toy", synthetic(n)).compare(*losses, "part_mae")
         for n in (40, 200)
@@ -204,7 +258,9 @@ def test_the_page_follows_odd_settings(odd_page):
     found = odd_page.bridges
     assert sum(found.times_chosen()) == 1
     assert not {("single_parts", 0), ("sized", 0)} & set(found.entries)
-    assert found.means()["part error"].count() == len(found.means()) - 2  # all but the pooled
+    assert (
+        found.means()["part error"].count() == len(found.means()) - 2
+    )  # all but the pooled
     assert odd_page.fig.axes[0].get_xticks().tolist() == [0, 1, 7]
 
 
@@ -216,7 +272,12 @@ def mammography():
     def one_repeat(single_share, repeat):
         samples = "real" if single_share is None else "constructed"
         return [
-            {"method": method, "measure": f"mae_{measure}", "value": value, "samples": samples}
+            {
+                "method": method,
+                "measure": f"mae_{measure}",
+                "value": value,
+                "samples": samples,
+            }
             for method, value in errors.items()
             for measure in ("all", "mass", "calc")
         ]
@@ -239,9 +300,11 @@ def test_a_patient_has_her_worst_finding_of_each_kind(mammography):
     for v, kind in enumerate(("mass", "calc")):
         findings = mcl.datasets.load_findings(kind)
         assert set(findings.grades) <= set(range(5))
-        for name, grade in zip(patients.subjects[:, v], patients.view_grades[:, v], strict=True):
-            assert grade == findings.grades[findings.subjects == name.split(" ")[-1]].max(
-                initial=-1
-            )
+        for name, grade in zip(
+            patients.subjects[:, v], patients.view_grades[:, v], strict=True
+        ):
+            assert grade == findings.grades[
+                findings.subjects == name.split(" ")[-1]
+            ].max(initial=-1)
     both = patients.subjects[patients.has_both]
     assert len(both) > 50 and (both[:, 0] == both[:, 1]).all()

@@ -32,7 +32,9 @@ def read(folder, text, **parameters):
 
 
 def test_a_cases_one_value_holds_for_all_its_rows(tmp_path):
-    text = "id,age,sex,smokes,size,y\n1,83,f,X,,1\n1,,,,4,\n1,,,,6,\n2,40,m,,,0\n2,,,,5,\n"
+    text = (
+        "id,age,sex,smokes,size,y\n1,83,f,X,,1\n1,,,,4,\n1,,,,6,\n2,40,m,,,0\n2,,,,5,\n"
+    )
     table = read(tmp_path, text, **CASES, shared="[age, sex, smokes]")
     assert table.X[table.has_part].tolist() == [
         [4, 83, 1, 0, 1],
@@ -72,8 +74,13 @@ def test_units_under_the_header_are_named_first_and_can_be_skipped(tmp_path):
     text, columns = "a,b,y\n{}\n1,2,p\n3,4,q\n", {"label": "y", "views": "[[a], [b]]"}
     with pytest.raises(ValueError, match=r"^Row 2 .* units.* skip"):
         read(tmp_path, text.format("mm,kg,"), **columns)
-    assert read(tmp_path, text.format("mm,kg,"), **columns, skip=2).X.tolist() == [[1, 2], [3, 4]]
-    with pytest.raises(ValueError, match=r"^Row 2, column 'a': 'x' is not a plain number"):
+    assert read(tmp_path, text.format("mm,kg,"), **columns, skip=2).X.tolist() == [
+        [1, 2],
+        [3, 4],
+    ]
+    with pytest.raises(
+        ValueError, match=r"^Row 2, column 'a': 'x' is not a plain number"
+    ):
         read(tmp_path, text.format("x,5,"), **columns)
 
 
@@ -89,10 +96,17 @@ def test_no_tick_means_no_finding(tmp_path):
     text = "a,b,c,y\nX,,,1\n,X,X,1\n,,,0\nX,,,0\n"
     layout = {"label": "y", "grades": "[0, 1]", "views": "[[a, b], [c]]"}
     assert read(tmp_path, text, **layout).has_part.all()
-    assert read(tmp_path, text, **layout, empty="lowest").has_part.tolist() == [1, 1, 0, 1]
+    assert read(tmp_path, text, **layout, empty="lowest").has_part.tolist() == [
+        1,
+        1,
+        0,
+        1,
+    ]
 
 
-@pytest.mark.parametrize(("word", "other"), [("Null", "Wild"), ("Nan", "2"), ("null", "wild")])
+@pytest.mark.parametrize(
+    ("word", "other"), [("Null", "Wild"), ("Nan", "2"), ("null", "wild")]
+)
 def test_a_class_that_is_spelt_like_a_gap_needs_a_word(tmp_path, word, other):
     frame = pd.DataFrame({"a": 2, "b": 3, "y": [word, other, other * 2]})
     with pytest.raises(ValueError, match=f"{word!r} may be a gap or a value"):
@@ -110,7 +124,9 @@ def test_a_header_may_have_underscores_for_spaces():
 
 def test_a_frames_cells_are_read_as_a_files_are():
     a, b = pd.array([1, None, 3], "Int64"), pd.Categorical(["u", "v", None])
-    table = read_table(pd.DataFrame({"a": a, "b": b, "y": [True, False, None]}), *LAYOUT)
+    table = read_table(
+        pd.DataFrame({"a": a, "b": b, "y": [True, False, None]}), *LAYOUT
+    )
     np.testing.assert_array_equal(table.X, [[1, 1, 0], [nan, 0, 1], [3, nan, nan]])
     assert table.y.tolist() == ["True", "False", None]
     with pytest.raises(ValueError, match="'inf' is not a plain number"):
@@ -127,7 +143,9 @@ def test_a_workbook_needs_no_cell_addresses(tmp_path):
 
 def test_a_far_stray_cell_is_refused_before_the_sheet_is_loaded(tmp_path):
     rows = [["a", "b", "y", *"defghij"], [1, 2, "p"], [3, 4, "q"], ["."]]
-    path = edited_xlsx(tmp_path, rows, ('r="A4"', 'r="A1048576"'), ('r="4"', 'r="1048576"'))
+    path = edited_xlsx(
+        tmp_path, rows, ('r="A4"', 'r="A1048576"'), ('r="4"', 'r="1048576"')
+    )
     with pytest.raises(ValueError, match="reaches row 1,048,576"):
         read_table(path, *LAYOUT)
 
@@ -138,9 +156,13 @@ def test_an_ods_files_errors_are_seen(tmp_path):
     content = tmp_path / "parts/content.xml"
     error = '<table:table-cell office:value-type="string" office:string-value="" '
     error += 'calcext:value-type="error"><text:p>#N/A'  # as LibreOffice writes it
-    text, count = re.subn("<table:table-cell [^>]*><text:p>#N/A", error, content.read_text())
+    text, count = re.subn(
+        "<table:table-cell [^>]*><text:p>#N/A", error, content.read_text()
+    )
     content.write_text(text)
-    shutil.move(shutil.make_archive(tmp_path / "t", "zip", content.parent), tmp_path / "t.ods")
+    shutil.move(
+        shutil.make_archive(tmp_path / "t", "zip", content.parent), tmp_path / "t.ods"
+    )
     assert count == 1 and "#N/A" in read_table(tmp_path / "t.ods", *LAYOUT).notes[0]
 
 
@@ -163,14 +185,25 @@ def test_one_file_for_each_kind(tmp_path):
     specks = frame[~is_mass].rename(columns={"size": "extent"}).drop(columns="margin")
     paths = [tmp_path / "masses.csv", tmp_path / "specks.csv"]
     masses.to_csv(paths[0], index=False)
-    specks.rename(columns={"patient grade": "Patient_Grade"}).to_csv(paths[1], index=False, sep=";")
-    layout = BY_CASE | SMALL | {"views": "[[size, margin], [extent, calcified]]", "part_grades": ""}
+    specks.rename(columns={"patient grade": "Patient_Grade"}).to_csv(
+        paths[1], index=False, sep=";"
+    )
+    layout = (
+        BY_CASE
+        | SMALL
+        | {"views": "[[size, margin], [extent, calcified]]", "part_grades": ""}
+    )
     layout |= INDEPENDENT
     result = mcl_lab.grade_table(paths, **layout)
-    by_hand = mcl_lab.grade_table(pd.concat([masses, specks], ignore_index=True), **layout)
+    by_hand = mcl_lab.grade_table(
+        pd.concat([masses, specks], ignore_index=True), **layout
+    )
     same = by_hand.predictions.columns[1:]
     pd.testing.assert_frame_equal(result.predictions[same], by_hand.predictions[same])
-    assert result.predictions.loc[len(masses), ["file", "row"]].tolist() == ["specks.csv", 2]
+    assert result.predictions.loc[len(masses), ["file", "row"]].tolist() == [
+        "specks.csv",
+        2,
+    ]
     with pytest.warns(UserWarning, match="'extent', 'calcified'"):
         alone = result.predict(paths[0])
     assert alone.equals(
@@ -188,7 +221,9 @@ def test_one_file_for_each_kind(tmp_path):
 
 def test_a_baseline_answers_where_the_parts_model_clearly_loses():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"id": np.arange(500).repeat(3), "size": rng.normal(size=1500)})
+    frame = pd.DataFrame(
+        {"id": np.arange(500).repeat(3), "size": rng.normal(size=1500)}
+    )
     frame["y"] = (frame.groupby("id")["size"].transform("mean") > 0).astype(int)
     result = mcl_lab.grade_table(frame, **CASES, **INDEPENDENT, **SMALL | {"folds": 5})
     assert result.method in ("logistic", "curves", "ordinal")

@@ -23,7 +23,9 @@ LAYOUT = {"label": "y", "views": [["a"], ["b"]]} | SMALL
 
 
 def normal(n, seed=0):
-    return pd.DataFrame(np.random.default_rng(seed).normal(size=(n, 2)), columns=["a", "b"])
+    return pd.DataFrame(
+        np.random.default_rng(seed).normal(size=(n, 2)), columns=["a", "b"]
+    )
 
 
 def rings(n, seed=0):
@@ -44,7 +46,9 @@ def test_the_default_model_learns_a_curve_and_answers_alone_without_a_fit(
     shutil.copy(curved[1] / "model.json", tmp_path)
     monkeypatch.delattr(Fit, "learn")
     later = rings(300, seed=1)
-    assert (mcl_lab.load_run(tmp_path).predict(later).prediction == later.y).mean() > 0.95
+    assert (
+        mcl_lab.load_run(tmp_path).predict(later).prediction == later.y
+    ).mean() > 0.95
 
 
 def test_the_model_holds_no_row(curved):
@@ -57,16 +61,25 @@ def test_the_model_holds_no_row(curved):
 @pytest.mark.parametrize("name", sorted(METHODS.keys() - {"svm", "trees"}))
 def test_no_kept_estimator_grows_with_the_rows(name):
     example = contest.Contest(load(settings := Settings.parse(SMALL)), settings)
-    design, rows = example.design.model_copy(update={"n_cases": SVM_ROWS + 1}), example.rows
-    fits = [Fit(METHODS[name], design).learn(rows.take(np.arange(n))) for n in (120, 360)]
+    design, rows = (
+        example.design.model_copy(update={"n_cases": SVM_ROWS + 1}),
+        example.rows,
+    )
+    fits = [
+        Fit(METHODS[name], design).learn(rows.take(np.arange(n))) for n in (120, 360)
+    ]
     texts = [json.dumps(to_plain(fit.model)) for fit in fits]
     assert texts[1].count(",") < 1.1 * texts[0].count(",")
     again = Fit(METHODS[name], design, from_plain(json.loads(texts[1])))
-    np.testing.assert_allclose(*(fit.answer(rows.X, rows.cases).scores for fit in (again, fits[1])))
+    np.testing.assert_allclose(
+        *(fit.answer(rows.X, rows.cases).scores for fit in (again, fits[1]))
+    )
 
 
 def test_a_model_can_name_no_other_class(curved, tmp_path):
-    content = json.loads((curved[1] / "model.json").read_text()) | {"fitted": {"Path": {}}}
+    content = json.loads((curved[1] / "model.json").read_text()) | {
+        "fitted": {"Path": {}}
+    }
     (tmp_path / "model.json").write_text(json.dumps(content))
     with pytest.raises(ValueError, match="damaged"):
         mcl_lab.load_run(tmp_path).predict(rings(5))
@@ -108,8 +121,15 @@ def test_cases_without_a_finding_get_the_lowest_grade_though_their_rows_are_copi
     cases = pd.DataFrame({"id": range(150), "y": y, "age": rng.integers(40, 80, 150)})
     cases["spot"] = np.where((y == 2) | (y > 2) & (rng.random(150) < 0.5), "X", "")
     cases["lump"] = np.where(y > 2, "X", "")
-    layout = {"views": [["spot", "lump"]], "grades": [1, 2, 3, 4], "case": "id", "shared": "age"}
-    answers = mcl_lab.grade_table(pd.concat([cases, cases]), **LAYOUT | layout).predictions
+    layout = {
+        "views": [["spot", "lump"]],
+        "grades": [1, 2, 3, 4],
+        "case": "id",
+        "shared": "age",
+    }
+    answers = mcl_lab.grade_table(
+        pd.concat([cases, cases]), **LAYOUT | layout
+    ).predictions
     assert set(answers.prediction[answers.label == "1"]) == {"1"}
 
 
@@ -138,13 +158,18 @@ def test_every_grade_has_a_probability_and_a_sensitivity(method):
     np.testing.assert_allclose(chances.mean(), shares, atol=0.05)
     poor = result.predictions.query("label == 'poor'").held_out_prediction
     assert result.confusion.loc["poor", "fair"] == (poor == "fair").sum()
-    assert show.confusion(result)[0].sensitivity["true poor"] == f"{(poor == 'poor').mean():.0%}"
+    assert (
+        show.confusion(result)[0].sensitivity["true poor"]
+        == f"{(poor == 'poor').mean():.0%}"
+    )
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_view_of_one_tick_shows_its_effect_and_is_missed_when_it_is_lost():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"a": rng.uniform(0.1, 10, 200), "b": rng.choice(["X", ""], 200)})
+    frame = pd.DataFrame(
+        {"a": rng.uniform(0.1, 10, 200), "b": rng.choice(["X", ""], 200)}
+    )
     frame["y"] = np.maximum(frame.a > 7, 2 * (frame.b == "X"))
     result = mcl_lab.grade_table(frame, **LAYOUT, grades=[0, 1, 2], empty="lowest")
     assert result.drivers.weight.iloc[1] > 1
@@ -152,12 +177,16 @@ def test_a_view_of_one_tick_shows_its_effect_and_is_missed_when_it_is_lost():
     assert result.drivers.odds_ratio.iloc[1] > 10
     with pytest.warns(UserWarning, match="'b' has no tick"):
         assert result.predict(frame.assign(b="")).review.all()
-    assert not result.predict(frame.assign(a=frame.a.mask(frame.index == 0, 0))).review.any()
+    assert not result.predict(
+        frame.assign(a=frame.a.mask(frame.index == 0, 0))
+    ).review.any()
 
 
 def test_views_of_one_class_each_favour_none():
     frame = normal(40).assign(y=["p", "q"] * 20)
-    frame = frame.assign(a=frame.a.where(frame.y == "p"), b=frame.b.where(frame.y == "q"))
+    frame = frame.assign(
+        a=frame.a.where(frame.y == "p"), b=frame.b.where(frame.y == "q")
+    )
     assert show.drivers(mcl_lab.grade_table(frame, **LAYOUT))[0].empty
 
 
@@ -168,4 +197,6 @@ def test_the_table_that_an_earlier_run_replays_gets_todays_checks_in_a_new_run()
         mcl_lab.grade_table(path, **layout)
     assert mcl_lab.grade_table(path, **layout, missing=-999).table.subject == "patient"
     unchecked = mcl_lab.grade_table(path, **layout, insist="every column")
-    assert not unchecked.table.subject and "As insist says" in "".join(show.to_check(unchecked))
+    assert not unchecked.table.subject and "As insist says" in "".join(
+        show.to_check(unchecked)
+    )

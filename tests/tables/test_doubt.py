@@ -16,7 +16,9 @@ nan = np.nan
 def read(tmp_path):
     def read(text, **options):
         (tmp_path / "t.csv").write_text(text, encoding="utf-8")
-        return read_table(tmp_path / "t.csv", "y", options.pop("views", [["a"], ["b"]]), **options)
+        return read_table(
+            tmp_path / "t.csv", "y", options.pop("views", [["a"], ["b"]]), **options
+        )
 
     return read
 
@@ -50,7 +52,9 @@ def test_a_doubtful_column_is_refused_until_it_is_called_nominal(read, column):
     assert read(table_of(column), nominal=["a"]).views[0].stop == len(set(column))
 
 
-@pytest.mark.parametrize("column", [["T1", "T2", "T3"], ["stage 1", "stage 2"], ["C50.1", "C50.9"]])
+@pytest.mark.parametrize(
+    "column", [["T1", "T2", "T3"], ["stage 1", "stage 2"], ["C50.1", "C50.9"]]
+)
 def test_categories_may_have_digits(read, column):
     assert read(table_of(column * 3)).views[0].stop == len(column)
 
@@ -88,7 +92,9 @@ def test_labels(read, labels, options, expected):
 
 def test_none_as_both_a_gap_and_a_class_is_settled_by_a_parameter(read):
     text = "a,b,y\n1,None,none\n2,3,mild\n3,4,severe\n4,5,none\n"
-    with pytest.raises(ValueError, match=r"Row 2, column 'y': 'none' .* missing, .* verbatim"):
+    with pytest.raises(
+        ValueError, match=r"Row 2, column 'y': 'none' .* missing, .* verbatim"
+    ):
         read(text)
     assert read(text, verbatim=["y"]).classes == ["mild", "none", "severe"]
     assert read(text, missing=["none"]).classes == ["mild", "severe"]
@@ -105,11 +111,15 @@ def test_notes_list_what_was_merged_skipped_or_missing(read):
         "In 'a', merged: 'AA' = 'Aa' = 'aa'.",
         "In 'b', taken as missing: 'NA', 'ND'.",
     ]
-    assert read(text, missing=["nd"], verbatim=["a"]).X[:, :3].tolist() == np.eye(3).tolist()
+    assert (
+        read(text, missing=["nd"], verbatim=["a"]).X[:, :3].tolist()
+        == np.eye(3).tolist()
+    )
 
 
 @pytest.mark.parametrize(
-    "row", ["Grand Total,5,7,", "Mean (SD),2,3,", "Subtotal:,1,1,\n3,1,1,p", "Gesamt,5,7,"]
+    "row",
+    ["Grand Total,5,7,", "Mean (SD),2,3,", "Subtotal:,1,1,\n3,1,1,p", "Gesamt,5,7,"],
 )
 def test_summaries_are_refused(read, row):
     with pytest.raises(ValueError, match="Row 4 looks like a summary"):
@@ -119,7 +129,14 @@ def test_summaries_are_refused(read, row):
 def test_average_can_be_a_grade_or_a_category(read):
     text = "y,a,b\ngood,1,2\npoor,4,5\naverage,3,3\n"
     assert read(text, grades=["poor", "average", "good"]).codes.tolist() == [2, 0, 1]
-    assert len(read(table_of(["average", "dense", "dense", "average"], ["p", "q", "p", ""])).X) == 4
+    assert (
+        len(
+            read(
+                table_of(["average", "dense", "dense", "average"], ["p", "q", "p", ""])
+            ).X
+        )
+        == 4
+    )
 
 
 def test_a_stray_full_stop_makes_no_category(read):
@@ -130,7 +147,9 @@ def test_a_stray_full_stop_makes_no_category(read):
 
 def test_quotes_swallow_no_row(read):
     with pytest.raises(ValueError, match="quotation mark in row 3"):
-        read('a\tb\ty\tn\n1\t2\tp\tok\n3\t4\tq\t"\n5\t6\tp\tok\n5\t7\tp\t"\n7\t8\tq\tz\n')
+        read(
+            'a\tb\ty\tn\n1\t2\tp\tok\n3\t4\tq\t"\n5\t6\tp\tok\n5\t7\tp\t"\n7\t8\tq\tz\n'
+        )
     note = "word, " * 3000
     assert len(read(f'a,b,y,n\n1,2,p,"{note}\n{note}"\n3,4,q,12" pipe\n').X) == 2
 
@@ -144,12 +163,21 @@ def test_all_problems_come_at_once(read):
     text = "a,b,y\n1 mm,x,p\n2 mm,2,r\n3 mm,3\n,,q\n"
     with pytest.raises(ValueError) as error:
         read(text, grades=["p", "q"], views=[["a", "c"], ["b"]])
-    for part in ("Row 4 does", "column 'c'", "'1 mm'", "'x' is", "'r' is", "Row 5 has no value"):
+    for part in (
+        "Row 4 does",
+        "column 'c'",
+        "'1 mm'",
+        "'x' is",
+        "'r' is",
+        "Row 5 has no value",
+    ):
         assert part in str(error.value)
 
 
 def test_each_different_bad_text_is_named(read):
-    with pytest.raises(ValueError, match=r"Row 3, column 'a': 'ND' .* rows: 4, 5.* 'BLQ'"):
+    with pytest.raises(
+        ValueError, match=r"Row 3, column 'a': 'ND' .* rows: 4, 5.* 'BLQ'"
+    ):
         read(table_of(["1.5", "ND", "ND", "BLQ"]))
 
 
@@ -160,7 +188,9 @@ def test_an_encoding_is_plain_data_that_reads_a_later_file(read, tmp_path):
     later.write_text("B;new;t;a\n2,5;1;;WOOD\n")
     assert encoding.apply(later).tolist() == [[0, 1, 0, 2.5]]
     later.write_text("a,t,b\nglass,no,1\n")
-    with pytest.raises(ValueError, match=r"'glass' is not among the known .*\n.*'no' is not"):
+    with pytest.raises(
+        ValueError, match=r"'glass' is not among the known .*\n.*'no' is not"
+    ):
         encoding.apply(later)
     later.write_text("a,t\nwood,X\n")
     with pytest.raises(ValueError, match="column 'b'"):
@@ -176,10 +206,14 @@ def test_limits_are_checked_before_any_number_is_read(read, monkeypatch):
         read(table_of(y=[f"class {i}" for i in range(cells.MAX_CLASSES + 1)]))
 
 
-@pytest.mark.parametrize(("header_end", "note"), [("," * 1990, "x"), ("", '"' + "," * 300 + '"')])
+@pytest.mark.parametrize(
+    ("header_end", "note"), [("," * 1990, "x"), ("", '"' + "," * 300 + '"')]
+)
 def test_memory_follows_the_filled_cells(read, header_end, note):
     text = f"a,b,y,n{header_end}\n1,2,p,{note}\n" + "3,4,q,x\n" * 1000
     tracemalloc.start()
     rows, peak = len(read(text).X), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert rows == 1001 and peak < 2e6  # a pointer for each comma and row would be 2.4 MB
+    assert (
+        rows == 1001 and peak < 2e6
+    )  # a pointer for each comma and row would be 2.4 MB

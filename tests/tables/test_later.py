@@ -31,7 +31,9 @@ def told(model, table, **options):
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    return mcl_lab.grade_table(findings(150, 0)[0], **BY_CASE, **QUICK, output_dir=folder), folder
+    return mcl_lab.grade_table(
+        findings(150, 0)[0], **BY_CASE, **QUICK, output_dir=folder
+    ), folder
 
 
 @pytest.fixture(scope="module", params=["today", "released"])
@@ -45,7 +47,9 @@ def later():
     return findings(150, seed=5)[0].iloc[:, :6]
 
 
-def test_a_frame_a_file_and_a_kept_folder_give_the_same_answers(graded, tmp_path, later):
+def test_a_frame_a_file_and_a_kept_folder_give_the_same_answers(
+    graded, tmp_path, later
+):
     result, folder = graded
     findings(150, 0)[0].to_csv(tmp_path / "t.csv", index=False)
     from_file = mcl_lab.grade_table(tmp_path / "t.csv", **BY_CASE, **QUICK)
@@ -72,7 +76,8 @@ def test_a_table_like_the_first_passes(model, later):
 
 
 @pytest.mark.parametrize(
-    ("column", "value"), [("size", 1.82), ("size", -999), ("size", np.nan), ("age", 1965)]
+    ("column", "value"),
+    [("size", 1.82), ("size", -999), ("size", np.nan), ("age", 1965)],
 )
 def test_a_stray_value_marks_its_case_and_no_other(model, later, column, value):
     row = later.index[later.patient.duplicated()][0]
@@ -80,7 +85,9 @@ def test_a_stray_value_marks_its_case_and_no_other(model, later, column, value):
     answers, said = told(model, later)
     assert answers.review.tolist() == (later.patient == later.patient[row]).tolist()
     assert answers.confidence.isna().equals(answers.review)
-    assert column in answers.reason[row] and f"{column!r}" in said and str(row + 2) in said
+    assert (
+        column in answers.reason[row] and f"{column!r}" in said and str(row + 2) in said
+    )
     assert np.isnan(value) or f"{findings(150, 0)[0][column].max():g}" in said
 
 
@@ -91,14 +98,20 @@ def test_a_column_in_other_units_marks_every_row(model, later, column, factor):
     assert repr(column) in said and answers.review[later["size"].notna()].all()
 
 
-@pytest.mark.parametrize(("column", "cell"), [("margin", ""), ("size", "#REF!"), ("calcified", "")])
+@pytest.mark.parametrize(
+    ("column", "cell"), [("margin", ""), ("size", "#REF!"), ("calcified", "")]
+)
 def test_a_column_that_is_lost_is_named(model, later, column, cell):
     answers, said = told(model, later.assign(**{column: cell}))
     assert repr(column) in said and answers.review[later["size"].notna()].all()
 
 
 def test_an_error_cell_is_never_nothing_found(model, later, tmp_path):
-    rows = [list(later), ["F1", "P1", 59, "#N/A", "#N/A", ""], ["F2", "P2", 59, "", "", ""]]
+    rows = [
+        list(later),
+        ["F1", "P1", 59, "#N/A", "#N/A", ""],
+        ["F2", "P2", 59, "", "", ""],
+    ]
     write_xlsx(tmp_path / "t.xlsx", rows)
     answers = model.predict(tmp_path / "t.xlsx")
     assert answers.prediction.fillna("").tolist() == ["", "1"]
@@ -119,20 +132,27 @@ def test_cases_that_merge_are_told_marked_or_refused(model, later):
 
 
 def test_a_total_is_named_first_and_can_be_skipped(model, later):
-    total = pd.concat([later, pd.DataFrame({"finding": ["Total"], "size": later["size"].sum()})])
+    total = pd.concat(
+        [later, pd.DataFrame({"finding": ["Total"], "size": later["size"].sum()})]
+    )
     with pytest.raises(ValueError, match=f"^Row {len(total) + 1} looks like a summary"):
         model.predict(total)
-    pd.testing.assert_frame_equal(model.predict(total, skip=len(total) + 1), model.predict(later))
+    pd.testing.assert_frame_equal(
+        model.predict(total, skip=len(total) + 1), model.predict(later)
+    )
 
 
 def test_the_runs_decimal_mark_is_kept(tmp_path, later):
     findings(60, 0)[0].to_csv(tmp_path / "t.csv", index=False, decimal=",")
-    result = mcl_lab.grade_table(tmp_path / "t.csv", **BY_CASE, **QUICK, output_dir=tmp_path)
+    result = mcl_lab.grade_table(
+        tmp_path / "t.csv", **BY_CASE, **QUICK, output_dir=tmp_path
+    )
     one = later.dropna().head(1)
     one.assign(size="18,125").to_csv(tmp_path / "later.csv", index=False)
     answers = mcl_lab.load_run(tmp_path).predict(tmp_path / "later.csv")
     assert (
-        answers.confidence.tolist() == result.predict(one.assign(size=18.125)).confidence.tolist()
+        answers.confidence.tolist()
+        == result.predict(one.assign(size=18.125)).confidence.tolist()
     )
     assert not answers.review.any()
 
@@ -159,9 +179,13 @@ def test_what_is_no_table_is_refused(model, later):
 def test_an_absent_view_is_named_but_is_no_stranger():
     bridges = pd.read_csv(EXAMPLE, nrows=150)
     result = mcl_lab.grade_table(bridges, **BRIDGES, **QUICK)
-    answers, said = told(result, bridges.dropna(subset="surface").assign(scour="", tilt=""))
+    answers, said = told(
+        result, bridges.dropna(subset="surface").assign(scour="", tilt="")
+    )
     assert "scour, tilt is absent" in said and not answers.review.any()
-    assert result.predict(bridges.dropna().assign(scour="#N/A", tilt="#N/A")).review.all()
+    assert result.predict(
+        bridges.dropna().assign(scour="#N/A", tilt="#N/A")
+    ).review.all()
 
 
 def test_any_damage_to_a_model_is_called_damage(tmp_path):

@@ -25,7 +25,10 @@ from tests.pages import run_page
 
 KEPT = Path(__file__).parent / "own_data_model"
 SMALL = {"folds": 2, "repeats": 1, "n_jobs": 1}
-INDEPENDENT = {"correlated": False, "dependence": 0}  # far quicker than letting the data choose
+INDEPENDENT = {
+    "correlated": False,
+    "dependence": 0,
+}  # far quicker than letting the data choose
 BY_CASE = {
     "label": "patient grade",
     "grades": "[1, 2, 3, 4]",
@@ -64,7 +67,9 @@ def predict(folder, frame, **options):
 def assert_repeats(answers, comparison):
     same = answers.columns.intersection(comparison.predictions.columns)
     assert {"prediction", "confidence"} <= set(same)
-    pd.testing.assert_frame_equal(answers[same], comparison.predictions[same], check_dtype=False)
+    pd.testing.assert_frame_equal(
+        answers[same], comparison.predictions[same], check_dtype=False
+    )
 
 
 @pytest.fixture(scope="module")
@@ -81,28 +86,45 @@ def test_cases_use_the_parts_model_and_stay_whole(by_case):
     for *_, train, test in comparison.folds:
         assert not set(table.cases[train]) & set(table.cases[test])
     rows = comparison.predictions
-    assert list(rows)[:5] == ["row", "subject", "label", "prediction", "held_out_prediction"]
+    assert list(rows)[:5] == [
+        "row",
+        "subject",
+        "label",
+        "prediction",
+        "held_out_prediction",
+    ]
     assert list(rows)[5:9] == ["finding", "patient", "confidence", "part_grade"]
-    assert (rows.groupby("patient")[["prediction", "confidence"]].nunique() == 1).all(axis=None)
+    assert (rows.groupby("patient")[["prediction", "confidence"]].nunique() == 1).all(
+        axis=None
+    )
     assert set(rows.prediction[~table.has_part]) == {"1"}
     tested = rows[rows.held_out_prediction != ""].drop_duplicates("patient")
-    error = (tested.label.astype(int) - tested.held_out_prediction.astype(int)).abs().mean()
+    error = (
+        (tested.label.astype(int) - tested.held_out_prediction.astype(int)).abs().mean()
+    )
     per_case = comparison.errors.query("method == 'likelihood'").error.mean()
     assert per_case == pytest.approx(error, abs=0.005)
 
 
 def test_later_cases_get_grades_causes_and_an_honest_confidence(by_case):
     later, own = findings(1500, seed=2)
-    answers = predict(by_case[0], later.drop(columns=["patient grade", "finding grade"]))
+    answers = predict(
+        by_case[0], later.drop(columns=["patient grade", "finding grade"])
+    )
     right = answers.prediction.astype(int) == later["patient grade"]
     assert right.mean() > 0.7
     for sure in (True, False):
         rows = (answers.confidence > 0.75) == sure
-        assert right[rows].mean() == pytest.approx(answers.confidence[rows].mean(), abs=0.07)
+        assert right[rows].mean() == pytest.approx(
+            answers.confidence[rows].mean(), abs=0.07
+        )
     assert (answers.part_grade.fillna("1").astype(int) == own).mean() > 0.75
     is_worst = own == later["patient grade"]
     assert (
-        is_worst[answers.cause == "yes"].mean() > 0.9 > 0.5 > is_worst[answers.cause == "no"].mean()
+        is_worst[answers.cause == "yes"].mean()
+        > 0.9
+        > 0.5
+        > is_worst[answers.cause == "no"].mean()
     )
 
 
@@ -136,7 +158,9 @@ def test_a_later_tables_troubles_are_named(by_case):
     with pytest.raises(ValueError, match=r"column 'patient'.*\n.*column 'size'"):
         predict(folder, later.drop(columns=["size", "patient"]))
     odd = later.replace({"margin": {"lobed": "hazy"}})
-    with pytest.raises(ValueError, match="column 'margin': 'hazy' is not among the known"):
+    with pytest.raises(
+        ValueError, match="column 'margin': 'hazy' is not among the known"
+    ):
         predict(folder, odd)
     with pytest.warns(UserWarning, match="'hazy'"):
         assert len(predict(folder, odd, unseen="ignore")) == len(later)
@@ -148,7 +172,10 @@ def test_a_later_tables_troubles_are_named(by_case):
     ("edit", "message"),
     [
         ({"patient grade": ["2", "3"]}, "Row 2, column 'patient grade': '2' differs"),
-        ({"finding grade": ["4", ""]}, "Row 2, column 'finding grade': '4' is above the label"),
+        (
+            {"finding grade": ["4", ""]},
+            "Row 2, column 'finding grade': '4' is above the label",
+        ),
         ({"finding grade": ["1", "2"]}, "above the grade of every part"),
         ({"finding grade": ["7", ""]}, "'7' is not among the grades"),
         ({"size": ["", ""], "margin": ""}, "no view has a value"),
@@ -156,7 +183,13 @@ def test_a_later_tables_troubles_are_named(by_case):
     ],
 )
 def test_cases_that_contradict_themselves_are_refused_by_check(tmp_path, edit, message):
-    case = {"patient": "P", "age": 50, "size": [9, 12], "margin": "lobed", "patient grade": "3"}
+    case = {
+        "patient": "P",
+        "age": 50,
+        "size": [9, 12],
+        "margin": "lobed",
+        "patient grade": "3",
+    }
     frame = pd.concat([pd.DataFrame(case | edit), findings(30, seed=0)[0]])
     with pytest.raises(ValueError, match=message):
         settings_of(tmp_path, frame, **BY_CASE).check()
@@ -166,7 +199,10 @@ def test_a_label_may_stand_once_in_a_case_or_come_from_its_parts(tmp_path):
     frame, own = findings(30, seed=0)
     expected = (frame["patient grade"] - 1).tolist()
     frame["patient grade"] = frame["patient grade"].mask(frame.patient.duplicated())
-    assert own_data.load(settings_of(tmp_path, frame, **BY_CASE)).codes.tolist() == expected
+    assert (
+        own_data.load(settings_of(tmp_path, frame, **BY_CASE)).codes.tolist()
+        == expected
+    )
     frame["finding grade"] = own
     settings = settings_of(tmp_path, frame, **BY_CASE | {"label": "finding grade"})
     assert own_data.load(settings).codes.tolist() == expected
@@ -216,10 +252,17 @@ def test_every_method_is_kept_and_repeats_its_answers(tmp_path, monkeypatch, met
 
 @pytest.mark.slow
 def test_known_view_grades_are_used_and_checked(tmp_path):
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 2)), columns=["a", "b"])
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(150, 2)), columns=["a", "b"]
+    )
     frame[["own a", "own b"]] = np.digitize(frame, [0, 1])
     frame["y"] = frame[["own a", "own b"]].max(axis=1)
-    layout = {"label": "y", "views": "[[a], [b]]", "grades": "[0, 1, 2]", "method": "likelihood"}
+    layout = {
+        "label": "y",
+        "views": "[[a], [b]]",
+        "grades": "[0, 1, 2]",
+        "method": "likelihood",
+    }
     for graded, verdict in (([], "unchecked"), (["own a", "own b"], "useful")):
         _, comparison = run(tmp_path, frame, **layout, part_grades=graded)
         assert set(report.part_checks(comparison).loc["verdict"]) == {verdict}
@@ -230,7 +273,9 @@ def test_known_view_grades_are_used_and_checked(tmp_path):
 def test_a_readers_method_runs_only_when_it_is_named_again(tmp_path):
     (mine := tmp_path / "mine.py").write_text(MINE)
     frame = findings(60, seed=0)[0]
-    _, comparison = run(tmp_path, frame, **BY_CASE, **INDEPENDENT, method=f"{mine}:make")
+    _, comparison = run(
+        tmp_path, frame, **BY_CASE, **INDEPENDENT, method=f"{mine}:make"
+    )
     assert comparison.method == "mine.py:make"
     assert_repeats(predict(tmp_path, frame, method=f"{mine}:make"), comparison)
     mine.write_text(MINE.replace("3", "1"))
@@ -239,7 +284,9 @@ def test_a_readers_method_runs_only_when_it_is_named_again(tmp_path):
 
     mine.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     record = json.loads((tmp_path / "model.json").read_text())
-    (tmp_path / "model.json").write_text(json.dumps(record | {"method": f"{mine}:make"}))
+    (tmp_path / "model.json").write_text(
+        json.dumps(record | {"method": f"{mine}:make"})
+    )
     with pytest.raises(ValueError, match=r"--method FILE\.py:function"):
         predict(tmp_path, frame)
     assert not (tmp_path / "ran").exists()
@@ -248,14 +295,20 @@ def test_a_readers_method_runs_only_when_it_is_named_again(tmp_path):
 def test_a_kept_folder_still_gives_its_answers():
     """Never regenerate this folder: it stands for the runs that readers have."""
     answers = own_data.predict(KEPT, KEPT / "later.csv", {})
-    kept = pd.read_csv(KEPT / "answers.csv", dtype={"prediction": str, "part_grade": str})
-    pd.testing.assert_frame_equal(answers[kept.columns], kept, check_dtype=False, atol=0.0011)
+    kept = pd.read_csv(
+        KEPT / "answers.csv", dtype={"prediction": str, "part_grade": str}
+    )
+    pd.testing.assert_frame_equal(
+        answers[kept.columns], kept, check_dtype=False, atol=0.0011
+    )
 
 
 def test_a_folder_without_a_usable_model_says_why(tmp_path):
     folder, later = shutil.copytree(KEPT, tmp_path / "run"), KEPT / "later.csv"
     with np.load(KEPT / "model.npz") as arrays:
-        np.savez(folder / "model.npz", **{**arrays, "X": arrays["X"].astype(object)})  # a pickle
+        np.savez(
+            folder / "model.npz", **{**arrays, "X": arrays["X"].astype(object)}
+        )  # a pickle
     with pytest.raises(ValueError, match="damaged"):
         own_data.predict(folder, later, {})
     (folder / "model.json").write_text('{"format": 4}')
@@ -274,15 +327,21 @@ def test_the_page_for_classes_without_an_order():
 
 def in_the_book(language, word):
     cells = jupytext.read(root() / "notebooks/own_data.py").cells
-    blocks = re.findall(rf"```{language}\n(.*?)```", "".join(c.source for c in cells), re.DOTALL)
+    blocks = re.findall(
+        rf"```{language}\n(.*?)```", "".join(c.source for c in cells), re.DOTALL
+    )
     return next(block for block in blocks if word in block)
 
 
 def commands_in_the_book(word):
-    lines = re.split(r"^(?:uv run )?mcl ", in_the_book("bash", word), flags=re.MULTILINE)[1:]
+    lines = re.split(
+        r"^(?:uv run )?mcl ", in_the_book("bash", word), flags=re.MULTILINE
+    )[1:]
     run, predict = (shlex.split(line.replace("\\\n", "")) for line in lines)
     quick = [
-        word for name, value in (SMALL | INDEPENDENT).items() for word in ("-p", name, str(value))
+        word
+        for name, value in (SMALL | INDEPENDENT).items()
+        for word in ("-p", name, str(value))
     ]
     return run + quick, predict
 
@@ -302,6 +361,11 @@ def test_the_books_recipe_runs_as_written(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLE.parent, tmp_path / "mcl/datasets/data")
     monkeypatch.chdir(tmp_path)
     assert [main(command) for command in commands] == [0, 0]
-    ours, again = pd.read_csv("runs/findings/predictions.csv"), pd.read_csv("graded.csv")
+    ours, again = (
+        pd.read_csv("runs/findings/predictions.csv"),
+        pd.read_csv("graded.csv"),
+    )
     pd.testing.assert_frame_equal(again, ours[again.columns])
-    assert "but no training row" in Path("runs/findings/own_data.html").read_text("utf-8")
+    assert "but no training row" in Path("runs/findings/own_data.html").read_text(
+        "utf-8"
+    )

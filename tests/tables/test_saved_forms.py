@@ -18,7 +18,9 @@ def frame():
 
 
 @pytest.mark.parametrize("code", [-999, 99, -1, 9999.9, 65535])
-def test_a_code_among_measurements_is_refused_until_it_is_settled(frame, code, tmp_path):
+def test_a_code_among_measurements_is_refused_until_it_is_settled(
+    frame, code, tmp_path
+):
     frame.loc[:2, "a"] = code
     frame.to_csv(path := tmp_path / "t.csv", index=False, float_format="%.3f")
     with pytest.raises(ValueError, match=r"^Row 2, column 'a'.* missing, .* insist"):
@@ -27,16 +29,22 @@ def test_a_code_among_measurements_is_refused_until_it_is_settled(frame, code, t
     assert read_table(path, *LAYOUT, insist=["a"]).X[0, 0] == code
 
 
-@pytest.mark.parametrize("values", [[-1, 0, 1], [0, 98, 99, 100], [0, 500, 501], [1, 2, 10]])
+@pytest.mark.parametrize(
+    "values", [[-1, 0, 1], [0, 98, 99, 100], [0, 500, 501], [1, 2, 10]]
+)
 def test_a_scale_is_no_code(frame, values):
-    assert set(read_table(frame.assign(a=np.resize(values, 60)), *LAYOUT).X[:, 0]) == set(values)
+    assert set(
+        read_table(frame.assign(a=np.resize(values, 60)), *LAYOUT).X[:, 0]
+    ) == set(values)
 
 
 @pytest.mark.parametrize("column", ["a", "y"])
 @pytest.mark.parametrize("word", [".a", "Na"])
 def test_a_text_that_may_be_a_gap_or_a_name_is_refused(frame, column, word):
     frame[column] = ["K", "Ca", word] * 20
-    with pytest.raises(ValueError, match=f"^Row 4, column '{column}': '{word}' may be a gap"):
+    with pytest.raises(
+        ValueError, match=f"^Row 4, column '{column}': '{word}' may be a gap"
+    ):
         read_table(frame, *LAYOUT)
     assert word in read_table(frame, *LAYOUT, missing=[word]).notes[0]
     assert not read_table(frame, *LAYOUT, verbatim=[column]).notes
@@ -45,8 +53,12 @@ def test_a_text_that_may_be_a_gap_or_a_name_is_refused(frame, column, word):
 @pytest.mark.parametrize("as_text", [False, True])
 def test_a_surveys_questions_are_no_samples(frame, as_text):
     frame = frame.assign(a="yes", b=["low", "high"] * 30) if as_text else frame
-    questions = pd.DataFrame([["How?", "Why?", "And?"], ["Q1", "Q2", "Q3"]], columns=list("aby"))
-    with pytest.raises(ValueError, match=r"^Row 2 looks like .* skip\. Likewise in rows: 3\.$"):
+    questions = pd.DataFrame(
+        [["How?", "Why?", "And?"], ["Q1", "Q2", "Q3"]], columns=list("aby")
+    )
+    with pytest.raises(
+        ValueError, match=r"^Row 2 looks like .* skip\. Likewise in rows: 3\.$"
+    ):
         read_table(pd.concat([questions, frame]), *LAYOUT)
 
 
@@ -67,7 +79,9 @@ def test_under_ticks_only_the_true_cause_is_named(foot, cause):
 
 def test_a_column_written_twice_is_one_unless_they_differ(frame):
     twice = pd.concat([frame, frame.a], axis=1)
-    assert read_table(twice, *LAYOUT).X.tolist() == frame[["a", "b"]].to_numpy().tolist()
+    assert (
+        read_table(twice, *LAYOUT).X.tolist() == frame[["a", "b"]].to_numpy().tolist()
+    )
     with pytest.raises(ValueError, match="2 columns are called 'a'"):
         read_table(pd.concat([frame, frame.a + 1], axis=1), *LAYOUT)
 

@@ -25,15 +25,25 @@ def test_the_trees_answer_where_no_line_fits_and_are_kept_as_plain_data(tmp_path
     assert (result.predictions.part_grade.astype(int) == is_bad).mean() > 0.97
     again = mcl_lab.load_run(tmp_path).predict(frame)
     pd.testing.assert_frame_equal(again, result.predictions[again.columns])
-    files = [pd.read_csv(tmp_path / f"results{name}.csv") for name in ("", "_trees", "_curves")]
-    assert set(files[1].method) == {"trees"} and sum(map(len, files)) == len(result.errors)
+    files = [
+        pd.read_csv(tmp_path / f"results{name}.csv")
+        for name in ("", "_trees", "_curves")
+    ]
+    assert set(files[1].method) == {"trees"} and sum(map(len, files)) == len(
+        result.errors
+    )
 
 
 def test_odds_ratios_are_those_that_made_the_data(tmp_path):
     rng = np.random.default_rng(0)
-    size, kind = rng.normal(size=4000), rng.choice(["a", "b", "c"], 4000, p=[0.25, 0.5, 0.25])
+    size, kind = (
+        rng.normal(size=4000),
+        rng.choice(["a", "b", "c"], 4000, p=[0.25, 0.5, 0.25]),
+    )
     own = 0.7 * size + (kind == "c") + rng.logistic(size=4000) > 1
-    frame = pd.DataFrame({"id": np.arange(2000).repeat(2), "size": 10 * size, "kind": kind})
+    frame = pd.DataFrame(
+        {"id": np.arange(2000).repeat(2), "size": 10 * size, "kind": kind}
+    )
     frame["y"] = pd.Series(own.astype(int)).groupby(frame.id).transform("max")
     layout = CASES | {"views": [["size", "kind"]]}
     mcl_lab.grade_table(frame, **layout, **SMALL, dependence=0, output_dir=tmp_path)
@@ -49,11 +59,17 @@ def test_ungraded_parts_are_shown_over_the_range_of_dependence(tmp_path):
     layout = BY_CASE | SMALL | {"part_grades": "", "dependence": 0}
     result = mcl_lab.grade_table(path, **layout)
     moves = part_checks.over_dependence(result)
-    assert moves.move.iloc[0] == 0 < moves.move.iloc[-1]  # parts that move together near their case
-    assert f"{moves.loss.iloc[-1]:.3f}" in run_page("own_data", data=str(path), **layout)
+    assert (
+        moves.move.iloc[0] == 0 < moves.move.iloc[-1]
+    )  # parts that move together near their case
+    assert f"{moves.loss.iloc[-1]:.3f}" in run_page(
+        "own_data", data=str(path), **layout
+    )
 
 
 @pytest.mark.parametrize("changes", [{"method": "trees"}, {"dependence": "estimate"}])
 def test_the_trees_need_cases(changes):
     with pytest.raises(ValueError, match="need case"):
-        mcl_lab.grade_table(findings(9, 0)[0], label="y", views=[["a"], ["b"]], **changes)
+        mcl_lab.grade_table(
+            findings(9, 0)[0], label="y", views=[["a"], ["b"]], **changes
+        )

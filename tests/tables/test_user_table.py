@@ -29,7 +29,8 @@ def read(tmp_path, text, saved_as="utf-8", **options):
 def assert_clean(table):
     nan = np.nan
     np.testing.assert_array_equal(
-        table.X, [[1.5, 0, 1, 1200.5], [2.25, 1, 0, nan], [nan, nan, nan, -3], [4, 0, 1, 7]]
+        table.X,
+        [[1.5, 0, 1, 1200.5], [2.25, 1, 0, nan], [nan, nan, nan, -3], [4, 0, 1, 7]],
     )
     assert table.codes.tolist() == [0, 2, -1, 1]
     assert pd.factorize(table.subjects)[0].tolist() == [0, 0, 1, 2]
@@ -89,12 +90,24 @@ def test_workbook(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("2.25", "2.2x5"), "Row 3, column 'width': '2.2x5' is not a plain number"),
+        (
+            CLEAN.replace("2.25", "2.2x5"),
+            "Row 3, column 'width': '2.2x5' is not a plain number",
+        ),
         (CLEAN.replace("2.25", "inf"), "Row 3, column 'width'"),
-        (CLEAN.replace("1.5", "1 mm").replace("2.25", "2 mm"), "Row 2, column 'width': '1 mm'"),
-        (CLEAN.replace("mid", "mdi"), "Row 5, column 'grade': 'mdi' is not among the grades"),
+        (
+            CLEAN.replace("1.5", "1 mm").replace("2.25", "2 mm"),
+            "Row 2, column 'width': '1 mm'",
+        ),
+        (
+            CLEAN.replace("mid", "mdi"),
+            "Row 5, column 'grade': 'mdi' is not among the grades",
+        ),
         (CLEAN.replace("2.25", "2,25"), "Row 3 does not have the header's 5 cells"),
-        (CLEAN.replace("steel,,", "steel,"), "Row 3 does not have the header's 5 cells"),
+        (
+            CLEAN.replace("steel,,", "steel,"),
+            "Row 3 does not have the header's 5 cells",
+        ),
         (CLEAN.replace("-3", ""), "Row 4 has no value in any view"),
         (CLEAN.replace("p2", ""), "Row 4, column 'id': '' leaves the subject blank"),
         (CLEAN.replace("depth", "dept"), "Unknown column 'depth'. Did you mean 'dept'"),
@@ -112,7 +125,9 @@ def test_trouble_is_named(tmp_path, text, message):
 
 def test_a_number_with_two_readings_needs_decimal(tmp_path):
     text = "id;width;kind;depth;grade\na;1.200;x;1;low\nb;3;y;2;high\n"
-    with pytest.raises(ValueError, match=r"Row 2, column 'width': '1\.200' has two readings"):
+    with pytest.raises(
+        ValueError, match=r"Row 2, column 'width': '1\.200' has two readings"
+    ):
         read(tmp_path, text)
     assert read(tmp_path, text, decimal=",").X[0, 0] == 1200
     assert read(tmp_path, text, decimal=".").X[0, 0] == 1.2

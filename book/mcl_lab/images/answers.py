@@ -30,7 +30,9 @@ def read_answers(paths: Sequence[str | Path], encoding: str) -> pd.DataFrame:
         grid = read_grid(path, COLUMNS, FileSettings(encoding=encoding))
         columns = grid.find(COLUMNS)
         if grid.problems:
-            raise ValueError("\n".join(f"{path.name}: {problem}" for problem in grid.problems))
+            raise ValueError(
+                "\n".join(f"{path.name}: {problem}" for problem in grid.problems)
+            )
         for number, *cells in pd.concat(columns, axis=1).itertuples():
             rows.append([*map(_plain, cells), f"{path.name}, row {number}"])
     answers = pd.DataFrame(rows, columns=[*COLUMNS, "where"], dtype=object)
@@ -42,13 +44,20 @@ def _class_key(name: str) -> str:
     return re.sub(r"^0+(?=\d+$)|(?<=\d)\.0+$", "", key(name))
 
 
-def _spelling(answers: pd.DataFrame, classes: Collection[str]) -> tuple[dict[str, str], list[str]]:
+def _spelling(
+    answers: pd.DataFrame, classes: Collection[str]
+) -> tuple[dict[str, str], list[str]]:
     """The class that each label stands for, and the labels that may be misspelt."""
     known = {_class_key(name): name for name in classes}
     meant, problems = {}, []
-    for label in [*classes, *(label for label, _ in Counter(answers.label).most_common())]:
+    for label in [
+        *classes,
+        *(label for label, _ in Counter(answers.label).most_common()),
+    ]:
         plain = _class_key(label)
-        if plain not in known and (near := get_close_matches(plain, known, 1, MISSPELT)):
+        if plain not in known and (
+            near := get_close_matches(plain, known, 1, MISSPELT)
+        ):
             problems.append(
                 f"{answers['where'][answers.label == label].iloc[0]}: {label!r} is no class. Did "
                 f"you mean {known[near[0]]!r}? If it is a new class, list it in new_classes."
@@ -58,10 +67,15 @@ def _spelling(answers: pd.DataFrame, classes: Collection[str]) -> tuple[dict[str
 
 
 def apply_answers(
-    answers: pd.DataFrame, files: pd.Series, pictures: Pictures, new_classes: Sequence[str]
+    answers: pd.DataFrame,
+    files: pd.Series,
+    pictures: Pictures,
+    new_classes: Sequence[str],
 ) -> tuple[Array, Array]:
     """Each file's label, and whether it was asked for as random. Nothing is dropped silently."""
-    meant, problems = _spelling(answers, sorted({*pictures.labels, *new_classes} - {""}))
+    meant, problems = _spelling(
+        answers, sorted({*pictures.labels, *new_classes} - {""})
+    )
     rows = {tidy(file): row for row, file in enumerate(files)}
     rows |= {file: row for row, file in enumerate(files)}
     labels, random = pictures.labels.copy(), np.zeros(len(files), dtype=bool)
@@ -80,7 +94,9 @@ def apply_answers(
                 f"{sources.get(row, 'its folder')}. Keep one of the two."
             )
         if key(why) not in ("random", "doubtful", ""):
-            problems.append(f"{where}: why is {why!r}, but must be random, doubtful or empty.")
+            problems.append(
+                f"{where}: why is {why!r}, but must be random, doubtful or empty."
+            )
         labels[row] = meant[label]
         sources[row] = where
         random[row] |= key(why) == "random"

@@ -44,13 +44,17 @@ def load(settings: ImageSettings) -> Collection:
     _require_labels(image.label for image in listing.images)
     answered = answers.read_answers(settings.labels, settings.encoding)
     if settings.labels and answered.empty:
-        raise ValueError(f"No row of {settings.labels[0]} has a label. Was it saved once filled?")
+        raise ValueError(
+            f"No row of {settings.labels[0]} has a label. Was it saved once filled?"
+        )
     embedding = Embedding(settings.embedding) if settings.embedding else None
     described = describe(listing, settings.feature_sets, reading)
     pictures = one_of_each(listing, described, reading)
     _require_labels(pictures.labels[pictures.is_first])
     files = pd.DataFrame(listing.images, columns=["file", "folder"])
-    labels, random = answers.apply_answers(answered, files.file, pictures, settings.new_classes)
+    labels, random = answers.apply_answers(
+        answered, files.file, pictures, settings.new_classes
+    )
     _require_labels(labels)
     files = files.assign(
         label=labels,  # from its folder, a copy's folder or an answer
@@ -63,6 +67,10 @@ def load(settings: ImageSettings) -> Collection:
     )
     lost = sorted({*files.folder} - {"", *labels})
     notes = [*listing.notes, *described.notes, *pictures.notes]
-    notes += note("Classes left out, as all their pictures lie in other classes too", lost)
+    notes += note(
+        "Classes left out, as all their pictures lie in other classes too", lost
+    )
     embedded = embed(listing, embedding, reading) if embedding else None
-    return Collection(files, described.features, described.facts, embedding, embedded, notes)
+    return Collection(
+        files, described.features, described.facts, embedding, embedded, notes
+    )

@@ -72,7 +72,10 @@ class Pictures(NamedTuple):
 
 
 def _computed_once(
-    paths: Sequence[Path], recipe: str, compute: Callable[[list[Path]], Iterator[Array]], title: str
+    paths: Sequence[Path],
+    recipe: str,
+    compute: Callable[[list[Path]], Iterator[Array]],
+    title: str,
 ) -> Array:
     """A row for each file, from the cache or else from `compute`."""
     keys = [feature_cache.key(path, recipe) for path in paths]
@@ -95,16 +98,22 @@ def _describe(path: Path, sets: Sequence[str], reading: ImageReading) -> Array:
     picture = whole.centre(reading.crop)
     with naming(path):
         grey = to_grey(picture.pixels, picture.white)
-        values = np.concatenate([each.compute(picture, grey) for each in feature_sets(sets)])
+        values = np.concatenate(
+            [each.compute(picture, grey) for each in feature_sets(sets)]
+        )
     if grey.size > SLOW_TO_DECODE:  # so the search for copies need not do it again
         _close_up(path, reading, lambda _: grey)
     coloured = (picture.pixels != picture.pixels[:, :, :1]).any()
     checksum = divmod(zlib.crc32(np.ascontiguousarray(whole.pixels).data), 2**16)
     facts = [*whole[2:], coloured, max(grey.shape), *checksum]
-    return np.concatenate([facts, image_copies.sketch(grey), _five_digits(values)], dtype="f4")
+    return np.concatenate(
+        [facts, image_copies.sketch(grey), _five_digits(values)], dtype="f4"
+    )
 
 
-def _close_up(path: Path, reading: ImageReading, read_grey: Callable[[Path], Array]) -> Array:
+def _close_up(
+    path: Path, reading: ImageReading, read_grey: Callable[[Path], Array]
+) -> Array:
     def compute(paths: list[Path]) -> Iterator[Array]:
         return (image_copies.close_up(read_grey(each)) for each in paths)
 
@@ -125,20 +134,30 @@ def _attempt(read: Callable[[Path], Any], path: Path) -> Any:
         return error
 
 
-def _all_or_refused(read: Callable[[Path], Any], paths: list[Path], mapper: Any = map) -> Iterator:
+def _all_or_refused(
+    read: Callable[[Path], Any], paths: list[Path], mapper: Any = map
+) -> Iterator:
     """What `read` makes of each file. After a failure it goes on, to count the others."""
     results = mapper(partial(_attempt, read), paths)
     for result in results:
         if isinstance(result, ValueError):
-            errors = [str(each) for each in (result, *results) if isinstance(each, ValueError)]
+            errors = [
+                str(each) for each in (result, *results) if isinstance(each, ValueError)
+            ]
             heading = f"{len(errors)} images cannot be used, among them these:"
-            raise ValueError("\n".join([heading, *errors[:3]] if errors[1:] else errors))
+            raise ValueError(
+                "\n".join([heading, *errors[:3]] if errors[1:] else errors)
+            )
         yield result
 
 
-def _describe_all(paths: list[Path], sets: Sequence[str], reading: ImageReading) -> Iterator[Array]:
+def _describe_all(
+    paths: list[Path], sets: Sequence[str], reading: ImageReading
+) -> Iterator[Array]:
     # We have our own limit on pixels, which is lower than the one that Pillow warns of.
-    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+    with warnings.catch_warnings(
+        action="ignore", category=Image.DecompressionBombWarning
+    ):
         largest = max(_all_or_refused(check_header, paths))
     with threadpool_limits(1), _workers(len(paths), largest) as pool:
         read = partial(_describe, sets=sets, reading=reading)
@@ -150,7 +169,9 @@ def _scale_notes(names: Array, peaks: Array) -> list[str]:
     deep = peaks > 0
     cure = "Set `white` to 4095 for a 12-bit camera, 16383 for 14 bits, or 65535 if they are dark"
     if deep.any() and peaks[deep].max() <= TWELVE_BITS:
-        what = "16-bit images that use 12 bits at most, and would be read as nearly black"
+        what = (
+            "16-bit images that use 12 bits at most, and would be read as nearly black"
+        )
         raise ValueError(f"{note(what, names[deep].tolist())[0]} {cure}.")
     dark = names[deep & (peaks <= FOURTEEN_BITS)].tolist()
     return note(f"Some 16-bit images use under a quarter of their range. {cure}", dark)
@@ -163,7 +184,9 @@ def describe(listing: Listing, sets: Sequence[str], reading: ImageReading) -> De
         check_range("white", reading.white, 1e-30, 1e30)
     names, paths = columns(sets), listing.paths()
     if not names or len(set(names)) < len(names):
-        raise ValueError(f"Name one or more different sets of features; got {list(sets)}.")
+        raise ValueError(
+            f"Name one or more different sets of features; got {list(sets)}."
+        )
     compute = partial(_describe_all, sets=sets, reading=reading)
     rows = _computed_once(paths, f"{list(sets)} {reading}", compute, "images")
     noted, sketches, values = np.split(rows, [len(FACTS), -len(names)], axis=1)
@@ -171,7 +194,8 @@ def describe(listing: Listing, sets: Sequence[str], reading: ImageReading) -> De
     files = np.array([image.name for image in listing.images], dtype=object)
     stacks = facts.pages > 1
     remarks = {
-        "Focus stacks on a bright ground, read by their darkest values": stacks & (facts.dark == 0),
+        "Focus stacks on a bright ground, read by their darkest values": stacks
+        & (facts.dark == 0),
         "Focus stacks on a dark ground, read by their brightest values": facts.dark,
         "Images whose transparency was ignored, unless the drawing lay in it": facts.transparent,
         "Images whose colour profile was ignored, so their colours may differ": facts.profiled,
@@ -180,7 +204,9 @@ def describe(listing: Listing, sets: Sequence[str], reading: ImageReading) -> De
     for what, has_one in remarks.items():
         notes += note(what, files[has_one > 0].tolist())
     # The cache holds single precision, from which five digits come back exactly.
-    table = pd.DataFrame(np.array([np.array(_five_digits(row)) for row in values]), columns=names)
+    table = pd.DataFrame(
+        np.array([np.array(_five_digits(row)) for row in values]), columns=names
+    )
     return Described(table, facts, sketches, notes)
 
 
@@ -189,17 +215,27 @@ def embed(listing: Listing, embedding: Embedding, reading: ImageReading) -> Arra
 
     def compute(paths: list[Path]) -> Iterator[Array]:
         for start in range(0, len(paths), BATCH):
-            pictures = (reading.picture(path).as_rgb() for path in paths[start : start + BATCH])
-            yield from embedding.describe(list(map(embedding.prepare, pictures))).astype("f4")
+            pictures = (
+                reading.picture(path).as_rgb() for path in paths[start : start + BATCH]
+            )
+            yield from embedding.describe(
+                list(map(embedding.prepare, pictures))
+            ).astype("f4")
 
-    return _computed_once(listing.paths(), f"{embedding.sha256} {reading}", compute, "embedding")
+    return _computed_once(
+        listing.paths(), f"{embedding.sha256} {reading}", compute, "embedding"
+    )
 
 
-def one_of_each(listing: Listing, described: Described, reading: ImageReading) -> Pictures:
+def one_of_each(
+    listing: Listing, described: Described, reading: ImageReading
+) -> Pictures:
     """Find the files that show one picture, so that it counts once and stays on one side."""
     paths, names = listing.paths(), [image.name for image in listing.images]
     seen: dict[bytes, int] = {}
-    digests = (hashlib.sha256(sketch.tobytes()).digest() for sketch in described.sketches)
+    digests = (
+        hashlib.sha256(sketch.tobytes()).digest() for sketch in described.sketches
+    )
     same = [seen.setdefault(digest, row) for row, digest in enumerate(digests)]
     distinct = list(seen.values())
     given: dict[int, set[str]] = {row: set() for row in distinct}
@@ -221,13 +257,23 @@ def one_of_each(listing: Listing, described: Described, reading: ImageReading) -
             given[groups[one]] = classes
     first = np.array([min(groups.subset(row)) for row in same])
     found = [given[groups[row]] for row in same]
-    labels = np.array([min(classes) if len(classes) == 1 else "" for classes in found], object)
+    labels = np.array(
+        [min(classes) if len(classes) == 1 else "" for classes in found], object
+    )
     disputed = np.array([len(classes) > 1 for classes in found])
-    copies = [f"{names[row]} = {names[to]}" for row, to in enumerate(first) if to != row]
+    copies = [
+        f"{names[row]} = {names[to]}" for row, to in enumerate(first) if to != row
+    ]
     notes = [
         *note("Copies of one picture, which must count once", copies),
-        *note("Copies in different classes, which so have none", list(compress(names, disputed))),
-        *note("Images that look like copies, but keep their different classes", sorted(apart)),
+        *note(
+            "Copies in different classes, which so have none",
+            list(compress(names, disputed)),
+        ),
+        *note(
+            "Images that look like copies, but keep their different classes",
+            sorted(apart),
+        ),
     ]
     return Pictures(first, labels, disputed, notes)
 
@@ -268,10 +314,14 @@ def image_features(
     """
     found, reading = list_folder(folder), ImageReading(crop, white)
     loose = [image.name for image in found.images if "/" not in image.name]
-    listing = found._replace(images=[image for image in found.images if "/" in image.name])
+    listing = found._replace(
+        images=[image for image in found.images if "/" in image.name]
+    )
     if not listing.images:
         require_classes(listing)
-    described = describe(listing, [features] if isinstance(features, str) else features, reading)
+    described = describe(
+        listing, [features] if isinstance(features, str) else features, reading
+    )
     rows = []
     for name, label in listing.images:
         parts = list(PurePosixPath(name).parts)
@@ -283,7 +333,10 @@ def image_features(
         *listing.notes,
         *described.notes,
         *note("Images left out, as they lie in no subfolder", loose),
-        *note("Images without a class, whose taxon is only their folder's name", unlabelled),
+        *note(
+            "Images without a class, whose taxon is only their folder's name",
+            unlabelled,
+        ),
         *one_of_each(listing, described, reading).notes,
     ]:
         warnings.warn(sentence, UserWarning, stacklevel=2)

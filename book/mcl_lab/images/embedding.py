@@ -16,13 +16,20 @@ from mcl_lab.records import without_home
 
 REVISIONS = {"facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 # Settings and weights, and nothing that could run.
-FILES = ["config.json", "preprocessor_config.json", "model.safetensors.index.json", "*.safetensors"]
+FILES = [
+    "config.json",
+    "preprocessor_config.json",
+    "model.safetensors.index.json",
+    "*.safetensors",
+]
 # These take RGB, and give a class token and patches, or a map of features. Others differ silently.
 FAMILIES = (
     *("dinov2", "vit", "deit", "beit", "clip", "clip_vision_model"),
     *("resnet", "regnet", "convnext", "convnextv2", "mobilenet_v2"),
 )
-DINO_PATCHES = 9  # a side; DINOv2 takes any number, and its usual 16 cost three times as much
+DINO_PATCHES = (
+    9  # a side; DINOv2 takes any number, and its usual 16 cost three times as much
+)
 
 
 def _download(name: str, revision: str | None) -> Path:
@@ -53,19 +60,25 @@ class Embedding:
             repository, _, revision = name.partition("@")
             self.folder = _download(repository, revision or REVISIONS.get(repository))
             self.name = f"{repository}@{self.folder.name}"
-        if not (self.folder / "config.json").is_file() or not any(self.folder.glob(FILES[-1])):
+        if not (self.folder / "config.json").is_file() or not any(
+            self.folder.glob(FILES[-1])
+        ):
             raise ValueError(
                 f"The embedding {name!r} needs a config.json and weights in a .safetensors file. "
                 "Other kinds of weights can run code, so they are not loaded."
             )
-        family = json.loads((self.folder / "config.json").read_bytes()).get("model_type")
+        family = json.loads((self.folder / "config.json").read_bytes()).get(
+            "model_type"
+        )
         if family not in FAMILIES:
             raise ValueError(
                 f"The embedding {name!r} is of the family {family!r}, which we cannot read. "
                 f"Choose a model of one of these: {', '.join(FAMILIES)}."
             )
         digest = hashlib.sha256()
-        for path in sorted((path for each in FILES for path in self.folder.glob(each)), key=str):
+        for path in sorted(
+            (path for each in FILES for path in self.folder.glob(each)), key=str
+        ):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         self.sha256 = digest.hexdigest()
@@ -83,7 +96,9 @@ class Embedding:
             )
         except (ImportError, OSError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]
-            raise ValueError(f"Cannot load the embedding {self.name}: {reason}") from None
+            raise ValueError(
+                f"Cannot load the embedding {self.name}: {reason}"
+            ) from None
         return getattr(network, "vision_model", network).float().eval()
 
     @cached_property
@@ -92,7 +107,11 @@ class Embedding:
         config, path = self._network.config, self.folder / "preprocessor_config.json"
         stated = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
         dino = config.model_type == "dinov2"
-        side = DINO_PATCHES * config.patch_size if dino else getattr(config, "image_size", 224)
+        side = (
+            DINO_PATCHES * config.patch_size
+            if dino
+            else getattr(config, "image_size", 224)
+        )
         mean = stated.get("image_mean", [0.485, 0.456, 0.406])  # ImageNet's
         spread = stated.get("image_std", [0.229, 0.224, 0.225])
         return side, np.float32(mean), np.float32(spread)  # type: ignore[return-value]
@@ -100,7 +119,9 @@ class Embedding:
     def prepare(self, picture: Image.Image) -> Array:
         """The network's input for a whole RGB picture, squeezed into a square."""
         side, mean, spread = self._input
-        square = np.asarray(picture.resize((side, side), Image.Resampling.BICUBIC), np.float32)
+        square = np.asarray(
+            picture.resize((side, side), Image.Resampling.BICUBIC), np.float32
+        )
         return ((square / 255 - mean) / spread).transpose(2, 0, 1)
 
     def describe(self, inputs: Sequence[Array]) -> Array:
@@ -114,4 +135,6 @@ class Embedding:
             parts = [states[:, 0], states[:, 1:].mean(axis=1)]
         else:
             parts = [states.mean(axis=(2, 3))]
-        return np.hstack([part / np.linalg.norm(part, axis=1, keepdims=True) for part in parts])
+        return np.hstack(
+            [part / np.linalg.norm(part, axis=1, keepdims=True) for part in parts]
+        )

@@ -29,7 +29,9 @@ def write_example(folder: Path, seed: int = 0, slides: Sequence[str] = ("",)) ->
 
     for name, (source, n_unlabelled) in PHOTOGRAPHS.items():
         photograph = getattr(data, source)()
-        corners = list(product(*(range(0, side - SIDE + 1, SIDE) for side in photograph.shape[:2])))
+        corners = list(
+            product(*(range(0, side - SIDE + 1, SIDE) for side in photograph.shape[:2]))
+        )
         order = task_rng(seed, "example", name).permutation(len(corners))
         rng = task_rng(seed, "slides", name)
         dealt = rng.choice(slides, n_unlabelled, p=rng.dirichlet(np.ones(len(slides))))

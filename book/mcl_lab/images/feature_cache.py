@@ -30,7 +30,9 @@ def _code() -> bytes:
     ours = [path for pattern in SOURCES for path in HERE.glob(pattern)]
     paths = sorted([*FEATURES.glob("*.py"), *ours])
     decoders = f"{version('pillow')} {version('tifffile')}".encode()
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths) + decoders).digest()
+    return hashlib.sha256(
+        b"".join(path.read_bytes() for path in paths) + decoders
+    ).digest()
 
 
 def key(path: Path, recipe: str) -> str:
@@ -45,10 +47,14 @@ def _execute(statement: str, rows: Sequence[tuple]) -> list[tuple | None]:
         location().parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(location(), timeout=30)) as store, store:
             store.execute("PRAGMA synchronous = OFF")
-            store.execute("CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, value BLOB)")
+            store.execute(
+                "CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, value BLOB)"
+            )
             return [store.execute(statement, row).fetchone() for row in rows]
     except (OSError, sqlite3.Error) as error:
-        warnings.warn(f"Features are not kept for a rerun: {location()}: {error}", stacklevel=1)
+        warnings.warn(
+            f"Features are not kept for a rerun: {location()}: {error}", stacklevel=1
+        )
         return [None] * len(rows)
 
 
@@ -58,7 +64,9 @@ def _sealed(key: str, content: bytes) -> bytes:
 
 
 def recall(keys: Sequence[str]) -> dict[str, Array]:
-    statement = "SELECT CAST(value AS BLOB) FROM features WHERE key = ? AND value NOT NULL"
+    statement = (
+        "SELECT CAST(value AS BLOB) FROM features WHERE key = ? AND value NOT NULL"
+    )
     found = _execute(statement, [(each,) for each in keys])
     return {
         each: np.frombuffer(row[0], "<f4", offset=SEAL)
@@ -68,5 +76,8 @@ def recall(keys: Sequence[str]) -> dict[str, Array]:
 
 
 def keep(values: dict[str, Array]) -> None:
-    rows = [(each, _sealed(each, value.astype("<f4").tobytes())) for each, value in values.items()]
+    rows = [
+        (each, _sealed(each, value.astype("<f4").tobytes()))
+        for each, value in values.items()
+    ]
     _execute("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)

@@ -17,20 +17,27 @@ from mcl_lab.images.image_file import Picture
 
 class FeatureSet(NamedTuple):
     columns: list[str]
-    compute: Callable[[Picture, Array], Array]  # from a picture and its grey levels, 0 to 255
-    logarithm: bool = False  # the values span orders of magnitude; their logs are nearer Gaussian
+    compute: Callable[
+        [Picture, Array], Array
+    ]  # from a picture and its grey levels, 0 to 255
+    logarithm: bool = (
+        False  # the values span orders of magnitude; their logs are nearer Gaussian
+    )
 
 
 FEATURE_SETS = {
     "haralick": FeatureSet(
-        HARALICK_NAMES, lambda _, grey: haralick(np.rint(grey).astype(np.uint8)), logarithm=True
+        HARALICK_NAMES,
+        lambda _, grey: haralick(np.rint(grey).astype(np.uint8)),
+        logarithm=True,
     ),
     "local_linear": FeatureSet(
         LOCAL_LINEAR_NAMES, lambda _, grey: dct_variances(grey), logarithm=True
     ),
     "shape": FeatureSet(SHAPE_NAMES, lambda _, grey: ring_statistics(grey)),
     "colour": FeatureSet(
-        COLOUR_NAMES, lambda picture, _: colour_moments(picture.pixels, white=picture.white)
+        COLOUR_NAMES,
+        lambda picture, _: colour_moments(picture.pixels, white=picture.white),
     ),
     "size": FeatureSet(
         ["short_side", "long_side"], lambda _, grey: np.sort(grey.shape), logarithm=True

@@ -21,7 +21,9 @@ DIFFERENT = 0.18  # the detail of different pictures correlates below 0.15
 
 
 def _resized(grey: Array, shape: tuple[int, ...], how: Image.Resampling) -> Array:
-    return np.asarray(Image.fromarray(grey.astype(np.float32)).resize((shape[1], shape[0]), how))
+    return np.asarray(
+        Image.fromarray(grey.astype(np.float32)).resize((shape[1], shape[0]), how)
+    )
 
 
 def sketch(grey: Array) -> Array:
@@ -42,7 +44,9 @@ def _turned(grey: Array, way: int) -> Array:
 def _outlines(sketches: Array) -> Array:
     """Each pixel less its surroundings, clipped so that one strong edge does not decide."""
     grey = sketches.reshape(-1, SKETCH, SKETCH)
-    around = grey[:, :-2, 1:-1] + grey[:, 2:, 1:-1] + grey[:, 1:-1, :-2] + grey[:, 1:-1, 2:]
+    around = (
+        grey[:, :-2, 1:-1] + grey[:, 2:, 1:-1] + grey[:, 1:-1, :-2] + grey[:, 1:-1, 2:]
+    )
     detail = (grey[:, 1:-1, 1:-1] - around / 4).clip(-2, 2)
     return normalize(detail.reshape(len(grey), -1)).reshape(detail.shape)
 
@@ -52,8 +56,12 @@ def _suspects(sketches: Array) -> Iterator[tuple[int, int, int, Array]]:
     if len(sketches) < 2:
         return
     outlines = _outlines(sketches)
-    folded = sum(_turned(outlines, way)[:, : SKETCH // 2, : SKETCH // 2] for way in range(8))
-    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(sketches) - 1), algorithm="brute")
+    folded = sum(
+        _turned(outlines, way)[:, : SKETCH // 2, : SKETCH // 2] for way in range(8)
+    )
+    search = NearestNeighbors(
+        n_neighbors=min(NEIGHBOURS, len(sketches) - 1), algorithm="brute"
+    )
     with config_context(working_memory=64):
         nearest = search.fit(np.reshape(folded, (len(sketches), -1))).kneighbors()[1]
     places = np.arange(outlines[0].size).reshape(outlines[0].shape)
@@ -63,7 +71,9 @@ def _suspects(sketches: Array) -> Iterator[tuple[int, int, int, Array]]:
         likeness = outlines[others] @ outlines[row][ways]
         gaps = 1 - likeness.max(axis=1)
         # Among look-alikes, a copy is far nearer than the rest.
-        reach = np.clip(0.6 * gaps.max(), 0.02, 0.4) if len(others) == NEIGHBOURS else 0.4
+        reach = (
+            np.clip(0.6 * gaps.max(), 0.02, 0.4) if len(others) == NEIGHBOURS else 0.4
+        )
         for near in np.flatnonzero(gaps < reach):
             yield row, others[near], likeness[near].argmax(), others[gaps >= reach]
 
@@ -76,15 +86,31 @@ def _agreement(first: Array, second: Array, way: int = 0) -> float:
     alike = (_resized(grey, shape, Image.Resampling.BOX) for grey in (first, second))
     a, b = (np.diff(np.diff(grey, axis=0), axis=1).clip(-4, 4) for grey in alike)
     total = (a * b).sum()
-    return total / np.linalg.norm(a) / np.linalg.norm(b) if total > 8 * np.linalg.norm(a * b) else 0
+    return (
+        total / np.linalg.norm(a) / np.linalg.norm(b)
+        if total > 8 * np.linalg.norm(a * b)
+        else 0
+    )
 
 
-def near_copies(sketches: Array, close_up_of: Callable[[int], Array]) -> Iterator[tuple[int, int]]:
+def near_copies(
+    sketches: Array, close_up_of: Callable[[int], Array]
+) -> Iterator[tuple[int, int]]:
     """Pairs of rows that seem to show the same picture."""
     for row, other, way, unlike in _suspects(sketches):
         own = close_up_of(row)
         if (agreement := _agreement(own, close_up_of(other), way)) > DIFFERENT:
-            checks = product(unlike[:2], {0, way})  # either of the pair may be the turned one
-            camera = max([0, *(_agreement(own, close_up_of(each), turn) for each, turn in checks)])
+            checks = product(
+                unlike[:2], {0, way}
+            )  # either of the pair may be the turned one
+            camera = max(
+                [
+                    0,
+                    *(
+                        _agreement(own, close_up_of(each), turn)
+                        for each, turn in checks
+                    ),
+                ]
+            )
             if agreement > DIFFERENT + camera:
                 yield row, other

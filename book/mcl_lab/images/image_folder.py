@@ -7,11 +7,26 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
-SYSTEM = ("@eaDir", "@Recycle", "@Recently-Snapshot", "#recycle", "#snapshot", "$RECYCLE.BIN")
+SYSTEM = (
+    "@eaDir",
+    "@Recycle",
+    "@Recently-Snapshot",
+    "#recycle",
+    "#snapshot",
+    "$RECYCLE.BIN",
+)
 HIDDEN = (".", "__MACOSX", "System Volume Information", "lost+found", *SYSTEM)
 UNLABELLED = ("unlabelled", "unlabeled")
 SPLITS = ("train", "training", "val", "valid", "validation", "test", "testing")
-NO_CLASS_PERHAPS = (*SPLITS, "unknown", "unsorted", "unidentified", "unclassified", "new", "images")
+NO_CLASS_PERHAPS = (
+    *SPLITS,
+    "unknown",
+    "unsorted",
+    "unidentified",
+    "unclassified",
+    "new",
+    "images",
+)
 MAX_IMAGES = 100_000
 
 
@@ -57,16 +72,32 @@ def _printable(name: str) -> str:
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Every file, through links too. A folder that is empty or not entered stands for itself."""
     above = (*above, folder.resolve())
-    for path in sorted(folder.iterdir(), key=str):  # on Windows, paths sort without case
-        enter = path.is_dir() and not path.name.startswith(HIDDEN) and path.resolve() not in above
-        enter = enter and not (path / "provenance.yml").exists()  # a run, and its figures
+    for path in sorted(
+        folder.iterdir(), key=str
+    ):  # on Windows, paths sort without case
+        enter = (
+            path.is_dir()
+            and not path.name.startswith(HIDDEN)
+            and path.resolve() not in above
+        )
+        enter = (
+            enter and not (path / "provenance.yml").exists()
+        )  # a run, and its figures
         yield from (list(_walk(path, above)) if enter else []) or [path]
 
 
 def _split_folders(names: Sequence[PurePosixPath]) -> set[str]:
     """Subfolders such as train/ and test/, if they hold folders of classes and so are none."""
-    splits = [name for name in names if name.parent.name and name.parts[0].casefold() in SPLITS]
-    return {name.parts[0] for name in splits} if any(len(n.parts) > 2 for n in splits) else set()
+    splits = [
+        name
+        for name in names
+        if name.parent.name and name.parts[0].casefold() in SPLITS
+    ]
+    return (
+        {name.parts[0] for name in splits}
+        if any(len(n.parts) > 2 for n in splits)
+        else set()
+    )
 
 
 def list_folder(folder: str | Path) -> Listing:
@@ -85,10 +116,14 @@ def list_folder(folder: str | Path) -> Listing:
             others.append(_printable(name))
         else:
             names.append(PurePosixPath(name))
-    if odd := [_printable(str(name)) for name in names if _printable(str(name)) != str(name)]:
+    if odd := [
+        _printable(str(name)) for name in names if _printable(str(name)) != str(name)
+    ]:
         raise ValueError(note("Rename the images whose names are not UTF-8", odd)[0])
     if len(names) > MAX_IMAGES:
-        raise ValueError(f"{folder} holds {len(names):,} images; the limit is {MAX_IMAGES:,}.")
+        raise ValueError(
+            f"{folder} holds {len(names):,} images; the limit is {MAX_IMAGES:,}."
+        )
 
     splits, images, deeper = _split_folders(names), [], set()
     for file in names:
@@ -105,9 +140,18 @@ def list_folder(folder: str | Path) -> Listing:
         if plain in NO_CLASS_PERHAPS or spelled.count(plain) > 1
     ]
     layout = [
-        *note("Folders that were merged, their subfolders being the classes", sorted(splits)),
-        *note("Inner folders whose images count to the class or slide around them", sorted(deeper)),
-        *note("Folders taken as classes of their own, which you may not have meant", doubtful),
+        *note(
+            "Folders that were merged, their subfolders being the classes",
+            sorted(splits),
+        ),
+        *note(
+            "Inner folders whose images count to the class or slide around them",
+            sorted(deeper),
+        ),
+        *note(
+            "Folders taken as classes of their own, which you may not have meant",
+            doubtful,
+        ),
     ]
     passed_over = [
         *note("Files passed over, not being PNG, JPEG, TIFF or BMP", others),

@@ -39,7 +39,8 @@ class Look(Kept):
         return {
             "grey, unlike the run's images": ~coloured & (self.coloured > 0.99),
             "in colour, unlike the run's images": coloured & (self.coloured < 0.01),
-            "smaller than the run's images": (sizes < 1 / RESIZED) & (ratio < 1 / RESIZED),
+            "smaller than the run's images": (sizes < 1 / RESIZED)
+            & (ratio < 1 / RESIZED),
             "larger than the run's images": (sizes > RESIZED) & (ratio > RESIZED),
         }
 
@@ -57,7 +58,9 @@ class ImageModel(Kept):
     embedding: KeptEmbedding | None
     namer: Namer
     look: Look | None = None
-    shares: list[PositiveFloat] | None = None  # of the classes, if a random sample showed them
+    shares: list[PositiveFloat] | None = (
+        None  # of the classes, if a random sample showed them
+    )
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -79,26 +82,38 @@ class ImageModel(Kept):
     @classmethod
     def load(cls, folder: Path) -> Self:
         if not (path := folder / FILE).is_file():
-            raise ValueError(f"{folder} has no {FILE}. Make one with `mcl run own_images`.")
+            raise ValueError(
+                f"{folder} has no {FILE}. Make one with `mcl run own_images`."
+            )
         try:
             return cls.model_validate_json(path.read_bytes())
         except ValidationError as errors:
             error = errors.errors()[0]
             if error["loc"] == ("format",):
-                raise ValueError(f"{path} was written by a later release. Update mcl.") from None
+                raise ValueError(
+                    f"{path} was written by a later release. Update mcl."
+                ) from None
             where = ".".join(map(str, error["loc"]))
             raise ValueError(f"{path} is damaged: {where} {error['msg']}.") from None
 
     def answers(
-        self, features: pd.DataFrame, embedded: Array | None, shares: Array | None = None
+        self,
+        features: pd.DataFrame,
+        embedded: Array | None,
+        shares: Array | None = None,
     ) -> pd.DataFrame:
         """A row of answers for each image, among classes of its own `shares` or else the run's."""
         X = for_gaussians(features, self.features)
         if self.embedding and embedded is not None:
             X = np.hstack([X, self.embedding.project(embedded)])
         shares = np.array([self.shares or [np.nan]]) if shares is None else shares
-        order = np.argsort(-softmax(self.namer.scores(X), axis=1), axis=1, kind="stable")
-        ranked, confidence = np.array(self.classes, object)[order], self.namer.confidence(X, shares)
+        order = np.argsort(
+            -softmax(self.namer.scores(X), axis=1), axis=1, kind="stable"
+        )
+        ranked, confidence = (
+            np.array(self.classes, object)[order],
+            self.namer.confidence(X, shares),
+        )
         doubts = {
             "unlike its class": self.namer.distances(X) > self.namer.reach,
             "low confidence": confidence < self.review_below,
@@ -106,5 +121,9 @@ class ImageModel(Kept):
             "no random sample": np.isnan(shares[:, 0]) & (self.format > 1),
         }
         reason = np.select(list(doubts.values()), list(doubts), "")
-        names = {"prediction": ranked[:, 0], "confidence": confidence, "runner_up": ranked[:, 1]}
+        names = {
+            "prediction": ranked[:, 0],
+            "confidence": confidence,
+            "runner_up": ranked[:, 1],
+        }
         return pd.DataFrame(names).assign(review=reason != "", reason=reason)

@@ -23,7 +23,9 @@ def _finite(values: Any) -> Array:
     return np.asarray_chkfinite(array, float)
 
 
-Numbers = Annotated[Array, PlainValidator(_finite), PlainSerializer(np.ndarray.tolist, list)]
+Numbers = Annotated[
+    Array, PlainValidator(_finite), PlainSerializer(np.ndarray.tolist, list)
+]
 
 
 class Kept(BaseModel):
@@ -48,7 +50,9 @@ def principal_axes(embedded: Array, n_classes: int) -> Axes:
     count = min(max(3 * n_classes, 16), 128, max(n_rows // 5, 1), width)
     mean = embedded.mean(axis=0, dtype=float)
     centred = embedded - mean
-    _, directions = eigh(centred.T @ centred, subset_by_index=(width - count, width - 1))
+    _, directions = eigh(
+        centred.T @ centred, subset_by_index=(width - count, width - 1)
+    )
     return Axes(mean=mean, directions=directions)
 
 
@@ -75,7 +79,9 @@ class Namer(Kept):
     ceiling: float = 1  # the most confidence that the hidden labels support
 
     def scores(self, X: Array) -> Array:
-        return ((X - self.mean) / self.scale @ self.weights + self.offsets) / self.temperature
+        return (
+            (X - self.mean) / self.scale @ self.weights + self.offsets
+        ) / self.temperature
 
     def distances(self, X: Array) -> Array:
         """From each row to the centre of the class that it is given."""
@@ -105,8 +111,14 @@ def as_numbers(model: FewLabelClassifier, X: Array, codes: Array) -> Namer:
         temperature=model.temperature_,
         centres=moments.standardize(model.means_),
         reach=0,
-        ceiling=np.max((right + 2) / (np.arange(1, len(right) + 1) + 4)),  # Agresti and Coull
+        ceiling=np.max(
+            (right + 2) / (np.arange(1, len(right) + 1) + 4)
+        ),  # Agresti and Coull
     )
     low, usual, high = np.quantile(namer.distances(X), [0.25, 0.5, 0.75])
-    reach = max(high + 3 * (high - low), 2 * high)  # Tukey's outer fence, if that is wide
-    return namer.model_copy(update={"reach": float(reach), "usual": float(usual) + 1e-9})
+    reach = max(
+        high + 3 * (high - low), 2 * high
+    )  # Tukey's outer fence, if that is wide
+    return namer.model_copy(
+        update={"reach": float(reach), "usual": float(usual) + 1e-9}
+    )

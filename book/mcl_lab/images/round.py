@@ -22,7 +22,10 @@ ADVICE = {
 
 def thumbnail(file: str, settings: Settings, side: int) -> str:
     """The image as an address that holds it."""
-    picture, jpeg = settings.reading.picture(settings.listing.folder / file).as_rgb(), io.BytesIO()
+    picture, jpeg = (
+        settings.reading.picture(settings.listing.folder / file).as_rgb(),
+        io.BytesIO(),
+    )
     picture.thumbnail((side, side))
     picture.save(jpeg, "JPEG", quality=80)
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
@@ -51,7 +54,10 @@ def show_round(result: NamedImages, settings: Settings) -> None:
     text, groups = [], []
     for why, rows in result.to_label.groupby("why", sort=False):
         text.append(ADVICE[why].format(len(rows)))
-        tiles = (_tile(f, why, hints[f] if why == "doubtful" else "", settings) for f in rows.file)
+        tiles = (
+            _tile(f, why, hints[f] if why == "doubtful" else "", settings)
+            for f in rows.file
+        )
         groups.append(f'<p>{text[-1]}</p><div class="tiles">{"".join(tiles)}</div>')
     saved = f"labels-{len(settings.labels) + 1}.csv"
     files = shlex.quote(json.dumps([*settings.labels, saved], ensure_ascii=False))
@@ -64,7 +70,9 @@ def show_round(result: NamedImages, settings: Settings) -> None:
         script=_asset(".js"),
         open="open" if settings.images else "",
         count=len(result.to_label),
-        menu="".join(f'<option value="{escape(name)}"></option>' for name in result.counts.label),
+        menu="".join(
+            f'<option value="{escape(name)}"></option>' for name in result.counts.label
+        ),
         tiles="".join(groups),
         saved=saved,
         then=escape(text[-1]),

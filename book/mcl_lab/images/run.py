@@ -91,22 +91,32 @@ def _features(found: Collection, sets: list[str], n_classes: int) -> tuple[Array
     if not found.embedding or found.embedded is None:
         return X, None
     axes = naming.principal_axes(found.embedded[rows], n_classes)
-    kept = KeptEmbedding(name=found.embedding.name, sha256=found.embedding.sha256, **dict(axes))
+    kept = KeptEmbedding(
+        name=found.embedding.name, sha256=found.embedding.sha256, **dict(axes)
+    )
     return np.hstack([X, axes.project(found.embedded[rows])]), kept
 
 
-def _hidden(drawn: pd.DataFrame, chances: Array, mixes: Array, classes: list[str]) -> pd.DataFrame:
+def _hidden(
+    drawn: pd.DataFrame, chances: Array, mixes: Array, classes: list[str]
+) -> pd.DataFrame:
     names = first_highest(chances)
     # An answer was drawn from its slide's mix, but a label in a class's folder was not.
-    chances = chances * np.where(drawn[["in_pool"]], np.nan_to_num(mixes[drawn.number], nan=1), 1)
+    chances = chances * np.where(
+        drawn[["in_pool"]], np.nan_to_num(mixes[drawn.number], nan=1), 1
+    )
     confidence = (chances[np.arange(len(names)), names] / chances.sum(axis=1)).round(4)
     hidden = drawn[["file", "label"]].assign(
         prediction=np.take(classes, names), confidence=confidence
     )
-    return hidden.assign(suspect=(hidden.prediction != hidden.label) & (confidence > SUSPECT))
+    return hidden.assign(
+        suspect=(hidden.prediction != hidden.label) & (confidence > SUSPECT)
+    )
 
 
-def _predictions(files: pd.DataFrame, named: pd.DataFrame, suspects: pd.Index) -> pd.DataFrame:
+def _predictions(
+    files: pd.DataFrame, named: pd.DataFrame, suspects: pd.Index
+) -> pd.DataFrame:
     # A labelled image needs a second look only if its label is in doubt.
     reason = np.select(
         [files.picture.isin(suspects), files.label != "", files.disputed],
@@ -129,7 +139,9 @@ def _accuracy_table(promised: Promise) -> pd.DataFrame:
 
 def _to_label(drawn: pd.DataFrame, chances: Array, most: int) -> pd.DataFrame:
     unknown = drawn.label == ""
-    random = drawn[unknown & drawn.wanted].sort_values(["number", "lot"])[: slides.MOST_ASKED]
+    random = drawn[unknown & drawn.wanted].sort_values(["number", "lot"])[
+        : slides.MOST_ASKED
+    ]
     rest = unknown & ~drawn.wanted
     doubtful = drawn[rest].iloc[doubtful_first(chances[rest])[:most]]
     asked = pd.concat([random.assign(why="random"), doubtful.assign(why="doubtful")])
@@ -138,7 +150,9 @@ def _to_label(drawn: pd.DataFrame, chances: Array, most: int) -> pd.DataFrame:
 
 def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel]:
     files = found.files
-    drawn = slides.draw(files[files.picture == files.index], settings.sample, settings.seed)
+    drawn = slides.draw(
+        files[files.picture == files.index], settings.sample, settings.seed
+    )
     classes = sorted({*files.label} - {""})
     codes, pool = pd.Index(classes).get_indexer(drawn.label), drawn.in_pool.to_numpy()
     X, embedding = _features(found, settings.feature_sets, len(classes))
@@ -148,7 +162,9 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
     mixes = promised.mixes
     model = ImageModel(
         classes=classes,
-        unchecked=[name for code, name in enumerate(classes) if (codes == code).sum() == 1],
+        unchecked=[
+            name for code, name in enumerate(classes) if (codes == code).sum() == 1
+        ],
         features=settings.feature_sets,
         embedding=embedding,
         namer=naming.as_numbers(learner, X, codes),
@@ -157,7 +173,9 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
         **settings.model_dump(include={"crop", "white", "review_below"}),
     )
     hidden = _hidden(drawn[checked], learner.cv_proba_[checked], mixes, classes)
-    answers = model.answers(found.features, found.embedded, mixes[drawn.number[files.picture]])
+    answers = model.answers(
+        found.features, found.embedded, mixes[drawn.number[files.picture]]
+    )
     predictions = _predictions(files, answers, hidden.index[hidden.suspect])
     named = predictions.loc[drawn.index[codes == NO_LABEL]]
 
@@ -175,10 +193,16 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
         to_review=tally(named.prediction[named.review]),
         answered=tally(drawn.label[pool]),
     )
-    unchecked = [name for code, name in enumerate(classes) if code not in promised.checked]
+    unchecked = [
+        name for code, name in enumerate(classes) if code not in promised.checked
+    ]
     cautions = slides.cautions(drawn, settings.sample)
-    cautions += note("New classes in your answers", sorted({*classes} - {*drawn.label[~pool]}))
-    cautions += note("Classes with too few labels to check, outside every promise", unchecked)
+    cautions += note(
+        "New classes in your answers", sorted({*classes} - {*drawn.label[~pool]})
+    )
+    cautions += note(
+        "Classes with too few labels to check, outside every promise", unchecked
+    )
     result = NamedImages(
         predictions=predictions,
         counts=counts,
@@ -191,7 +215,9 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
         cautions=cautions,
         notes=found.notes,
         slides=slides.table(np.array(promised.by_slide), classes, drawn, files),
-        stacks=found.facts.set_index(files.file).query("pages > 1")[["pages", "dark"]].astype(int),
+        stacks=found.facts.set_index(files.file)
+        .query("pages > 1")[["pages", "dark"]]
+        .astype(int),
     )
     return result, model
 
@@ -221,7 +247,11 @@ def name_images(folder: str | os.PathLike[str], **parameters: Any) -> NamedImage
                 # Excel reads UTF-8, and saves it again, only after a byte order mark.
                 marked = name == "to_label" or not table.to_csv().isascii()
                 if len(table) or name != "slides":
-                    write_csv(table, output / f"{name}.csv", "utf-8-sig" if marked else "utf-8")
+                    write_csv(
+                        table,
+                        output / f"{name}.csv",
+                        "utf-8-sig" if marked else "utf-8",
+                    )
     return result
 
 
@@ -234,27 +264,40 @@ def predict(folder: Path, new: Path, options: Mapping[str, Any]) -> pd.DataFrame
         raise ValueError(f"{folder} names images, so {new} must be a folder of them.")
     settings = Settings.parse(
         model.model_dump(include={"crop", "white", "review_below"})
-        | {"images": str(new), "embedding": model.embedding.name if model.embedding else ""}
+        | {
+            "images": str(new),
+            "embedding": model.embedding.name if model.embedding else "",
+        }
         | dict(options)
     )
     listing, reading = settings.listing, settings.reading
     if not listing.images:
         raise ValueError(f"{new} holds no PNG, JPEG, TIFF or BMP file.")
     place = "" if "embedding" in options else settings.embedding
-    if "@" not in place and not Path(place).expanduser().is_dir():  # the hub is not asked for it
-        raise ValueError(f"The run's embedding is not in {place}. Set `embedding` to its folder.")
+    if (
+        "@" not in place and not Path(place).expanduser().is_dir()
+    ):  # the hub is not asked for it
+        raise ValueError(
+            f"The run's embedding is not in {place}. Set `embedding` to its folder."
+        )
     embedding = Embedding(settings.embedding) if settings.embedding else None
     if (embedding and embedding.sha256) != (model.embedding and model.embedding.sha256):
-        raise ValueError(f"The run was not made with the embedding {settings.embedding!r}.")
+        raise ValueError(
+            f"The run was not made with the embedding {settings.embedding!r}."
+        )
     described = describe(listing, model.features, reading)
     embedded = embed(listing, embedding, reading) if embedding else None
     model = model.model_copy(update={"review_below": settings.review_below})
     table = model.answers(described.features, embedded)
     table.insert(0, "file", [image.name for image in listing.images])
     sentences = [*listing.passed_over, *described.notes]
-    for how, rows in (model.look.differences(described.facts) if model.look else {}).items():
+    for how, rows in (
+        model.look.differences(described.facts) if model.look else {}
+    ).items():
         table.loc[rows, ["review", "reason"]] = [True, how]
-        sentences += note(f"Images that are {how}, and so hard to name", table.file[rows].tolist())
+        sentences += note(
+            f"Images that are {how}, and so hard to name", table.file[rows].tolist()
+        )
     for sentence in sentences:
         warnings.warn(sentence, UserWarning, stacklevel=2)
     return table

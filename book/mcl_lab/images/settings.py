@@ -26,7 +26,9 @@ def _whole_if_file(value: Any) -> Any:
 
 class ImageSettings(BaseSettings):
     images: Location = ""
-    labels: Annotated[Items[Location], BeforeValidator(_whole_if_file)] = Field(default=[])
+    labels: Annotated[Items[Location], BeforeValidator(_whole_if_file)] = Field(
+        default=[]
+    )
     sample: ToLabel = 100
     doubtful: ToLabel = 30
     new_classes: Items[str] = Field(default=[])

@@ -54,8 +54,12 @@ def summary(result: NamedImages, settings: Settings) -> list[str]:
     )
     trust = f"{TRUST[stated.measure].format(stated.value)} "
     trust += f"(95% interval {stated.low:.0%} to {stated.high:.0%})."
-    found = f"Named {page.count(len(rows), 'image')}, with {rows.review.sum()} in doubt."
-    counts = f"The counts rest on a random sample of {result.sample_size} that you labelled."
+    found = (
+        f"Named {page.count(len(rows), 'image')}, with {rows.review.sum()} in doubt."
+    )
+    counts = (
+        f"The counts rest on a random sample of {result.sample_size} that you labelled."
+    )
     if result.counts.estimated.isna().any():
         counts = "A tally of names can be far from the count. For counts, label the random sample."
         if rows.review.all():
@@ -64,9 +68,15 @@ def summary(result: NamedImages, settings: Settings) -> list[str]:
         found = "There is no image to name: put some in a subfolder called unlabelled."
         counts = "The labels are checked below, and mcl predict can name images later."
     elif rows.empty:
-        found, trust, counts = "You have labelled every image, so the counts are exact.", "", ""
+        found, trust, counts = (
+            "You have labelled every image, so the counts are exact.",
+            "",
+            "",
+        )
     open_slides = result.slides.slide[result.slides.estimated.isna()].unique().tolist()
-    lacking = note("Slides that need more random answers for their own counts", open_slides)
+    lacking = note(
+        "Slides that need more random answers for their own counts", open_slides
+    )
     opening = ["" if settings.images else example, f"{found} {trust}", counts]
     return [*opening, *(lacking if result.sample_size else []), *result.cautions]
 
@@ -74,7 +84,9 @@ def summary(result: NamedImages, settings: Settings) -> list[str]:
 def accuracy_table(result: NamedImages) -> pd.DataFrame:
     def cells(table: pd.DataFrame) -> dict[str, str]:
         return {
-            MEASURES[measure]: f"{100 * value:.0f} ({100 * low:.0f} to {100 * high:.0f})"
+            MEASURES[
+                measure
+            ]: f"{100 * value:.0f} ({100 * low:.0f} to {100 * high:.0f})"
             for measure, value, low, high in table.itertuples(index=False)
         }
 
@@ -86,7 +98,11 @@ def what_was_read(result: NamedImages, settings: Settings) -> list[str]:
     sets = [name.replace("_", " ") for name in settings.feature_sets]
     if settings.embedding:
         sets.append(f"the embedding {settings.embedding}")
-    frame = "whole frame" if settings.crop == 1 else f"central {settings.crop:.0%} of each side"
+    frame = (
+        "whole frame"
+        if settings.crop == 1
+        else f"central {settings.crop:.0%} of each side"
+    )
     shortcuts = [name for name in ("colour", "size") if name in sets]
     warning = (
         f"If staining, lighting or framing differ by class, {' and '.join(shortcuts)} can be a "
@@ -106,28 +122,43 @@ def what_was_read(result: NamedImages, settings: Settings) -> list[str]:
 def class_table(result: NamedImages) -> pd.DataFrame:
     classes = result.counts.set_index("label")
     cells = classes[["estimated", "low", "high"]].dropna()
-    counts = {name: "{:.0f} ({:.0f} to {:.0f})".format(*row) for name, row in cells.iterrows()}
+    counts = {
+        name: "{:.0f} ({:.0f} to {:.0f})".format(*row) for name, row in cells.iterrows()
+    }
 
     def right_among(column: str) -> pd.Series:
-        right = (result.hidden.label == result.hidden.prediction).groupby(result.hidden[column])
+        right = (result.hidden.label == result.hidden.prediction).groupby(
+            result.hidden[column]
+        )
         return right.sum().astype(str) + " of " + right.size().astype(str)
 
     table = classes.assign(
         count=counts, found=right_among("label"), right=right_among("prediction")
     )
-    shown = [*["count"] * bool(counts), "found", "right", "labels", "named", "to_review"]
+    shown = [
+        *["count"] * bool(counts),
+        "found",
+        "right",
+        "labels",
+        "named",
+        "to_review",
+    ]
     return table[shown].rename(columns={"to_review": "to review"})
 
 
 def most_confused(result: NamedImages) -> tuple[pd.DataFrame, str]:
     """The pairs of classes that are mixed up, the worst first."""
     wrong = result.hidden[result.hidden.label != result.hidden.prediction]
-    torn = named(result).query("confidence < 0.75 * confidence.max()")  # which may be capped
+    torn = named(result).query(
+        "confidence < 0.75 * confidence.max()"
+    )  # which may be capped
     mixed, doubted = (
         Counter(" / ".join(sorted(pair)) for pair in rows.itertuples(index=False))
         for rows in (wrong[["label", "prediction"]], torn[["prediction", "runner_up"]])
     )
-    pairs = sorted(mixed | doubted, key=lambda pair: (-mixed[pair], -doubted[pair], pair))
+    pairs = sorted(
+        mixed | doubted, key=lambda pair: (-mixed[pair], -doubted[pair], pair)
+    )
     counts = [(mixed[pair], doubted[pair]) for pair in pairs[:PAIRS]]
     table = pd.DataFrame(counts, pairs[:PAIRS], ["labels mixed up", "names in doubt"])
     return table, f"These are the first {PAIRS} of {len(pairs)}." * (len(pairs) > PAIRS)
@@ -145,10 +176,14 @@ def pollen_diagram(result: NamedImages) -> Figure | None:
     bars, title, colour = cells.percent, "% of each slide, with 95% intervals", BLUE
     if bars.isna().all():
         tallies = named(result).replace({"slide": {"": NO_SLIDE}})
-        bars = tallies.value_counts(["slide", "prediction"]).reindex(cells.index, fill_value=0)
+        bars = tallies.value_counts(["slide", "prediction"]).reindex(
+            cells.index, fill_value=0
+        )
         title, colour = "Tallies of suggested names, which are not counts", GREY
     ends = cells.percent_high.fillna(bars).groupby("label").max()
-    title += f"\nThe {MOST_DRAWN} commonest of {len(ends)} classes" * (len(ends) > MOST_DRAWN)
+    title += f"\nThe {MOST_DRAWN} commonest of {len(ends)} classes" * (
+        len(ends) > MOST_DRAWN
+    )
     ends = 1.08 * ends.nlargest(MOST_DRAWN).sort_index().clip(ends.max() / 4 + 1)
     slides = result.slides.slide.unique()
     rows = range(len(slides))
@@ -156,7 +191,9 @@ def pollen_diagram(result: NamedImages) -> Figure | None:
     fig, axes = plt.subplots(1, len(ends), figsize=size, sharey=True, width_ratios=ends)
     for ax, (name, end) in zip(axes, ends.items(), strict=True):
         ax.barh(rows, bars[:, name].fillna(0), color=colour, alpha=0.45)
-        ax.hlines(rows, cells.percent_low[:, name], cells.percent_high[:, name], color=BLACK)
+        ax.hlines(
+            rows, cells.percent_low[:, name], cells.percent_high[:, name], color=BLACK
+        )
         ax.set_title(_short(name), rotation=90, size=10)
         ax.set(xlim=(0, end), ylim=(len(slides) - 0.5, -0.5))
         ax.locator_params(axis="x", nbins=2, integer=True)
@@ -183,10 +220,15 @@ def counts_figure(result: NamedImages, settings: Settings) -> Figure | None:
         left += widths
     if classes.estimated.notna().all():
         label = "count, 95% interval"
-        ax.plot(classes.estimated, rows, "o", color=BLACK, ms=5, label=label, clip_on=False)
+        ax.plot(
+            classes.estimated, rows, "o", color=BLACK, ms=5, label=label, clip_on=False
+        )
         ax.hlines(rows, classes.low, classes.high, color=BLACK)
     ax.set_yticks(rows, classes.label.map(_short))
-    ax.set(xlabel="images" if settings.images else "example images", ylim=(-0.6, len(rows) - 0.4))
+    ax.set(
+        xlabel="images" if settings.images else "example images",
+        ylim=(-0.6, len(rows) - 0.4),
+    )
     ax.locator_params(axis="x", integer=True)
     fig.legend(loc="outside upper center", ncols=2)
     return fig
@@ -224,7 +266,9 @@ def mislabelled(result: NamedImages) -> Sheet:
 
 def stacks(result: NamedImages) -> Sheet:
     kept = result.stacks.dark.map({0: "darkest of ", 1: "brightest of "}).astype(str)
-    return _first("Focus stacks, as read", kept + result.stacks.pages.astype(str) + " pages", 6)
+    return _first(
+        "Focus stacks, as read", kept + result.stacks.pages.astype(str) + " pages", 6
+    )
 
 
 def _percent(confidence: float) -> str:
@@ -248,8 +292,13 @@ def contact_sheet(sheet: Sheet, settings: Settings, if_empty: str = "") -> None:
         return page.say(if_empty) if if_empty else None
     text, html = [], []
     for heading, captions in filled.items():
-        text += [heading, *(f"  {file}: {caption}" for file, caption in captions.items())]
-        tiles = "".join(_tile(file, caption, settings) for file, caption in captions.items())
+        text += [
+            heading,
+            *(f"  {file}: {caption}" for file, caption in captions.items()),
+        ]
+        tiles = "".join(
+            _tile(file, caption, settings) for file, caption in captions.items()
+        )
         html.append(
             f'<p style="margin:0.8em 0 0.3em"><b>{escape(heading)}</b></p>'
             f'<div style="display:flex;flex-wrap:wrap;gap:8px">{tiles}</div>'

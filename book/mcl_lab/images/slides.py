@@ -28,15 +28,22 @@ def draw(pictures: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
     replaced since show up as gaps in it. `fair` is the answered part of it, up to each slide's
     first gap, and `whole` the part that is a plain random sample of the folder.
     """
-    lots = [hashlib.sha256(f"{seed} {each}".encode()).hexdigest() for each in pictures.checksum]
+    lots = [
+        hashlib.sha256(f"{seed} {each}".encode()).hexdigest()
+        for each in pictures.checksum
+    ]
     pool = pictures.assign(lot=lots)[pictures.in_pool].sort_values("lot", kind="stable")
     place = pool.groupby("slide").cumcount()
     wanted = (place.rank(method="first") <= size) | (place < min(size, SMALLEST_SAMPLE))
     asked = place <= place.where(pool.random).groupby(pool.slide).transform("max")
     fair = (asked | wanted) & (pool.label != "").groupby(pool.slide).cummin()
-    marks = pd.DataFrame({"wanted": wanted, "asked": asked, "fair": fair, "whole": fair.cummin()})
+    marks = pd.DataFrame(
+        {"wanted": wanted, "asked": asked, "fair": fair, "whole": fair.cummin()}
+    )
     slides = pd.Index(sorted(sorted({*pool.slide}), key=_naturally))
-    pictures = pictures.assign(lot=lots, number=slides.get_indexer(pictures.slide).clip(0))
+    pictures = pictures.assign(
+        lot=lots, number=slides.get_indexer(pictures.slide).clip(0)
+    )
     return pictures.join(marks.reindex(pictures.index, fill_value=False))
 
 
@@ -50,7 +57,9 @@ def promised(learner: FewLabelClassifier, codes: Array, drawn: pd.DataFrame) -> 
 
 
 def cautions(drawn: pd.DataFrame, size: int) -> list[str]:
-    unanswered = drawn[drawn.wanted & (drawn.label == "")].sort_values(["number", "lot"])
+    unanswered = drawn[drawn.wanted & (drawn.label == "")].sort_values(
+        ["number", "lot"]
+    )
     largest = max(size, drawn.groupby("slide").fair.sum().max())
     if largest < SMALLEST_SAMPLE and (drawn.label[~drawn.wanted] == "").any():
         return [
@@ -59,7 +68,11 @@ def cautions(drawn: pd.DataFrame, size: int) -> list[str]:
     if not unanswered.asked.any():
         done = f"{drawn.wanted.sum() - len(unanswered)} of {drawn.wanted.sum()}"
         is_partial = len(unanswered) and drawn.random.any()
-        return [f"The random sample is partly answered: {done} images."] if is_partial else []
+        return (
+            [f"The random sample is partly answered: {done} images."]
+            if is_partial
+            else []
+        )
     sentences = note(
         "The random sample has gaps, and skipped images would bias the counts. So only "
         f"{drawn.fair.sum()} answers count, though all of them teach the model. Unanswered",
@@ -83,8 +96,14 @@ def table(
     cells = pd.MultiIndex.from_product([slides, classes], names=["slide", "label"])
     rows = pd.DataFrame(counts.reshape(3, -1).T, cells, ["estimated", "low", "high"])
     # A picture that was copied into a class's folder is still on its slide.
-    copied = files[~files.in_pool & (files.slide != "")].drop_duplicates(["slide", "picture"])
-    rows = rows.add(copied.value_counts(["slide", "label"]).reindex(cells, fill_value=0), axis=0)
+    copied = files[~files.in_pool & (files.slide != "")].drop_duplicates(
+        ["slide", "picture"]
+    )
+    rows = rows.add(
+        copied.value_counts(["slide", "label"]).reindex(cells, fill_value=0), axis=0
+    )
     percent = 100 * rows.div(rows.estimated.groupby("slide").transform("sum"), axis=0)
     rows[["percent", "percent_low", "percent_high"]] = percent.round(2)
-    return rows.round({"estimated": 1}).rename({"": NO_SLIDE}, level="slide").reset_index()
+    return (
+        rows.round({"estimated": 1}).rename({"": NO_SLIDE}, level="slide").reset_index()
+    )

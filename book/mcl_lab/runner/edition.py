@@ -24,15 +24,21 @@ def plans(changes: Mapping[str, Any]) -> dict[str, Plan]:
     """A key is a notebook, with its parameters below it, or a parameter of all that have it."""
     declared = {name: sources.describe(name)[1] for name in sources.notebooks()}
     parameters = sorted({key for keys in declared.values() for key in keys})
-    sections = {k: v for k, v in changes.items() if k in declared and isinstance(v, dict)}
+    sections = {
+        k: v for k, v in changes.items() if k in declared and isinstance(v, dict)
+    }
     shared = {key: value for key, value in changes.items() if key not in sections}
     for key in shared.keys() - parameters:
         if key in declared:
-            raise ValueError(f"Put the parameters of {key} on indented lines below `{key}:`.")
+            raise ValueError(
+                f"Put the parameters of {key} on indented lines below `{key}:`."
+            )
         raise unknown("notebook or parameter", key, [*declared, *parameters])
     jobs = {}
     for name, keys in declared.items():
-        own = {key: value for key, value in shared.items() if key in keys} | sections.get(name, {})
+        own = {
+            key: value for key, value in shared.items() if key in keys
+        } | sections.get(name, {})
         try:
             jobs[name] = job = plan(name, own)
             if job.changes_results:
@@ -50,7 +56,9 @@ def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
     for key, parameter in reversed(sources.declared(cell.source).items()):
         if key in values:
             target = f"{key}: {parameter.kind}" if parameter.kind else key
-            lines[parameter.lines] = [f"{target} = {values[key]!r}  # {parameter.meaning}"]
+            lines[parameter.lines] = [
+                f"{target} = {values[key]!r}  # {parameter.meaning}"
+            ]
     cell.source = "\n".join(lines)
     jupytext.write(notebook, source)
 
@@ -75,7 +83,9 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
 
     jobs = plans(changes)
     changed = {
-        name: {key: value for key, value in job.changed.items() if key not in WHERE_IT_RUNS}
+        name: {
+            key: value for key, value in job.changed.items() if key not in WHERE_IT_RUNS
+        }
         for name, job in jobs.items()
     }
     with records.replacing(NAME, folder) as new:
@@ -83,20 +93,36 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
             raise FileExistsError(f"{folder} is not empty. Choose another folder.")
         copy = new.with_name("sources")
         sources.copy_book(copy)
-        for job in jobs.values():  # so that no notebook runs before all have been checked
+        for (
+            job
+        ) in jobs.values():  # so that no notebook runs before all have been checked
             execute.rehearse(job.source, job.changed | {"output_dir": str(new)})
         for name, values in changed.items():
             print(f"Running {name}", file=sys.stderr)
             set_defaults(copy / f"notebooks/{name}.py", values)
-            workers = {key: value for key, value in jobs[name].changed.items() if key not in values}
+            workers = {
+                key: value
+                for key, value in jobs[name].changed.items()
+                if key not in values
+            }
             execute.refresh(copy / f"notebooks/{name}.py", **workers)
         if changed:
             _announce(copy / "_config.yml", changed)
-        sphinx = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-        if subprocess.call([*sphinx, "build", "book", "-q"], cwd=copy, stdout=subprocess.DEVNULL):
+        sphinx = [
+            sys.executable,
+            "-c",
+            "from jupyter_book.cli.main import main; main()",
+        ]
+        if subprocess.call(
+            [*sphinx, "build", "book", "-q"], cwd=copy, stdout=subprocess.DEVNULL
+        ):
             raise RuntimeError("jupyter-book could not build the site.")
         shutil.copytree(copy / "_build/html", new, dirs_exist_ok=True)
-        notebooks = [sources.read_source(path) for path in sorted(copy.glob("notebooks/*.py"))]
+        notebooks = [
+            sources.read_source(path) for path in sorted(copy.glob("notebooks/*.py"))
+        ]
         code = draft.code_checksum(*map(sources.checksum, notebooks))
-        records.write_records(new, changed, draft.inputs(new.parent), notebook=NAME, code=code)
+        records.write_records(
+            new, changed, draft.inputs(new.parent), notebook=NAME, code=code
+        )
     return folder / "index.html"

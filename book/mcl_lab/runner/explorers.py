@@ -26,9 +26,13 @@ def _rounded(values: Any) -> list[float | None]:
     return [None if np.isnan(value) else round(round(value, 9), 1) for value in values]
 
 
-def _errors(rows: pd.DataFrame, methods: list[str], protocol: str, share: float) -> dict[str, Any]:
+def _errors(
+    rows: pd.DataFrame, methods: list[str], protocol: str, share: float
+) -> dict[str, Any]:
     errors = 100 * rows.pivot_table("error", "repeat", "method")
-    points = [estimate(errors[method], overlap=overlap(protocol, share)) for method in methods]
+    points = [
+        estimate(errors[method], overlap=overlap(protocol, share)) for method in methods
+    ]
     return {
         "name": PROTOCOLS[protocol],
         "mean": _rounded(point.mean for point in points),
@@ -44,13 +48,17 @@ def table1(results: Path) -> Explorer:
     if len(names) > 1:
         pairs = {f"mean of {len(names)} pairs": names} | pairs
     shares = {f"{share:.0%}": share for share in stored.train_share.unique()}
-    subsets = {title: key for key, title in SUBSETS.items() if key in set(stored.subset)}
+    subsets = {
+        title: key for key, title in SUBSETS.items() if key in set(stored.subset)
+    }
 
     views = {}
     for pair, share, subset, unit in product(pairs, shares, subsets, UNITS):
         chosen = stored.pair.isin(pairs[pair]) & (stored.subset == subsets[subset])
         rows = stored[chosen & (stored.train_share == shares[share])]
-        rows = rows.assign(error=rows.mae / (1 if unit == "grades" else rows.n_grades - 1))
+        rows = rows.assign(
+            error=rows.mae / (1 if unit == "grades" else rows.n_grades - 1)
+        )
         if rows.empty:
             continue
         series = [
@@ -59,7 +67,9 @@ def table1(results: Path) -> Explorer:
         ]
         paper = published.table1_means(pairs[pair], subsets[subset])
         if paper is not None and shares[share] == published.TABLE1_TRAIN_SHARE:
-            series.append({"name": "published, in %", "mean": _rounded(paper.reindex(methods))})
+            series.append(
+                {"name": "published, in %", "mean": _rounded(paper.reindex(methods))}
+            )
         axis = UNITS[unit]
         views["|".join([pair, share, subset, axis])] = {"axis": axis, "series": series}
     return {
@@ -78,13 +88,22 @@ def table1(results: Path) -> Explorer:
 
 def pollen(results: Path) -> Explorer:
     """The pollen page's curves, on its own images and, if it ran them, on the seven taxa."""
-    files = {"results": "as above", "independent": "as above", "seven": "the seven taxa"}
+    files = {
+        "results": "as above",
+        "independent": "as above",
+        "seven": "the seven taxa",
+    }
     stored = pd.concat(
         pd.read_csv(path).assign(images=images)
         for name, images in files.items()
         if (path := results / f"pollen/{name}.csv").is_file()
     )
-    menus = {"Images": "images", "Views": "views", "Selection": "selection", "Labels": "labels"}
+    menus = {
+        "Images": "images",
+        "Views": "views",
+        "Selection": "selection",
+        "Labels": "labels",
+    }
     named = with_names(stored).replace({"views": VIEWS, "selection": SELECTIONS})
     curves = mean_curves(named, [*menus.values()])
     views = {
@@ -102,7 +121,9 @@ def pollen(results: Path) -> Explorer:
         }
         for choice, rows in curves.groupby([*menus.values()], sort=False)
     }
-    controls = {title: curves[column].unique().tolist() for title, column in menus.items()}
+    controls = {
+        title: curves[column].unique().tolist() for title, column in menus.items()
+    }
     return {"kind": "curves", "controls": controls, "isolate": "Curve", "views": views}
 
 

@@ -32,7 +32,10 @@ class FinishedRun:
         DataFrame
             A row of answers for each row or image.
         """
-        if isinstance(new, str | PathLike) and not (new := Path(new).expanduser()).exists():
+        if (
+            isinstance(new, str | PathLike)
+            and not (new := Path(new).expanduser()).exists()
+        ):
             raise FileNotFoundError(f"There is no file or folder {new}.")
         return import_module(OWN_FILES[self._page]).predict(self._folder, new, options)
 
@@ -52,10 +55,18 @@ def load_run(folder: str | PathLike[str]) -> FinishedRun:
     folder = Path(folder).expanduser()
     if record := read_record(folder):
         page = record.get("protocol") or record.get("notebook", "")
-    elif (folder / "model.json").is_file():  # a model is often handed on without its run
-        page = "own_images" if b'"namer":{' in (folder / "model.json").read_bytes() else "own_data"
+    elif (
+        folder / "model.json"
+    ).is_file():  # a model is often handed on without its run
+        page = (
+            "own_images"
+            if b'"namer":{' in (folder / "model.json").read_bytes()
+            else "own_data"
+        )
     else:
-        raise FileNotFoundError(f"{folder} is no finished run: it has no {RECORD} or model.json.")
+        raise FileNotFoundError(
+            f"{folder} is no finished run: it has no {RECORD} or model.json."
+        )
     if page not in list(OWN_FILES):
         raise ValueError(
             f"{folder} holds a run of {record.get('notebook')}, which keeps no model. Make one "

@@ -19,7 +19,10 @@ from mcl_lab.settings import WHERE_IT_RUNS, Settings, settings_class, typed_like
 # For a page that has gained a parameter whose default changes its results: the parameters that it
 # had in every release, by which we know a whole parameters.yml, and what a run did without the new.
 EARLIER: dict[str, tuple[str, dict[str, Any]]] = {
-    "choices": ("pairs repeats pollen_repeats taxa labels_per_class rounds seed", {"C": 10000.0}),
+    "choices": (
+        "pairs repeats pollen_repeats taxa labels_per_class rounds seed",
+        {"C": 10000.0},
+    ),
     "pollen": (
         "taxa images crop images_per_class labels_per_class repeats rounds selection threshold "
         "belief_threshold C confusion joint_view seed",
@@ -30,21 +33,31 @@ EARLIER: dict[str, tuple[str, dict[str, Any]]] = {
         {"correlated": False, "insist": ["every column"]},
     ),
 }
-PATHS = {"data", "embedding", "images", "labels", "sources"}  # these name a reader's files
+PATHS = {
+    "data",
+    "embedding",
+    "images",
+    "labels",
+    "sources",
+}  # these name a reader's files
 
 
 def _beside(start: Path, value: Any) -> Any:
     """A path that was typed in the folder `start`, as it is reached from here."""
     if isinstance(value, list):
         return [_beside(start, item) for item in value]
-    return os.path.normpath(start / value) if value and (start / value).exists() else value
+    return (
+        os.path.normpath(start / value) if value and (start / value).exists() else value
+    )
 
 
 def _own_methods(values: dict[str, Any]) -> set[str]:
     items: list[str] = []
     for text in texts_in(values):
         try:  # it may be a list that is still text
-            items += texts_in([kinds.as_list(text), "" if text.startswith("[") else text])
+            items += texts_in(
+                [kinds.as_list(text), "" if text.startswith("[") else text]
+            )
         except ValueError:
             items.append(text)
     return set(filter(is_own, items))
@@ -87,7 +100,9 @@ def as_typed(value: Any) -> str:
     return as_text(yaml.load(as_text(value), TextLoader), _TextDumper)
 
 
-def _declared(source: Path, notebook: NotebookNode) -> tuple[dict[str, Any], dict[str, Any]]:
+def _declared(
+    source: Path, notebook: NotebookNode
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each parameter's default, and its kind if that is one of ours. No code of the cell runs."""
     defaults: dict[str, Any] = {}
     known: dict[str, Any] = {}
@@ -103,7 +118,11 @@ def _declared(source: Path, notebook: NotebookNode) -> tuple[dict[str, Any], dic
                 with suppress(yaml.YAMLError):
                     defaults[key] = yaml.safe_load(as_text(parameter.default))
                 with suppress(NameError):
-                    known |= {key: eval(parameter.kind, vars(kinds))} if parameter.kind else {}
+                    known |= (
+                        {key: eval(parameter.kind, vars(kinds))}
+                        if parameter.kind
+                        else {}
+                    )
     defaults.pop("output_dir", None)
     return defaults, known
 
@@ -130,23 +149,35 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     if "output_dir" in changes:
         raise ValueError("Give the output folder with -o, not as output_dir.")
     if changes and not defaults:
-        raise ValueError(f'{source.name} has no cell that is tagged "parameters" and sets some.')
+        raise ValueError(
+            f'{source.name} has no cell that is tagged "parameters" and sets some.'
+        )
     if strangers := [key for key in changes if key not in defaults]:
         raise unknown("parameter", strangers[0], defaults)
 
     protocol = next(filter(None, map(sources.page_started, notebook.cells)), "")
     always, added = EARLIER.get(protocol, ("", {}))
     if changes.keys() >= {*always.split(), "n_jobs", "scheduler"}:
-        changes = {key: value for key, value in added.items() if key in defaults} | dict(changes)
-    values = {key: value for key, value in (defaults | dict(changes)).items() if value is not ...}
+        changes = {
+            key: value for key, value in added.items() if key in defaults
+        } | dict(changes)
+    values = {
+        key: value
+        for key, value in (defaults | dict(changes)).items()
+        if value is not ...
+    }
     known = {key: known[key] for key in values if key in known and protocol}
     model = settings_class(protocol, known)
     checked = values.keys() & model.model_fields if protocol else set()
     settings = model.parse({key: values[key] for key in values if key in checked})
-    values |= {key: without_home(v) for key, v in settings.model_dump(include=checked).items()}
+    values |= {
+        key: without_home(v) for key, v in settings.model_dump(include=checked).items()
+    }
     for key in changes.keys() - checked:
         default = defaults[key]
-        replayed = default is not ... and changes[key] == yaml.load(as_text(default), TextLoader)
+        replayed = default is not ... and changes[key] == yaml.load(
+            as_text(default), TextLoader
+        )
         values[key] = default if replayed else typed_like(default, changes[key], key)
     changed = {key: value for key, value in values.items() if value != defaults[key]}
     return Plan(source, notebook, protocol, settings, values, changed)

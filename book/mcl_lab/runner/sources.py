@@ -23,7 +23,9 @@ STAMP = "findings_for"  # in a notebook's header: the checksum of the code behin
 HEADLINE = "headline"  # a cell whose first table or figure a page also shows at its top
 BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
 START = re.compile(r"""^[^#\n]*lab\.start\(\s*["'](.+?)["']""", re.MULTILINE)
-LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # of no use to a reader
+LINTER_LINES = re.compile(
+    r"^# (fmt|ruff): .*\n?", re.MULTILINE
+)  # of no use to a reader
 
 
 class Parameter(NamedTuple):
@@ -108,22 +110,31 @@ def with_result_first(notebook: NotebookNode) -> NotebookNode:
     """Repeat each headline result above the first code, for those who only read the page."""
     cells, repeats = notebook.cells, []
     for cell in [cell for cell in cells if has_tag(cell, HEADLINE)]:
-        results = [output for output in cell.outputs if _is_result(output.get("data", {}))]
+        results = [
+            output for output in cell.outputs if _is_result(output.get("data", {}))
+        ]
         metadata = cell.metadata | {"tags": ["remove-input"]}
         code = "# Computed further down."  # myst-nb passes over a cell without any
-        repeats.append(nbformat.v4.new_code_cell(code, outputs=results[:1], metadata=metadata))
+        repeats.append(
+            nbformat.v4.new_code_cell(code, outputs=results[:1], metadata=metadata)
+        )
     first = [cell.cell_type for cell in cells].index("code") if repeats else 0
     return type(notebook)(notebook, cells=[*cells[:first], *repeats, *cells[first:]])
 
 
 def title(notebook: NotebookNode) -> str:
-    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    prose = "\n".join(
+        cell.source for cell in notebook.cells if cell.cell_type == "markdown"
+    )
     heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
     return heading[1] if heading else ""
 
 
 def _content(notebook: NotebookNode) -> list[tuple]:
-    return [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
+    return [
+        (cell.cell_type, cell.source, cell.metadata.get("tags", []))
+        for cell in notebook.cells
+    ]
 
 
 def page_started(cell: NotebookNode) -> str:
@@ -149,29 +160,45 @@ def declared(code: str) -> dict[str, Parameter]:
                 | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
             ):
                 lines = slice(statement.lineno - 1, statement.end_lineno)
-                rest = code.split("\n")[lines][-1].encode()[statement.end_col_offset :].decode()
-                kind = ast.unparse(statement.annotation) if hasattr(statement, "annotation") else ""
+                rest = (
+                    code.split("\n")[lines][-1]
+                    .encode()[statement.end_col_offset :]
+                    .decode()
+                )
+                kind = (
+                    ast.unparse(statement.annotation)
+                    if hasattr(statement, "annotation")
+                    else ""
+                )
                 default = ...
                 meaning = rest.lstrip(" #")
                 with suppress(ValueError):
                     default = ast.literal_eval(value)
-                parameters[name] = Parameter(default, meaning, ast.unparse(value), kind, lines)
+                parameters[name] = Parameter(
+                    default, meaning, ast.unparse(value), kind, lines
+                )
     return parameters
 
 
 def describe(name: str) -> tuple[str, dict[str, Parameter]]:
     """Return a notebook's title and parameters, without running any of it."""
     notebook = read_source(locate(name))
-    code = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
+    code = "\n".join(
+        cell.source for cell in notebook.cells if has_tag(cell, "parameters")
+    )
     return title(notebook), declared(code)
 
 
 def copy_book(folder: Path) -> None:
     """Copy all but the lab itself: the installed one would run, and not the copy."""
     if taken := [part for part in PARTS if (folder / part).exists()]:
-        raise FileExistsError(f"{folder / taken[0]} exists already. Choose another folder.")
+        raise FileExistsError(
+            f"{folder / taken[0]} exists already. Choose another folder."
+        )
     folder.mkdir(parents=True, exist_ok=True)
-    litter = shutil.ignore_patterns(PACKAGE.name, "__pycache__", ".ipynb_checkpoints", ".running*")
+    litter = shutil.ignore_patterns(
+        PACKAGE.name, "__pycache__", ".ipynb_checkpoints", ".running*"
+    )
     for source in [root() / part for part in PARTS]:
         if source.is_dir():
             shutil.copytree(source, folder / source.name, ignore=litter)

@@ -43,7 +43,11 @@ MARKDOWN = (
 
 def _data_address(kind: str, content: str) -> str:
     """`content` is as a notebook holds it: SVG as text, other pictures in base64."""
-    return f"data:{kind}," + quote(content) if "svg" in kind else f"data:{kind};base64,{content}"
+    return (
+        f"data:{kind}," + quote(content)
+        if "svg" in kind
+        else f"data:{kind};base64,{content}"
+    )
 
 
 def _embedded(address: str, cell: NotebookNode, folder: Path) -> str:
@@ -51,9 +55,13 @@ def _embedded(address: str, cell: NotebookNode, folder: Path) -> str:
     if attached := cell.get("attachments", {}).get(name.removeprefix("attachment:")):
         return _data_address(*next(iter(attached.items())))
     kind = mimetypes.guess_type(name)[0] or ""
-    if urlsplit(address).scheme or not (kind.startswith("image/") and (folder / name).is_file()):
+    if urlsplit(address).scheme or not (
+        kind.startswith("image/") and (folder / name).is_file()
+    ):
         return address
-    return f"data:{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
+    return (
+        f"data:{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
+    )
 
 
 def _prose(text: str, cell: NotebookNode, folder: Path) -> str:
@@ -91,13 +99,18 @@ def _cell(cell: NotebookNode, folder: Path) -> str:
     folded = sources.has_tag(cell, "hide-input", "remove-input") or not cell.source
     code = "" if folded else f'<pre class="code">{escape(cell.source)}</pre>'
     outputs = (_output(output, cell, folder) for output in cell.get("outputs", []))
-    return code + "".join(f'<div class="output">{html}</div>' for html in outputs if html)
+    return code + "".join(
+        f'<div class="output">{html}</div>' for html in outputs if html
+    )
 
 
 def about(command: str, values: Mapping[str, Any], files: Sequence[str]) -> str:
     """How this run was made, and what else it wrote."""
     listing = "\n".join(f"{key}: {as_text(value)}" for key, value in values.items())
-    links = [f'<a href="{quote(file)}">{escape(file)}</a>' for file in [*files, "parameters.yml"]]
+    links = [
+        f'<a href="{quote(file)}">{escape(file)}</a>'
+        for file in [*files, "parameters.yml"]
+    ]
     return (
         f'<aside><p>This page was made by</p><pre class="code">{escape(command)}</pre>'
         f"<details><summary>Every parameter</summary><pre>{escape(listing)}</pre></details>"
@@ -107,7 +120,10 @@ def about(command: str, values: Mapping[str, Any], files: Sequence[str]) -> str:
 
 def as_html(notebook: NotebookNode, source: Path, about: str) -> str:
     left_out = (sources.BOOK_ONLY, "remove-cell", "parameters", sources.INJECTED)
-    parts = [_cell(cell, source.parent) for cell in sources.without(notebook, *left_out).cells]
+    parts = [
+        _cell(cell, source.parent)
+        for cell in sources.without(notebook, *left_out).cells
+    ]
     return "\n".join(
         [
             '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',

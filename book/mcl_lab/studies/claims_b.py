@@ -23,17 +23,25 @@ from mcl_lab.studies.verdict import (
 )
 
 VIEWS = {"real": "real views", "independent": "constructed views"}
-SELECTIONS = {"most_confident": "surest pick", "per_view": "own picks", "agreement": "agreed pick"}
+SELECTIONS = {
+    "most_confident": "surest pick",
+    "per_view": "own picks",
+    "agreement": "agreed pick",
+}
 ADAPTIVE, BAYES = NAMES["adaptive_bayes"], NAMES["bayes"]
 RIVALS = [NAMES["product"], NAMES["max"], BAYES]
 VIEW_1, VIEW_2 = NAMES["view_1"], NAMES["view_2"]
-Sides = Iterator[tuple[str, pd.Series, pd.Series]]  # a setting, the claimed winner, and the other
+Sides = Iterator[
+    tuple[str, pd.Series, pd.Series]
+]  # a setting, the claimed winner, and the other
 
 
 def with_names(rows: pd.DataFrame) -> pd.DataFrame:
     """Add each row's `condition` and `labels`, in words."""
     condition = rows.views.map(VIEWS) + ", " + rows.selection.map(SELECTIONS)
-    labels = [f"{page.count(number, 'label')} per class" for number in rows.labels_per_class]
+    labels = [
+        f"{page.count(number, 'label')} per class" for number in rows.labels_per_class
+    ]
     return rows.assign(condition=condition, labels=labels)
 
 
@@ -50,7 +58,9 @@ def _by_labels(runs: pd.DataFrame, only: int = 0) -> Iterator[tuple[str, pd.Data
 
 
 def _co_training_helps(runs: pd.DataFrame) -> Sides:
-    for labels, table in _by_labels(runs.groupby("labels").filter(lambda rows: rows.added.any())):
+    for labels, table in _by_labels(
+        runs.groupby("labels").filter(lambda rows: rows.added.any())
+    ):
         before, after = table[ADAPTIVE][0], table[ADAPTIVE][runs.iteration.max()]
         yield labels, after.rename("after co-training"), before.rename("before")
 
@@ -64,20 +74,26 @@ def _adaptive_is_best(runs: pd.DataFrame) -> Sides:
 
 def _zero_beliefs_hurt(runs: pd.DataFrame) -> Sides:
     # Without an abstention, a lead says nothing of zero beliefs.
-    abstaining = runs.groupby("labels").filter(lambda rows: rows.abstained[rows.is_drawn].any())
+    abstaining = runs.groupby("labels").filter(
+        lambda rows: rows.abstained[rows.is_drawn].any()
+    )
     for labels, table in _by_labels(abstaining):
         means = table.groupby("repeat").mean()
         yield labels, means[ADAPTIVE], means[BAYES]
 
 
 def _more_labels_help(runs: pd.DataFrame) -> Sides:
-    finals = [t[ADAPTIVE][runs.iteration.max()].rename(name) for name, t in _by_labels(runs)]
+    finals = [
+        t[ADAPTIVE][runs.iteration.max()].rename(name) for name, t in _by_labels(runs)
+    ]
     return ((f"up to {more.name}", more, fewer) for fewer, more in pairwise(finals))
 
 
 def _rules_start_below_view_2(runs: pd.DataFrame) -> Sides:
     for labels, table in _by_labels(runs, only=published.FIGURE_3_LABELS):
-        yield from ((labels, table[VIEW_2][0], table[rule][0]) for rule in [*RIVALS, ADAPTIVE])
+        yield from (
+            (labels, table[VIEW_2][0], table[rule][0]) for rule in [*RIVALS, ADAPTIVE]
+        )
 
 
 def _bayes_beats_neither_view(runs: pd.DataFrame) -> Sides:
@@ -98,7 +114,11 @@ _CLAIMS = {
 
 
 def _trials(claim: str, runs: pd.DataFrame) -> list[Trial]:
-    (sides, needs), conditions, trials = _CLAIMS[claim], runs.groupby("condition", sort=False), []
+    (sides, needs), conditions, trials = (
+        _CLAIMS[claim],
+        runs.groupby("condition", sort=False),
+        [],
+    )
     comparisons = [
         compare(first, second, ACCURACY, f"{condition}: {setting}")
         for condition, rows in conditions
@@ -108,13 +128,22 @@ def _trials(claim: str, runs: pd.DataFrame) -> list[Trial]:
         comparisons, needs = [], "two repeats or more"
     for trial in weigh(comparisons):
         scope, setting = trial.setting.split(": ")
-        trials.append(trial._replace(setting=setting, scope=scope, ours=trial.ours.split(": ")[-1]))
-    return trials or [Trial("", UNTESTED, f"it needs {needs}", STATED, runs.condition.iloc[0])]
+        trials.append(
+            trial._replace(
+                setting=setting, scope=scope, ours=trial.ours.split(": ")[-1]
+            )
+        )
+    return trials or [
+        Trial("", UNTESTED, f"it needs {needs}", STATED, runs.condition.iloc[0])
+    ]
 
 
 def judge_claims(runs: pd.DataFrame) -> Findings:
     """On the first seed. A verdict that a later seed does not repeat is inconclusive."""
-    seeds = [{claim: _trials(claim, rows) for claim in _CLAIMS} for _, rows in runs.groupby("seed")]
+    seeds = [
+        {claim: _trials(claim, rows) for claim in _CLAIMS}
+        for _, rows in runs.groupby("seed")
+    ]
     return reduce(confirmed, seeds)
 
 

@@ -31,7 +31,9 @@ class KernelTables:
 
     def between(self, first: Array, second: Array) -> Array:
         kernel = self.kernels[first[0] // self.n_rows]
-        return kernel.take(first % self.n_rows, axis=0).take(second % self.n_rows, axis=1)
+        return kernel.take(first % self.n_rows, axis=0).take(
+            second % self.n_rows, axis=1
+        )
 
 
 class LookupSVC(BaseEstimator):

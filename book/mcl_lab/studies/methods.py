@@ -33,7 +33,9 @@ def choose(names: Sequence[str], models: Mapping[str, Any]) -> dict[str, Any]:
     known = FURTHER | dict(models)
     chosen: list[tuple[str, str, Any]] = []
     draft.note_inputs(method_files(names))
-    for name in dict.fromkeys([*names, *(name for name in models if name not in NAMES)]):
+    for name in dict.fromkeys(
+        [*names, *(name for name in models if name not in NAMES)]
+    ):
         if is_own(name):
             own = OwnMethod(name)
             chosen.append((own.name, own.title, own))
@@ -43,9 +45,15 @@ def choose(names: Sequence[str], models: Mapping[str, Any]) -> dict[str, Any]:
             raise unknown("method", name, known)
     labels = [label for name, title, _ in chosen for label in {name, title}]
     if len(set(labels)) < len(labels):
-        raise ValueError("Two methods have the same file name and function, or title. Rename one.")
+        raise ValueError(
+            "Two methods have the same file name and function, or title. Rename one."
+        )
     return {name: model for name, _, model in chosen}
 
 
 def titles(models: Mapping[str, Any]) -> dict[str, str]:
-    return {name: model.title for name, model in models.items() if isinstance(model, OwnMethod)}
+    return {
+        name: model.title
+        for name, model in models.items()
+        if isinstance(model, OwnMethod)
+    }

@@ -48,7 +48,11 @@ def answer_in_rounds(
     X: Array, codes: Array, truth: Array, picks: str, rng: np.random.RandomState
 ) -> Iterator[dict[str, Any]]:
     """Answer "doubtful" or "random" images, or a "sample" and then doubtful ones."""
-    codes, pool, sample = codes.copy(), codes == NO_LABEL, np.zeros(len(codes), dtype=bool)
+    codes, pool, sample = (
+        codes.copy(),
+        codes == NO_LABEL,
+        np.zeros(len(codes), dtype=bool),
+    )
     if picks == "sample":
         sample[rng.permutation(np.flatnonzero(pool))[:SAMPLE]] = True
         codes[sample] = truth[sample]
@@ -64,11 +68,15 @@ def answer_in_rounds(
                 record[f"{measure}_overstated"] = stated.estimate - true[measure]
         if sample.any():
             record |= check_counts(promised.counts, truth[pool], sample[pool])
-            confidence = naming.as_numbers(model, X, codes).confidence(X[left], promised.mixes[-1])
+            confidence = naming.as_numbers(model, X, codes).confidence(
+                X[left], promised.mixes[-1]
+            )
             record |= check_sure(confidence, named, truth[left], truth[pool])
         yield record
         order = rng.permutation(len(left))
-        asked = left[order if picks == "random" else doubtful_first(model.cv_proba_[left])][:ROUND]
+        asked = left[
+            order if picks == "random" else doubtful_first(model.cv_proba_[left])
+        ][:ROUND]
         codes[asked] = truth[asked]
 
 
@@ -78,7 +86,11 @@ def check_counts(counts: Interval, truth: Array, sample: Array) -> dict[str, flo
     true = np.bincount(truth, minlength=len(low))
     covered = (low <= true) & (true <= high)
     share = np.bincount(truth[sample], minlength=len(low)) / sample.sum()
-    alone = 2 * Z * np.sqrt(share * (1 - share) * len(truth) * (~sample).sum() / sample.sum())
+    alone = (
+        2
+        * Z
+        * np.sqrt(share * (1 - share) * len(truth) * (~sample).sum() / sample.sum())
+    )
     return {
         "covered": covered.mean(),
         "rare_covered": covered[true <= np.median(true)].mean(),
@@ -86,21 +98,33 @@ def check_counts(counts: Interval, truth: Array, sample: Array) -> dict[str, flo
     }
 
 
-def check_sure(confidence: Array, named: Array, truth: Array, mix: Array) -> dict[str, int]:
+def check_sure(
+    confidence: Array, named: Array, truth: Array, mix: Array
+) -> dict[str, int]:
     """How many names are accepted, and how many of those are right: all, and the rarer classes'."""
     sizes = np.bincount(mix, minlength=named.max(initial=0) + 1)
     sure, right = confidence >= naming.REVIEW_BELOW, named == truth
     rare = sure & (sizes <= np.median(sizes))[named]
-    tallies = {"sure": sure, "sure_right": sure & right, "rare": rare, "rare_right": rare & right}
+    tallies = {
+        "sure": sure,
+        "sure_right": sure & right,
+        "rare": rare,
+        "rare_right": rare & right,
+    }
     return {"names": len(named)} | {name: rows.sum() for name, rows in tallies.items()}
 
 
-def reliability(model: Any, X: Array, codes: Array, truth: Array) -> Iterator[dict[str, Any]]:
+def reliability(
+    model: Any, X: Array, codes: Array, truth: Array
+) -> Iterator[dict[str, Any]]:
     """The pool's answers in each bin of confidence, and how many of them are right."""
     namer, pool = naming.as_numbers(model, X, codes), codes == NO_LABEL
     right = model.predict(X[pool]) == truth[pool]
     raw = {"temperature": 1, "usual": np.inf, "ceiling": 1}
-    for kind, each in {"calibrated": namer, "raw": namer.model_copy(update=raw)}.items():
+    for kind, each in {
+        "calibrated": namer,
+        "raw": namer.model_copy(update=raw),
+    }.items():
         confidence = each.confidence(X[pool])
         bins = np.digitize(confidence, BINS[1:-1])
         for number in np.unique(bins):

@@ -35,13 +35,17 @@ def overlap(protocol: str, train_share: float) -> float:
 def load_own_source(path: Path) -> Source:
     """Read a table with a column `grade` of whole numbers, perhaps `subject`, and features."""
     cells = read_grid(path, ["grade", "subject"], FileSettings()).cells
-    features = [name for name in cells.columns if key(name) not in ("", "grade", "subject")]
+    features = [
+        name for name in cells.columns if key(name) not in ("", "grade", "subject")
+    ]
     if not features:
         raise ValueError(f"{path.name} has no feature column beside grade and subject.")
     subject = "subject" if "subject" in map(key, cells.columns) else ""
     table = read_table(path, "grade", [features], subject=subject)
     if len(blank := table.rows[table.codes < 0]):
-        raise ValueError(f"Row {blank[0]} of {path.name} has no grade. Fill it or remove it.")
+        raise ValueError(
+            f"Row {blank[0]} of {path.name} has no grade. Fill it or remove it."
+        )
     try:
         grades = np.array([int(name) for name in table.classes])[table.codes]
     except ValueError:
@@ -50,14 +54,21 @@ def load_own_source(path: Path) -> Source:
         ) from None
     grades -= grades.min()
     if grades.max() >= MAX_CLASSES:
-        raise ValueError(f"The grades of {path.name} span more than {MAX_CLASSES} steps.")
+        raise ValueError(
+            f"The grades of {path.name} span more than {MAX_CLASSES} steps."
+        )
     subjects = table.rows if table.subjects is None else table.subjects
-    return Source(table.X, grades, subjects.astype(str), int(grades.max()) + 1, path.stem)
+    return Source(
+        table.X, grades, subjects.astype(str), int(grades.max()) + 1, path.stem
+    )
 
 
 def _sides(pair: str, names: Collection[str]) -> tuple[str, str]:
     """The two sources that `pair` names. A source's own name may hold a hyphen."""
-    spellings = [(f"{first}-{second}", (first, second)) for first, second in product(names, names)]
+    spellings = [
+        (f"{first}-{second}", (first, second))
+        for first, second in product(names, names)
+    ]
     found = [sources for spelling, sources in spellings if spelling == pair]
     if len(found) > 1:
         raise ValueError(f"The pair {pair!r} can be read as {found[0]} or {found[1]}.")
@@ -66,7 +77,9 @@ def _sides(pair: str, names: Collection[str]) -> tuple[str, str]:
     return found[0]
 
 
-def load_pairs(pairs: Sequence[str], files: Sequence[str] = ()) -> dict[str, list[Source]]:
+def load_pairs(
+    pairs: Sequence[str], files: Sequence[str] = ()
+) -> dict[str, list[Source]]:
     """Each pair's two sources. A reader's file goes by its name without the suffix."""
     names = [*GRADED, *(Path(file).stem.lower() for file in files)]
     if twice := [name for name in names if names.count(name) > 1]:
@@ -75,8 +88,12 @@ def load_pairs(pairs: Sequence[str], files: Sequence[str] = ()) -> dict[str, lis
     sides = {pair: _sides(pair, names) for pair in pairs}
     used = sorted({name for two in sides.values() for name in two})
     if unused := sorted(own.keys() - used):
-        raise ValueError(f"No pair uses the source {unused[0]!r}. Add one, as {unused[0]}-esl.")
-    sources = {name: load_own_source(own[name]) if name in own else load(name) for name in used}
+        raise ValueError(
+            f"No pair uses the source {unused[0]!r}. Add one, as {unused[0]}-esl."
+        )
+    sources = {
+        name: load_own_source(own[name]) if name in own else load(name) for name in used
+    }
     draft.note_inputs(own.values())
     return {pair: [sources[name] for name in two] for pair, two in sides.items()}
 
@@ -95,5 +112,9 @@ def stretched(sources: Sequence[Source]) -> list[Source]:
 def subset_errors(predicted: Array, test: Paired) -> dict[str, float]:
     """The mean error on all the test samples, on those with a single view, and with both."""
     errors = np.abs(predicted - test.y)
-    subsets = {"all": errors, "single": errors[~test.has_both], "both": errors[test.has_both]}
+    subsets = {
+        "all": errors,
+        "single": errors[~test.has_both],
+        "both": errors[test.has_both],
+    }
     return {subset: some.mean() for subset, some in subsets.items() if len(some)}

@@ -25,7 +25,9 @@ STAND_IN = "stand-in images"
 
 class Grains(NamedTuple):
     table: pd.DataFrame  # a row of features for each image, with its `taxon`
-    counts: dict[str, int]  # the taxa to use, with the number of images to draw from each
+    counts: dict[
+        str, int
+    ]  # the taxa to use, with the number of images to draw from each
     source: str  # what the images are, in words
     notes: list[str]  # sentences on what was read
 
@@ -36,14 +38,19 @@ class Classed(NamedTuple):
     views: list[slice]
 
 
-def _counts(labels: Sequence[str], taxa: Sequence[str], labelled: int, most: int) -> dict[str, int]:
+def _counts(
+    labels: Sequence[str], taxa: Sequence[str], labelled: int, most: int
+) -> dict[str, int]:
     """Check the names of `taxa`, and that each has enough images."""
     sizes = Counter(filter(None, labels))
     spelled = {name.strip().casefold(): name for name in sizes}
     for name in taxa:
         if name.strip().casefold() not in spelled:
             raise unknown("taxon", name, sizes)
-    names = [name if name in sizes else spelled[name.strip().casefold()] for name in taxa or sizes]
+    names = [
+        name if name in sizes else spelled[name.strip().casefold()]
+        for name in taxa or sizes
+    ]
     if len(names) < 2 or len(set(names)) < len(names):
         raise ValueError(f"Two or more different classes are needed; got {names}.")
     counts = {name: min(sizes[name], most) for name in names}
@@ -68,17 +75,23 @@ def load_grains(
     if not images:
         if crop != describe.DEFAULT_CROP:
             made = describe.DEFAULT_CROP
-            raise ValueError(f"crop needs images: the shipped table was made with {made}.")
+            raise ValueError(
+                f"crop needs images: the shipped table was made with {made}."
+            )
         table = load("pollen")
         counts = _counts(table.taxon, taxa or BOOK_TAXA, labelled, most)
-        return Grains(table, counts, STAND_IN, ["These images are a stand-in for the paper's."])
+        return Grains(
+            table, counts, STAND_IN, ["These images are a stand-in for the paper's."]
+        )
 
     found, reading = list_folder(images), describe.ImageReading(crop, white or None)
     describe.require_classes(found)
     labels = [image.label for image in found.images]
     taxa = list(_counts(labels, taxa, labelled, most))  # before the slow part
     draft.note_inputs(found.paths())
-    listing = found._replace(images=[image for image in found.images if image.label in taxa])
+    listing = found._replace(
+        images=[image for image in found.images if image.label in taxa]
+    )
     described = describe.describe(listing, TEXTURE, reading)
     pictures = describe.one_of_each(listing, described, reading)
     table = described.features.assign(taxon=pictures.labels)[pictures.is_first]
@@ -86,11 +99,16 @@ def load_grains(
     notes = [
         *found.notes,
         *note("Images left out, having no class; own_images can name them", unlabelled),
-        *note("Classes left out, not being among the taxa", sorted({*labels} - {"", *taxa})),
+        *note(
+            "Classes left out, not being among the taxa",
+            sorted({*labels} - {"", *taxa}),
+        ),
         *described.notes,
         *pictures.notes,
     ]
-    return Grains(table, _counts(table.taxon, taxa, labelled, most), "your images", notes)
+    return Grains(
+        table, _counts(table.taxon, taxa, labelled, most), "your images", notes
+    )
 
 
 def penalty_name(C: float | str) -> str:
@@ -112,7 +130,9 @@ def decoupled(data: Classed, rng: np.random.RandomState) -> Classed:
     return data._replace(X=X)
 
 
-def split(y: Array, labelled: float, rng: np.random.RandomState) -> tuple[Array, Array, Array]:
+def split(
+    y: Array, labelled: float, rng: np.random.RandomState
+) -> tuple[Array, Array, Array]:
     """The pollen page's split: training rows, test rows, and the labels given in training."""
     order = rng.permutation(len(y))
     place = pd.Series(y[order]).groupby(y[order]).cumcount().to_numpy()
@@ -130,7 +150,9 @@ def answers(model: mcl.CoTrainingClassifier, X: Array) -> list[dict[str, Array]]
     # Bayesian beliefs often tie; rounding lets the lowest class code win on every machine.
     stages = [
         {
-            curve: np.where(beliefs.any(axis=1), beliefs.round(12).argmax(axis=1), NO_LABEL)
+            curve: np.where(
+                beliefs.any(axis=1), beliefs.round(12).argmax(axis=1), NO_LABEL
+            )
             for curve, beliefs in stage.items()
         }
         for stage in model.staged_beliefs(X)

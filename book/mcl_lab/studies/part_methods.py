@@ -18,9 +18,13 @@ from mcl_lab.parts import assuming_independence, first_rows, pooled
 PENALTIES = (0.03, 0.3, 3.0)  # the values of C to choose from
 N_FOLDS = 3
 ENOUGH_ROWS = 1000  # once folds have held out this many, the others are skipped
-LEAST_PROBABILITY = 1e-6  # or one grade that training lacked would make a log loss infinite
+LEAST_PROBABILITY = (
+    1e-6  # or one grade that training lacked would make a log loss infinite
+)
 CURVE = {f"trees_{value:g}": value for value in DEPENDENCES}
-Entry = tuple[str, int]  # a method, and how many training cases had their parts graded for it
+Entry = tuple[
+    str, int
+]  # a method, and how many training cases had their parts graded for it
 
 
 class Forecast(NamedTuple):
@@ -33,7 +37,9 @@ class Forecast(NamedTuple):
 
 
 def log_losses(probabilities: Array, truth: Array) -> Array:
-    return -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], LEAST_PROBABILITY))
+    return -np.log(
+        np.maximum(probabilities[np.arange(len(truth)), truth], LEAST_PROBABILITY)
+    )
 
 
 def pooled_features(data: GradedParts) -> Array:
@@ -52,7 +58,9 @@ def _folds(cases: Array) -> Iterator[Array]:
             break
 
 
-def _tuned(model: Any, X: Array, y: Array, cases: Array, *, coupled: bool = False) -> Any:
+def _tuned(
+    model: Any, X: Array, y: Array, cases: Array, *, coupled: bool = False
+) -> Any:
     """Set C by the log loss of `y` in folds of whole cases. If `coupled`, `y` is the case's."""
     ids = cases if coupled else np.arange(len(X))
     losses = np.zeros(len(PENALTIES))
@@ -69,9 +77,13 @@ def _with_effect_if_better(model: Any, data: GradedParts) -> Any:
     losses = np.zeros(2)
     for held in _folds(data.cases):
         for i, correlated in enumerate((False, True)):
-            known = (values[~held] for values in (data.X, data.y, data.cases, data.grades))
+            known = (
+                values[~held] for values in (data.X, data.y, data.cases, data.grades)
+            )
             model.set_params(correlated=correlated).fit(*known)
-            losses[i] += log_losses(model.predict_proba(data.X[held]), data.grades[held]).sum()
+            losses[i] += log_losses(
+                model.predict_proba(data.X[held]), data.grades[held]
+            ).sum()
     return model.set_params(correlated=bool(losses.round(6).argmin()))
 
 
@@ -85,8 +97,15 @@ class Learners:
     All are made from the notebook's `logit` and `trees`, so a change to those reaches every one.
     """
 
-    def __init__(self, train: GradedParts, test: GradedParts, logit: Any, trees: Any) -> None:
-        self.train, self.test, self.y, self._models = train, test, train.y, (logit, trees)
+    def __init__(
+        self, train: GradedParts, test: GradedParts, logit: Any, trees: Any
+    ) -> None:
+        self.train, self.test, self.y, self._models = (
+            train,
+            test,
+            train.y,
+            (logit, trees),
+        )
         n_own = train.views[-1].stop if train.views else train.X.shape[1]
         self._layout: dict[str, Any] = {
             "views": train.views,
@@ -117,7 +136,9 @@ class Learners:
 
     @cached_property
     def _label_penalty(self) -> float:
-        return _tuned(self._logit(), self.train.X, self.y, self.train.cases, coupled=True).C
+        return _tuned(
+            self._logit(), self.train.X, self.y, self.train.cases, coupled=True
+        ).C
 
     @cached_property
     def _on_copied_labels(self) -> Any:
@@ -136,8 +157,12 @@ class Learners:
         X, cases = self.train.X, self.train.cases
         known = np.where(cases < n_graded, self.train.grades, np.nan)
         model = self._logit(C=self._label_penalty, correlated=correlated)
-        forecast = self._forecast(model.fit(X, self.y, cases, known), given_label=not n_graded)
-        return forecast._replace(dependence=model.effect_scale_ if correlated else np.nan)
+        forecast = self._forecast(
+            model.fit(X, self.y, cases, known), given_label=not n_graded
+        )
+        return forecast._replace(
+            dependence=model.effect_scale_ if correlated else np.nan
+        )
 
     def graded_alone(self, n_graded: int, correlated: bool = False) -> Forecast:
         """The first `n_graded` cases, with their parts' grades. With all, this is the oracle.
@@ -148,7 +173,9 @@ class Learners:
         model = _tuned(self._logit(), graded.X, graded.grades, graded.cases)
         if correlated:
             _with_effect_if_better(model, graded)
-        return self._forecast(model.fit(graded.X, graded.y, graded.cases, graded.grades))
+        return self._forecast(
+            model.fit(graded.X, graded.y, graded.cases, graded.grades)
+        )
 
     def copied_label(self) -> Forecast:
         """Pretend that every part has the label of its case."""
@@ -160,12 +187,18 @@ class Learners:
 
     def batch(self) -> Forecast:
         """It starts as `MaxCoupledClassifier` does, and keeps the C of its start."""
-        start = self._on_single_parts if self._is_alone.any() else self._on_copied_labels
-        return self._forecast(batch_over_parts(start, self.train.X, self.y, self.train.cases))
+        start = (
+            self._on_single_parts if self._is_alone.any() else self._on_copied_labels
+        )
+        return self._forecast(
+            batch_over_parts(start, self.train.X, self.y, self.train.cases)
+        )
 
     def pooled_logit(self) -> Forecast:
         X, labels = pooled_features(self.train), self.train.labels
-        model = _tuned(self._logit(views=None), X, labels, np.arange(len(X))).fit(X, labels)
+        model = _tuned(self._logit(views=None), X, labels, np.arange(len(X))).fit(
+            X, labels
+        )
         return Forecast(model.predict_proba(pooled_features(self.test)))
 
     def pooled_boosting(self) -> Forecast:
@@ -173,10 +206,15 @@ class Learners:
         labels = self.train.labels
         can_stratify = np.unique(labels, return_counts=True)[1].min() > 1
         model = HistGradientBoostingClassifier(
-            max_depth=3, early_stopping=bool(can_stratify), validation_fraction=0.2, random_state=0
+            max_depth=3,
+            early_stopping=bool(can_stratify),
+            validation_fraction=0.2,
+            random_state=0,
         ).fit(pooled_features(self.train), labels)
         probabilities = np.zeros((len(self.test.sizes), self.test.n_grades))
-        probabilities[:, model.classes_] = model.predict_proba(pooled_features(self.test))
+        probabilities[:, model.classes_] = model.predict_proba(
+            pooled_features(self.test)
+        )
         return Forecast(probabilities)
 
     def unchanged(self) -> Forecast:
@@ -187,7 +225,12 @@ class Learners:
 
     def baselines(self) -> dict[Entry, Forecast]:
         """Every rival that sees the cases' labels alone, and applies to these data."""
-        methods = [self.copied_label, self.batch, self.pooled_logit, self.pooled_boosting]
+        methods = [
+            self.copied_label,
+            self.batch,
+            self.pooled_logit,
+            self.pooled_boosting,
+        ]
         if self._is_alone.any():
             methods.insert(1, self.single_parts)
         if self.test.earlier_grades is not None:
@@ -198,7 +241,8 @@ class Learners:
         """Give every case and part the shares of the training labels."""
         shares = np.eye(self.train.n_grades)[self.train.labels].mean(axis=0)
         return Forecast(
-            np.tile(shares, (len(self.test.sizes), 1)), np.tile(shares, (len(self.test.X), 1))
+            np.tile(shares, (len(self.test.sizes), 1)),
+            np.tile(shares, (len(self.test.X), 1)),
         )
 
     def trees(self, dependence: float | str) -> tuple[Forecast, float]:
@@ -215,7 +259,9 @@ class Learners:
     def told_the_size(self) -> "Learners":
         """Add the log of the case's size, and ask about each test part as if it stood alone."""
         train = _with_columns(self.train, np.log(self.train.sizes)[self.train.cases])
-        return Learners(train, _with_columns(self.test, np.zeros(len(self.test.X))), *self._models)
+        return Learners(
+            train, _with_columns(self.test, np.zeros(len(self.test.X))), *self._models
+        )
 
     def told_the_case(self) -> "Learners":
         """Add to each part the pooled columns of its case."""
@@ -228,8 +274,14 @@ class Learners:
     def without_earlier_grades(self) -> dict[Entry, Forecast]:
         """The default trees and their simple rivals, once no column tells a part's old grade."""
         assert self.train.earlier_grades is not None
-        steps = [self.train.earlier_grades > grade for grade in range(self.train.n_grades - 1)]
-        kept = [not any((column == step).all() for step in steps) for column in self.train.X.T]
+        steps = [
+            self.train.earlier_grades > grade
+            for grade in range(self.train.n_grades - 1)
+        ]
+        kept = [
+            not any((column == step).all() for step in steps)
+            for column in self.train.X.T
+        ]
         sides = [replace(side, X=side.X[:, kept]) for side in (self.train, self.test)]
         blind = Learners(sides[0], sides[1], *self._models)
         copied = blind.trees_on(self.y)
@@ -243,7 +295,9 @@ class Learners:
         """The trees at every dependence, and for both learners the simple rivals."""
         curve, losses = zip(*map(self.trees, DEPENDENCES), strict=True)
         forecasts = dict(zip(CURVE, curve, strict=True))
-        chosen = search_dependence(lambda value: losses[DEPENDENCES.index(value)])  # as by default
+        chosen = search_dependence(
+            lambda value: losses[DEPENDENCES.index(value)]
+        )  # as by default
         forecasts["trees"] = curve[DEPENDENCES.index(chosen)]
         forecasts["logit"] = self.likelihood(correlated="auto")
         forecasts["trees_copied"] = self.trees_on(self.y)
@@ -254,8 +308,12 @@ class Learners:
             sized = self.told_the_size()
             forecasts["sized"] = Forecast(None, sized.copied_label().parts)
             forecasts["trees_sized"] = sized.trees_on(self.y)
-        oracle = {("trees_oracle", len(self.train.sizes)): self.trees_on(self.train.grades)}
-        return {(method, 0): forecast for method, forecast in forecasts.items()} | oracle
+        oracle = {
+            ("trees_oracle", len(self.train.sizes)): self.trees_on(self.train.grades)
+        }
+        return {
+            (method, 0): forecast for method, forecast in forecasts.items()
+        } | oracle
 
 
 def _mean(first: Forecast, second: Forecast) -> Forecast:

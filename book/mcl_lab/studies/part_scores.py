@@ -16,7 +16,9 @@ TREES = ("trees", 0)
 Forecasts = Mapping[Entry, Forecast]
 
 
-def _levels(forecast: Forecast, test: GradedParts) -> Iterator[tuple[str, Array, Array]]:
+def _levels(
+    forecast: Forecast, test: GradedParts
+) -> Iterator[tuple[str, Array, Array]]:
     if forecast.cases is not None:
         yield "case", forecast.cases, test.labels
     if forecast.parts is not None:
@@ -40,7 +42,9 @@ def measures(forecast: Forecast, test: GradedParts) -> dict[str, float]:
         medians = lower_median(probabilities.cumsum(axis=1))
         expected = probabilities @ np.arange(test.n_grades)
         values[f"{level}_mae"] = np.abs(medians - truth).mean()
-        if not np.isin(probabilities, (0, 1)).all():  # a flat statement is no probability
+        if not np.isin(
+            probabilities, (0, 1)
+        ).all():  # a flat statement is no probability
             values[f"{level}_log_loss"] = log_losses(probabilities, truth).mean()
         values[f"{level}_bias"] = (expected - truth).mean()
         if level == "part":
@@ -50,7 +54,11 @@ def measures(forecast: Forecast, test: GradedParts) -> dict[str, float]:
 
 def further_measures(forecast: Forecast, test: GradedParts) -> dict[str, float]:
     """The dependence, the parts' scores given the labels, and those without the replaced cases."""
-    values = {} if np.isnan(forecast.dependence) else {"dependence": round(forecast.dependence, 4)}
+    values = (
+        {}
+        if np.isnan(forecast.dependence)
+        else {"dependence": round(forecast.dependence, 4)}
+    )
     if (given := forecast.given_label) is not None:
         values["given_log_loss"] = log_losses(given, test.grades).mean()
         values["given_above_lowest"] = given[:, 1:].sum() / (test.grades > 0).sum()

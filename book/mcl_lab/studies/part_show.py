@@ -69,7 +69,9 @@ def counts(data: Mapping[str, GradedParts]) -> pd.DataFrame:
             "parts": len(parts.X),
             "most parts in a case": parts.sizes.max(),
             "cases of several parts": (parts.sizes > 1).sum(),
-            "cases whose parts differ in grade": len(set(parts.cases[parts.grades != parts.y])),
+            "cases whose parts differ in grade": len(
+                set(parts.cases[parts.grades != parts.y])
+            ),
         }
         for name, parts in data.items()
     }
@@ -98,7 +100,9 @@ class Scoreboard:
         return estimate(self.values.get((*entry, measure), []), overlap=self.overlap)
 
     def compare(self, entry: Entry, other: Entry, measure: str) -> Comparison:
-        sides = [self.values[*side, measure].rename(title(side)) for side in (entry, other)]
+        sides = [
+            self.values[*side, measure].rename(title(side)) for side in (entry, other)
+        ]
         return compare(sides[0], sides[1], MEASURES[measure], overlap=self.overlap)
 
     def on_parts(self, entry: Entry, rivals: Sequence[Entry]) -> list[Comparison]:
@@ -112,7 +116,10 @@ class Scoreboard:
 
     def against(self, entry: Entry, rivals: Sequence[Entry]) -> list[Comparison]:
         """On the parts against the rivals, and on the cases against pooling."""
-        return [*self.on_parts(entry, rivals), self.compare(entry, POOLED, "case_log_loss")]
+        return [
+            *self.on_parts(entry, rivals),
+            self.compare(entry, POOLED, "case_log_loss"),
+        ]
 
     def means(
         self, columns: Mapping[str, str] | None = None, entries: Sequence[Entry] = ()
@@ -120,25 +127,41 @@ class Scoreboard:
         """Mean scores. By default, the main ones of the oracles and all that saw no part graded."""
         columns = columns or {key: measure.name for key, measure in MEASURES.items()}
         entries = entries or [e for e in self.entries if e[1] == 0 or "oracle" in e[0]]
-        rows = {title(e): [self.estimate(e, measure).mean for measure in columns] for e in entries}
+        rows = {
+            title(e): [self.estimate(e, measure).mean for measure in columns]
+            for e in entries
+        }
         table = pd.DataFrame.from_dict(rows, "index", columns=list(columns.values()))
         return table.round(9).map("{:.3f}".format, na_action="ignore")
 
     def times_chosen(self) -> list[int]:
         """In how many splits the labels chose each dependence."""
-        return [(self.values[*TREES, "dependence"] == value).sum() for value in CURVE.values()]
+        return [
+            (self.values[*TREES, "dependence"] == value).sum()
+            for value in CURVE.values()
+        ]
 
     def curve(self) -> pd.DataFrame:
-        methods = {f"{value:g}": method for method, value in CURVE.items()} | {"chosen": "trees"}
-        table = pd.DataFrame({"splits that chose it": [*self.times_chosen(), ""]}, list(methods))
+        methods = {f"{value:g}": method for method, value in CURVE.items()} | {
+            "chosen": "trees"
+        }
+        table = pd.DataFrame(
+            {"splits that chose it": [*self.times_chosen(), ""]}, list(methods)
+        )
         for key, measure in MEASURES.items():
-            table[measure.name] = [f"{self.estimate((m, 0), key):.3f}" for m in methods.values()]
+            table[measure.name] = [
+                f"{self.estimate((m, 0), key):.3f}" for m in methods.values()
+            ]
         return table
 
     def calibration(self, entry: Entry, level: str) -> pd.DataFrame:
         """The mean forecast and the share that came true, in each bin that is full enough."""
         bins = self.bins
-        own = bins[(bins.method == entry[0]) & (bins.graded == entry[1]) & (bins.level == level)]
+        own = bins[
+            (bins.method == entry[0])
+            & (bins.graded == entry[1])
+            & (bins.level == level)
+        ]
         totals = own.groupby("bin")[["forecasts", "expected", "observed"]].sum()
         totals = totals[totals.forecasts >= FEWEST_FORECASTS * len(self.values)]
         return totals[["expected", "observed"]].div(totals.forecasts, axis=0)
@@ -150,12 +173,23 @@ class Scoreboard:
         for ax, measure in zip(axes, ("part_mae", "part_log_loss"), strict=True):
             means = [self.estimate((method, 0), measure).mean for method in CURVE]
             ax.plot(values, means, ".-", color=RED, label="trees, from labels")
-            ax.scatter(values, means, areas, RED, alpha=0.3, lw=0, label="chosen by the labels")
-            for entry, dashes in {LOGIT: ":", ("trees_copied", 0): "-.", self.oracle: "--"}.items():
+            ax.scatter(
+                values, means, areas, RED, alpha=0.3, lw=0, label="chosen by the labels"
+            )
+            for entry, dashes in {
+                LOGIT: ":",
+                ("trees_copied", 0): "-.",
+                self.oracle: "--",
+            }.items():
                 mean = self.estimate(entry, measure).mean
-                ax.axhline(mean, ls=dashes, color=METHODS[entry[0]][1], label=title(entry))
+                ax.axhline(
+                    mean, ls=dashes, color=METHODS[entry[0]][1], label=title(entry)
+                )
             ax.margins(0.1, 0.2)
-            ax.set(title=f"{self.name.capitalize()}: {MEASURES[measure].name}", xticks=values)
+            ax.set(
+                title=f"{self.name.capitalize()}: {MEASURES[measure].name}",
+                xticks=values,
+            )
 
     def calibration_figure(self, entries: list[Entry]) -> Figure:
         fig, axes = plt.subplots(1, 2, figsize=(5.2, 3.9), sharey=True)
@@ -164,10 +198,24 @@ class Scoreboard:
             ax.plot([0, 1], [0, 1], ":", color=GREY)
             for entry, marker in zip(entries, "os^Dv", strict=False):
                 if len(points := self.calibration(entry, level)):
-                    style = {"color": METHODS[entry[0]][1], "marker": marker, "markersize": 4}
-                    (handles[title(entry)],) = ax.plot(points.expected, points.observed, **style)
-            ax.set(title=f"{self.name.capitalize()}: {level}s", xlabel="forecast", aspect=1)
+                    style = {
+                        "color": METHODS[entry[0]][1],
+                        "marker": marker,
+                        "markersize": 4,
+                    }
+                    (handles[title(entry)],) = ax.plot(
+                        points.expected, points.observed, **style
+                    )
+            ax.set(
+                title=f"{self.name.capitalize()}: {level}s", xlabel="forecast", aspect=1
+            )
         plt.setp(axes, xticks=ticks, yticks=ticks)
         axes[0].set_ylabel("share that came true")
-        fig.legend(handles.values(), handles, loc="outside lower center", ncols=2, columnspacing=1)
+        fig.legend(
+            handles.values(),
+            handles,
+            loc="outside lower center",
+            ncols=2,
+            columnspacing=1,
+        )
         return fig

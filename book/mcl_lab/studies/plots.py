@@ -11,7 +11,13 @@ from mcl_lab.palette import BLACK
 from mcl_lab.studies.style import COLOURS, NAMES, name_of
 
 # So that colour is not all that tells neighbouring curves apart.
-DASHES = {"adaptive_bayes": "--", "oracle": "--", "view_1": ":", "view_2": ":", "max": "-."}
+DASHES = {
+    "adaptive_bayes": "--",
+    "oracle": "--",
+    "view_1": ":",
+    "view_2": ":",
+    "max": "-.",
+}
 
 
 def estimates(
@@ -49,7 +55,9 @@ def curves(
     ends = {}
     for name, rows in results.dropna(subset=value).groupby(series, sort=False):
         samples = rows.groupby(x)[value]
-        points = {at: estimate(scale * sample, overlap=overlap) for at, sample in samples}
+        points = {
+            at: estimate(scale * sample, overlap=overlap) for at, sample in samples
+        }
         mean, margin = np.array([(p.mean, p.margin) for p in points.values()]).T
         marker = "o" if len(points) < 10 else None
         dashes, colour = DASHES.get(name, "-"), colours.get(name, BLACK)
@@ -69,17 +77,24 @@ def name_ends(ax: Axes, ends: Mapping[str, tuple[float, str]]) -> None:
     upward = np.maximum.accumulate(wanted - steps)
     downward = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
     for name, height in zip(names, (upward + downward) / 2 + steps, strict=True):
-        ax.text(1.01, height, name, color=ends[name][1], va="center", transform=ax.transAxes)
+        ax.text(
+            1.01, height, name, color=ends[name][1], va="center", transform=ax.transAxes
+        )
 
 
 def dots(
-    ax: Axes, samples: pd.DataFrame, colours: Mapping[str, str] = COLOURS, overlap: float = 0.0
+    ax: Axes,
+    samples: pd.DataFrame,
+    colours: Mapping[str, str] = COLOURS,
+    overlap: float = 0.0,
 ) -> None:
     """Draw each column's mean and 95% interval, the first column on top."""
     for height, name in enumerate(samples):
         point = estimate(samples[name], overlap=overlap)
         margin = None if np.isnan(point.margin) else point.margin
-        ax.errorbar(point.mean, height, xerr=margin, fmt="o", color=colours.get(name, BLACK))
+        ax.errorbar(
+            point.mean, height, xerr=margin, fmt="o", color=colours.get(name, BLACK)
+        )
     ax.set_yticks(range(samples.shape[1]), [name_of(name) for name in samples])
     ax.set_ylim(samples.shape[1] - 0.5, -0.5)
     ax.grid(axis="y", alpha=0.25)
@@ -87,6 +102,8 @@ def dots(
 
 def mean_curves(curves: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Pollen curves as a mean and its 95% margin, by round."""
-    points = curves.groupby([*by, "iteration", "curve"], sort=False).accuracy.agg(estimate)
+    points = curves.groupby([*by, "iteration", "curve"], sort=False).accuracy.agg(
+        estimate
+    )
     ends = [(point.mean, point.margin) for point in points]
     return pd.DataFrame(ends, points.index, ["accuracy", "margin"]).reset_index()

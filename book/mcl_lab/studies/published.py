@@ -4,7 +4,13 @@ from collections.abc import Collection
 
 import pandas as pd
 
-PAPER_METHODS = ["two_classifiers", "one_classifier", "tri_training", "self_training", "batch"]
+PAPER_METHODS = [
+    "two_classifiers",
+    "one_classifier",
+    "tri_training",
+    "self_training",
+    "batch",
+]
 # Paper A, Table 1, in its undefined "%": whole test set, single view, two views.
 _TABLE1 = {
     "esl-esl": [(47, 49, 45), (28, 23, 34), (14, 15, 11), (10, 11, 9), (8, 8, 7)],
@@ -25,7 +31,15 @@ TABLE1_SECONDS = pd.Series([6.52, 12.47, 714.18, 780.82, 884.22], PAPER_METHODS)
 
 # Paper B, section III: per cent correct by the number of labels per class.
 SUPERVISED = {15: 75.45, 25: 79.94, 98: 90.58}
-GENERA = {"plantago", "quercus", "alnus", "polypodium", "rumex", "conopodium", "dactylis"}
+GENERA = {
+    "plantago",
+    "quercus",
+    "alnus",
+    "polypodium",
+    "rumex",
+    "conopodium",
+    "dactylis",
+}
 FIGURE_3_LABELS, FIGURE_4_LABELS = 15, 25  # per class
 
 CLAIMS = {

@@ -55,7 +55,9 @@ class ViewScaler(TransformerMixin, BaseEstimator):
         return scaled
 
 
-def inner_folds(samples: Paired, by_subject: bool, rng: np.random.RandomState) -> list[Fold]:
+def inner_folds(
+    samples: Paired, by_subject: bool, rng: np.random.RandomState
+) -> list[Fold]:
     """Deal subjects, or else samples, into folds.
 
     A sample whose subjects fall on both sides of a fold sits that fold out. A fold is dropped if
@@ -126,8 +128,15 @@ def shortcut_errors(
     NaN where the view is absent. The estimators only route rows to their base learner, so they
     work on these numbers as on features, and `LookupSVC` turns numbers into kernel values.
     """
-    scaled = ViewScaler(samples.views, impute=True).fit(samples.X[fold[0]]).transform(samples.X)
-    blocks = [*(scaled[:, view] for view in samples.views), scaled]  # last, the views joined
+    scaled = (
+        ViewScaler(samples.views, impute=True)
+        .fit(samples.X[fold[0]])
+        .transform(samples.X)
+    )
+    blocks = [
+        *(scaled[:, view] for view in samples.views),
+        scaled,
+    ]  # last, the views joined
     tables = kernel_shortcut.KernelTables(blocks)
     numbers = np.arange(len(blocks) * len(scaled)).reshape(len(blocks), -1).T
     joined = numbers[:, -1:]
@@ -137,7 +146,10 @@ def shortcut_errors(
     for gamma in gammas:
         tables.use_gamma(gamma)
         for C, (name, template) in product(Cs, svms.items()):
-            model, X = _with_learner(template, kernel_shortcut.LookupSVC(tables, C)), joined
+            model, X = (
+                _with_learner(template, kernel_shortcut.LookupSVC(tables, C)),
+                joined,
+            )
             if not _joins_views(model):
                 model.views, X = views, per_view
             errors.append(_fold_error(name, model, X, views, samples, fold))
@@ -146,22 +158,36 @@ def shortcut_errors(
 
 def _to_predict(model: Any) -> Any:
     """A copy without the second fit that only a logit's `summary` needs."""
-    unused = [name for name in model.get_params() if name.rpartition("__")[2] == "intervals"]
+    unused = [
+        name for name in model.get_params() if name.rpartition("__")[2] == "intervals"
+    ]
     return clone(model).set_params(**dict.fromkeys(unused, False))
 
 
-def candidates(model: Any, samples: Paired, seed: int, Cs: Grid, gammas: Grid) -> list[Any]:
+def candidates(
+    model: Any, samples: Paired, seed: int, Cs: Grid, gammas: Grid
+) -> list[Any]:
     """The estimators that tuning chooses from. SVMs come from the smoothest up."""
-    layout: dict[str, Any] = {"views": samples.views, "classes": list(range(samples.n_grades))}
+    layout: dict[str, Any] = {
+        "views": samples.views,
+        "classes": list(range(samples.n_grades)),
+    }
     if isinstance(model, OwnMethod):
         return [model.build(**layout, seed=seed)]
     if isinstance(model, list):
-        return [fill_blanks(_to_predict(each), **layout, random_state=seed) for each in model]
+        return [
+            fill_blanks(_to_predict(each), **layout, random_state=seed)
+            for each in model
+        ]
     models = [fill_blanks(clone(model), **layout, random_state=seed)]
     if _has_plain_svm(model):
-        svms = [SVC(C=C, gamma=gamma, random_state=0) for gamma, C in product(gammas, Cs)]
+        svms = [
+            SVC(C=C, gamma=gamma, random_state=0) for gamma, C in product(gammas, Cs)
+        ]
         models = [_with_learner(models[0], svm) for svm in svms]
-    return [make_pipeline(ViewScaler(samples.views, _joins_views(m)), m) for m in models]
+    return [
+        make_pipeline(ViewScaler(samples.views, _joins_views(m)), m) for m in models
+    ]
 
 
 def tune(
@@ -179,9 +205,14 @@ def tune(
     has its C and gamma tuned.
     """
     folds, seed = inner_folds(samples, by_subject, rng), rng.randint(2**31 - 1)
-    choices = {name: candidates(model, samples, seed, Cs, gammas) for name, model in models.items()}
+    choices = {
+        name: candidates(model, samples, seed, Cs, gammas)
+        for name, model in models.items()
+    }
     errors, tuned = {}, {}
-    svms = {name: choices[name][0][-1] for name in models if _has_plain_svm(models[name])}
+    svms = {
+        name: choices[name][0][-1] for name in models if _has_plain_svm(models[name])
+    }
     if svms and folds and len(samples.X) <= kernel_shortcut.MAX_ROWS:
         totals = sum(shortcut_errors(samples, svms, fold, Cs, gammas) for fold in folds)
         errors = dict(zip(svms, np.asarray(totals), strict=True))
@@ -191,11 +222,16 @@ def tune(
         warnings.filterwarnings("ignore", module="sklearn.kernel_approximation")
         for name, options in choices.items():
             if name not in errors:
-                data, needed = (samples.X, samples.views, samples), folds * (len(options) > 1)
+                data, needed = (
+                    (samples.X, samples.views, samples),
+                    folds * (len(options) > 1),
+                )
                 errors[name] = [
                     sum(_fold_error(name, m, *data, f) for f in needed) for m in options
                 ]
             best, start = options[np.argmin(errors[name])], time.process_time()
-            best.fit(*training_rows(name, samples.X, samples.views, samples.view_grades))
+            best.fit(
+                *training_rows(name, samples.X, samples.views, samples.view_grades)
+            )
             tuned[name] = Tuned(best, time.process_time() - start)
     return tuned

@@ -26,7 +26,9 @@ class Trial(NamedTuple):
     verdict: str
     ours: str
     published: str
-    scope: str = ""  # the conditions that the verdict holds under, where that needs saying
+    scope: str = (
+        ""  # the conditions that the verdict holds under, where that needs saying
+    )
     comparisons: Sequence[Comparison] = ()
 
 
@@ -48,7 +50,8 @@ def claim_sign(lead: Estimate, tries: int) -> int:
 
 
 def weigh(
-    comparisons: Sequence[Comparison], published: Callable[[Comparison], str] = lambda _: STATED
+    comparisons: Sequence[Comparison],
+    published: Callable[[Comparison], str] = lambda _: STATED,
 ) -> Iterator[Trial]:
     """Try, in each setting, the claim that the first of every comparison is the better."""
 
@@ -60,7 +63,9 @@ def weigh(
         worst = min(rows, key=fit)
         means = f"{worst.what} {round(worst.first, 9):.1f}, {worst.against} "
         ours = f"{means}{round(worst.second, 9):.1f}: {worst.difference:+.1f}"
-        yield Trial(setting, judge([fit(worst)[0]]), ours, published(worst), comparisons=rows)
+        yield Trial(
+            setting, judge([fit(worst)[0]]), ours, published(worst), comparisons=rows
+        )
 
 
 def nearness(gap: Estimate) -> int:
@@ -72,13 +77,20 @@ def confirmed(first: Findings, second: Findings) -> Findings:
     """Keep `first`, but make a verdict inconclusive where another seed gave a different one."""
 
     def settle(claim: str, trial: Trial) -> Trial:
-        verdicts = {(other.scope, other.setting): other.verdict for other in second[claim]}
-        if (again := verdicts.get((trial.scope, trial.setting), UNTESTED)) == trial.verdict:
+        verdicts = {
+            (other.scope, other.setting): other.verdict for other in second[claim]
+        }
+        if (
+            again := verdicts.get((trial.scope, trial.setting), UNTESTED)
+        ) == trial.verdict:
             return trial
         note = f"(this seed: {trial.verdict}; the next: {again})"
         return trial._replace(verdict="inconclusive", ours=f"{trial.ours} {note}")
 
-    return {claim: [settle(claim, trial) for trial in trials] for claim, trials in first.items()}
+    return {
+        claim: [settle(claim, trial) for trial in trials]
+        for claim, trials in first.items()
+    }
 
 
 def summary(trials: Sequence[Trial]) -> str:
@@ -87,23 +99,39 @@ def summary(trials: Sequence[Trial]) -> str:
     for place, group in groupby(trials, lambda trial: trial.scope or trial.setting):
         verdicts = Counter(trial.verdict for trial in group)
         for verdict, count in verdicts.items():
-            partly = f", in {count} of {verdicts.total()} settings" if len(verdicts) > 1 else ""
+            partly = (
+                f", in {count} of {verdicts.total()} settings"
+                if len(verdicts) > 1
+                else ""
+            )
             places.setdefault(verdict, []).append(place + partly)
     if len(places) == 1:
         return trials[0].verdict
-    return "; ".join(f"{verdict} ({'; '.join(names)})" for verdict, names in places.items())
+    return "; ".join(
+        f"{verdict} ({'; '.join(names)})" for verdict, names in places.items()
+    )
 
 
 def show_claims(study: Study, findings: Findings, caption: str) -> None:
     """Show each claim's verdicts, a column for each scope, and offer them to the front page."""
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for claim, trials in findings.items():
-        heading = f"{claim}. {CLAIMS[claim]}" + (f" ({SIDES[claim]})" if claim in SIDES else "")
+        heading = f"{claim}. {CLAIMS[claim]}" + (
+            f" ({SIDES[claim]})" if claim in SIDES else ""
+        )
         for trial in trials:
-            cells = {"verdict": trial.verdict, "ours": trial.ours, "published": trial.published}
+            cells = {
+                "verdict": trial.verdict,
+                "ours": trial.ours,
+                "published": trial.published,
+            }
             if trial.scope:
                 cells = {trial.scope: f"{trial.verdict}: {trial.ours}"}
             rows.setdefault((heading, trial.setting), {}).update(cells)
-        study.comparisons[claim] = [row for trial in trials for row in trial.comparisons]
-        page.share(**{f"{claim}_claim": CLAIMS[claim], f"{claim}_verdict": summary(trials)})
+        study.comparisons[claim] = [
+            row for trial in trials for row in trial.comparisons
+        ]
+        page.share(
+            **{f"{claim}_claim": CLAIMS[claim], f"{claim}_verdict": summary(trials)}
+        )
     page.table(pd.DataFrame(rows).T, caption, "result claims")

@@ -12,24 +12,37 @@ from mcl_lab.parts import first_rows
 from mcl_lab.tables.cells import MISSING, Column, each, readings
 from mcl_lab.tables.spreadsheet import Grid, key, tidy
 
-SHORTENED = re.compile(r"\d([.,]\d{1,9})?e\+(1[1-9]|[2-9]\d)")  # how spreadsheets save long ids
-SUMMARY = re.compile(r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?", re.I)
+SHORTENED = re.compile(
+    r"\d([.,]\d{1,9})?e\+(1[1-9]|[2-9]\d)"
+)  # how spreadsheets save long ids
+SUMMARY = re.compile(
+    r"(\S+ )?(sub-?)?(totals?|sum|mean|average|median)\b[^a-z]*(\(.*\))?", re.I
+)
 
 
 def _read_names(cells: pd.Series, grid: Grid, role: str) -> Array:
     """The subject or case of each row, in its commonest spelling."""
     verbatim = cells.name in grid.verbatim
-    column = Column(name=cells.name, missing=[] if verbatim else sorted(MISSING), verbatim=verbatim)
+    column = Column(
+        name=cells.name, missing=[] if verbatim else sorted(MISSING), verbatim=verbatim
+    )
     texts, spellings = column.read(cells, grid)
     grid.refuse(cells[texts == ""], f"leaves the {role} blank.")
-    if shortened := [text for text in spellings if SHORTENED.fullmatch(text) and not verbatim]:
+    if shortened := [
+        text for text in spellings if SHORTENED.fullmatch(text) and not verbatim
+    ]:
         cure = "Export the column as text, or list it in verbatim."
-        grid.refuse(cells[np.isin(texts, shortened)], f"has been rounded, which merges ids. {cure}")
+        grid.refuse(
+            cells[np.isin(texts, shortened)],
+            f"has been rounded, which merges ids. {cure}",
+        )
     return np.array([spellings.get(text, "") for text in texts], dtype=object)
 
 
 def number_cases(grid: Grid, case: Sequence[pd.Series]) -> Array:
-    return pd.factorize(_read_names(case[0], grid, "case") if case else grid.cells.index)[0]
+    return pd.factorize(
+        _read_names(case[0], grid, "case") if case else grid.cells.index
+    )[0]
 
 
 def read_subjects(grid: Grid, cells: pd.Series, cases: Array) -> Array:
@@ -39,12 +52,16 @@ def read_subjects(grid: Grid, cells: pd.Series, cases: Array) -> Array:
     return subjects
 
 
-def label_cases(grid: Grid, cells: pd.Series, codes: Array, cases: Array, of_parts: bool) -> Array:
+def label_cases(
+    grid: Grid, cells: pd.Series, codes: Array, cases: Array, of_parts: bool
+) -> Array:
     """Give each row its case's label: stated on any row, or else the highest of its parts'."""
     by_case = pd.Series(codes).groupby(cases)
     highest = by_case.transform("max").to_numpy()
     if of_parts:
-        grid.notes.append("A case's label is its highest grade, if all of its rows are graded.")
+        grid.notes.append(
+            "A case's label is its highest grade, if all of its rows are graded."
+        )
         return np.where(by_case.transform("min") == NO_LABEL, NO_LABEL, highest)
     cure = "If these are the parts' own grades, give this column as part_grades too."
     differs = (codes != NO_LABEL) & (codes != highest)
@@ -52,28 +69,43 @@ def label_cases(grid: Grid, cells: pd.Series, codes: Array, cases: Array, of_par
     return highest
 
 
-def fill_cases(grid: Grid, X: Array, cases: Array, shared: Iterable[tuple[Column, slice]]) -> Array:
+def fill_cases(
+    grid: Grid, X: Array, cases: Array, shared: Iterable[tuple[Column, slice]]
+) -> Array:
     """Let a case's one value hold for all its rows, in place. Mark the rows that state such values.
 
     A column that often has two values in a case belongs to its parts, and keeps its gaps.
     """
-    is_first, states = ~pd.Series(cases).duplicated().to_numpy(), np.zeros(len(X), dtype=bool)
+    is_first, states = (
+        ~pd.Series(cases).duplicated().to_numpy(),
+        np.zeros(len(X), dtype=bool),
+    )
     for column, place in shared:
         stated = pd.DataFrame(X[:, place], copy=True)
-        if column.kind == "yes/no":  # below a case's first row, a blank need not mean no
+        if (
+            column.kind == "yes/no"
+        ):  # below a case's first row, a blank need not mean no
             stated[~is_first & (stated[0] == 0)] = np.nan
-        low, high = (stated.groupby(cases).transform(end).to_numpy() for end in ("min", "max"))
+        low, high = (
+            stated.groupby(cases).transform(end).to_numpy() for end in ("min", "max")
+        )
         has_two, has_one = (low < high).any(axis=1), (low == high).all(axis=1)
         gaps = has_one & (X[:, place] != high).any(axis=1)
         if gaps.sum() > 5 * has_two.sum():
             X[gaps, place] = high[gaps]
             states |= is_first & ~gaps & np.isin(cases, cases[gaps])
-            grid.notes.append(f"In {column.name!r}, a case's one value holds for all its rows.")
+            grid.notes.append(
+                f"In {column.name!r}, a case's one value holds for all its rows."
+            )
     return states
 
 
 def check_grades(
-    grid: Grid, columns: Sequence[pd.Series], grades: Array, present: Array, cases: Array
+    grid: Grid,
+    columns: Sequence[pd.Series],
+    grades: Array,
+    present: Array,
+    cases: Array,
 ) -> None:
     """Refuse labels that are not their parts' highest grade. The label's column comes first."""
     labels, parts = grades[:, 0], grades[:, 1:]
@@ -81,11 +113,17 @@ def check_grades(
     for cells, codes, there in zip(columns[1:], parts.T, present.T, strict=False):
         # A row that stands for "nothing found" may carry the lowest grade.
         grid.refuse(
-            cells[~there & (has_part | (labels < 1)) & (codes > 0)], "grades a part that is blank."
+            cells[~there & (has_part | (labels < 1)) & (codes > 0)],
+            "grades a part that is blank.",
         )
-        grid.refuse(cells[(labels != NO_LABEL) & (codes > labels)], "is above the label.")
+        grid.refuse(
+            cells[(labels != NO_LABEL) & (codes > labels)], "is above the label."
+        )
     could_be = np.where(parts == NO_LABEL, labels.max(), parts) * present
-    too_high = labels > pd.Series(could_be.max(axis=1)).groupby(cases).transform("max").to_numpy()
+    too_high = (
+        labels
+        > pd.Series(could_be.max(axis=1)).groupby(cases).transform("max").to_numpy()
+    )
     grid.refuse(columns[0][too_high & has_part], "is above the grade of every part.")
     cure = "Fill in its finding, list it in skip, or for ticks set empty to error."
     problem = f"is above the lowest grade, though no view has a value or a tick. {cure}"
@@ -103,7 +141,9 @@ def _adds_up(X: Array) -> bool:
 def _totals(grid: Grid, X: Array, is_sample: Array) -> Array:
     """A total says what it is, or stands last and adds the other rows up."""
     rows = grid.cells.to_numpy()
-    first = pd.Series([next(filter(None, map(str.strip, map(str, row))), "") for row in rows])
+    first = pd.Series(
+        [next(filter(None, map(str.strip, map(str, row))), "") for row in rows]
+    )
     says_so = each(first, SUMMARY.fullmatch, bool)
     is_total = says_so & ~first.isin(first[is_sample]).to_numpy()
     if _adds_up(X) and (grid.problems or not readings(key(rows[-1, 0]))):
@@ -135,9 +175,13 @@ def refuse_strays(grid: Grid, X: Array, is_sample: Array) -> None:
         top = own[: np.argmin([_is_heading(row, rows) for row in rows[:4]])]
         is_stray[top] |= ~is_sample[top] & (was_refused[top] | (len(own) >= 20))
         is_note[own[-10:]] = list(map(_is_note, rows[-10:], was_refused[own[-10:]]))
-    if is_stray.any():  # it makes sound cells look wrong too, as a total does the ticks above it
+    if (
+        is_stray.any()
+    ):  # it makes sound cells look wrong too, as a total does the ticks above it
         grid.problems.clear()
     if (is_stray := is_stray | is_note & ~is_sample).any():
-        problem = " looks like a summary, a note, units or questions. If so, list it in skip."
+        problem = (
+            " looks like a summary, a note, units or questions. If so, list it in skip."
+        )
         grid.refuse_rows(grid.cells.index[is_stray], problem)
         grid.problems.insert(0, grid.problems.pop())

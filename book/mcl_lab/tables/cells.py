@@ -18,7 +18,9 @@ MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", 
 # Gaps that may be names too, unlike NA and NULL, and Stata's own gaps, which are no default here.
 TWO_FACED = re.compile(r"Na|Nan|Null|None|none|NONE|\.[a-z]")
 CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|88+|77+)|-\d")  # as people write "not measured"
-ERROR = re.compile(r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+")  # a spreadsheet's, in any language
+ERROR = re.compile(
+    r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+"
+)  # a spreadsheet's, in any language
 # Text that opens with a number, or has a decimal, date or time in it: 12 µm, <3, pH 7.2.
 MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
 WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
@@ -39,7 +41,9 @@ NUMBER = {decimal: _number_pattern(decimal) for decimal in ".,"}
 def readings(text: str) -> dict[str, float]:
     """The value of `text` under each decimal mark that can read it."""
     return {
-        mark: float(re.sub(rf"[^-\de{mark}]", "", text.replace("−", "-")).replace(",", "."))
+        mark: float(
+            re.sub(rf"[^-\de{mark}]", "", text.replace("−", "-")).replace(",", ".")
+        )
         for mark, pattern in NUMBER.items()
         if pattern.fullmatch(text)
     }
@@ -48,11 +52,15 @@ def readings(text: str) -> dict[str, float]:
 def decimal_marks(cells: pd.Series) -> set[str]:
     """The marks that some cell proves to be decimal, as 1,5 does and 1,500 does not."""
     texts = [key(cell) for cell in set(cells.tolist()) if isinstance(cell, str)]
-    readers = ([mark for mark in NUMBER if NUMBER[mark].fullmatch(text)] for text in texts)
+    readers = (
+        [mark for mark in NUMBER if NUMBER[mark].fullmatch(text)] for text in texts
+    )
     return {marks[0] for marks in readers if len(marks) == 1}
 
 
-def each(cells: pd.Series, function: Callable[[Any], Any], dtype: type = object) -> Array:
+def each(
+    cells: pd.Series, function: Callable[[Any], Any], dtype: type = object
+) -> Array:
     results = {cell: function(cell) for cell in set(cells.tolist())}
     return np.array([results[cell] for cell in cells.tolist()], dtype)
 
@@ -73,13 +81,19 @@ class Column(BaseModel):
     def text(self, cell: Any) -> str:
         """What the cell is known by: "" if it is missing, and 2.0 is 2, as spreadsheets differ."""
         text = key(cell)
-        if text in self.missing or WHOLE.sub(r"\1", text) in self.missing or ERROR.fullmatch(text):
+        if (
+            text in self.missing
+            or WHOLE.sub(r"\1", text) in self.missing
+            or ERROR.fullmatch(text)
+        ):
             return ""
         if self.kind == "numbers":
             return text
         if self.verbatim:
             return tidy(cell)
-        if self.kind == "labels" and (parts := re.fullmatch(r"(-?\d+)[.,](\d*?)0*", text)):
+        if self.kind == "labels" and (
+            parts := re.fullmatch(r"(-?\d+)[.,](\d*?)0*", text)
+        ):
             return ".".join(filter(None, parts.groups()))
         return WHOLE.sub(r"\1", text)
 
@@ -87,18 +101,30 @@ class Column(BaseModel):
         """Each cell's `text`, and each text's commonest spelling. Notes merges and gaps."""
         texts = each(cells, self.text)
         spellings: dict[str, list[str]] = defaultdict(list)
-        for (text, cell), _ in Counter(zip(texts, cells.tolist(), strict=True)).most_common():
-            if (self.kind != "numbers" or not text) and tidy(cell) not in spellings[text]:
+        for (text, cell), _ in Counter(
+            zip(texts, cells.tolist(), strict=True)
+        ).most_common():
+            if (self.kind != "numbers" or not text) and tidy(cell) not in spellings[
+                text
+            ]:
                 spellings[text].append(tidy(cell))
         if gaps := sorted(filter(None, spellings.pop("", []))):
             grid.notes.append(f"In {self.name!r}, taken as missing: {listed(gaps)}.")
         if errors := {gap for gap in gaps if ERROR.fullmatch(key(gap))}:
-            grid.errors[self.name] = each(cells, lambda cell: tidy(cell) in errors, bool)
-        merged = [" = ".join(map(repr, sorted(same))) for same in spellings.values() if same[1:]]
+            grid.errors[self.name] = each(
+                cells, lambda cell: tidy(cell) in errors, bool
+            )
+        merged = [
+            " = ".join(map(repr, sorted(same)))
+            for same in spellings.values()
+            if same[1:]
+        ]
         if merged:
             grid.notes.append(f"In {self.name!r}, merged: {'; '.join(sorted(merged))}.")
         best = {text: same[0] for text, same in sorted(spellings.items())}
-        return texts, {text: s if len(text) == len(key(s)) else text for text, s in best.items()}
+        return texts, {
+            text: s if len(text) == len(key(s)) else text for text, s in best.items()
+        }
 
     def encode(self, cells: pd.Series, grid: Grid, marks: Collection[str]) -> Array:
         """One or more columns of X, given the decimal marks that are in use."""
@@ -107,9 +133,15 @@ class Column(BaseModel):
         if self.kind == "numbers":
             numbers = np.full((len(cells), 1), np.nan)
             numbers[known, 0] = _numbers(cells[known], grid, marks)
-            codes = [readings(text).get(mark) for text in self.missing for mark in marks or "."]
+            codes = [
+                readings(text).get(mark)
+                for text in self.missing
+                for mark in marks or "."
+            ]
             return np.where(np.isin(numbers, np.array(codes, float)), np.nan, numbers)
-        if self.kind == "refused":  # a stand-in, so that the search for problems goes on
+        if (
+            self.kind == "refused"
+        ):  # a stand-in, so that the search for problems goes on
             return np.where(known[:, None], 0, np.nan)
         is_value = texts[:, None] == np.array(self.values, dtype=object)
         seen = is_value.any(axis=1)
@@ -118,7 +150,9 @@ class Column(BaseModel):
             seen |= np.isin(texts, [*MISSING])
         if grid.unseen is None:
             problem = f"is not among the known values {listed(self.values, 3)}."
-            grid.refuse(cells[known & ~seen], f"{problem} Correct it, or set unseen to ignore.")
+            grid.refuse(
+                cells[known & ~seen], f"{problem} Correct it, or set unseen to ignore."
+            )
         else:
             grid.unseen.append(cells[known & ~seen])
         return np.where(known[:, None], is_value, np.nan)
@@ -131,7 +165,11 @@ def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float
         if marks == {"."} and PLAIN.fullmatch(cell) and len(cell) < 100:
             return {float(cell)}
         options = readings(key(cell))
-        return {options[mark] for mark in marks or NUMBER if abs(options.get(mark, np.inf)) < 1e100}
+        return {
+            options[mark]
+            for mark in marks or NUMBER
+            if abs(options.get(mark, np.inf)) < 1e100
+        }
 
     options = each(cells, values)
     counts = np.array([len(option) for option in options])
@@ -145,7 +183,9 @@ def refuse_codes(cells: pd.Series, numbers: Array, grid: Grid) -> None:
     """Refuse a number such as -999 that stands well apart from the column's measurements."""
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
     is_common = (counts > 2) & (values != 0)
-    is_code = np.array([bool(CODE.fullmatch(f"{value:.12g}")) for value in values], dtype=bool)
+    is_code = np.array(
+        [bool(CODE.fullmatch(f"{value:.12g}")) for value in values], dtype=bool
+    )
     is_code &= is_common | (np.abs(values) > 90)
     is_end = is_common & np.isin(values, [*values[:1], *values[-1:]])
     # A common value that does not look like a code must be ten times as far out.
@@ -153,9 +193,13 @@ def refuse_codes(cells: pd.Series, numbers: Array, grid: Grid) -> None:
         if len(rest := values[~suspects]) >= fewest and counts.sum() >= 20:
             reach = spans * np.ptp(rest)
             low, high = rest[0] - reach, rest[-1] + reach
-            if rest[0] >= 0:  # amounts are never negative, though a scale may start at -1
+            if (
+                rest[0] >= 0
+            ):  # amounts are never negative, though a scale may start at -1
                 low = max(low, min(0, rest[0] - 5 * spans * np.median(np.diff(rest))))
-            apart = np.isin(numbers, values[suspects & ((values < low) | (values > high))])
+            apart = np.isin(
+                numbers, values[suspects & ((values < low) | (values > high))]
+            )
             cure = "List it in missing, or if it was measured, this column in insist."
             grid.refuse(cells[apart], f"looks like a code for a missing value. {cure}")
             if apart.any():
@@ -167,10 +211,14 @@ def _refuse_two_faced(cells: pd.Series, grid: Grid, column: Column) -> None:
     spellings = {tidy(cell) for cell in cells.tolist()}
     doubtful = set(filter(TWO_FACED.fullmatch, spellings))
     doubtful |= {"null"} if "".join(spellings).islower() else set()
-    doubtful = {word for word in doubtful if word[0] == "." or key(word) in column.missing}
+    doubtful = {
+        word for word in doubtful if word[0] == "." or key(word) in column.missing
+    }
     settled = own_items(cells.name, grid.missing)
     if not column.verbatim:
-        is_doubtful = each(cells, lambda cell: tidy(cell) in doubtful and key(cell) not in settled)
+        is_doubtful = each(
+            cells, lambda cell: tidy(cell) in doubtful and key(cell) not in settled
+        )
         grid.refuse(cells[is_doubtful.astype(bool)], IN_DOUBT)
 
 
@@ -185,14 +233,20 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
     missing, verbatim = own_items(cells.name, grid.missing), cells.name in grid.verbatim
     gaps = {*missing, *([] if verbatim else default_gaps(cells))}
     column = Column(name=cells.name, missing=sorted(gaps), verbatim=verbatim)
-    numbers = Column(name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"}))
+    numbers = Column(
+        name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"})
+    )
     # One number is enough, other than a tick: any text beside it then has to be explained.
-    if not (nominal or verbatim) and any(readings(t) and t != "1" for t in map(column.text, cells)):
+    if not (nominal or verbatim) and any(
+        readings(t) and t != "1" for t in map(column.text, cells)
+    ):
         return numbers
     texts = each(cells, column.text)
     column.values = sorted(set(texts) - {""})
     if len(column.values) > MAX_CATEGORIES and (nominal or verbatim):
-        raise ValueError(f"Column {cells.name!r} is over the limit of {MAX_CATEGORIES} categories.")
+        raise ValueError(
+            f"Column {cells.name!r} is over the limit of {MAX_CATEGORIES} categories."
+        )
     if column.values and column.values != ["1"]:
         _refuse_two_faced(cells, grid, column)
     if column.values and (nominal or verbatim):
@@ -202,19 +256,29 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
         # A blank or a dash means no. Where there is neither, as R writes, NA has to.
         has_no = any(key(cell) in {"", *DASHES} for cell in set(cells))
         gaps = {*missing, *(MISSING - DASHES if has_no else [])}
-        return Column(name=column.name, kind="yes/no", values=column.values, missing=sorted(gaps))
+        return Column(
+            name=column.name, kind="yes/no", values=column.values, missing=sorted(gaps)
+        )
     if column.values in ([], ["none"]) or "1" in column.values:
         return numbers
 
-    twins = [text for text in column.values if text[-1] in ".,;" and text[:-1] in column.values]
-    grid.refuse(cells[np.isin(texts, twins)], "also stands without its last sign. Correct one.")
+    twins = [
+        text
+        for text in column.values
+        if text[-1] in ".,;" and text[:-1] in column.values
+    ]
+    grid.refuse(
+        cells[np.isin(texts, twins)], "also stands without its last sign. Correct one."
+    )
     measured = [text for text in column.values if MEASURED.search(text)]
     numbered = [text for text in column.values if re.search(r"\d", text)]
     half = np.count_nonzero(texts != "") / 2
     most = np.clip(half, 10, MAX_CATEGORIES)
     cure = "Leave the column out, make it plain numbers, or list it in nominal."
     if len(measured) > 1:
-        grid.refuse(cells[np.isin(texts, measured)], f"looks like a measure or a date. {cure}")
+        grid.refuse(
+            cells[np.isin(texts, measured)], f"looks like a measure or a date. {cure}"
+        )
     elif len(numbered) > np.clip(half, 3, 20) or len(column.values) > most:
         kinds = f"is one of {len(column.values):,} different texts, as ids, dates or notes are."
         grid.refuse(cells[texts != ""].head(1), f"{kinds} {cure}")
@@ -223,10 +287,17 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
     return Column(name=column.name, kind="refused")
 
 
-def settle_none(grid: Grid, cells: Sequence[pd.Series], columns: Sequence[Column]) -> bool:
+def settle_none(
+    grid: Grid, cells: Sequence[pd.Series], columns: Sequence[Column]
+) -> bool:
     """None is a category, unless the file has it among numbers. Return whether it has."""
-    pairs = [(each(x, key) == "none", x, column) for x, column in zip(cells, columns, strict=True)]
-    in_numbers = np.any([rows for rows, _, column in pairs if column.kind == "numbers"], axis=0)
+    pairs = [
+        (each(x, key) == "none", x, column)
+        for x, column in zip(cells, columns, strict=True)
+    ]
+    in_numbers = np.any(
+        [rows for rows, _, column in pairs if column.kind == "numbers"], axis=0
+    )
     for rows, one, column in pairs if in_numbers.any() else []:
         if "none" in column.values and not column.verbatim:
             grid.refuse(one[rows & ~in_numbers], IN_DOUBT)
@@ -242,7 +313,9 @@ def read_labels(
     missing, as_is = own_items(cells.name, grid.missing), cells.name in grid.verbatim
     assumed = set() if as_is else default_gaps(cells) | ({"none"} if none else set())
     gaps = (missing | assumed) - {key(grade) for grade in grades}
-    column = Column(name=cells.name, kind="labels", missing=sorted(gaps), verbatim=as_is)
+    column = Column(
+        name=cells.name, kind="labels", missing=sorted(gaps), verbatim=as_is
+    )
     texts, spellings = column.read(cells, grid)
     classes = {column.text(grade): str(grade) for grade in grades} or spellings
     if len(classes) < len(grades) or "" in classes:
@@ -251,5 +324,7 @@ def read_labels(
     if not len(grades):
         _refuse_two_faced(cells, grid, column)
     codes = pd.Index(list(classes)).get_indexer(texts)
-    grid.refuse(cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}.")
+    grid.refuse(
+        cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}."
+    )
     return np.where(codes < 0, NO_LABEL, codes), list(classes.values())

@@ -18,7 +18,9 @@ class Curves(Classifier):
     def _features(self, X: Array) -> Iterator[Array]:
         scaled = self._moments.standardize(X) / np.sqrt(X.shape[1])
         # A kept model draws these again. numpy promises never to change this generator.
-        frequencies = np.random.RandomState(0).normal(0, np.sqrt(2), (X.shape[1], WAVES))
+        frequencies = np.random.RandomState(0).normal(
+            0, np.sqrt(2), (X.shape[1], WAVES)
+        )
         for rows in np.split(scaled, range(CHUNK, len(X), CHUNK)):
             waves = np.hstack([wave(rows @ frequencies) for wave in (np.cos, np.sin)])
             yield np.column_stack([waves / np.sqrt(WAVES), rows, np.ones(len(rows))])
@@ -33,7 +35,9 @@ class Curves(Classifier):
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
-        return np.vstack([features @ self.coef_ for features in self._features(np.asarray(X))])
+        return np.vstack(
+            [features @ self.coef_ for features in self._features(np.asarray(X))]
+        )
 
     def _predict_codes(self, X: ArrayLike) -> Array:
         return first_highest(self.decision_function(X))

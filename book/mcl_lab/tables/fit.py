@@ -32,10 +32,14 @@ class Answers(NamedTuple):
 
 def _margins(model: Any, X: Array) -> Array:
     """How far each answer is ahead of the runner-up, if the model can tell."""
-    if len(getattr(model, "classes_", ())) < 2 or not hasattr(model, "decision_function"):
+    if len(getattr(model, "classes_", ())) < 2 or not hasattr(
+        model, "decision_function"
+    ):
         return np.zeros(len(X))
     values = model.decision_function(X)
-    margins = np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
+    margins = (
+        np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
+    )
     return margins.clip(max=SURE)
 
 
@@ -53,7 +57,9 @@ class Fit:
 
     def learn(self, rows: Rows) -> Self:
         method, design = self.method, self.design
-        self.model = estimator(method, design, self._arranged(rows.X[:1])[1], rows.X.shape[1])
+        self.model = estimator(
+            method, design, self._arranged(rows.X[:1])[1], rows.X.shape[1]
+        )
         if getattr(self.model, "unlabeled", None) is None:
             rows = rows.take(rows.codes != NO_LABEL)
         elif NO_LABEL not in rows.codes:  # a fold may have no unlabelled row
@@ -63,12 +69,18 @@ class Fit:
         if method.name in OF_PARTS and design.by_case:
             extra["part_grades"] = grades[:, 0]
         elif method.name in OF_PARTS and not np.isnan(grades).all():
-            extra["view_grades"] = np.where(present_views(rows.X, design.views), grades, np.nan)
-        if len(set(rows.codes)) == 1 and not (self.takes_cases or method.name in OF_PARTS):
+            extra["view_grades"] = np.where(
+                present_views(rows.X, design.views), grades, np.nan
+            )
+        if len(set(rows.codes)) == 1 and not (
+            self.takes_cases or method.name in OF_PARTS
+        ):
             self.model = OneClassModel(rows.codes[0])
             return self
         # The contest measures what our estimators warn of, and the reader cannot tune them.
-        with warnings.catch_warnings(action=None if method.own else "ignore", category=UserWarning):
+        with warnings.catch_warnings(
+            action=None if method.own else "ignore", category=UserWarning
+        ):
             self.model.fit(X, rows.codes[first_rows(sample)], **extra)
         return self
 
@@ -88,19 +100,31 @@ class Fit:
         """What the estimator sees, each row's place in that, and its further arguments."""
         if self.design.by_case and not self.takes_cases:
             return pooled(X, cases), np.unique(cases, return_inverse=True)[1], {}
-        return self._arranged(X)[0], np.arange(len(X)), {"cases": cases} if self.takes_cases else {}
+        return (
+            self._arranged(X)[0],
+            np.arange(len(X)),
+            {"cases": cases} if self.takes_cases else {},
+        )
 
     def answer(self, X: Array, cases: Array, *, in_full: bool = True) -> Answers:
         samples, sample, extra = self._samples(X, cases)
         codes = np.asarray(self.model.predict(samples, **extra)).reshape(len(samples))
         if not np.isin(codes, range(self.design.n_classes)).all():
-            raise ValueError(f"{self.method.title} must predict one of the classes it was given.")
+            raise ValueError(
+                f"{self.method.title} must predict one of the classes it was given."
+            )
         codes = codes.astype(int)
         if not in_full:
             return Answers(codes[sample], np.zeros(len(X)))
-        if len(getattr(self.model, "classes_", ())) > 1 and hasattr(self.model, "predict_proba"):
-            is_class = np.asarray(self.model.classes_)[:, None] == range(self.design.n_classes)
-            chances = (self.model.predict_proba(samples, **extra) @ is_class)[sample].clip(0, 1)
+        if len(getattr(self.model, "classes_", ())) > 1 and hasattr(
+            self.model, "predict_proba"
+        ):
+            is_class = np.asarray(self.model.classes_)[:, None] == range(
+                self.design.n_classes
+            )
+            chances = (self.model.predict_proba(samples, **extra) @ is_class)[
+                sample
+            ].clip(0, 1)
             scores = logit(chances[np.arange(len(X)), codes[sample]]).clip(-SURE, SURE)
         else:
             chances, scores = None, _margins(self.model, samples)[sample]
@@ -121,7 +145,9 @@ class Fit:
             return at_maximum(parts).astype(float)
         samples, _, extra = self._samples(X, cases)
         with assuming_independence():
-            return self.model.predict_cause(samples, codes, **extra).reshape(parts.shape)
+            return self.model.predict_cause(samples, codes, **extra).reshape(
+                parts.shape
+            )
 
 
 class Confidence(BaseModel):
@@ -129,7 +155,9 @@ class Confidence(BaseModel):
 
     slope: float
     offsets: list[float]
-    confusion: list[list[int]] = []  # held-out cases by true and predicted class, from format 3 on
+    confusion: list[
+        list[int]
+    ] = []  # held-out cases by true and predicted class, from format 3 on
 
     @classmethod
     def learn(cls, codes: Array, scores: Array, truth: Array, n_classes: int) -> Self:
@@ -137,18 +165,30 @@ class Confidence(BaseModel):
         # One made-up miss and one made-up hit keep a faultless record short of certainty.
         features = np.vstack([features, [features.mean(axis=0)] * 2])
         right = [*(codes == truth), False, True]
-        model = LogisticRegression(solver="newton-cholesky", tol=1e-9).fit(features, right)
+        model = LogisticRegression(solver="newton-cholesky", tol=1e-9).fit(
+            features, right
+        )
         slope, *offsets = model.coef_[0]
         confusion = confusion_matrix(truth, codes, labels=range(n_classes)).tolist()
-        return cls(slope=slope, offsets=(offsets + model.intercept_).tolist(), confusion=confusion)
+        return cls(
+            slope=slope,
+            offsets=(offsets + model.intercept_).tolist(),
+            confusion=confusion,
+        )
 
     def of(self, answers: Answers) -> Array:
-        return expit(self.slope * answers.scores + np.array(self.offsets)[answers.codes])
+        return expit(
+            self.slope * answers.scores + np.array(self.offsets)[answers.codes]
+        )
 
     def of_every_class(self, answers: Answers) -> Array:
         """The other classes share the rest as the method does, or else as its held-out misses."""
         misses = np.transpose(self.confusion)[answers.codes] + 0.5
         is_answer = answers.codes[:, None] == range(len(self.offsets))
-        shares = (misses if answers.chances is None else answers.chances + 1e-9) * ~is_answer
+        shares = (
+            misses if answers.chances is None else answers.chances + 1e-9
+        ) * ~is_answer
         right = self.of(answers).round(3)[:, None]
-        return np.where(is_answer, right, (1 - right) * shares / shares.sum(axis=1, keepdims=True))
+        return np.where(
+            is_answer, right, (1 - right) * shares / shares.sum(axis=1, keepdims=True)
+        )

@@ -20,15 +20,26 @@ from mcl_lab.own_methods import OwnMethod
 from mcl_lab.tables.curves import Curves
 
 SVM_ROWS = 3000  # an SVM's time grows with the square of the rows
-BASELINES = ["constant", "logistic", "svm", "ordinal", "curves"]  # what a method must beat
-OF_PARTS = LIKELIHOOD, TREES = "likelihood", "trees"  # these take cases, and shared columns
+BASELINES = [
+    "constant",
+    "logistic",
+    "svm",
+    "ordinal",
+    "curves",
+]  # what a method must beat
+OF_PARTS = LIKELIHOOD, TREES = (
+    "likelihood",
+    "trees",
+)  # these take cases, and shared columns
 
 
 class Method(NamedTuple):
     name: str
     title: str
     needs: Literal["", "grades", "unlabelled rows", "case"] = ""
-    keeps_rows_up_to: float = 0  # cases; its model then holds training rows, as an SVM does
+    keeps_rows_up_to: float = (
+        0  # cases; its model then holds training rows, as an SVM does
+    )
     max_rows: float = np.inf
     file: str = "results"  # for its errors. The rows of results.csv are the same in every release
     own: OwnMethod | None = None
@@ -44,12 +55,20 @@ _METHODS = [
     Method("two_classifiers", "two classifiers", "grades", keeps_rows_up_to=SVM_ROWS),
     Method("self_training", "self-training", "grades", keeps_rows_up_to=SVM_ROWS),
     Method("batch", "batch", "grades", keeps_rows_up_to=SVM_ROWS),
-    Method("batch_curves", "batch with curves", "grades", max_rows=SVM_ROWS, file="results_curves"),
+    Method(
+        "batch_curves",
+        "batch with curves",
+        "grades",
+        max_rows=SVM_ROWS,
+        file="results_curves",
+    ),
     Method("online", "on-line", "grades"),
     Method(LIKELIHOOD, "the likelihood model", "grades"),
     Method("product", "product"),
     Method("co_training", "co-training", "unlabelled rows"),
-    Method("tri_training", "tri-training", "unlabelled rows", keeps_rows_up_to=SVM_ROWS),
+    Method(
+        "tri_training", "tri-training", "unlabelled rows", keeps_rows_up_to=SVM_ROWS
+    ),
     Method("em", "LDA with unlabelled rows", "unlabelled rows"),
     Method(TREES, "the boosted trees", "case", file="results_trees"),
 ]
@@ -83,7 +102,9 @@ class Layout(BaseModel):
     @property
     def part_views(self) -> list[slice]:
         """The columns of each kind of part. A case's row is one part, whatever views it fills."""
-        return [slice(self.edges[-1])] if self.by_case and not self.kinds else self.views
+        return (
+            [slice(self.edges[-1])] if self.by_case and not self.kinds else self.views
+        )
 
 
 def logistic() -> mcl.NewtonLogisticRegression:
@@ -92,7 +113,9 @@ def logistic() -> mcl.NewtonLogisticRegression:
 
 def on_all_columns(learner: Any) -> Any:
     """A baseline. It sees which cells were blank, since an absent view can itself be telling."""
-    return make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), learner)
+    return make_pipeline(
+        SimpleImputer(add_indicator=True, keep_empty_features=True), learner
+    )
 
 
 def estimator(method: Method, design: Layout, views: list[slice], width: int) -> Any:
@@ -106,22 +129,34 @@ def estimator(method: Method, design: Layout, views: list[slice], width: int) ->
     ordinal: dict[str, Any] = graded | {"decision": "median"}
     steps: dict[str, Any] = {"learning_rate": 0.02, "batch_size": 16, "max_iter": 20}
     logit = mcl.MaxOfPartsLogit if design.by_case else mcl.MaxCoupledLogit
-    co_training = partial(mcl.CoTrainingClassifier, views=views, calibrate=False, random_state=seed)
+    co_training = partial(
+        mcl.CoTrainingClassifier, views=views, calibrate=False, random_state=seed
+    )
     estimators = {
         "constant": DummyClassifier(),
         "logistic": on_all_columns(logistic()),
         "svm": on_all_columns(default_svm()),
-        "ordinal": on_all_columns(mcl.MaxCoupledLogit(C=1.0, correlated=False, **ordinal)),
+        "ordinal": on_all_columns(
+            mcl.MaxCoupledLogit(C=1.0, correlated=False, **ordinal)
+        ),
         "curves": on_all_columns(Curves()),
-        "two_classifiers": mcl.MaxCoupledClassifier(learner, method="independent", **graded),
-        "self_training": mcl.MaxCoupledClassifier(learner, method="self_training", **graded),
+        "two_classifiers": mcl.MaxCoupledClassifier(
+            learner, method="independent", **graded
+        ),
+        "self_training": mcl.MaxCoupledClassifier(
+            learner, method="self_training", **graded
+        ),
         "batch": mcl.MaxCoupledClassifier(learner, method="batch", **graded),
         "batch_curves": mcl.MaxCoupledClassifier(Curves(), method="batch", **graded),
         "online": mcl.OnlineMaxCoupledClassifier(random_state=seed, **steps, **graded),
-        LIKELIHOOD: logit(C=1.0, correlated=design.correlated, shared=shared, **ordinal),
+        LIKELIHOOD: logit(
+            C=1.0, correlated=design.correlated, shared=shared, **ordinal
+        ),
         "product": co_training(logistic(), rule="product", max_iter=0),
         "co_training": co_training(logistic(), unlabeled=NO_LABEL),
-        "tri_training": mcl.TriTrainingClassifier(learner, unlabeled=NO_LABEL, random_state=seed),
+        "tri_training": mcl.TriTrainingClassifier(
+            learner, unlabeled=NO_LABEL, random_state=seed
+        ),
         "em": mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, balance=True),
         TREES: mcl.MaxOfPartsBoosting(
             dependence=design.dependence, shared=shared, random_state=seed, **ordinal

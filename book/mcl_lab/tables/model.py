@@ -26,7 +26,15 @@ from mcl_lab.tables.fit import Confidence, Fit
 from mcl_lab.tables.methods import METHODS, Layout, Method, resolve
 from mcl_lab.tables.plain import from_plain, to_plain
 from mcl_lab.tables.settings import LaterOptions
-from mcl_lab.tables.spreadsheet import Grid, Source, key, own_items, read_grid, tidy, title_key
+from mcl_lab.tables.spreadsheet import (
+    Grid,
+    Source,
+    key,
+    own_items,
+    read_grid,
+    tidy,
+    title_key,
+)
 from mcl_lab.tables.user_table import EMPTY, Encoding, Rows
 
 FORMAT = 3
@@ -58,8 +66,14 @@ class Record(BaseModel):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         columns = self.reading.columns
-        columns.has_shared = len(columns.views) == len(self.design.edges)  # format 1 does not say
-        counts = {len(self.classes), len(self.confidence.offsets), self.design.n_classes}
+        columns.has_shared = len(columns.views) == len(
+            self.design.edges
+        )  # format 1 does not say
+        counts = {
+            len(self.classes),
+            len(self.confidence.offsets),
+            self.design.n_classes,
+        }
         if len(counts) > 1 or columns.slices != self.design.views:
             raise ValueError("the lists differ in length")
         return self
@@ -83,7 +97,10 @@ class TableModel(NamedTuple):
             answers = self.fit.answer(rows.X, rows.cases, in_full=False).codes
             np.savez_compressed(folder / ARRAYS, answers=answers, **rows._asdict())
         else:
-            content |= {"summary": self.summary.model_dump(), "fitted": to_plain(self.fit.model)}
+            content |= {
+                "summary": self.summary.model_dump(),
+                "fitted": to_plain(self.fit.model),
+            }
         (folder / RECORD).write_text(json.dumps(content), encoding="utf-8")
 
     def answers(
@@ -99,10 +116,14 @@ class TableModel(NamedTuple):
             table.loc[np.isin(cases, unknown), "prediction"] = None
         differences = self.summary.doubts(X, cases, encoding, design)
         doubts = [
-            doubt for doubt in (*lost, *unlike.unseen(grid), *differences) if doubt.rows.any()
+            doubt
+            for doubt in (*lost, *unlike.unseen(grid), *differences)
+            if doubt.rows.any()
         ]
         reasons = unlike.reasons(doubts, cases)
-        table.loc[reasons != "", table.columns.str.contains("confidence|probability")] = np.nan
+        table.loc[
+            reasons != "", table.columns.str.contains("confidence|probability")
+        ] = np.nan
         sentences = [doubt.sentence(grid) for doubt in doubts]
         return table.assign(review=reasons != "", reason=reasons.tolist()), sentences
 
@@ -116,29 +137,47 @@ class TableModel(NamedTuple):
         chances = table.filter(regex="^probability_").columns
         by_rule = {"prediction": self.record.classes[0], "confidence": 1.0}
         by_rule |= {name: float(name == chances[0]) for name in chances}
-        table[[*by_rule]] = table[[*by_rule]].groupby(cases).transform("first").fillna(by_rule)
+        table[[*by_rule]] = (
+            table[[*by_rule]].groupby(cases).transform("first").fillna(by_rule)
+        )
         return table
 
     def _of_parts(self, X: Array, cases: Array, labels: Array | None) -> pd.DataFrame:
-        answers, names = self.fit.answer(X, cases), np.array([*self.record.classes, None])
+        answers, names = (
+            self.fit.answer(X, cases),
+            np.array([*self.record.classes, None]),
+        )
         table: dict[str, Any] = {
             "prediction": names[answers.codes],
             "confidence": self.record.confidence.of(answers).round(3),
         }
         if answers.parts is not None:
             table |= self._explained(X, cases, labels, answers.codes, answers.parts)
-        elif self.record.design.by_case:  # so that a program can count on them, whichever won
+        elif (
+            self.record.design.by_case
+        ):  # so that a program can count on them, whichever won
             table |= dict.fromkeys(PART_COLUMNS)
         if self.record.confidence.confusion:
             chances = self.record.confidence.of_every_class(answers).round(5).T
-            table |= {f"probability_{name}": p for name, p in zip(names, chances, strict=False)}
+            table |= {
+                f"probability_{name}": p
+                for name, p in zip(names, chances, strict=False)
+            }
         return pd.DataFrame(table)
 
     def _explained(
-        self, X: Array, cases: Array, labels: Array | None, predicted: Array, parts: Array
+        self,
+        X: Array,
+        cases: Array,
+        labels: Array | None,
+        predicted: Array,
+        parts: Array,
     ) -> dict[str, Array]:
         """Each part's grade, and which of them is the cause of its case's."""
-        by_case, names = self.record.design.by_case, np.array([*self.record.classes, None])
+        by_case, names = (
+            self.record.design.by_case,
+            np.array([*self.record.classes, None]),
+        )
         table = {}
         for v, grades in enumerate(parts.T, 1):
             table["part_grade" if by_case else f"view_{v}_grade"] = names[grades]
@@ -157,7 +196,10 @@ class TableModel(NamedTuple):
                 words = np.where(likeliest[:, 0], "yes", "no").tolist()
             else:
                 words = [joint.join(compress(views, row)) for row in likeliest.tolist()]
-            named = [word if code > 0 else None for word, code in zip(words, codes, strict=True)]
+            named = [
+                word if code > 0 else None
+                for word, code in zip(words, codes, strict=True)
+            ]
             return np.array(named), np.where(codes > 0, chance.round(3), np.nan)
 
         table["cause"], chance = explain(predicted)
@@ -168,30 +210,42 @@ class TableModel(NamedTuple):
         return table
 
 
-def with_names(table: pd.DataFrame, grid: Grid, names: list[str], position: int) -> pd.DataFrame:
+def with_names(
+    table: pd.DataFrame, grid: Grid, names: list[str], position: int
+) -> pd.DataFrame:
     """Insert each row's place, and the reader's columns: under their names, unless we use those."""
     table = table.set_axis(grid.places.index)
     table.insert(0, "row", grid.places.row.to_numpy())
     own = {"file": grid.places.file} if grid.places.file.nunique() > 1 else {}
     for cells in grid.find(names, ranges=False):
-        is_ours = key(cells.name) in table or (key(cells.name) == "file" and "file" in own)
+        is_ours = key(cells.name) in table or (
+            key(cells.name) == "file" and "file" in own
+        )
         own[f"your_{cells.name}" if is_ours else cells.name] = each(cells, tidy)
     inserted = pd.DataFrame(own, table.index)
-    return pd.concat([table.iloc[:, :position], inserted, table.iloc[:, position:]], axis=1)
+    return pd.concat(
+        [table.iloc[:, :position], inserted, table.iloc[:, position:]], axis=1
+    )
 
 
 @contextmanager
 def _unless_damaged(folder: Path) -> Iterator[None]:
     try:
         yield
-    except Exception:  # a damaged file fails in json, zipfile, zlib or numpy, with no common base
-        raise ValueError(f"{RECORD} or {ARRAYS} in {folder} is missing or damaged.") from None
+    except (
+        Exception
+    ):  # a damaged file fails in json, zipfile, zlib or numpy, with no common base
+        raise ValueError(
+            f"{RECORD} or {ARRAYS} in {folder} is missing or damaged."
+        ) from None
 
 
 def _method(stored: str, given: str) -> Method:
     if stored in METHODS:
         if given not in ("", stored):
-            raise ValueError(f"This run used our method {stored}, so leave out --method.")
+            raise ValueError(
+                f"This run used our method {stored}, so leave out --method."
+            )
         return METHODS[stored]
     if ".py:" not in given:
         raise ValueError(
@@ -203,19 +257,29 @@ def _method(stored: str, given: str) -> Method:
 
 def _fitted_again(folder: Path, record: Record, method: Method) -> TableModel:
     """Fit the run's method to its rows, and check that it gives the run's answers."""
-    with _unless_damaged(folder), np.load(folder / ARRAYS, allow_pickle=False) as arrays:
-        rows, answers = Rows(*(arrays[name] for name in Rows._fields)), arrays["answers"]
+    with (
+        _unless_damaged(folder),
+        np.load(folder / ARRAYS, allow_pickle=False) as arrays,
+    ):
+        rows, answers = (
+            Rows(*(arrays[name] for name in Rows._fields)),
+            arrays["answers"],
+        )
         width = len(record.reading.columns.feature_names)
         if {(len(values), width) for values in (*rows, answers)} != {rows.X.shape}:
             raise ValueError("the arrays differ in length")
     fit = Fit(method, record.design).learn(rows)
-    changed = np.count_nonzero(fit.answer(rows.X, rows.cases, in_full=False).codes != answers)
+    changed = np.count_nonzero(
+        fit.answer(rows.X, rows.cases, in_full=False).codes != answers
+    )
     if changed > len(answers) / 1000:  # rounding may tip a rare tie
         raise ValueError(
             f"{changed:,} of the run's {len(answers):,} answers came out differently. Repeat the "
             f"run, or use its versions of the libraries and of the method {record.method!r}."
         )
-    return TableModel(record, fit, unlike.Summary.of(rows, record.reading.columns, record.design))
+    return TableModel(
+        record, fit, unlike.Summary.of(rows, record.reading.columns, record.design)
+    )
 
 
 def load_model(folder: Path, own_method: str = "") -> TableModel:
@@ -226,7 +290,9 @@ def load_model(folder: Path, own_method: str = "") -> TableModel:
         content = json.loads((folder / RECORD).read_bytes())
         is_later = content["format"] > FORMAT
     if is_later:
-        raise ValueError(f"The model in {folder} is from a later release. Upgrade mcl to use it.")
+        raise ValueError(
+            f"The model in {folder} is from a later release. Upgrade mcl to use it."
+        )
     with _unless_damaged(folder):
         record = Record(**content)
     method = _method(record.method, own_method)
@@ -250,25 +316,38 @@ def _read_later(
     grid = read_grid(source, columns.names, how)
     grid.unseen = [] if options.unseen == "ignore" else None
     header = set(map(title_key, grid.cells))
-    kinds = [[column.name for column in view] for view in columns.views[: len(design.views)]]
+    kinds = [
+        [column.name for column in view] for view in columns.views[: len(design.views)]
+    ]
     absent = [names for names in kinds if header.isdisjoint(map(title_key, names))]
     if design.kinds and 0 < len(absent) < len(kinds):
-        grid.notes.append(f"These columns are not there, so their view is absent: {absent}.")
+        grid.notes.append(
+            f"These columns are not there, so their view is absent: {absent}."
+        )
         for name in chain(*absent):
             grid.cells[name] = ""
             grid.lacks[title_key(name)] = np.ones(len(grid.cells), dtype=bool)
     case = grid.find(filter(None, [reading.case]), ranges=False)
     X, views = columns.encode(grid, options.decimal or reading.decimal), design.views
-    if reading.verbatim_case or title_key(reading.case) in map(title_key, options.verbatim):
+    if reading.verbatim_case or title_key(reading.case) in map(
+        title_key, options.verbatim
+    ):
         grid.verbatim = [cells.name for cells in case]
     cases = number_cases(grid, case)
 
     shared = [(column, at) for v, column, at in columns.places if v == len(views)]
-    of_cases = [(column, at) for column, at in shared if not any(model.summary.varies[at])]
-    is_blank = ~present_views(X, views).any(axis=1) & ~fill_cases(grid, X, cases, of_cases)
+    of_cases = [
+        (column, at) for column, at in shared if not any(model.summary.varies[at])
+    ]
+    is_blank = ~present_views(X, views).any(axis=1) & ~fill_cases(
+        grid, X, cases, of_cases
+    )
     if not reading.allow_empty:
         grid.refuse_rows(grid.cells.index[is_blank], EMPTY)
-    words = {*map(key, model.record.classes), *(v for c in chain(*columns.views) for v in c.values)}
+    words = {
+        *map(key, model.record.classes),
+        *(v for c in chain(*columns.views) for v in c.values),
+    }
     # A first cell such as "average" is no summary if it is a known grade or category.
     is_sample = each(grid.cells.iloc[:, 0], lambda cell: key(cell) in words, bool)
     refuse_strays(grid, X, is_sample)
@@ -276,13 +355,21 @@ def _read_later(
     return grid, X, cases
 
 
-def apply_model(model: TableModel, source: Source, options: LaterOptions) -> pd.DataFrame:
+def apply_model(
+    model: TableModel, source: Source, options: LaterOptions
+) -> pd.DataFrame:
     """Answer for a later table. One warning tells how it was read, and how it differs."""
     grid, X, cases = _read_later(model, source, options)
     table, doubts = model.answers(grid, X, cases)
     if marked := table.review.sum():
-        doubts.append(f"Marked for review, with no confidence: {marked:,} of {len(X):,} rows.")
-    if told := [*filter(None, [model.record.caveat]), *dict.fromkeys(grid.notes), *doubts]:
+        doubts.append(
+            f"Marked for review, with no confidence: {marked:,} of {len(X):,} rows."
+        )
+    if told := [
+        *filter(None, [model.record.caveat]),
+        *dict.fromkeys(grid.notes),
+        *doubts,
+    ]:
         warnings.warn("\n".join(told), stacklevel=2)
     header = set(map(title_key, grid.cells))
     names = [name for name in model.record.reading.names if title_key(name) in header]

@@ -20,7 +20,9 @@ SMALL_BIAS = 0.25  # grades
 
 def drivers(contest: Contest) -> pd.DataFrame:
     """Each view's columns, with their `weight` per standard deviation."""
-    return _odds_ratios(contest) if contest.table.ordered else _favoured_classes(contest)
+    return (
+        _odds_ratios(contest) if contest.table.ordered else _favoured_classes(contest)
+    )
 
 
 def _favoured_classes(contest: Contest) -> pd.DataFrame:
@@ -32,7 +34,9 @@ def _favoured_classes(contest: Contest) -> pd.DataFrame:
         here = rows.take(present_views(rows.X, [view])[:, 0])
         if len(set(here.codes)) > 1:
             model = logistic().fit(X := here.X[:, columns], here.codes)
-            for column, weights in zip(columns, (model.coef_ * Moments(X).scale).T, strict=True):
+            for column, weights in zip(
+                columns, (model.coef_ * Moments(X).scale).T, strict=True
+            ):
                 favoured = table.classes[model.classes_[weights.argmax()]]
                 records.append((v, names[column], favoured, weights.max()))
     return pd.DataFrame(records, columns=["view", "column", "favours", "weight"])
@@ -47,8 +51,14 @@ def _odds_ratios(contest: Contest) -> pd.DataFrame:
             commonest = np.nansum(X[:, place], axis=0).argmax()
             names[place] += f", against {column.values[commonest]}"
             X[:, place.start + commonest] *= 0
-        elif column.kind == "yes/no" and v < len(table.views) and len(encoding.views[v]) == 1:
-            X[:, place] = np.nan_to_num(X[:, place])  # or only ticked rows might have this view
+        elif (
+            column.kind == "yes/no"
+            and v < len(table.views)
+            and len(encoding.views[v]) == 1
+        ):
+            X[:, place] = np.nan_to_num(
+                X[:, place]
+            )  # or only ticked rows might have this view
     counts = present_views(X, table.views).sum(axis=1)
     design = contest.design.model_copy(update={"kinds": bool(counts.max() == 1)})
     rows = table.take(counts > 0)._replace(X=X[counts > 0])
@@ -59,12 +69,20 @@ def _odds_ratios(contest: Contest) -> pd.DataFrame:
     for v, view in enumerate(model.views_):
         columns = [*view, *model.shared_]
         moments = Moments(rows.X[present_views(rows.X, [view])[:, 0]][:, columns])
-        weights = np.where(moments.varies, model.coef_[v] * moments.scale, np.nan).round(4)
-        frames.append(pd.DataFrame({"view": v + 1, "column": names[columns], "weight": weights}))
-    odds = np.exp(terms[["estimate", "low", "high"]].clip(-99, 99)).map(lambda x: float(f"{x:.3g}"))
+        weights = np.where(
+            moments.varies, model.coef_[v] * moments.scale, np.nan
+        ).round(4)
+        frames.append(
+            pd.DataFrame({"view": v + 1, "column": names[columns], "weight": weights})
+        )
+    odds = np.exp(terms[["estimate", "low", "high"]].clip(-99, 99)).map(
+        lambda x: float(f"{x:.3g}")
+    )
     found = pd.concat(frames, ignore_index=True)
     found[["odds_ratio", "low", "high"]] = odds.to_numpy()
-    return found.dropna(subset="weight")[["view", "column", "odds_ratio", "low", "high", "weight"]]
+    return found.dropna(subset="weight")[
+        ["view", "column", "odds_ratio", "low", "high", "weight"]
+    ]
 
 
 def over_dependence(contest: Contest) -> pd.DataFrame:
@@ -78,13 +96,19 @@ def over_dependence(contest: Contest) -> pd.DataFrame:
             grades.append(model.predict(rows.X[among_others]))
         losses.append(model.held_out_loss_)
     moves = np.array(grades) - grades[0]
-    columns = {"moved": (moves != 0).mean(axis=1), "move": moves.mean(axis=1), "loss": losses}
+    columns = {
+        "moved": (moves != 0).mean(axis=1),
+        "move": moves.mean(axis=1),
+        "loss": losses,
+    }
     return pd.DataFrame(columns, DEPENDENCES)
 
 
 def part_method(contest: Contest) -> str:
     """The method whose part grades are checked: the chosen one, if it has any."""
-    return LIKELIHOOD if contest.held_out[contest.method].parts is None else contest.method
+    return (
+        LIKELIHOOD if contest.held_out[contest.method].parts is None else contest.method
+    )
 
 
 def held_out_parts(contest: Contest) -> pd.DataFrame:
@@ -101,7 +125,9 @@ def held_out_parts(contest: Contest) -> pd.DataFrame:
     row, part = np.nonzero((grades != ABSENT) & (truth != NO_LABEL))
     known = pd.DataFrame({"part": part, "case": cases[row], "alone": alone[row]})
     known["miss"] = grades[row, part] - truth[row, part]
-    known["copy_miss"] = contest.held_out[contest.means.idxmin()].codes[row] - truth[row, part]
+    known["copy_miss"] = (
+        contest.held_out[contest.means.idxmin()].codes[row] - truth[row, part]
+    )
     return known
 
 
@@ -111,7 +137,11 @@ def verdict(parts: pd.DataFrame) -> str:
     if len(among) < ENOUGH:
         return "checked only alone" if parts.alone.sum() >= ENOUGH else "unchecked"
     # A case counts once, since its parts are not independent.
-    cases = among.assign(gain=among.copy_miss.abs() - among.miss.abs()).groupby("case").mean()
+    cases = (
+        among.assign(gain=among.copy_miss.abs() - among.miss.abs())
+        .groupby("case")
+        .mean()
+    )
     gain, bias = estimate(cases.gain), estimate(cases.miss)
     if bias.sign and abs(bias.mean) > SMALL_BIAS:
         return "too high" if bias.sign > 0 else "too low"

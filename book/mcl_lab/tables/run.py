@@ -66,7 +66,9 @@ class GradedTable(Contest):
         DataFrame
             The answers for each row. `review` marks those not to trust, and `reason` says why.
         """
-        return on_one_thread(partial(apply_model, self.model, new, LaterOptions.given(options)))
+        return on_one_thread(
+            partial(apply_model, self.model, new, LaterOptions.given(options))
+        )
 
 
 def _save(result: GradedTable, folder: Path) -> None:
@@ -108,4 +110,6 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
 def predict(folder: Path, new: Source, options: Mapping[str, Any]) -> pd.DataFrame:
     """Apply the run in `folder` to a later table."""
     checked = LaterOptions.given(options)
-    return on_one_thread(lambda: apply_model(load_model(folder, checked.method), new, checked))
+    return on_one_thread(
+        lambda: apply_model(load_model(folder, checked.method), new, checked)
+    )

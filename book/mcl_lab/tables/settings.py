@@ -6,7 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, TypeAdapter, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from mcl._names import unknown
 from mcl.datasets import shipped
@@ -34,7 +40,9 @@ def _method_name(name: str) -> str:
 
 def _row_span(text: str) -> str:
     if not re.fullmatch(r"(.+=)?\d+(:\d+)?", text, re.ASCII):
-        raise ValueError("give rows' numbers, such as [7, 20:22], or for one file [a.csv=7]")
+        raise ValueError(
+            "give rows' numbers, such as [7, 20:22], or for one file [a.csv=7]"
+        )
     return text
 
 
@@ -88,9 +96,9 @@ class TableSettings(FileSettings):
     shared: Items[str] = []
     empty: Literal["error", "lowest"] = "error"
     correlated: bool | Literal["auto"] = "auto"
-    dependence: Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["auto", "estimate"] = (
-        "auto"
-    )
+    dependence: (
+        Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["auto", "estimate"]
+    ) = "auto"
     id_column: str = ""
     nominal: Items[str] = []
     insist: Items[str] = []
@@ -107,21 +115,32 @@ class TableSettings(FileSettings):
 
     @model_validator(mode="after")
     def _layout_is_given(self) -> Self:
-        if self.data and not (self.label and len(self.views) >= (1 if self.case else 2)):
+        if self.data and not (
+            self.label and len(self.views) >= (1 if self.case else 2)
+        ):
             raise ValueError(
                 "data needs label and two or more views, such as [[a, b], [c, d]]; "
                 "with case, one view is enough, such as [[a, b]]"
             )
         layout = self.layout()
         needs_order = (
-            self.case or self.part_grades or self.correlated is True or self.empty == "lowest"
+            self.case
+            or self.part_grades
+            or self.correlated is True
+            or self.empty == "lowest"
         )
         if needs_order and not layout.grades:
-            raise ValueError("case, part_grades, correlated and empty need grades, lowest first")
-        if not self.case and (self.dependence not in (0, "auto") or self.method == TREES):
+            raise ValueError(
+                "case, part_grades, correlated and empty need grades, lowest first"
+            )
+        if not self.case and (
+            self.dependence not in (0, "auto") or self.method == TREES
+        ):
             raise ValueError("the trees and their dependence need case")
         if len(self.part_grades) not in (0, 1 if self.case else len(layout.views)):
-            raise ValueError("part_grades needs one column with case, or else one for each view")
+            raise ValueError(
+                "part_grades needs one column with case, or else one for each view"
+            )
         return self
 
     def layout(self) -> Self:
@@ -129,14 +148,19 @@ class TableSettings(FileSettings):
         if self.data:
             return self
         label = self.label or EXAMPLE["label"]
-        taken = {name.casefold() for name in (label, self.subject, self.case, *self.shared)}
-        views = [[name for name in view if name not in taken] for view in EXAMPLE["views"]]
+        taken = {
+            name.casefold() for name in (label, self.subject, self.case, *self.shared)
+        }
+        views = [
+            [name for name in view if name not in taken] for view in EXAMPLE["views"]
+        ]
         is_condition = label.casefold() == EXAMPLE["label"]
         example = {
             "label": label,
             "views": self.views or views,
             "grades": self.grades or (EXAMPLE["grades"] if is_condition else []),
-            "subject": self.subject or ("" if label.casefold() == "bridge" else EXAMPLE["subject"]),
+            "subject": self.subject
+            or ("" if label.casefold() == "bridge" else EXAMPLE["subject"]),
         }
         return self.model_copy(update=example)
 
@@ -144,4 +168,7 @@ class TableSettings(FileSettings):
         return as_paths(self.data or shipped.EXAMPLE)
 
     def data_files(self) -> list[Path]:
-        return [*([] if self.data == FRAME else self.tables()), *method_files([self.method])]
+        return [
+            *([] if self.data == FRAME else self.tables()),
+            *method_files([self.method]),
+        ]

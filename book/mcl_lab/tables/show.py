@@ -37,7 +37,9 @@ VERDICTS = {
 
 def what_was_read(table: Table) -> list[str]:
     codes = table.codes[first_rows(table.cases)]
-    counts = ", ".join(f"{name} ({(codes == k).sum():,})" for k, name in enumerate(table.classes))
+    counts = ", ".join(
+        f"{name} ({(codes == k).sum():,})" for k, name in enumerate(table.classes)
+    )
     unlabelled = f"{(codes == NO_LABEL).sum():,} are unlabelled"
     size = f"{len(table.X):,} rows, of which {unlabelled}."
     if table.case:
@@ -53,13 +55,19 @@ def what_was_read(table: Table) -> list[str]:
             "set grades to try them."
         )
         if "-1" in table.classes:
-            classes += " The label -1 counts as a class. If it means unlabelled, set missing."
+            classes += (
+                " The label -1 counts as a class. If it means unlabelled, set missing."
+            )
     present = present_views(table.X, table.views)
-    views = ", view ".join(f"{v} is in {n:,} rows" for v, n in enumerate(present.sum(axis=0), 1))
+    views = ", view ".join(
+        f"{v} is in {n:,} rows" for v, n in enumerate(present.sum(axis=0), 1)
+    )
     without_part = len(codes) - len(set(table.cases[table.has_part]))
     sentences = [f"{size} {subjects}", classes]
     if len(table.views) > 1:
-        sentences.append(f"View {views}, and {present.all(axis=1).sum():,} rows have every view.")
+        sentences.append(
+            f"View {views}, and {present.all(axis=1).sum():,} rows have every view."
+        )
     if without_part:
         sentences.append(
             f"Cases with nothing in any view: {without_part:,}. They get the lowest grade by rule, "
@@ -78,7 +86,9 @@ def scores(result: GradedTable) -> pd.DataFrame:
     once = first_rows(table.cases[result.tested])
     for method, errors in result.by_fold.items():
         error = estimate(errors, overlap=result.overlap)
-        low, high = np.clip([error.mean - error.margin, error.mean + error.margin], 0, worst)
+        low, high = np.clip(
+            [error.mean - error.margin, error.mean + error.margin], 0, worst
+        )
         is_right = result.held_out[method].codes == table.codes[result.tested]
         rows[method] = error.mean, low, high, is_right[once].mean()
     return pd.DataFrame(rows, ["error", "from", "to", "right"]).T.round(9)
@@ -97,12 +107,21 @@ def answer(result: GradedTable, is_example: bool) -> list[str]:
         why = "as you asked"
     elif result.baseline in _rivals(result, "better"):
         why = f"which clearly beats the best baseline, {result.titles[result.baseline]}"
-    unit, is_good = "cases" if result.table.case else "rows", "is right {right:.0%} of the time"
-    is_good += ", and is off by {error:.3f} grades on average" if result.table.ordered else ""
+    unit, is_good = (
+        "cases" if result.table.case else "rows",
+        "is right {right:.0%} of the time",
+    )
+    is_good += (
+        ", and is off by {error:.3f} grades on average" if result.table.ordered else ""
+    )
     scored = scores(result)
-    ours, constant = (is_good.format(**scored.loc[m]) for m in (result.method, "constant"))
+    ours, constant = (
+        is_good.format(**scored.loc[m]) for m in (result.method, "constant")
+    )
     return [
-        "This is a synthetic example: invented inspections of bridges." if is_example else "",
+        "This is a synthetic example: invented inspections of bridges."
+        if is_example
+        else "",
         f"The predictions come from {result.titles[result.method]}, {why}. On {unit} that it has "
         f"not seen, it {ours}. Always giving the commonest label {constant}.",
         result.to_save.record.caveat,
@@ -115,7 +134,10 @@ def confusion(result: GradedTable) -> Captioned:
     shown = counts.add_prefix("predicted ").astype(object)
     shown["sensitivity"] = (right / counts.sum(axis=1)).map(percent, na_action="ignore")
     shown = shown.rename("true {}".format)
-    shown.loc["precision"] = [*(right / counts.sum()).map(percent, na_action="ignore"), ""]
+    shown.loc["precision"] = [
+        *(right / counts.sum()).map(percent, na_action="ignore"),
+        "",
+    ]
     return shown, (
         "The first repeat's held-out answers. Sensitivity is the share of a row that is right, and "
         "precision that of a column."
@@ -125,9 +147,13 @@ def confusion(result: GradedTable) -> Captioned:
 def to_check(result: GradedTable) -> list[str]:
     sentences, best = [], result.means.idxmin()
     if winners := [result.titles[rival] for rival in _rivals(result, "worse")]:
-        sentences.append(f"The method that answered clearly loses to {page.listed(winners)}.")
+        sentences.append(
+            f"The method that answered clearly loses to {page.listed(winners)}."
+        )
     if "constant" not in _rivals(result, "better"):
-        sentences.append("The predictions do not clearly beat always giving the commonest label.")
+        sentences.append(
+            "The predictions do not clearly beat always giving the commonest label."
+        )
     if result.means[best] < result.means[result.method] and not result.settings.method:
         sentences.append(
             f"The lowest error, {result.means[best]:.3f}, is that of {result.titles[best]}, "
@@ -136,14 +162,20 @@ def to_check(result: GradedTable) -> list[str]:
     if result.to_save.fit.keeps_rows:
         sentences.append(KEEPS_ROWS)
     if EVERY_COLUMN in result.settings.insist:
-        sentences.append("As insist says, no code, repeated id or wrong order was looked for.")
+        sentences.append(
+            "As insist says, no code, repeated id or wrong order was looked for."
+        )
     if result.notes:
-        sentences.append("Some cells were not taken as they stand. They are listed below.")
+        sentences.append(
+            "Some cells were not taken as they stand. They are listed below."
+        )
     return [*sentences, *result.doubts, *_trust(result)]
 
 
 def _titled(result: GradedTable) -> pd.DataFrame:
-    return scores(result).rename(lambda m: f"{'baseline: ' * (m in BASELINES)}{result.titles[m]}")
+    return scores(result).rename(
+        lambda m: f"{'baseline: ' * (m in BASELINES)}{result.titles[m]}"
+    )
 
 
 def error_figure(result: GradedTable, is_example: bool) -> Figure:
@@ -160,21 +192,29 @@ def error_figure(result: GradedTable, is_example: bool) -> Figure:
 
 def error_table(result: GradedTable) -> Captioned:
     errors = _titled(result)
-    return errors.map("{:.3f}".format).assign(right=errors.right.map("{:.0%}".format)), (
+    return errors.map("{:.3f}".format).assign(
+        right=errors.right.map("{:.0%}".format)
+    ), (
         f"Mean {result.measure.name} with its 95% interval, and the first repeat's share right."
     )
 
 
 def drivers(result: GradedTable) -> Captioned:
-    ranked = result.drivers.assign(size=-result.drivers.weight.astype(float).abs().round(4))
+    ranked = result.drivers.assign(
+        size=-result.drivers.weight.astype(float).abs().round(4)
+    )
     top = ranked.sort_values(["view", "size", "column"]).groupby("view").head(TOP)
     top = top.set_index(["view " + top.view.astype(str), "column"])
     shown = top[["weight"]].map("{:+z.2f}".format)
-    caption = f"Up to {TOP} columns of each view, by their weight per standard deviation in"
+    caption = (
+        f"Up to {TOP} columns of each view, by their weight per standard deviation in"
+    )
     if not result.table.ordered:
         caption += " a logistic regression on that view alone, for the class that it favours most."
         return shown.assign(favours=top.favours), caption
-    shown[["odds ratio", "from", "to"]] = top[["odds_ratio", "low", "high"]].map("{:g}".format)
+    shown[["odds ratio", "from", "to"]] = top[["odds_ratio", "low", "high"]].map(
+        "{:g}".format
+    )
     return shown, (
         f"{caption} {result.titles['likelihood']}. A positive weight raises the grade. One more "
         "unit multiplies a part's odds of a higher grade by the odds ratio, whose 95% interval "
@@ -184,7 +224,9 @@ def drivers(result: GradedTable) -> Captioned:
 
 def dependence(result: GradedTable) -> Captioned | None:
     table = result.table
-    if (table.part_codes != NO_LABEL).any() or np.bincount(table.cases, table.has_part).max() < 2:
+    if (table.part_codes != NO_LABEL).any() or np.bincount(
+        table.cases, table.has_part
+    ).max() < 2:
         return None
     moves = on_one_thread(partial(parts.over_dependence, result)).round(9)
     columns = {
@@ -226,7 +268,9 @@ def _trust(result: GradedTable) -> list[str]:
     if not result.table.ordered:
         return ["The classes have no order, so the views have no grades of their own."]
     if parts.part_method(result) != result.method:
-        return ["The method that answered grades no parts. For that, set method to likelihood."]
+        return [
+            "The method that answered grades no parts. For that, set method to likelihood."
+        ]
     verdicts = part_checks(result).loc["verdict"]
     sentences = [
         f"The grades of {page.listed(verdicts.index[verdicts == verdict])} {VERDICTS[verdict]}."
@@ -237,8 +281,13 @@ def _trust(result: GradedTable) -> list[str]:
             f" To check them, grade the parts of {parts.ENOUGH} or more cases that have several, "
             "and set part_grades. Until then, take each cause as a guess."
         )
-    if verdicts.isin(["too low", "worse than copying"]).any() and not result.design.correlated:
-        sentences[-1] += " Parts that move together can cause this: try setting correlated."
+    if (
+        verdicts.isin(["too low", "worse than copying"]).any()
+        and not result.design.correlated
+    ):
+        sentences[-1] += (
+            " Parts that move together can cause this: try setting correlated."
+        )
     return sentences
 
 

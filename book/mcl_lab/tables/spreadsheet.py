@@ -24,7 +24,9 @@ from mcl_lab.tables.workbook import UNSAVED, sheet_rows, survey
 
 MAX_MEGABYTES, MAX_ROWS, MAX_COLUMNS = 50, 100_000, 2_000
 HEADER_WITHIN = 50  # rows
-PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most cells of a large table, which need no tidying
+PLAIN = re.compile(
+    r"-?[0-9]+(\.[0-9]+)?"
+)  # most cells of a large table, which need no tidying
 Source: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame
 
 
@@ -48,13 +50,19 @@ def title_key(name: Any) -> str:
 
 def own_items(name: str, items: Iterable[str]) -> set[str]:
     """The items of a parameter that hold for a column or a file: "age=0" holds only for age."""
-    own = {key(item) for item in items if title_key(item).startswith(f"{title_key(name)}=")}
-    return {key(item) for item in items} - own | {item[len(key(name)) + 1 :] for item in own}
+    own = {
+        key(item) for item in items if title_key(item).startswith(f"{title_key(name)}=")
+    }
+    return {key(item) for item in items} - own | {
+        item[len(key(name)) + 1 :] for item in own
+    }
 
 
 def listed(items: Iterable[Any], most: int = 8) -> str:
     texts = [repr(item) for item in items]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if texts[most:] else "")
+    return ", ".join(texts[:most]) + (
+        f" and {len(texts) - most:,} more" if texts[most:] else ""
+    )
 
 
 def limit(name: str, count: float, most: int, unit: str) -> None:
@@ -70,13 +78,21 @@ class Grid:
     """
 
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)
-    places: pd.DataFrame = field(default_factory=pd.DataFrame)  # row and file, by a frame's index
+    places: pd.DataFrame = field(
+        default_factory=pd.DataFrame
+    )  # row and file, by a frame's index
     separator: str = ""
     verbatim: Sequence[str] = ()  # columns
     missing: Sequence[str] = ()  # the reader's own marks
-    lacks: dict[str, Any] = field(default_factory=dict)  # by column, the rows of files without it
-    errors: dict[str, Any] = field(default_factory=dict)  # by column, the rows with such as #N/A
-    unseen: list[pd.Series] | None = None  # a list takes unknown categories, in place of problems
+    lacks: dict[str, Any] = field(
+        default_factory=dict
+    )  # by column, the rows of files without it
+    errors: dict[str, Any] = field(
+        default_factory=dict
+    )  # by column, the rows with such as #N/A
+    unseen: list[pd.Series] | None = (
+        None  # a list takes unknown categories, in place of problems
+    )
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     refused: set[Any] = field(default_factory=set)  # the rows that have a problem
@@ -86,7 +102,9 @@ class Grid:
         if len(cells):
             first, *others = dict.fromkeys(map(tidy, cells))
             texts = f" These also have {listed(others)}." if others else ""
-            self.refuse_rows(cells.index, f", column {cells.name!r}: {first!r} {problem}", texts)
+            self.refuse_rows(
+                cells.index, f", column {cells.name!r}: {first!r} {problem}", texts
+            )
 
     def refuse_rows(self, rows: Iterable[Any], problem: str, more: str = "") -> None:
         """Record a problem, worded to follow the first row's number."""
@@ -101,10 +119,15 @@ class Grid:
 
     def lacking(self, names: list[str], allowed: bool) -> Any:
         """The rows whose file has none of a view's columns. No file may lack only some."""
-        lacks = [self.lacks.get(title_key(name), np.zeros(len(self.cells), bool)) for name in names]
+        lacks = [
+            self.lacks.get(title_key(name), np.zeros(len(self.cells), bool))
+            for name in names
+        ]
         is_absent = np.all(lacks, axis=0) & allowed
         for name, rows in zip(names, lacks, strict=True):
-            self.refuse_rows(self.cells.index[rows & ~is_absent][:1], f": its file lacks {name!r}.")
+            self.refuse_rows(
+                self.cells.index[rows & ~is_absent][:1], f": its file lacks {name!r}."
+            )
         return is_absent
 
     def find(self, names: Iterable[str], ranges: bool = True) -> list[pd.Series]:
@@ -112,36 +135,61 @@ class Grid:
         header = self.cells.columns.tolist()
         keys, columns = [title_key(title) for title in header], []
         for name in names:
-            is_range, ends = ranges and name.count(":") == 1 and title_key(name) not in keys, []
+            is_range, ends = (
+                ranges and name.count(":") == 1 and title_key(name) not in keys,
+                [],
+            )
             for end in name.split(":") if is_range else [name]:
-                titles, wanted = (header, end) if end in header else (keys, title_key(end))
+                titles, wanted = (
+                    (header, end) if end in header else (keys, title_key(end))
+                )
                 if wanted not in titles:
-                    self.problems.append(str(unknown("column", end, [*filter(None, header)])))
+                    self.problems.append(
+                        str(unknown("column", end, [*filter(None, header)]))
+                    )
                 elif titles.count(wanted) > 1:
-                    self.problems.append(f"{titles.count(wanted)} columns are called {end!r}.")
+                    self.problems.append(
+                        f"{titles.count(wanted)} columns are called {end!r}."
+                    )
                 else:
                     ends.append(titles.index(wanted))
             if ends:
-                columns += [self.cells.iloc[:, i] for i in range(min(ends), max(ends) + 1)]
+                columns += [
+                    self.cells.iloc[:, i] for i in range(min(ends), max(ends) + 1)
+                ]
         for i, cells in enumerate(columns):
             if UNSAVED in cells.tolist():
                 cure = "Open the file in a spreadsheet and save it."
-                self.refuse(cells[cells == UNSAVED], f"is a formula without a saved value. {cure}")
+                self.refuse(
+                    cells[cells == UNSAVED],
+                    f"is a formula without a saved value. {cure}",
+                )
                 columns[i] = cells.replace(UNSAVED, "#N/A")
         return columns
 
 
-def _find_header(rows: Iterable[list[Any]], names: Sequence[str]) -> tuple[int, int, int]:
+def _find_header(
+    rows: Iterable[list[Any]], names: Sequence[str]
+) -> tuple[int, int, int]:
     """The best row's (count of `names`, count of filled cells, minus its position)."""
     wanted = {title_key(part) for name in names for part in (name, *name.split(":"))}
-    top = [{title_key(cell) for cell in row} - {""} for row in islice(rows, HEADER_WITHIN)]
-    return max(((len(row & wanted), len(row), -i) for i, row in enumerate(top)), default=(0, 0, 0))
+    top = [
+        {title_key(cell) for cell in row} - {""} for row in islice(rows, HEADER_WITHIN)
+    ]
+    return max(
+        ((len(row & wanted), len(row), -i) for i, row in enumerate(top)),
+        default=(0, 0, 0),
+    )
 
 
-def _text_rows(path: Path, names: Sequence[str], encoding: str, grid: Grid) -> Iterator[list[str]]:
+def _text_rows(
+    path: Path, names: Sequence[str], encoding: str, grid: Grid
+) -> Iterator[list[str]]:
     def parse(separator: str, strict: bool = False) -> Iterator[list[str]]:
         lines.seek(0)
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        return csv.reader(
+            lines, delimiter=separator, skipinitialspace=True, strict=strict
+        )
 
     number = 0
     try:
@@ -150,11 +198,17 @@ def _text_rows(path: Path, names: Sequence[str], encoding: str, grid: Grid) -> I
         for number, row in enumerate(parse(grid.separator, strict=True), 1):
             # Two bare quotes, such as ditto marks, make one cell of the whole rows between them.
             for cell in row:
-                if "\n" in cell and cell.count(grid.separator) == cell.count("\n") * (len(row) - 1):
-                    grid.problems.append(f"A quotation mark in row {number} swallows other rows.")
+                if "\n" in cell and cell.count(grid.separator) == cell.count("\n") * (
+                    len(row) - 1
+                ):
+                    grid.problems.append(
+                        f"A quotation mark in row {number} swallows other rows."
+                    )
             yield row
     except csv.Error:
-        raise ValueError(f"Row {number + 1} has a stray or unclosed quotation mark.") from None
+        raise ValueError(
+            f"Row {number + 1} has a stray or unclosed quotation mark."
+        ) from None
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"{path.name} is not {encoding} text ({error}). Set encoding, for example to cp1252 "
@@ -162,7 +216,9 @@ def _text_rows(path: Path, names: Sequence[str], encoding: str, grid: Grid) -> I
         ) from None
 
 
-def _file_rows(path: Path, names: Sequence[str], how: FileSettings, grid: Grid) -> Iterable[Any]:
+def _file_rows(
+    path: Path, names: Sequence[str], how: FileSettings, grid: Grid
+) -> Iterable[Any]:
     """A file's content says what kind it is, since programs call text and xlsx files .xls too."""
     limit(path.name, path.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
     try:
@@ -174,18 +230,34 @@ def _file_rows(path: Path, names: Sequence[str], how: FileSettings, grid: Grid) 
             limit(path.name, unpacked / 1e6, 10 * MAX_MEGABYTES, "MB unpacked")
         with CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())) as book:
             titles = book.sheet_names
-            missed = {t: survey(path, kind, t) for t in titles if key(how.sheet) in ("", key(t))}
+            missed = {
+                t: survey(path, kind, t)
+                for t in titles
+                if key(how.sheet) in ("", key(t))
+            }
             sheets = [book.get_sheet_by_name(title) for title in missed]
-        fits = [_find_header(one.to_python(nrows=HEADER_WITHIN), names)[0] for one in sheets]
+        fits = [
+            _find_header(one.to_python(nrows=HEADER_WITHIN), names)[0] for one in sheets
+        ]
         best = [one for one, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
         if len(best) != 1:
             raise ValueError(f"Set sheet to one of {[s.name for s in best] or titles}.")
         if others := [title for title in titles if title != best[0].name]:
-            grid.notes.append(f"Read the sheet {best[0].name!r}, and skipped {listed(others)}.")
+            grid.notes.append(
+                f"Read the sheet {best[0].name!r}, and skipped {listed(others)}."
+            )
         limit(path.name, best[0].width, MAX_COLUMNS, "columns")
         return _as_cells(sheet_rows(best[0], missed[best[0].name], grid.notes))
-    except (CalamineError, XLRDError, zipfile.BadZipFile, KeyError, SyntaxError) as error:
-        raise ValueError(f"{path.name} is damaged, locked or no workbook: {error}") from None
+    except (
+        CalamineError,
+        XLRDError,
+        zipfile.BadZipFile,
+        KeyError,
+        SyntaxError,
+    ) as error:
+        raise ValueError(
+            f"{path.name} is damaged, locked or no workbook: {error}"
+        ) from None
 
 
 def _frame_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
@@ -195,14 +267,19 @@ def _frame_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
 
 def _as_cells(rows: list[list[Any]]) -> Iterator[list[Any]]:
     """Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text."""
-    return ([cell if type(cell) in (int, float) else str(cell) for cell in row] for row in rows)
+    return (
+        [cell if type(cell) in (int, float) else str(cell) for cell in row]
+        for row in rows
+    )
 
 
 def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -> Grid:
     """Read the filled rows below the row that best matches `names`."""
     grid = Grid()
     is_frame = isinstance(source, pd.DataFrame)
-    rows = iter(_frame_rows(source) if is_frame else _file_rows(source, names, how, grid))
+    rows = iter(
+        _frame_rows(source) if is_frame else _file_rows(source, names, how, grid)
+    )
     top = list(islice(rows, HEADER_WITHIN))
     matches, _, minus_position = _find_header(top, names)
     if not matches:
@@ -217,7 +294,11 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
     width = max(i for i, name in enumerate(header) if name) + 1
     limit(file, width, MAX_COLUMNS, "columns")
 
-    spans = [[*map(int, item.split(":"))] for item in own_items(file, how.skip) if "=" not in item]
+    spans = [
+        [*map(int, item.split(":"))]
+        for item in own_items(file, how.skip)
+        if "=" not in item
+    ]
     body, skipped, ragged = {}, list(range(1, header_row)), []
     for number, row in enumerate(chain(below, rows), header_row + 1):
         unwanted = spans and any(min(span) <= number <= max(span) for span in spans)
@@ -234,7 +315,9 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
         grid.raise_problems()
         raise ValueError(f"{file} has no rows below its header.")
     if skipped:
-        grid.notes.append(f"Skipped rows, as titles, empty, repeats or in skip: {listed(skipped)}.")
+        grid.notes.append(
+            f"Skipped rows, as titles, empty, repeats or in skip: {listed(skipped)}."
+        )
     cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
     is_copy = cells.columns.duplicated()
     for i in np.flatnonzero(is_copy):  # a column that was written twice, alike, is one
@@ -262,7 +345,9 @@ def read_grid(source: Source, names: Sequence[str], how: FileSettings) -> Grid:
     for grid in grids:
         file = grid.places.file[0]
         cells = grid.cells.rename(columns=lambda name: titles[title_key(name)])
-        frames.append(cells.loc[:, ~cells.columns.duplicated(False)].add_suffix(f" of {file}", 0))
+        frames.append(
+            cells.loc[:, ~cells.columns.duplicated(False)].add_suffix(f" of {file}", 0)
+        )
         joined.notes += [f"{file}: {note}" for note in grid.notes]
         joined.problems += [f"{file}: {problem}" for problem in grid.problems]
     cells = pd.concat(frames)

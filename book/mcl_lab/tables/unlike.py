@@ -20,8 +20,13 @@ from mcl_lab.tables.spreadsheet import Grid, listed
 from mcl_lab.tables.user_table import Encoding, Rows
 
 FAR = 0.0005  # about the chance that a row like the training rows is called far in any column
-CLEAR = 0.02  # the chance that a test names any column of a table like the training table
-RISE, SHIFT = 0.1, 0.3  # the least changes worth naming: in a share, and in a distribution
+CLEAR = (
+    0.02  # the chance that a test names any column of a table like the training table
+)
+RISE, SHIFT = (
+    0.1,
+    0.3,
+)  # the least changes worth naming: in a share, and in a distribution
 NO_TICK, ABSENT = "has no tick", "is absent"
 
 
@@ -40,16 +45,22 @@ def reasons(doubts: list[Doubt], cases: Array) -> Array:
     texts = np.full(len(cases), "", dtype=object)
     for text, rows, review in doubts:
         texts[rows & review] += f"; {text}"
-    texts[np.isin(cases, cases[texts != ""]) & (texts == "")] = "see the other rows of its case"
+    texts[np.isin(cases, cases[texts != ""]) & (texts == "")] = (
+        "see the other rows of its case"
+    )
     return np.array([text.removeprefix("; ") for text in texts], dtype=object)
 
 
-def lost_views(grid: Grid, present: Array, encoding: Encoding, design: Layout) -> Iterator[Doubt]:
+def lost_views(
+    grid: Grid, present: Array, encoding: Encoding, design: Layout
+) -> Iterator[Doubt]:
     """The rows in which error cells have left a view absent."""
     for view, here in zip(encoding.views, present.T, strict=False):
         absent = ~present.any(axis=1) if design.by_case and design.kinds else ~here
         for name in (column.name for column in view if column.name in grid.errors):
-            yield Doubt(f"{name!r} holds a spreadsheet's error", grid.errors[name] & absent)
+            yield Doubt(
+                f"{name!r} holds a spreadsheet's error", grid.errors[name] & absent
+            )
 
 
 def unseen(grid: Grid) -> Iterator[Doubt]:
@@ -82,7 +93,9 @@ def _limits(learnt: Array, n_columns: int) -> tuple[float, float]:
 
 def _has_risen(later: Array, count: int, total: int, n_columns: int) -> bool:
     """Whether a mask is true clearly more often than `count` in `total`, by Fisher's exact test."""
-    if not (later.any() and total and (later.all() or later.mean() > count / total + RISE)):
+    if not (
+        later.any() and total and (later.all() or later.mean() > count / total + RISE)
+    ):
         return False
     sizes = len(later) + total, later.sum() + count, len(later)
     return bool(hypergeom.sf(later.sum() - 1, *sizes) < CLEAR / n_columns)
@@ -91,7 +104,8 @@ def _has_risen(later: Array, count: int, total: int, n_columns: int) -> bool:
 def _once(values: Array, cases: Array) -> Array:
     """Mark the known values, but not their repeats within a case, which are no further evidence."""
     return (
-        ~np.isnan(values) & ~pd.DataFrame({"value": values, "case": cases}).duplicated().to_numpy()
+        ~np.isnan(values)
+        & ~pd.DataFrame({"value": values, "case": cases}).duplicated().to_numpy()
     )
 
 
@@ -120,14 +134,24 @@ class Spread(BaseModel):
             shares=_shares_up_to(cuts, values).tolist(),
         )
 
-    def doubts(self, name: str, later: Array, counted: Array, n_columns: int) -> Iterator[Doubt]:
+    def doubts(
+        self, name: str, later: Array, counted: Array, n_columns: int
+    ) -> Iterator[Doubt]:
         span = "its training range, {:g} to {:g}".format(*self.span)
-        far, outside = ((later < low) | (later > high) for low, high in (self.limits, self.span))
+        far, outside = (
+            (later < low) | (later > high) for low, high in (self.limits, self.span)
+        )
         yield Doubt(f"{name} is far outside {span}", far)
         often_outside = _has_risen(outside[counted], 0, self.count, n_columns)
         rest = later[counted & ~far]
-        gaps = _shares_up_to(self.cuts, rest) - self.shares if len(rest) > 1 else np.zeros(1)
-        gap = gaps[np.abs(gaps).argmax()]  # Kolmogorov and Smirnov's statistic, at the cuts
+        gaps = (
+            _shares_up_to(self.cuts, rest) - self.shares
+            if len(rest) > 1
+            else np.zeros(1)
+        )
+        gap = gaps[
+            np.abs(gaps).argmax()
+        ]  # Kolmogorov and Smirnov's statistic, at the cuts
         size = round(len(rest) * self.count / (len(rest) + self.count))
         if abs(gap) > SHIFT and kstwo.sf(abs(gap), size) < CLEAR / n_columns:
             # If the whole column has left its range, as in other units, no value can be trusted.
@@ -137,16 +161,26 @@ class Spread(BaseModel):
             yield Doubt(f"{name} is just outside {span}", outside & ~far, review=False)
 
 
-def _numbers(X: Array, cases: Array, encoding: Encoding, design: Layout) -> dict[str, Array]:
+def _numbers(
+    X: Array, cases: Array, encoding: Encoding, design: Layout
+) -> dict[str, Array]:
     """Every number that is watched, with NaN where a row has none."""
     has_part = present_views(X, design.views).any(axis=1)
-    numbers = {repr(c.name): X[:, at.start] for _, c, at in encoding.places if c.kind == "numbers"}
+    numbers = {
+        repr(c.name): X[:, at.start]
+        for _, c, at in encoding.places
+        if c.kind == "numbers"
+    }
     if design.by_case:
         numbers["the number of parts in a case"] = np.bincount(cases, has_part)[cases]
-    return {name: np.where(has_part, values, np.nan) for name, values in numbers.items()}
+    return {
+        name: np.where(has_part, values, np.nan) for name, values in numbers.items()
+    }
 
 
-def _gaps(X: Array, encoding: Encoding, design: Layout) -> Iterator[tuple[str, Array, Array]]:
+def _gaps(
+    X: Array, encoding: Encoding, design: Layout
+) -> Iterator[tuple[str, Array, Array]]:
     """Every kind of gap: its name, the rows that have it, and those among which it is counted."""
     present = present_views(X, design.views)
     has_part = np.asarray(present.any(axis=1))
@@ -156,7 +190,11 @@ def _gaps(X: Array, encoding: Encoding, design: Layout) -> Iterator[tuple[str, A
         if column.kind == "yes/no":
             # A view of ticks alone may be absent for the very reason that they were lost.
             alone = all(other.kind == "yes/no" for other in encoding.views[v])
-            yield f"{name} {NO_TICK}", (values != 1) & (here | alone), has_part if alone else here
+            yield (
+                f"{name} {NO_TICK}",
+                (values != 1) & (here | alone),
+                has_part if alone else here,
+            )
         yield f"{name} is missing", np.isnan(values) & here, here
     for names, here in zip(encoding.view_names, present.T, strict=False):
         yield f"the view of {names} {ABSENT}", ~here & has_part, has_part
@@ -174,35 +212,57 @@ class Summary(BaseModel):
     def of(cls, rows: Rows, encoding: Encoding, design: Layout) -> Self:
         """Summarise rows that all have a part."""
         numbers = _numbers(rows.X, rows.cases, encoding, design)
-        known = {name: values[_once(values, rows.cases)] for name, values in numbers.items()}
-        gaps, by_case = _gaps(rows.X, encoding, design), pd.DataFrame(rows.X).groupby(rows.cases)
+        known = {
+            name: values[_once(values, rows.cases)] for name, values in numbers.items()
+        }
+        gaps, by_case = (
+            _gaps(rows.X, encoding, design),
+            pd.DataFrame(rows.X).groupby(rows.cases),
+        )
         n_columns = len(encoding.names) + 1
         return cls(
-            spreads={name: Spread.of(x, n_columns) for name, x in known.items() if len(x)},
+            spreads={
+                name: Spread.of(x, n_columns) for name, x in known.items() if len(x)
+            },
             gaps={text: (has[among].sum(), among.sum()) for text, has, among in gaps},
             n_empty=design.n_cases - by_case.ngroups,
             varies=((by_case.min() < by_case.max()).mean() > 0.01).tolist(),
         )
 
-    def doubts(self, X: Array, cases: Array, encoding: Encoding, design: Layout) -> Iterator[Doubt]:
+    def doubts(
+        self, X: Array, cases: Array, encoding: Encoding, design: Layout
+    ) -> Iterator[Doubt]:
         n_columns = len(encoding.names) + 1
 
-        def gap(text: str, rows: Array, among: Array, count: int, total: int) -> Iterator[Doubt]:
+        def gap(
+            text: str, rows: Array, among: Array, count: int, total: int
+        ) -> Iterator[Doubt]:
             """A gap that training never had, or that has become clearly more common."""
             if not count:
                 yield Doubt(f"{text}, which never happened in training", rows)
             elif _has_risen(rows[among], count, total, n_columns):
-                shares = f"{rows[among].mean():.0%} of the time, against {count / total:.0%}"
+                shares = (
+                    f"{rows[among].mean():.0%} of the time, against {count / total:.0%}"
+                )
                 # Training has shown what an absent view means.
-                yield Doubt(f"{text} {shares} in training", rows, not text.endswith(ABSENT))
+                yield Doubt(
+                    f"{text} {shares} in training", rows, not text.endswith(ABSENT)
+                )
 
         for name, values in _numbers(X, cases, encoding, design).items():
             if name in self.spreads and (counted := _once(values, cases)).any():
                 yield from self.spreads[name].doubts(name, values, counted, n_columns)
         for text, rows, among in _gaps(X, encoding, design):
-            if rows[among].all() or not text.endswith(NO_TICK):  # fewer ticks may be good news
+            if rows[among].all() or not text.endswith(
+                NO_TICK
+            ):  # fewer ticks may be good news
                 yield from gap(text, rows, among, *self.gaps[text])
         is_empty = ~np.isin(cases, cases[present_views(X, design.views).any(axis=1)])
-        is_first, before = ~pd.Series(cases).duplicated().to_numpy(), (self.n_empty, design.n_cases)
+        is_first, before = (
+            ~pd.Series(cases).duplicated().to_numpy(),
+            (self.n_empty, design.n_cases),
+        )
         for doubt in gap("nothing was found", is_empty & is_first, is_first, *before):
-            yield doubt._replace(review=all(is_empty) and _has_risen(is_empty, *before, n_columns))
+            yield doubt._replace(
+                review=all(is_empty) and _has_risen(is_empty, *before, n_columns)
+            )

@@ -29,7 +29,9 @@ class Encoding(BaseModel):
 
     views: list[list[Column]]
     has_shared: bool = False  # then the last of `views` holds the shared columns
-    ticks_are_findings: bool = False  # then a view of ticks alone is absent where it has none
+    ticks_are_findings: bool = (
+        False  # then a view of ticks alone is absent where it has none
+    )
     decimal: str = ""  # the mark that the first table proved
 
     @property
@@ -48,7 +50,10 @@ class Encoding(BaseModel):
     @property
     def view_names(self) -> list[str]:
         names = [[column.name for column in view] for view in self.views]
-        return [", ".join(view if len(view) < 5 else [view[0], "…", view[-1]]) for view in names]
+        return [
+            ", ".join(view if len(view) < 5 else [view[0], "…", view[-1]])
+            for view in names
+        ]
 
     @property
     def slices(self) -> list[slice]:
@@ -70,17 +75,23 @@ class Encoding(BaseModel):
     def apply(self, path: Source, **options: str) -> Array:
         """Read a later file into the same columns of X, with its sheet, encoding or decimal."""
         how = FileSettings.parse(options)
-        X = self.model_copy().encode(grid := read_grid(path, self.names, how), how.decimal)
+        X = self.model_copy().encode(
+            grid := read_grid(path, self.names, how), how.decimal
+        )
         grid.raise_problems()
         return X
 
     def _marks(self, grid: Grid, columns: Columns, decimal: str) -> list[set[str]]:
         """Each column's decimal marks: as given, or as it, its file or the first table proves."""
         pairs = zip(chain(*self.views), columns, strict=True)
-        proven = [decimal_marks(cells) if c.kind == "numbers" else set() for c, cells in pairs]
+        proven = [
+            decimal_marks(cells) if c.kind == "numbers" else set() for c, cells in pairs
+        ]
         if len(in_file := set().union(*proven)) == 1:
             self.decimal = min(in_file)
-        in_file = in_file or set(self.decimal) or ({"."} if grid.separator == "," else set())
+        in_file = (
+            in_file or set(self.decimal) or ({"."} if grid.separator == "," else set())
+        )
         return [set(decimal) or own or in_file for own in proven]
 
     def encode(self, grid: Grid, decimal: str, columns: Columns | None = None) -> Array:
@@ -88,13 +99,26 @@ class Encoding(BaseModel):
         columns = columns or grid.find(self.names, ranges=False)
         if len(columns) < len(self.names):
             grid.raise_problems()
-        plans = zip(chain(*self.views), columns, self._marks(grid, columns, decimal), strict=True)
-        X = np.hstack([column.encode(cells, grid, marks) for column, cells, marks in plans])
-        blocks = np.hsplit(X, [place.stop for place in self.slices])  # which share X's memory
+        plans = zip(
+            chain(*self.views),
+            columns,
+            self._marks(grid, columns, decimal),
+            strict=True,
+        )
+        X = np.hstack(
+            [column.encode(cells, grid, marks) for column, cells, marks in plans]
+        )
+        blocks = np.hsplit(
+            X, [place.stop for place in self.slices]
+        )  # which share X's memory
         for view, block in zip(self.views, blocks, strict=False):
             is_shared = block is blocks[-1]
-            is_tick = np.repeat([c.kind == "yes/no" for c in view], [c.width for c in view])
-            is_absent = grid.lacking([column.name for column in view], allowed=not is_shared)
+            is_tick = np.repeat(
+                [c.kind == "yes/no" for c in view], [c.width for c in view]
+            )
+            is_absent = grid.lacking(
+                [column.name for column in view], allowed=not is_shared
+            )
             if not is_tick.all() or (self.ticks_are_findings and not is_shared):
                 is_absent |= (np.isnan(block) | is_tick & (block == 0)).all(axis=1)
             block[is_absent] = np.nan
@@ -153,7 +177,9 @@ class Table:
     insisted: set[str]
 
     def take(self, rows: Array | slice) -> Rows:
-        return Rows(self.X[rows], self.cases[rows], self.codes[rows], self.part_codes[rows])
+        return Rows(
+            self.X[rows], self.cases[rows], self.codes[rows], self.part_codes[rows]
+        )
 
     @property
     def y(self) -> Array:
@@ -165,11 +191,21 @@ class Table:
 
     @property
     def columns(self) -> pd.DataFrame:
-        filled, ticked, rows = (~np.isnan(self.X)).sum(axis=0), (self.X == 1).sum(axis=0), []
+        filled, ticked, rows = (
+            (~np.isnan(self.X)).sum(axis=0),
+            (self.X == 1).sum(axis=0),
+            [],
+        )
         for v, column, place in self.encoding.places:
-            kind = f"{column.width} categories" if column.kind == "categories" else column.kind
+            kind = (
+                f"{column.width} categories"
+                if column.kind == "categories"
+                else column.kind
+            )
             count = (ticked if column.kind == "yes/no" else filled)[place.start]
-            rows.append((v + 1 if v < len(self.views) else "shared", column.name, kind, count))
+            rows.append(
+                (v + 1 if v < len(self.views) else "shared", column.name, kind, count)
+            )
         return pd.DataFrame(rows, columns=["view", "column", "read as", "filled"])
 
 
@@ -177,22 +213,37 @@ def _names(columns: Columns) -> list[str]:
     return [cells.name for cells in columns]
 
 
-def _without_role(grid: Grid, features: Columns, labels: Columns, ids: Columns) -> list[str]:
+def _without_role(
+    grid: Grid, features: Columns, labels: Columns, ids: Columns
+) -> list[str]:
     """The unused columns. One column may serve for two kinds of label, or of id, and no more."""
     uses = Counter([*_names(features), *set(_names(labels)), *set(_names(ids))])
-    grid.problems += [f"Column {name!r} is used twice." for name in uses if name and uses[name] > 1]
+    grid.problems += [
+        f"Column {name!r} is used twice." for name in uses if name and uses[name] > 1
+    ]
     return [name for name in grid.cells if name and name not in uses]
 
 
-def _plan(grid: Grid, views: list[Columns], settings: TableSettings) -> tuple[Encoding, bool]:
+def _plan(
+    grid: Grid, views: list[Columns], settings: TableSettings
+) -> tuple[Encoding, bool]:
     """How to read the views, and whether None is a gap in this table."""
-    limit("The views' width", sum(map(len, views)), MAX_FEATURES, "numbers and categories")
+    limit(
+        "The views' width", sum(map(len, views)), MAX_FEATURES, "numbers and categories"
+    )
     nominal = _names(grid.find(settings.nominal))
-    plans = [[by_cell.infer(c, grid, c.name in nominal) for c in view] for view in views]
+    plans = [
+        [by_cell.infer(c, grid, c.name in nominal) for c in view] for view in views
+    ]
     none_is_gap = by_cell.settle_none(grid, [*chain(*views)], [*chain(*plans)])
     encoding = Encoding(views=plans, has_shared=bool(settings.shared))
     encoding.ticks_are_findings = settings.empty == "lowest"
-    limit("The views' width", len(encoding.feature_names), MAX_FEATURES, "numbers and categories")
+    limit(
+        "The views' width",
+        len(encoding.feature_names),
+        MAX_FEATURES,
+        "numbers and categories",
+    )
     return encoding, none_is_gap
 
 
@@ -211,7 +262,11 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     label, subject, case, ids = (grid.find(filter(None, [name])) for name in roles)
     graded, *views = map(grid.find, [settings.part_grades, *names])
     grid.verbatim, grid.missing = _names(grid.find(settings.verbatim)), settings.missing
-    insisted = grid.cells if EVERY_COLUMN in settings.insist else _names(grid.find(settings.insist))
+    insisted = (
+        grid.cells
+        if EVERY_COLUMN in settings.insist
+        else _names(grid.find(settings.insist))
+    )
     if not label or not all(views):
         grid.raise_problems()
     features, first = [*chain(*views)], grid.cells.iloc[:, 0]
@@ -223,7 +278,9 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     encoding, none_is_gap = _plan(grid, views, settings)
     own, classes = read_labels(label[0], grid, settings.grades, none_is_gap)
     if len(set(own) - {NO_LABEL}) < 2 and not grid.problems:
-        grid.problems.append(f"Column {settings.label!r} needs two or more different labels.")
+        grid.problems.append(
+            f"Column {settings.label!r} needs two or more different labels."
+        )
     X, slices = encoding.encode(grid, settings.decimal, features), encoding.slices
     for cells, (_, column, place) in zip(features, encoding.places, strict=True):
         if column.kind == "numbers" and cells.name not in insisted:
@@ -234,13 +291,17 @@ def read_study(source: Source, settings: TableSettings) -> Table:
 
     # What each row is.
     cases = by_case.number_cases(grid, case)
-    shared = [(column, place) for v, column, place in encoding.places if v == len(slices)]
+    shared = [
+        (column, place) for v, column, place in encoding.places if v == len(slices)
+    ]
     is_heading = by_case.fill_cases(grid, X, cases, shared)
     of_parts = bool(case) and _names(graded) == _names(label)
     codes = by_case.label_cases(grid, label[0], own, cases, of_parts)
     present = present_views(X, [slice(slices[-1].stop)] if case else slices)
     if graded or settings.empty == "lowest":
-        by_case.check_grades(grid, label + graded, np.column_stack([codes, parts]), present, cases)
+        by_case.check_grades(
+            grid, label + graded, np.column_stack([codes, parts]), present, cases
+        )
     is_blank = ~present.any(axis=1) & ~is_heading
     grid.refuse_rows(grid.cells.index[is_blank & (settings.empty == "error")], EMPTY)
     for cells in chain(*views[: len(slices)]):
@@ -316,6 +377,11 @@ def read_table(
     """
     settings = TableSettings.model_construct(**locals())
     check_choice("decimal", decimal, ("", ".", ","))
-    if any(isinstance(names, str) for names in (views, *views, grades, nominal, verbatim, missing)):
-        raise ValueError("views must be a list of lists, and grades and the like must be lists.")
+    if any(
+        isinstance(names, str)
+        for names in (views, *views, grades, nominal, verbatim, missing)
+    ):
+        raise ValueError(
+            "views must be a list of lists, and grades and the like must be lists."
+        )
     return read_study(path, settings)

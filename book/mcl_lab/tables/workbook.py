@@ -12,28 +12,52 @@ from python_calamine import CalamineSheet
 
 UNSAVED = "=…"  # stands in for a formula that has no saved value
 ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+CALC_TYPE = (
+    "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+)
 # A filled cell's row and column, from 0, and what calamine misses: a text, or a merge's far corner.
 Cell = tuple[int, int, str | tuple[int, int] | None]
 
 
 def _xlsx_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
-    from openpyxl.utils import coordinate_to_tuple  # slow to import, and few runs need it
+    from openpyxl.utils import (
+        coordinate_to_tuple,  # slow to import, and few runs need it
+    )
 
     book = xml.fromstring(archive.read("xl/workbook.xml"))
-    entry = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == name)
+    entry = next(
+        sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == name
+    )
     links = xml.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(one.attrib["Target"] for one in links if one.get("Id") in entry.attrib.values())
+    target = next(
+        one.attrib["Target"] for one in links if one.get("Id") in entry.attrib.values()
+    )
     # A program that cannot calculate saves 0 for a formula, and asks for a full calculation.
-    no_value = ("", "0") if book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None else ("",)
+    no_value = (
+        ("", "0") if book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None else ("",)
+    )
     top = 0
-    for _, row in xml.iterparse(archive.open(Path("/xl", target).as_posix().lstrip("/"))):
+    for _, row in xml.iterparse(
+        archive.open(Path("/xl", target).as_posix().lstrip("/"))
+    ):
         if row.tag.endswith("}row"):
-            top, left, space = int(row.get("r", top + 1)), 0, row.tag.removesuffix("row")
+            top, left, space = (
+                int(row.get("r", top + 1)),
+                0,
+                row.tag.removesuffix("row"),
+            )
             for cell in row:
-                top, left = coordinate_to_tuple(at) if (at := cell.get("r")) else (top, left + 1)
+                top, left = (
+                    coordinate_to_tuple(at)
+                    if (at := cell.get("r"))
+                    else (top, left + 1)
+                )
                 kind, value = cell.get("t"), cell.findtext(f"{space}v", "")
-                if kind != "str" and value in no_value and cell.find(f"{space}f") is not None:
+                if (
+                    kind != "str"
+                    and value in no_value
+                    and cell.find(f"{space}f") is not None
+                ):
                     yield top - 1, left - 1, UNSAVED
                 elif len(cell):
                     yield top - 1, left - 1, value if kind == "e" else None
@@ -46,7 +70,9 @@ def _ods_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
 
     tables = xml.fromstring(archive.read("content.xml")).iter(f"{ODS}table")
     top = 0
-    for row in next(t for t in tables if t.get(f"{ODS}name") == name).iter(f"{ODS}table-row"):
+    for row in next(t for t in tables if t.get(f"{ODS}name") == name).iter(
+        f"{ODS}table-row"
+    ):
         left = 0
         for cell in row:
             height, width = count(cell, "rows-spanned"), count(cell, "columns-spanned")
@@ -60,7 +86,9 @@ def _ods_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
 
 
 def _xls_errors(path: Path, name: str) -> Iterator[Cell]:
-    with xlrd.open_workbook(path, io.StringIO(), on_demand=True, ragged_rows=True) as book:
+    with xlrd.open_workbook(
+        path, io.StringIO(), on_demand=True, ragged_rows=True
+    ) as book:
         for top, row in enumerate(book.sheet_by_name(name).get_rows()):
             for left, cell in enumerate(row):
                 if cell.ctype == xlrd.XL_CELL_ERROR:
@@ -83,7 +111,9 @@ def survey(path: Path, kind: str, sheet: str) -> list[Cell]:
     return [cell for cell in cells if cell[2]]
 
 
-def sheet_rows(sheet: CalamineSheet, missed: list[Cell], notes: list[str]) -> list[list[Any]]:
+def sheet_rows(
+    sheet: CalamineSheet, missed: list[Cell], notes: list[str]
+) -> list[list[Any]]:
     """Every row from the first, with a merged cell's value throughout its range."""
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     merged = sheet.merged_cell_ranges or []
@@ -96,7 +126,11 @@ def sheet_rows(sheet: CalamineSheet, missed: list[Cell], notes: list[str]) -> li
             rows[row][column] = content
     for (top, left), (bottom, right) in merged:
         for cells in rows[top : bottom + 1]:
-            cells[left : right + 1] = rows[top][left : left + 1] * len(cells[left : right + 1])
+            cells[left : right + 1] = rows[top][left : left + 1] * len(
+                cells[left : right + 1]
+            )
     if merged:
-        notes.append(f"Merged cells fill their ranges, of which there are {len(merged)}.")
+        notes.append(
+            f"Merged cells fill their ranges, of which there are {len(merged)}."
+        )
     return rows
