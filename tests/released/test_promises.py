@@ -74,9 +74,9 @@ def replay(tmp_path_factory):
 @pytest.mark.parametrize("run", stored("parameters.yml"))
 def test_released_parameters_replay_in_todays_notebook(run, replay):
     values = read_parameters(run / "parameters.yml")
-    values |= (
-        {"data": str(sources.root() / values["data"])} if values.get("data") else {}
-    )
+    if data := values.get("data"):
+        files = data if isinstance(data, list) else [data]
+        values["data"] = [str(sources.root() / file) for file in files]
     assert_same_table(replay(page_of(run), values), expected(run, "results.csv"))
 
 
