@@ -9,6 +9,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
+from mcl_lab.page import with_data_links
 from mcl_lab.runner import sources
 
 ROOT = Path(__file__).parents[2]
@@ -46,6 +47,14 @@ def put_result_first(app: Sphinx, page: str, text: list[str]) -> None:
         text[0] = nbformat.writes(sources.with_result_first(nbformat.reads(text[0], 4)))
 
 
+def link_captions(
+    app: Sphinx, page: str, template: str, context: dict, doctree: nodes.document
+) -> None:
+    if page.startswith("notebooks/"):
+        folder = f"../results/{page.removeprefix('notebooks/')}/"
+        context["body"] = with_data_links(context["body"], folder)
+
+
 def index_topics(app: Sphinx, doctree: nodes.document) -> None:
     entries = [
         ("single", topic, "", "main", None) for topic in TOPICS.get(app.env.docname, [])
@@ -67,6 +76,7 @@ def keep_old_addresses(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fit_prose)
     app.connect("source-read", put_result_first)
+    app.connect("html-page-context", link_captions)
     app.connect("doctree-read", index_topics, priority=900)
     app.connect("build-finished", keep_old_addresses)
     return {"parallel_read_safe": True}

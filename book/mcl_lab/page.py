@@ -6,8 +6,9 @@ Every result is shown as text beside its HTML, so that nbval compares it.
 import io
 import re
 from collections.abc import Iterable
-from html import escape
+from html import escape, unescape
 from typing import Any
+from urllib.parse import quote
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -20,6 +21,7 @@ from mcl_lab.palette import CYCLE
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
 CLEAR = "A * marks a clear difference: its 95% interval leaves out zero."
 GLUE = "application/papermill.record/"
+DATA_FILE = re.compile(r'<span class="data-file">([^<]+)</span>')
 
 
 def use_style() -> None:
@@ -95,26 +97,63 @@ def _table_html(frame: pd.DataFrame) -> str:
     return f"<table><thead>{head}</thead><tbody>{''.join(lines)}</tbody></table>"
 
 
-def table(frame: pd.DataFrame, caption: str, kind: str = "result") -> None:
+def _caption_html(caption: str, data: str) -> str:
+    """A caption with its number in bold, and the name of the file behind it."""
+    html = re.sub(r"^(Figure|Table) \d+\.", r"<b>\g<0></b>", escape(caption))
+    if data:
+        html += f' Data: <span class="data-file">{escape(data)}.csv</span>.'
+    return html
+
+
+def with_data_links(html: str, folder: str = "") -> str:
+    """Link each caption to its file in `folder`, which only a finished page knows."""
+
+    def link(file: re.Match[str]) -> str:
+        address = quote(folder + unescape(file[1]))
+        return f'<a class="data-file" href="{address}" download>{file[1]}</a>'
+
+    return DATA_FILE.sub(link, html)
+
+
+def table(
+    frame: pd.DataFrame,
+    caption: str,
+    kind: str = "result",
+    *,
+    data: str = "",
+    folded: bool = False,
+) -> None:
+    """Show a table below its caption. `kind` is its CSS class."""
     frame = frame.rename_axis(
         index=[None] * frame.index.nlevels, columns=[None] * frame.columns.nlevels
     )
     with pd.option_context("display.max_colwidth", None):
         text = frame.to_string(na_rep="–")
-    shown = _table_html(frame.astype(object).fillna("–"))
-    html = f'<p>{escape(caption)}</p><div class="scrolls" tabindex="0">{shown}</div>'
+    cells = _table_html(frame.astype(object).fillna("–"))
+    body = f'<div class="scrolls" tabindex="0">{cells}</div>'
+    heading = _caption_html(caption, data)
+    if folded:
+        html = f"<details><summary>{heading}</summary>{body}</details>"
+    else:
+        html = f"<p>{heading}</p>{body}"
     show_html(f"{caption}\n{text}", html, kind)
 
 
-def figure(fig: Figure, name: str, alt: str) -> None:
-    """Show a figure. `name` is its file name in a reader's run."""
+def figure(
+    fig: Figure, name: str, caption: str, data: str = "", wide: bool = False
+) -> None:
+    """Show a figure above its caption. `name` is its file name in a reader's run."""
     png = io.BytesIO()
     fig.savefig(
         png, format="png", dpi=150, bbox_inches="tight", metadata={"Software": None}
     )
     plt.close(fig)
-    data = {"image/png": png.getvalue(), "text/plain": f"Figure: {alt}"}
-    display(data, metadata={"image/png": {"alt": alt, "name": name}}, raw=True)
+    picture = {"image/png": png.getvalue(), "text/plain": caption}
+    display(picture, metadata={"image/png": {"alt": caption, "name": name}}, raw=True)
+
+    kind = "figure-caption wide" if wide else "figure-caption"
+    html = f'<p class="{kind} {NO_MATHS}">{_caption_html(caption, data)}</p>'
+    display({"text/html": html}, raw=True)
 
 
 def share(**values: str) -> None:

@@ -30,6 +30,7 @@ class Study:
         self.name, self.settings = name, settings
         self._saved: dict[str, pd.DataFrame | str] = {}
         self.comparisons: dict[str, Sequence[Comparison]] = {}
+        self._numbers: dict[str, dict[str, int]] = {"Figure": {}, "Table": {}}
 
     def map(self, function: Callable[..., Any], **axes: Iterable[Any]) -> pd.DataFrame:
         """Call a function on every combination of values, on `n_jobs` workers or the `scheduler`.
@@ -66,17 +67,42 @@ class Study:
             [tables[number] for number in sorted(tables)], ignore_index=True
         )
 
-    def show(self, name: str, caption: str = "", item: Any = None) -> None:
+    def numbered(self, kind: str, name: str, caption: str) -> str:
+        """Put "Figure 2." or "Table 1." before a caption. A name keeps its number."""
+        numbers = self._numbers[kind]
+        number = numbers.setdefault(name, len(numbers) + 1)
+        return f"{kind} {number}. {caption}".strip()
+
+    def show(
+        self,
+        name: str,
+        caption: str = "",
+        item: Any = None,
+        *,
+        data: str = "",
+        wide: bool = False,
+        folded: bool = False,
+    ) -> None:
         """Show a result, with text that nbval can compare.
+
+        Figures and tables are numbered in the order in which their names first
+        appear, so a cell that is run again keeps its number.
 
         Parameters
         ----------
         name : str
             The result's name. `mcl run` names a figure's files after it.
         caption : str, default=""
-            A table's caption, or what a figure shows for those who cannot see it.
+            What a figure or table shows. It is also a figure's alternative text.
         item : Figure, DataFrame, str, or list of str or of comparisons, default=None
             Comparisons also go into comparisons.csv. An empty item shows nothing.
+        data : str, default=""
+            The name under which :meth:`save` gets the numbers behind the item. With
+            "results", the caption links to results.csv.
+        wide : bool, default=False
+            Draw a figure at the page's full width.
+        folded : bool, default=False
+            Show only a table's caption, until the reader opens it.
         """
         match item:
             case Figure():
@@ -85,14 +111,18 @@ class Study:
                     item.savefig(
                         pdf, bbox_inches="tight", metadata={"CreationDate": None}
                     )
-                page.figure(item, name, caption)
+                caption = self.numbered("Figure", name, caption)
+                page.figure(item, name, caption, data, wide)
             case pd.DataFrame() if not item.empty:
-                page.table(item, caption)
+                caption = self.numbered("Table", name, caption)
+                page.table(item, caption, data=data, folded=folded)
             case (pd.DataFrame() as table, str() as own_caption):
-                self.show(name, f"{caption} {own_caption}".strip(), table)
+                caption = f"{caption} {own_caption}".strip()
+                self.show(name, caption, table, data=data, folded=folded)
             case [Comparison(), *_]:
                 self.comparisons[name] = item
-                self.show(name, caption, as_table(item))
+                data = data or "comparisons"
+                self.show(name, caption, as_table(item), data=data, folded=folded)
             case str() if item:
                 page.say(item)
             case [str(), *_]:

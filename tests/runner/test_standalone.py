@@ -20,7 +20,7 @@ def test_each_of_our_pages_stands_alone(name):
     assert not page.select("script[src], link, .math code")
     for image in page.select("img"):
         assert image["src"].startswith("data:image/") and " " in image["alt"]
-    for link in page.select("a[href]"):
+    for link in page.select("a[href]:not(.data-file)"):
         assert link["href"].startswith("http") or page.find(id=link["href"][1:]), link
     for code in page.select("pre, code"):
         code.decompose()

@@ -102,21 +102,26 @@ def is_edited(notebook: NotebookNode) -> bool:
     return notebook.metadata.get(STAMP) != checksum(notebook)
 
 
-def _is_result(data: dict[str, str]) -> bool:
-    return "image/png" in data or "<table" in data.get("text/html", "")
+def _first_result(cell: NotebookNode) -> list[NotebookNode]:
+    """The outputs that make up a cell's first table or figure."""
+    for number, output in enumerate(cell.outputs):
+        data = output.get("data", {})
+        if "image/png" in data:
+            return cell.outputs[number : number + 2]  # its caption follows it
+        if "<table" in data.get("text/html", ""):
+            return [output]
+    return []
 
 
 def with_result_first(notebook: NotebookNode) -> NotebookNode:
-    """Repeat each headline result above the first code, for those who only read the page."""
+    """Repeat each headline result above the first code, for those who only read."""
     cells, repeats = notebook.cells, []
     for cell in [cell for cell in cells if has_tag(cell, HEADLINE)]:
-        results = [
-            output for output in cell.outputs if _is_result(output.get("data", {}))
-        ]
         metadata = cell.metadata | {"tags": ["remove-input"]}
         code = "# Computed further down."  # myst-nb passes over a cell without any
+        result = _first_result(cell)
         repeats.append(
-            nbformat.v4.new_code_cell(code, outputs=results[:1], metadata=metadata)
+            nbformat.v4.new_code_cell(code, outputs=result, metadata=metadata)
         )
     first = [cell.cell_type for cell in cells].index("code") if repeats else 0
     return type(notebook)(notebook, cells=[*cells[:first], *repeats, *cells[first:]])

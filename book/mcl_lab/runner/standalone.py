@@ -16,6 +16,7 @@ from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
+from mcl_lab.page import with_data_links
 from mcl_lab.runner import sources
 from mcl_lab.runner.parameters import as_text
 
@@ -83,7 +84,7 @@ def _prose(text: str, cell: NotebookNode, folder: Path) -> str:
 def _output(output: NotebookNode, cell: NotebookNode, folder: Path) -> str:
     data = output.get("data", {})
     if "text/html" in data:
-        return data["text/html"]
+        return with_data_links(data["text/html"])
     if kind := next((kind for kind in PICTURES if kind in data), None):
         alt = output.metadata.get(kind, {}).get("alt") or data.get("text/plain", "")
         return f'<img src="{_data_address(kind, data[kind])}" alt="{escape(alt)}" tabindex="0">'
