@@ -1,0 +1,28 @@
+format: 1
+notebook: pollen
+protocol: pollen
+code: 3c53d827b6ee029b2eef06e7b8c1b9621326f75acfa8f5e25fef34b16da7cdae
+sha256:
+  pollen.csv.gz: ff03953e1eaa384c84b5033a1ab2b9525e6e7dc7a4e7375844a409aa94cabf2c
+versions:
+  python: 3.11.7
+  mcl-learn: 2.0.0
+  numpy: 2.4.6
+  scipy: 1.17.1
+  scikit-learn: 1.9.1
+  pandas: 3.1.2
+  pillow: 13.0.0
+files:
+  comparisons.csv: 88722973677feb22a82f466db1cb89f348ac4bf85829fcf6516eef856e87adf1
+  independent.csv: 1ee0942a9144f53fdc1f7b4f22969bb45ba961c15874f3ba60bc5ce6311b6c59
+  parameters.yml: 24a76c5b326a9aae15c34374b732cc45908eb360eb00f994410ed7ae2a54f090
+  pollen-curves.pdf: 457fe16011d8bc0b14f1a1d364a7fff91d41c3df3caeb5a86c7f12646e952c59
+  pollen-curves.png: 28fb6c80038189205af0d9148695f4d0aa446fa36890fd53498593261f93eb3f
+  pollen.html: edf97b19f9d1ecf4fe76574130f2d17cd17bb1c29c6efed1bebf9a958bc3039e
+  pollen.ipynb: e28e3df383b0ae242787c02ae94b652a1ad347c258aa34977156c0c640300288
+  pollen.tex: 1bfd289418284716bddd2ae85661645b7b2a13007164096561333831430d2063
+  readings.csv: 519198274e288c4e6307780082e561040993adb7bd0bb8ce63b427f2ac4b86a1
+  results.csv: 117f5089012a406f2e77edfd7c549a605827e77d912eb7efcdb0d583a9c31557
+  rival.csv: c374e5c3d6ebc8075c424a7da1f1fe79f01c6195d251136b1b306018dcecd543
+  seven.csv: 35034f8ed7e402e4274a59b7db7851c84bb802eb6ec5cee4b1af6941bbede1cd
+  supervised.csv: 43829ea9f716638f4cde5f9e7c0c2c35b28be6b480a9067e953cdd96ea1ee68b
