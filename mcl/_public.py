@@ -2,6 +2,7 @@
 
 from mcl import features as features
 from mcl import rules as rules
+from mcl.co_training.answers import answers_by_round as answers_by_round
 from mcl.co_training.cotraining import CoTrainingClassifier as CoTrainingClassifier
 from mcl.co_training.diagnostic import DependentViewsWarning as DependentViewsWarning
 from mcl.co_training.diagnostic import error_correlation as error_correlation
@@ -22,6 +23,8 @@ from mcl.parts.by_case import split_cases as split_cases
 from mcl.parts.likelihood import MaxCoupledLogit as MaxCoupledLogit
 from mcl.parts.parts import MaxOfPartsLogit as MaxOfPartsLogit
 from mcl.parts.parts import case_scorer as case_scorer
+from mcl.scaling import ViewScaler as ViewScaler
 from mcl.scoring import labeled_scorer as labeled_scorer
 from mcl.scoring import neg_grade_error as neg_grade_error
+from mcl.seeds import task_rng as task_rng
 from mcl.views import stack_views as stack_views

@@ -223,7 +223,7 @@ def holds_rows(model):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n in mcl.__all__ if hasattr(getattr(mcl, n), "fit")]
+    "name", [n for n in mcl.__all__ if hasattr(getattr(mcl, n), "predict")]
 )
 def test_only_an_svm_holds_its_training_rows(name):
     X, y, _, _ = graded_parts(200, sizes=[1])

@@ -106,7 +106,7 @@ def applies(name, use):
 
 def test_no_classifier_is_left_out():
     assert set(BY_NAME) == {
-        name for name in mcl.__all__ if hasattr(getattr(mcl, name), "fit")
+        name for name in mcl.__all__ if hasattr(getattr(mcl, name), "predict")
     }
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_random_state
 
 from mcl._base import Array, Seed, check_range
@@ -40,7 +42,7 @@ class Source:
         )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Paired:
     """Max-coupled samples, with the truth that a learner does not get to see.
 
@@ -61,15 +63,69 @@ class Paired:
     subjects: Array
     n_grades: int
 
-    @property
+    @cached_property
     def y(self) -> Array:
-        """The label: the highest of the views' grades."""
+        """The label: the highest of the views' grades, until you change it."""
         return self.view_grades.max(axis=1)
 
     @property
     def has_both(self) -> Array:
         """Which samples have every view."""
         return (self.view_grades != ABSENT).all(axis=1)
+
+    def take(self, rows: Array | slice) -> Self:
+        """Copy some of the samples.
+
+        Parameters
+        ----------
+        rows : positions, mask or slice
+
+        Returns
+        -------
+        Paired
+        """
+        positions = np.arange(len(self.X))[rows]
+        taken = replace(
+            self,
+            X=self.X[positions],
+            view_grades=self.view_grades[positions],
+            subjects=self.subjects[positions],
+        )
+        taken.y = self.y[positions]
+        return taken
+
+    def views_apart(self) -> Self:
+        """Make each view a sample of its own, with its true grade. An oracle sees these.
+
+        Returns
+        -------
+        Paired
+        """
+        rows, kept_view = np.nonzero(self.view_grades != ABSENT)
+        X = self.X[rows]
+        grades = self.view_grades[rows]
+        subjects = self.subjects[rows]
+        for view, columns in enumerate(self.views):
+            is_dropped = kept_view != view
+            X[is_dropped, columns] = np.nan
+            grades[is_dropped, view] = ABSENT
+            subjects[is_dropped, view] = ""
+        return replace(self, X=X, view_grades=grades, subjects=subjects)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Tabulate the label, and each view's grade and features. NaN is an absent view.
+
+        Returns
+        -------
+        DataFrame
+        """
+        table = {"label": self.y}
+        for view, grades in enumerate(self.view_grades.T, start=1):
+            table[f"grade {view}"] = np.where(grades == ABSENT, np.nan, grades)
+        for view, columns in enumerate(self.views, start=1):
+            for number, feature in enumerate(self.X[:, columns].T, start=1):
+                table[f"x{view}.{number}"] = feature
+        return pd.DataFrame(table)
 
 
 def assemble(sources: Sequence[Source], rows: Array) -> Paired:
@@ -79,16 +135,13 @@ def assemble(sources: Sequence[Source], rows: Array) -> Paired:
         present = picked != ABSENT
         blocks.append(np.where(present[:, None], source.X[picked], np.nan))
         grades.append(np.where(present, source.grades[picked], ABSENT))
-        names = np.char.add(
-            f"{source.population} ", source.subjects[picked].astype(str)
-        )
+        own_names = source.subjects[picked].astype(str)
+        names = np.char.add(f"{source.population} ", own_names)
         subjects.append(np.where(present, names, ""))
+    X, views = stack_views(blocks)
     n_grades = max(source.n_grades for source in sources)
     return Paired(
-        *stack_views(blocks),
-        np.column_stack(grades),
-        np.column_stack(subjects),
-        n_grades,
+        X, views, np.column_stack(grades), np.column_stack(subjects), n_grades
     )
 
 
@@ -123,13 +176,54 @@ def pair_sources(
     check_range("n_samples", n_samples, 1, whole=True)
     check_range("single_share", single_share, 0, 1)
     rng = check_random_state(random_state)
-    rows = np.column_stack(
-        [rng.randint(len(source.X), size=n_samples) for source in sources]
-    )
+    drawn = [rng.randint(len(source.X), size=n_samples) for source in sources]
+    rows = np.column_stack(drawn)
+
     singles = np.arange(round(single_share * n_samples))
-    kept = singles[:, None] % len(sources) == np.arange(len(sources))
-    rows[singles] = np.where(kept, rows[singles], ABSENT)
+    kept_view = singles % len(sources)  # the views take turns
+    is_kept = kept_view[:, None] == np.arange(len(sources))
+    rows[singles] = np.where(is_kept, rows[singles], ABSENT)
     return assemble(sources, rng.permutation(rows))
+
+
+def use_rows_once(
+    sources: Sequence[Source], *, single_share: float = 0.4, random_state: Seed = None
+) -> Paired:
+    """Make samples in which every row of every source appears exactly once.
+
+    Some rows of the smallest source are each joined to a random row of the others. All
+    remaining rows become samples with a single view. This is the sampling that the
+    cells of paper A's Table 1 imply.
+
+    Parameters
+    ----------
+    sources : list of Source
+    single_share : float, default=0.4
+        The share of the smallest source's rows that stay single.
+    random_state : int, RandomState or None, default=None
+
+    Returns
+    -------
+    Paired
+
+    Examples
+    --------
+    >>> esl = mcl.datasets.load_esl()  # 488 rows
+    >>> samples = mcl.datasets.use_rows_once([esl, esl], random_state=0)
+    >>> int(samples.has_both.sum()), int((~samples.has_both).sum())
+    (293, 390)
+    """
+    check_range("single_share", single_share, 0, 1)
+    rng = check_random_state(random_state)
+    orders = [rng.permutation(len(source.X)) for source in sources]
+    n_joined = round((1 - single_share) * min(map(len, orders)))
+
+    blocks = [np.column_stack([order[:n_joined] for order in orders])]
+    for view, order in enumerate(orders):
+        singles = np.full((len(order) - n_joined, len(sources)), ABSENT)
+        singles[:, view] = order[n_joined:]
+        blocks.append(singles)
+    return assemble(sources, rng.permutation(np.vstack(blocks)))
 
 
 def split_subjects(
@@ -150,24 +244,27 @@ def split_subjects(
 
     Examples
     --------
-    >>> train, test = mcl.datasets.split_subjects([mcl.datasets.load_esl()], 0.25, random_state=0)
+    >>> esl = mcl.datasets.load_esl()
+    >>> train, test = mcl.datasets.split_subjects([esl], 0.25, random_state=0)
     >>> len(train[0].X), len(test[0].X)
     (122, 366)
     """
     check_range("train_share", train_share, 0, 1)
     rng = check_random_state(random_state)
+    subjects_of: dict[str, set[str]] = {}
+    for source in sources:
+        subjects_of.setdefault(source.population, set()).update(source.subjects)
+
     chosen = {}
-    for population in dict.fromkeys(source.population for source in sources):
-        members = [
-            source.subjects for source in sources if source.population == population
-        ]
-        subjects = rng.permutation(np.unique(np.concatenate(members)))
-        size = np.clip(round(train_share * len(subjects)), 1, len(subjects) - 1)
-        chosen[population] = subjects[:size]
-    sides = [
-        (source, np.isin(source.subjects, chosen[source.population]))
-        for source in sources
-    ]
-    return [s._take(train) for s, train in sides], [
-        s._take(~train) for s, train in sides
-    ]
+    for population, members in subjects_of.items():
+        subjects = rng.permutation(sorted(members))
+        n_chosen = round(train_share * len(subjects))
+        n_chosen = np.clip(n_chosen, 1, len(subjects) - 1)  # neither side is empty
+        chosen[population] = subjects[:n_chosen]
+
+    train, test = [], []
+    for source in sources:
+        is_train = np.isin(source.subjects, chosen[source.population])
+        train.append(source._take(is_train))
+        test.append(source._take(~is_train))
+    return train, test
