@@ -1,21 +1,14 @@
 """What the studies and a reader's table both need for cases of several parts."""
 
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from mcl._base import Array
-from mcl.parts.parts_base import UncheckedPartsWarning
+from mcl.parts.identifiability import trusting_the_labels
 
-
-@contextmanager
-def assuming_independence() -> Iterator[None]:
-    """Ask for parts' grades without the warning, where a page measures or states that doubt."""
-    with warnings.catch_warnings(action="ignore", category=UncheckedPartsWarning):
-        yield
+assuming_independence = trusting_the_labels
 
 
 def pooled(

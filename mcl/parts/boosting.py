@@ -76,7 +76,7 @@ class MaxOfPartsBoosting(MaxOfParts):
 
     Attributes
     ----------
-    classes_, grades_
+    classes_, grades_, can_grade_parts_
         As in :class:`MaxCoupledLogit`.
     dependence_ : float
         The dependence that was given or chosen.
@@ -102,6 +102,10 @@ class MaxOfPartsBoosting(MaxOfParts):
     max_depth: int = 3
     min_samples_leaf: int = 20
     random_state: Seed = 0
+    _how_to_state_dependence = "with a number as dependence, 0 for independent parts"
+
+    def _dependence_was_stated(self) -> bool:
+        return self.dependence == self.dependence_
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

@@ -20,8 +20,8 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row has
     :math:`P(y \le k) = \prod_v F_v(k)` over the views present. This is our own model for the
     problem of paper A, section 3. No row is assigned to a view, so the overall grade can be
-    learnt without single-view rows. The views' own grades cannot be trusted without such rows
-    or some `view_grades`, and asking for them then warns.
+    learnt without single-view rows. The views' own grades are withheld unless there are
+    such rows, or some `view_grades`, or `correlated` is False.
 
     A grade that no training row has gets probability zero. The likelihood can have several
     optima; every fit starts from zero weights.
@@ -70,6 +70,8 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     log_likelihood_ : float
         Of the training labels and known grades, weighted, and without the penalty.
     n_iter_ : int
+    can_grade_parts_ : bool
+        If False, asking about a view, or for :meth:`summary`, raises a ValueError.
 
     Examples
     --------
@@ -131,7 +133,7 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
 
     def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
         cdfs, present = self._view_cdfs(X)
-        self._warn_if_no_part_grade_was_seen()
+        self._require_known_dependence()
         return self._decide(cdfs), present
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -150,7 +152,7 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
             NaN for an absent view.
         """
         cdfs, present = self._view_cdfs(X)
-        self._warn_if_no_part_grade_was_seen(stacklevel=3)
+        self._require_known_dependence()
         return np.where(
             present[:, :, None], self._by_class(np.diff(cdfs, prepend=0)), np.nan
         )

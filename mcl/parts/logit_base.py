@@ -57,6 +57,10 @@ class LogitOfMaximum(ModelOfMaximum):
     intervals: bool = True
     max_iter: int = 200
     tol: float = 1e-10
+    _how_to_state_dependence = "with correlated=False if the parts are independent"
+
+    def _dependence_was_stated(self) -> bool:
+        return not self.correlated and self.effect_scale_ == 0
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -191,7 +195,7 @@ class LogitOfMaximum(ModelOfMaximum):
                 "summary() needs a fit with intervals=True, without a transformer and not as a "
                 "base learner. If this was one, it did not converge: raise max_iter."
             )
-        self._warn_if_no_part_grade_was_seen(stacklevel=3)
+        self._require_known_dependence()
         estimate, std_error = self._estimates.copy()
         margin = ndtri((1 + level) / 2) * std_error
         terms, low = list(self._terms()), estimate - margin

@@ -25,8 +25,9 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
     :math:`F(k \mid x) = \sigma(\theta_k - w^\top x)`, and a case has
     :math:`P(y \le k) = \prod F(k \mid x)` over its rows, in any order. This carries the problem of
     paper A, section 3, from two views to any number of parts. Cases of one part reduce it to
-    ordinal regression. Without such cases or some `part_grades`, asking for the parts' own
-    grades warns. With two grades, it is noisy-OR multiple-instance regression, as in group testing.
+    ordinal regression. If the cases are all of one size, the parts' own grades are withheld
+    until there are some `part_grades`, or `correlated` is False.
+    With two grades, it is noisy-OR multiple-instance regression, as in group testing.
     For searches and cross-validation, wrap it in :class:`CaseClassifier`.
 
     Parameters
@@ -41,7 +42,7 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
 
     Attributes
     ----------
-    classes_, grades_, coef_, thresholds_, effect_scale_, log_likelihood_, n_iter_
+    classes_, grades_, coef_, thresholds_, effect_scale_, log_likelihood_, n_iter_, can_grade_parts_
         As in :class:`MaxCoupledLogit`, with one entry of `coef_` and `thresholds_` for each kind.
 
     Examples

@@ -1,6 +1,5 @@
 """What every model of a maximum shares. Each view that a row has is one part of the row's case."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -8,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import accuracy_score
+from sklearn.utils.validation import check_is_fitted
 
 from mcl._base import Array, check_choice
 from mcl._ties import first_highest, lower_median
@@ -21,12 +21,13 @@ from mcl.parts.cases import (
     part_codes,
     with_part_grades,
 )
+from mcl.parts.identifiability import (
+    ENOUGH_KNOWN_GRADES,
+    labels_are_trusted,
+    shows_dependence,
+)
 from mcl.parts.order import check_order
 from mcl.views import _columns, present_views, refuse_repeats
-
-
-class UncheckedPartsWarning(UserWarning):
-    """The parts' own grades were asked of a model that never saw one."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -36,6 +37,7 @@ class ModelOfMaximum(GradeClassifier):
     shared: slice | Sequence[int] | Sequence[str] | None = None
     empty: str = "error"
     decision: str = "mode"
+    _how_to_state_dependence: ClassVar[str]
 
     def _fit_parts(
         self, parts: PartList, labels: Array, grades: Array, weights: Array
@@ -112,13 +114,13 @@ class ModelOfMaximum(GradeClassifier):
         parts = list_parts(X, present, cases)
         grades = grades[parts.rows, parts.views]
         sizes = np.bincount(parts.cases, minlength=len(cases))
-        self._saw_part_grade = bool((sizes == 1).any() or (grades != NO_LABEL).any())
 
         kept = sizes > 0  # a case without parts has probability 1
         parts = parts._replace(
             cases=(kept.cumsum() - 1)[parts.cases], n_cases=int(kept.sum())
         )
         labels = labels[kept]
+        self._saw_part_grade = shows_dependence(parts, grades)
         # A part that is graded below its label shows which way the grades run.
         if (
             self.classes is None
@@ -159,7 +161,7 @@ class ModelOfMaximum(GradeClassifier):
     ) -> tuple[Array, Array]:
         """Given the labels, each row's and view's distribution, and its chance of the label."""
         X, present = self._read_parts(X)
-        self._warn_if_no_part_grade_was_seen()
+        self._require_known_dependence()
         grouped = self._read_cases(cases, len(X))
         labels = grouped.one_each(grade_codes(read_labels(y, len(X)), self.grades_))
         parts = list_parts(X, present, grouped)
@@ -168,14 +170,25 @@ class ModelOfMaximum(GradeClassifier):
         causes = given[np.arange(len(X)), :, labels[grouped.of_row]]
         return self._by_class(given), np.where(present, causes, 0)
 
-    def _warn_if_no_part_grade_was_seen(self, stacklevel: int = 4) -> None:
-        if not self._saw_part_grade:
-            message = (
-                "The training data had neither single-part cases nor graded parts, so the parts' "
-                "grades rest on the model's assumption of how parts depend on each other, and "
-                "can be far off. Grade the parts of some cases."
-            )
-            warnings.warn(message, UncheckedPartsWarning, stacklevel=stacklevel)
+    @property
+    def can_grade_parts_(self) -> bool:
+        """Whether the training data, or the user, told how the parts move together."""
+        check_is_fitted(self, "classes_")
+        return self._saw_part_grade or self._dependence_was_stated()
+
+    def _dependence_was_stated(self) -> bool:
+        raise NotImplementedError
+
+    def _require_known_dependence(self) -> None:
+        if self.can_grade_parts_ or labels_are_trusted.get():
+            return
+        raise ValueError(
+            "This model grades whole cases, but not their parts or views. Its training "
+            "cases were of much the same size, with few or no parts graded, so they "
+            "cannot show how much the parts of a case move together. Fit it again with "
+            f"the grades of {ENOUGH_KNOWN_GRADES} or more parts, or "
+            f"{self._how_to_state_dependence}."
+        )
 
 
 class MaxOfParts(ModelOfMaximum):
@@ -239,7 +252,7 @@ class MaxOfParts(ModelOfMaximum):
     def _row_cdfs(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
         cdfs = super()._row_cdfs(X, cases)
         if cases is None:
-            self._warn_if_no_part_grade_was_seen()
+            self._require_known_dependence()
         return cdfs
 
     def predict(self, X: ArrayLike, cases: ArrayLike | None = None) -> Array:
@@ -322,12 +335,13 @@ class MaxOfParts(ModelOfMaximum):
         -------
         float
         """
-        predicted = self.predict(X, cases)
+        check_is_fitted(self, "classes_")
         if cases is None and self._had_several_parts:
             raise ValueError(
                 "score needs cases, as fit had them. In a search, use mcl.CaseClassifier. "
                 "If y holds the parts' own grades, pass cases=range(len(y))."
             )
+        predicted = self.predict(X, cases)
         grouped = Cases(cases, len(predicted))
         labels = grouped.one_each(read_labels(y, len(predicted)))
         weights = grouped.weights(sample_weight)

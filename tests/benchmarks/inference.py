@@ -4,7 +4,6 @@ Needs `Rscript` and the package ordinal, which Debian has as r-cran-ordinal.
 """
 
 import subprocess
-import warnings
 from functools import partial
 from io import StringIO
 
@@ -13,7 +12,7 @@ import pandas as pd
 from scipy.special import logit, ndtr
 
 import mcl
-from mcl.parts.parts_base import UncheckedPartsWarning
+from mcl.parts.identifiability import trusting_the_labels
 from tests.parts.part_samples import graded_parts
 
 N_CASES, N_DRAWS = 500, 500
@@ -59,6 +58,7 @@ def correlated_noise(seed, sizes):
     return X, pd.Series(grades).groupby(cases).transform("max"), cases, grades
 
 
+@trusting_the_labels()
 def coverage(title, draw, graded_share=0, has_effect=False):
     hits = []
     for seed in range(N_DRAWS):
@@ -97,7 +97,6 @@ def simulated_table(effect_scale):
 
 
 def measure():
-    warnings.simplefilter("ignore", UncheckedPartsWarning)
     independent = partial(graded_parts, N_CASES)
     with_effect = partial(independent, effect_scale=TRUTH[-1])
     yield coverage("independent parts", independent)

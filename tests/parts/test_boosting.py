@@ -13,6 +13,7 @@ import mcl
 from mcl.parts.boosting import DEPENDENCES
 from mcl.parts.copula import Gumbel
 from mcl.parts.ensemble import CompositeLikelihood, Evidence
+from mcl.parts.identifiability import trusting_the_labels
 from mcl.parts.trees import Grower, on_grid
 from tests.parts.part_samples import graded_parts
 
@@ -85,7 +86,7 @@ def test_it_learns_a_bent_rule_from_labels_and_stops_by_itself():
     model = mcl.MaxOfPartsBoosting().fit(
         X, grades.reshape(-1, 3).max(axis=1)[cases], cases
     )
-    with pytest.warns(UserWarning, match="neither single-part cases nor graded parts"):
+    with trusting_the_labels():
         assert (model.predict(X) == grades).mean() > 0.97
     assert model.fit(X, rng.randint(3, size=1500)).n_iter_ < 30
 

@@ -1,4 +1,3 @@
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -13,7 +12,6 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
 from mcl.parts.objective import Parts, PenalizedLikelihood
-from mcl.parts.parts_base import UncheckedPartsWarning
 from tests.parts.part_samples import graded_parts
 from tests.samples import max_coupled
 
@@ -225,21 +223,3 @@ def test_a_row_without_views_can_have_the_lowest_grade():
     labels[3] = 4
     with pytest.raises(ValueError, match="Row 3 has the label 4, but it has no part"):
         model.fit(padded, labels)
-
-
-@pytest.mark.filterwarnings("error")
-def test_view_grades_warn_unless_one_was_seen():
-    X, y, views, grades = max_coupled()
-    both = (grades >= 0).all(axis=1)
-    model = mcl.MaxCoupledLogit(views=views).fit(X[both], y[both])
-    model.predict_proba(X[both])
-    for ask in (
-        model.predict_views,
-        model.predict_view_proba,
-        partial(model.predict_cause, y=y),
-    ):
-        with pytest.warns(UncheckedPartsWarning) as caught:
-            ask(X)
-        assert caught[0].filename == __file__
-    model.fit(X, y).predict_views(X)
-    model.fit(X[both], y[both], grades[both]).predict_views(X)

@@ -12,7 +12,6 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
-from mcl.parts.parts_base import UncheckedPartsWarning
 from tests.parts.part_samples import graded_parts
 from tests.samples import max_coupled
 
@@ -231,21 +230,6 @@ def test_a_case_without_parts_can_have_the_lowest_grade():
     assert model.predict_proba(padded[0], padded[2])[0].tolist() == [1, 0, 0]
     with pytest.raises(ValueError, match="Row 0 of X has no view"):
         model.set_params(empty="error").fit(*padded)
-
-
-@pytest.mark.filterwarnings("error")
-def test_part_grades_warn_unless_one_was_seen():
-    X, y, cases, grades = graded_parts(40, sizes=[3])
-    model = mcl.MaxOfPartsLogit().fit(X, y, cases)
-    model.predict(X, cases)
-    for ask in (
-        model.predict,
-        model.predict_proba,
-        lambda X: model.predict_cause(X, y, cases),
-    ):
-        with pytest.warns(UncheckedPartsWarning):
-            ask(X)
-    model.fit(X, y, cases, some(grades)).predict(X)
 
 
 @pytest.mark.parametrize("piped", [False, True])
