@@ -1,6 +1,8 @@
+import numpy as np
+import pandas as pd
 import pytest
 
-from mcl_lab.studies.paper_a import load_own_source
+from mcl_lab.tables.source import load_own_source
 
 WINE = "acid,Grade,colour\n1.5,3,red\n2,10,white\n2.5,5.0,red\n"
 
@@ -43,3 +45,29 @@ def test_a_subject_column_is_no_feature(tmp_path):
 def test_trouble_is_named(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
         load(tmp_path, text)
+
+
+def with_column(name, values):
+    grades = np.repeat([1, 2, 3], 40)
+    return pd.DataFrame({name: values, "grade": grades}).to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("No", np.arange(120)),
+        ("patient", np.arange(40).repeat(3)),
+        ("bottle", np.random.default_rng(0).permutation(160)[:120]),
+        ("sample_ID", np.random.default_rng(0).integers(10**6, size=120)),
+    ],
+)
+def test_an_id_is_no_feature(tmp_path, name, values):
+    with pytest.raises(ValueError, match=f"'{name}' of wine.csv looks like an id"):
+        load(tmp_path, with_column(name, values))
+
+
+@pytest.mark.parametrize("highest", [5, 100, 10**6])
+def test_whole_measurements_are_features(tmp_path, highest):
+    values = np.random.default_rng(0).integers(highest, size=120)
+    source = load(tmp_path, with_column("acid", values))
+    assert source.X[:, 0].tolist() == values.tolist()
