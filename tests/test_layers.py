@@ -65,3 +65,11 @@ def test_the_estimators_need_only_numpy_scipy_and_scikit_learn():
         name.partition(".")[0] for m in GRAPH if layer(m) == 0 for name in imports(m)
     }
     assert needed - sys.stdlib_module_names == {"mcl", "numpy", "scipy", "sklearn"}
+
+
+def test_a_papers_folder_imports_none_of_ours():
+    papers = ("mcl.max_coupling", "mcl.co_training", "mcl.ordinal")
+    ours = ("mcl.parts", "mcl.few_labels")
+    for module, imported in GRAPH.items():
+        if module.startswith(papers):
+            assert not [name for name in imported if name.startswith(ours)], module

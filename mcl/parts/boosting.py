@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 
 from mcl._base import Array, Seed, check_range
 from mcl._ties import first_highest
-from mcl.parts.cases import PartList
+from mcl.ordinal.part_list import PartList
 from mcl.parts.copula import MOST_DEPENDENCE, Gumbel
 from mcl.parts.ensemble import Booster, Evidence
 from mcl.parts.parts_base import MaxOfParts

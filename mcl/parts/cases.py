@@ -1,13 +1,14 @@
 """Which rows form a case, and what is known of the grades of a case and of its parts."""
 
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL, is_labeled
+from mcl.ordinal.part_list import PartList, list_views
 
 
 class Cases:
@@ -69,19 +70,10 @@ class Cases:
         return self.one_each(weights, "sample_weight")
 
 
-class PartList(NamedTuple):
-    """The parts of some cases, view by view. A case may have none."""
-
-    X: Array
-    rows: Array  # each part's row of X
-    views: Array  # its view, or kind
-    cases: Array  # its case, from 0 to n_cases - 1
-    n_cases: int
-
-
 def list_parts(X: Array, present: Array, cases: Cases) -> PartList:
-    views, rows = np.nonzero(present.T)
-    return PartList(X, rows, views, cases.of_row[rows], len(cases))
+    """List each view that a row has as a part of that row's case."""
+    parts = list_views(X, present)
+    return parts._replace(cases=cases.of_row[parts.rows], n_cases=len(cases))
 
 
 def _is_known(values: Any) -> Array:

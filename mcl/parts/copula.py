@@ -8,7 +8,7 @@ Every array has the grades along its first axis.
 import numpy as np
 
 from mcl._base import Array
-from mcl.parts.objective import sum_by
+from mcl.ordinal.objective import sum_by
 
 TINY = 1e-12  # the least probability
 MOST_DEPENDENCE = 0.95  # beyond it, TINY ** theta would underflow

@@ -13,7 +13,7 @@ import numpy as np
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
-from mcl.parts.cases import PartList
+from mcl.ordinal.part_list import PartList
 
 # In a simulation with 500 cases of three parts, up to ten known grades left the parts'
 # bias about as large as none did.

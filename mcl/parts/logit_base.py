@@ -15,9 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from mcl._base import Array, Moments, check_choice, check_range, fitting_a_part
 from mcl.labels import NO_LABEL
-from mcl.parts.cases import PartList
-from mcl.parts.newton import Optimum, minimize
-from mcl.parts.objective import (
+from mcl.ordinal.newton import Optimum, minimize
+from mcl.ordinal.objective import (
     WIDENING,
     Coefficients,
     Parts,
@@ -26,6 +25,7 @@ from mcl.parts.objective import (
     log_logistic,
     sum_by,
 )
+from mcl.ordinal.part_list import PartList
 from mcl.parts.parts_base import ModelOfMaximum
 
 SCALING_ROWS = (

@@ -12,10 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 from mcl._base import Array, check_choice
 from mcl._ties import first_highest, lower_median
 from mcl.labels import NO_LABEL, grade_codes, read_labels
-from mcl.max_coupling.base import NO_ORDER, GradeClassifier
+from mcl.ordinal.classifier import NO_ORDER, GradeClassifier
+from mcl.ordinal.order import check_order
+from mcl.ordinal.part_list import PartList
 from mcl.parts.cases import (
     Cases,
-    PartList,
     check_grades,
     list_parts,
     part_codes,
@@ -26,7 +27,6 @@ from mcl.parts.identifiability import (
     labels_are_trusted,
     shows_dependence,
 )
-from mcl.parts.order import check_order
 from mcl.views import _columns, present_views, refuse_repeats
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from mcl._base import Array
-from mcl.parts.objective import sum_by
+from mcl.ordinal.objective import sum_by
 
 MOST_BINS = 64
 GRID = 2.0**-16  # multiples of this add up without rounding

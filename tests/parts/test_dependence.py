@@ -5,8 +5,8 @@ import pytest
 
 import mcl
 from mcl.labels import NO_LABEL
+from mcl.ordinal.objective import Parts, PenalizedLikelihood
 from mcl.parts.boosting import DEPENDENCES, search_dependence
-from mcl.parts.objective import Parts, PenalizedLikelihood
 from tests.parts.part_samples import graded_parts
 
 SIZES = [1, 4, 6, 4, 6]

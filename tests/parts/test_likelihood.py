@@ -11,7 +11,7 @@ from sklearn.kernel_approximation import Nystroem
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
-from mcl.parts.objective import Parts, PenalizedLikelihood
+from mcl.ordinal.objective import Parts, PenalizedLikelihood
 from tests.parts.part_samples import graded_parts
 from tests.samples import max_coupled
 
@@ -19,7 +19,7 @@ from tests.samples import max_coupled
 @pytest.mark.parametrize("correlated", [False, True])
 @pytest.mark.parametrize("n_views", [1, 2, 3])
 def test_gradient_is_the_numerical_one(n_views, correlated, monkeypatch):
-    monkeypatch.setattr("mcl.parts.objective.CHUNK_PARTS", 50)
+    monkeypatch.setattr("mcl.ordinal.objective.CHUNK_PARTS", 50)
     X, y, cases, grades = graded_parts(30)
     known = np.where(np.arange(len(X)) % 4 == 0, grades, -1)
     kinds = np.arange(len(X)) % n_views

@@ -9,8 +9,8 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
+from mcl.ordinal.order import check_order
 from mcl.parts.cases import Cases, list_parts
-from mcl.parts.order import check_order
 from mcl.views import present_views
 from mcl_lab.comparisons import ERROR, Comparison, Measure, compare
 from mcl_lab.intervals import estimate

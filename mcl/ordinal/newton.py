@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from mcl._base import Array
-from mcl.parts.objective import Derivatives, PenalizedLikelihood
+from mcl.ordinal.objective import Derivatives, PenalizedLikelihood
 
 
 class Optimum(NamedTuple):

@@ -4,9 +4,9 @@ import numpy as np
 
 from mcl._base import Array, Moments
 from mcl.labels import NO_LABEL
-from mcl.parts.cases import PartList
-from mcl.parts.newton import minimize
-from mcl.parts.objective import Parts, PenalizedLikelihood, sum_by
+from mcl.ordinal.newton import minimize
+from mcl.ordinal.objective import Parts, PenalizedLikelihood, sum_by
+from mcl.ordinal.part_list import PartList
 
 MOST_CASES, MOST_COLUMNS = (
     1000,
