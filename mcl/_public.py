@@ -22,7 +22,6 @@ from mcl.parts.by_case import CaseClassifier as CaseClassifier
 from mcl.parts.by_case import split_cases as split_cases
 from mcl.parts.likelihood import MaxCoupledLogit as MaxCoupledLogit
 from mcl.parts.parts import MaxOfPartsLogit as MaxOfPartsLogit
-from mcl.parts.parts import case_scorer as case_scorer
 from mcl.scaling import ViewScaler as ViewScaler
 from mcl.scoring import labeled_scorer as labeled_scorer
 from mcl.scoring import neg_grade_error as neg_grade_error

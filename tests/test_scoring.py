@@ -115,7 +115,4 @@ def test_weights_follow_the_labelled_rows_and_the_cases():
     model = mcl.SemiSupervisedLDA(unlabeled=-1).fit(rows, [0, -1, 1, 1])
     assert mcl.labeled_scorer("accuracy")(model, rows, [1, -1, 1, 1], weights) == 6 / 7
     model = mcl.MaxOfPartsLogit(C=100).fit(rows, [0, 0, 1, 1])
-    assert (
-        mcl.case_scorer("accuracy")(model, rows, [1, 0, 1, 1], list("abcc"), weights)
-        == 10 / 11
-    )
+    assert model.score(rows, [1, 0, 1, 1], list("abcc"), weights) == 10 / 11

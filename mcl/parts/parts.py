@@ -1,21 +1,7 @@
 """Max-coupled learning by maximum likelihood, for cases with any number of parts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import get_scorer
-from sklearn.utils.metadata_routing import MetadataRequest
-
-from mcl._base import Array
-from mcl.labels import read_labels
-from mcl.parts.cases import Cases
 from mcl.parts.logit_base import LogitOfMaximum
 from mcl.parts.parts_base import MaxOfParts
-from mcl.scoring import requesting, weights_of
 
 
 class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
@@ -56,74 +42,3 @@ class MaxOfPartsLogit(MaxOfParts, LogitOfMaximum):
     >>> model.predict_cause([[1], [9]], [2, 2], cases=["e", "e"]).round(1).tolist()
     [0.0, 1.0]
     """
-
-
-class _OnePerCase(ClassifierMixin, BaseEstimator):
-    """A fitted model as a scorer must see it: with one answer for each case."""
-
-    def __init__(self, model: Any, cases: ArrayLike, rows: Array) -> None:
-        self.model, self.cases, self.rows, self.classes_ = (
-            model,
-            cases,
-            rows,
-            model.classes_,
-        )
-
-    def predict(self, X: ArrayLike) -> Array:
-        return self.model.predict(X, cases=self.cases)[self.rows]
-
-    def predict_proba(self, X: ArrayLike) -> Array:
-        return self.model.predict_proba(X, cases=self.cases)[self.rows]
-
-
-@dataclass
-class _CaseScorer:
-    scorer: Callable[..., float]
-
-    def __call__(
-        self,
-        model: Any,
-        X: ArrayLike,
-        y: ArrayLike,
-        cases: Any = None,
-        sample_weight: Any = None,
-    ) -> float:
-        if cases is None:
-            raise ValueError(
-                "case_scorer needs cases. In a search, use mcl.CaseClassifier with a plain scorer, "
-                "or pass them after sklearn.set_config(enable_metadata_routing=True)."
-            )
-        grouped = Cases(cases, np.shape(X)[0])
-        labels = grouped.one_each(read_labels(y, len(grouped.of_row)))
-        weights = weights_of(grouped.first_row, sample_weight)
-        return self.scorer(
-            _OnePerCase(model, cases, grouped.first_row), X, labels, **weights
-        )
-
-    def get_metadata_routing(self) -> MetadataRequest:
-        return requesting("cases", "sample_weight")
-
-
-def case_scorer(scoring: str | Callable[..., float]) -> Callable[..., float]:
-    """Wrap a scikit-learn scorer, or its name, so that it scores each case once.
-
-    A plain scorer would hold each part's own grade against the label of its case. In a search
-    this one needs metadata routing, which :class:`CaseClassifier` does without.
-
-    Parameters
-    ----------
-    scoring : str or callable
-
-    Returns
-    -------
-    callable
-        A scorer that also takes `cases`.
-
-    Examples
-    --------
-    >>> X, y, cases = [[1], [9], [2], [8]], [2, 2, 1, 2], ["a", "a", "b", "c"]
-    >>> model = mcl.MaxOfPartsLogit(C=100).fit(X, y, cases)
-    >>> float(mcl.case_scorer("accuracy")(model, X, y, cases=cases))
-    1.0
-    """
-    return _CaseScorer(get_scorer(scoring))

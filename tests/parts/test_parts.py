@@ -1,14 +1,9 @@
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
 from scipy.special import expit
-from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, GroupKFold
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
@@ -232,57 +227,25 @@ def test_a_case_without_parts_can_have_the_lowest_grade():
         model.set_params(empty="error").fit(*padded)
 
 
-@pytest.mark.parametrize("piped", [False, True])
-def test_cases_reach_fit_and_scoring_in_a_search(piped):
+def test_cases_reach_fit_and_score_by_metadata_routing():
     X, y, cases, grades = graded_parts(60)
+    known = some(grades)
     model = mcl.MaxOfPartsLogit()
-    model = make_pipeline(StandardScaler(), model) if piped else model
-    accuracies, losses = [], []
+    accuracies = []
     for train, test in GroupKFold(3).split(X, y, cases):
-        alone = mcl.MaxOfPartsLogit().fit(
-            X[train], y[train], cases[train], some(grades)[train]
-        )
-        first = np.unique(cases[test], return_index=True)[1]
-        accuracies.append(
-            (alone.predict(X[test], cases[test]) == y[test])[first].mean()
-        )
-        losses.append(
-            log_loss(y[test][first], alone.predict_proba(X[test], cases[test])[first])
-        )
-    scorer = pickle.loads(pickle.dumps(mcl.case_scorer("neg_log_loss")))
-    # scikit-learn 1.6 routes nothing to a pipeline's own score.
-    accuracy = mcl.case_scorer("accuracy") if piped else None
+        model.fit(X[train], y[train], cases[train], known[train])
+        is_right = model.predict(X[test], cases[test]) == y[test]
+        first_rows = np.unique(cases[test], return_index=True)[1]
+        accuracies.append(is_right[first_rows].mean())
     with sklearn.config_context(enable_metadata_routing=True):
-        for scoring, expected in [
-            (accuracy, np.mean(accuracies)),
-            (scorer, -np.mean(losses)),
-        ]:
-            search = GridSearchCV(
-                model, {}, scoring=scoring, cv=GroupKFold(3), error_score="raise"
-            )
-            search.fit(X, y, groups=cases, cases=cases, part_grades=some(grades))
-            assert search.best_score_ == pytest.approx(expected)
-    with pytest.raises(ValueError, match="enable_metadata_routing"):
-        scorer(alone, X, y)
+        search = GridSearchCV(model, {}, cv=GroupKFold(3), error_score="raise")
+        search.fit(X, y, groups=cases, cases=cases, part_grades=known)
+    assert search.best_score_ == pytest.approx(np.mean(accuracies))
+
+
+def test_a_score_of_parts_is_given_only_when_it_is_asked_for():
+    X, y, cases, grades = graded_parts(60)
+    model = mcl.MaxOfPartsLogit().fit(X, y, cases)
     with pytest.raises(ValueError, match="score needs cases"):
-        alone.score(X, y)
-    assert alone.score(X, grades, range(len(X))) == np.mean(alone.predict(X) == grades)
-
-
-@pytest.mark.parametrize(
-    ("order", "scoring"),
-    [
-        (["low", "mid", "high"], "neg_log_loss"),
-        ([9, 6, 3], "neg_log_loss"),
-        (["low", "mid", "high"], "roc_auc_ovr"),
-        (["low", "high"], "roc_auc"),
-        (["low", "mid", "high"], mcl.neg_grade_error),
-    ],
-)
-def test_a_case_score_does_not_depend_on_the_names_of_the_grades(order, scoring):
-    X, y, cases, _ = graded_parts(60)
-    y = y.clip(max=len(order) - 1)
-    named, scorer = np.array(order)[y], mcl.case_scorer(scoring)
-    expected = scorer(mcl.MaxOfPartsLogit().fit(X, y, cases), X, y, cases)
-    model = mcl.MaxOfPartsLogit(classes=order).fit(X, named, cases)
-    assert scorer(model, X, named, cases) == pytest.approx(expected)
+        model.score(X, y)
+    assert model.score(X, grades, range(len(X))) == np.mean(model.predict(X) == grades)
