@@ -136,7 +136,7 @@ def plain_em(X, given, balance):
         0.25 * X.shape[1] / np.where(given == -1, 0.2, 1).sum(), 0.01, 0.3
     )
     model = mcl.SemiSupervisedLDA(
-        unlabeled=-1, shrinkage=shrinkage, max_iter=10, tol=1e-2
+        unlabeled=-1, shrinkage=shrinkage, calibrate=False, max_iter=10, tol=1e-2
     )
     with warnings.catch_warnings(
         action="ignore", category=UserWarning
@@ -162,7 +162,10 @@ RIVALS = {
 def rivals_answers(X, given, pool, labels):
     cells = product(("ours", "both"), RIVALS) if labels == 5 else []
     answers = {(name, rival): RIVALS[rival](X[name], given) for name, rival in cells}
-    width, lda = X["ours"].shape[1], mcl.SemiSupervisedLDA(shrinkage=0.1, max_iter=0)
+    width, lda = (
+        X["ours"].shape[1],
+        mcl.SemiSupervisedLDA(shrinkage=0.1, max_iter=0, calibrate=False),
+    )
     views = [slice(0, width), slice(width, None)]
     models = {"both": mcl.CoTrainingClassifier(lda, views=views, rule="product")}
     if pool == "even":
@@ -503,7 +506,9 @@ def one_split(taxa, features, learner, repeat, settings):
         X = for_gaussians(stand_in[stand_in.taxon.isin(taxa)], LOGGED[features])
     labels = np.inf if learner.endswith("all_labels") else labels_per_class
     train, test, given = paper_b.split(y, labels, lab.task_rng(seed, "pollen", repeat))
-    model = mcl.SemiSupervisedLDA(unlabeled=-1, balance=learner != "em_unbalanced")
+    model = mcl.SemiSupervisedLDA(
+        unlabeled=-1, balance=learner != "em_unbalanced", calibrate=False
+    )
     if learner.startswith("logistic"):
         model, train, given = (
             mcl.NewtonLogisticRegression(),

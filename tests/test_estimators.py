@@ -27,9 +27,8 @@ from tests.samples import few_labels, max_coupled
 # Three views and few labels make a class look uneven now and then.
 pytestmark = pytest.mark.filterwarnings("ignore:The unlabelled rows seem")
 
-QUICK = mcl.SemiSupervisedLDA(
-    max_iter=0
-)  # plain LDA, which fits in a fraction of an SVM's time
+# Plain LDA, which fits in a fraction of an SVM's time.
+QUICK = mcl.SemiSupervisedLDA(max_iter=0, calibrate=False)
 TRI = mcl.TriTrainingClassifier(QUICK, unlabeled=-1, random_state=0)
 CO = mcl.CoTrainingClassifier(QUICK, max_iter=2, unlabeled=-1, random_state=0)
 COUPLED = {

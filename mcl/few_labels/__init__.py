@@ -1,1 +1,10 @@
-"""Our addition to paper B: naming and counting rows from a few labels, with LDA."""
+"""Our addition to paper B: naming and counting many rows from a few labels.
+
+None of this is in either paper. The unlabelled rows are called the pool.
+
+gaussians   Gaussian classes with one covariance, which both learners fit
+lda         SemiSupervisedLDA, which predicts for the pool's own mix of classes
+classifier  FewLabelClassifier, which favours no class and checks itself
+counts      estimate_counts: each class's count, from a random sample of the pool
+promise     what such a sample shows of each slide: counts, accuracy and mix
+"""

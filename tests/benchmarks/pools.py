@@ -56,7 +56,7 @@ def one_draw(classes, n_labels, common, rare):
         action="ignore", category=UserWarning
     ):  # uneven on purpose
         models = [
-            mcl.SemiSupervisedLDA(unlabeled=-1, **options).fit(
+            mcl.SemiSupervisedLDA(unlabeled=-1, calibrate=False, **options).fit(
                 X, np.where(pool, -1, truth)
             )
             for options in ({"unlabeled_weight": 0}, {}, {"balance": True})

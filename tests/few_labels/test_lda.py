@@ -4,15 +4,17 @@ from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import mcl
-from mcl.few_labels.lda import hold_class_totals
+from mcl.few_labels.gaussians import hold_class_totals
 from tests.samples import few_labels, uneven_pool
+
+
+def lda(X, y, **options):
+    return mcl.SemiSupervisedLDA(unlabeled=-1, **options).fit(X, y)
 
 
 def test_without_unlabelled_weight_it_is_lda():
     X, y, *_ = few_labels(n_labeled=40)
-    ours = mcl.SemiSupervisedLDA(unlabeled=-1, unlabeled_weight=0, shrinkage=0).fit(
-        X, y
-    )
+    ours = lda(X, y, unlabeled_weight=0, shrinkage=0, calibrate=False)
     theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(X[:40], y[:40])
     np.testing.assert_allclose(
         ours.predict_proba(X), theirs.predict_proba(X), atol=1e-6
@@ -42,10 +44,6 @@ def test_unlabelled_rows_help_where_the_model_is_true():
     assert helped.score(X, truth) > alone.score(X, truth) + 0.03
 
 
-def lda(X, y, **options):
-    return mcl.SemiSupervisedLDA(unlabeled=-1, **options).fit(X, y)
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("sizes", [(200, 200), (320, 80), (380, 20), (200, 200, 0, 0)])
 def test_by_default_the_shares_are_the_pools_and_beat_the_labels_alone(sizes):
@@ -60,7 +58,7 @@ def test_by_default_the_shares_are_the_pools_and_beat_the_labels_alone(sizes):
 
 
 def test_estimate_falls_back_on_the_labels_where_the_pool_misleads():
-    # The pool has two clusters along the second column, which says nothing of the class.
+    # The pool has two clusters along a column that says nothing of the class.
     rng, truth = np.random.default_rng(0), np.arange(600) % 2
     X = np.column_stack([3 * truth, 30 * (rng.random(600) < 0.5)]) + rng.normal(
         size=(600, 2)
@@ -102,7 +100,7 @@ def test_unknown_balance_is_not_taken_for_true():
 
 
 def test_log_probabilities_outlast_underflow():
-    model = lda([[0], [1], [100], [101]], [0, 0, 1, 1])
+    model = lda([[0], [1], [100], [101]], [0, 0, 1, 1], calibrate=False)
     assert model.predict_proba([[0]]).tolist() == [[1, 0]]
     np.testing.assert_allclose(model.predict_log_proba([[0]]), [[0, -20200]], rtol=1e-4)
 
@@ -114,9 +112,8 @@ def test_plain_em_never_lowers_its_likelihood(seed):
     labels = y[:, None] == range(3)
     memberships, likelihoods = labels.astype(float), []
     for steps in range(8):
-        model = lda(
-            X, y, unlabeled_weight=weight, shrinkage=0, balance=False, max_iter=steps
-        )
+        plain = {"shrinkage": 0, "balance": False, "calibrate": False}
+        model = lda(X, y, unlabeled_weight=weight, max_iter=steps, **plain)
         residuals = X[:, None] - model.means_
         scatter = np.einsum("nk,nki,nkj->ij", memberships, residuals, residuals)
         joint = multivariate_normal(cov=scatter / memberships.sum()).pdf(residuals) / 3
@@ -127,3 +124,34 @@ def test_plain_em_never_lowers_its_likelihood(seed):
         )
         memberships[9:] = weight * posterior[9:]
     assert np.diff(likelihoods).min() > 0
+
+
+def many_features(seed, labels_per_class=10):
+    """Four overlapping classes in 100 dimensions, and the labels of the first rows."""
+    rng = np.random.default_rng(seed)
+    truth = np.arange(1200) % 4
+    X = rng.normal(0, 0.2, (4, 100))[truth] + rng.normal(size=(1200, 100))
+    y = np.where(np.arange(300) < 4 * labels_per_class, truth[:300], -1)
+    return X[:300], y, X[300:], truth[300:]
+
+
+@pytest.mark.parametrize("options", [{}, {"balance": True}, {"unlabeled_weight": 0}])
+def test_calibration_makes_the_confidence_true_and_changes_no_name(options):
+    excess = []
+    for seed in range(3):
+        X, y, new, truth = many_features(seed)
+        model = lda(X, y, max_iter=3, **options)
+        raw = lda(X, y, max_iter=3, calibrate=False, **options)
+        assert (model.predict(new) == raw.predict(new)).all()
+        assert raw.predict_proba(new).max(axis=1).mean() > 0.8
+        confidence = model.predict_proba(new).max(axis=1).mean()
+        excess.append(confidence - model.score(new, truth))
+    assert abs(np.mean(excess)) < 0.1
+
+
+@pytest.mark.parametrize("kind", [mcl.SemiSupervisedLDA, mcl.FewLabelClassifier])
+def test_one_label_a_class_gives_names_but_no_confidence(kind):
+    X, y, *_ = many_features(0, labels_per_class=1)
+    model = kind(unlabeled=-1).fit(X, y)
+    assert model.predict(X[:4]).tolist() == [0, 1, 2, 3]
+    assert model.predict_proba(X).max() < 0.3

@@ -157,7 +157,7 @@ def estimator(method: Method, design: Layout, views: list[slice], width: int) ->
         "tri_training": mcl.TriTrainingClassifier(
             learner, unlabeled=NO_LABEL, random_state=seed
         ),
-        "em": mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, balance=True),
+        "em": mcl.SemiSupervisedLDA(unlabeled=NO_LABEL, balance=True, calibrate=False),
         TREES: mcl.MaxOfPartsBoosting(
             dependence=design.dependence, shared=shared, random_state=seed, **ordinal
         ),

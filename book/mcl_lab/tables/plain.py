@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 import mcl
 from mcl._base import Moments, OneClassModel
 from mcl.co_training.cotraining import Stage
-from mcl.few_labels.lda import Gaussians
+from mcl.few_labels.gaussians import Gaussians
 from mcl.parts.ensemble import Ensemble
 from mcl.parts.trees import Tree
 from mcl_lab.tables.curves import Curves
