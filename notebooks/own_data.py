@@ -5,10 +5,9 @@
 
 # %% [markdown]
 # # Grade your own table
-#
-# This page compares the methods on one table, answers for every row, and keeps a model.
 
 # %% [markdown] tags=["book-only"]
+# This page compares the methods on one table, answers for every row, and keeps a model.
 # [The guide](#run-it-on-your-table) follows this example. The [glossary](../book/glossary.md) explains the methods.
 
 # %% tags=["parameters", "hide-input"]
@@ -18,9 +17,9 @@ data = ""  # your CSV, TSV, xlsx, xls or ods file, or a list of them; empty is a
 label = ""  # the label's column
 views = []  # each view's columns, like [[a, b], [c, d]]; "a:f" is a range
 grades = []  # the labels from lowest to highest, if they are ordered
-subject = ""  # a column whose rows must stay on one side of a split
+subject = ""  # the column, or columns, that say whom a row belongs to; "none" if the rows are unrelated
 method = ""  # ours by name, or yours as file.py:function; empty is the recommended one
-case = ""  # with one row per finding or other part, the column that says whose it is
+case = ""  # with one row per finding or other part, the column, or columns, that name its case
 part_grades = []  # columns of the parts' own grades, where known: one per view, or one with case
 shared = []  # columns that every view also uses, such as age
 empty = "error"  # or "lowest": a row without any view means that nothing was found
@@ -29,7 +28,7 @@ dependence = "auto"  # with case, how much the trees' parts move together: 0 to 
 id_column = ""  # a column to copy into predictions.csv; empty takes the first, if it is an id
 nominal = []  # columns of categories that look like numbers, dates or ids
 verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
-insist = []  # columns to take as given: a measured -999, a repeated id that is no subject, the label's order; or "every column"
+insist = []  # columns to take as given: a measured -999, the label's order; or "every column"
 missing = []  # more texts that mean missing, such as ND
 skip = []  # rows to leave out, such as a total, by their numbers: [7, 20:22]
 sheet = ""  # the workbook's sheet, if several fit
@@ -140,7 +139,7 @@ study.show("sharing", "", show.sharing(result))
 # In this synthetic table, a patient's grade is that of her worst finding.
 #
 # ```bash
-# uv run mcl run own_data -p data mcl/datasets/data/findings.csv -p case patient \
+# uv run mcl run own_data -p data mcl/datasets/data/findings.csv -p case patient -p subject patient \
 #   -p label "patient grade" -p grades "[1, 2, 3, 4]" -p part_grades "finding grade" \
 #   -p views "[[size, margin, calcified]]" -p shared age -p empty lowest -o runs/findings
 # uv run mcl predict runs/findings mcl/datasets/data/findings.csv -o graded.csv
@@ -149,7 +148,7 @@ study.show("sharing", "", show.sharing(result))
 # | Parameter | Worth knowing |
 # |---|---|
 # | `grades` | An order that fits far worse than another is refused, unless you list the label in `insist`. |
-# | `subject` | Without it, an unused column of repeated ids takes its place if its rows share their labels, unless you list that in `insist`. |
+# | `subject` | While a column is unused, the run asks for it, and `none` is an answer. |
 # | `case` | The label may stand on all of a case's rows or on one. If every row fills just one view, each view is a kind of finding. |
 # | `part_grades` | Blank where unknown. With `case` it may be the `label` column: a case then takes its highest grade. |
 # | `shared` | These columns do not make a view present. A value that a case states once holds for all its rows, unless the column often differs within cases. |
@@ -166,7 +165,7 @@ study.show("sharing", "", show.sharing(result))
 # ```bash
 # mcl run own_data -p data "[mass_case_description_train_set.csv, mass_case_description_test_set.csv,
 #   calc_case_description_train_set.csv, calc_case_description_test_set.csv]" \
-#   -p case patient_id -p label assessment -p part_grades assessment -p grades "[1, 2, 3, 4, 5]" \
+#   -p case patient_id -p subject patient_id -p label assessment -p part_grades assessment -p grades "[1, 2, 3, 4, 5]" \
 #   -p views "[[mass shape, mass margins], [calc type, calc distribution]]" \
 #   -p shared "[breast density, subtlety]" -p missing 0 -p verbatim "mass shape" -o runs/cbis
 # mcl predict runs/cbis mass_case_description_test_set.csv -o masses.csv

@@ -16,9 +16,9 @@ import pytest
 from mcl.datasets import shipped
 from mcl_lab.cli import main
 from mcl_lab.images.example import write_example
-from mcl_lab.records import read_parameters, read_record
+from mcl_lab.records import read_record
 from mcl_lab.runner import sources
-from mcl_lab.runner.parameters import plan
+from mcl_lab.runner.parameters import from_file, plan
 from tests.image_folders import empty_cache  # noqa: F401
 from tests.pages import write_tables
 from tests.plugin import DOWNLOADS, STUDIES, skip_without
@@ -72,11 +72,9 @@ def replay(tmp_path_factory):
 
 
 @pytest.mark.parametrize("run", stored("parameters.yml"))
-def test_released_parameters_replay_in_todays_notebook(run, replay):
-    values = read_parameters(run / "parameters.yml")
-    if data := values.get("data"):
-        files = data if isinstance(data, list) else [data]
-        values["data"] = [str(sources.root() / file) for file in files]
+def test_released_parameters_replay_in_todays_notebook(run, replay, monkeypatch):
+    monkeypatch.chdir(sources.root())  # where the runs were started
+    values = from_file(run / "parameters.yml", {})
     assert_same_table(replay(page_of(run), values), expected(run, "results.csv"))
 
 

@@ -253,6 +253,7 @@ def test_a_readers_text_stays_text(tmp_path):
         "data": tmp_path / "mine.csv",
         "label": "condition",
         "views": "[[crack width:surface], [scour, <b>$x^$]]",
+        "subject": "bridge",
     }
     assert main(arguments("own_data", tmp_path / "out", **layout, **SMALL)) == 0
     html = (tmp_path / "out/own_data.html").read_text(encoding="utf-8")

@@ -374,12 +374,12 @@ def test_an_earlier_file_is_known_after_its_page_has_gained_more_parameters(tmp_
         assert (values["independent_views"], values["new"]) == (False, 1)
 
 
-def test_an_earlier_table_run_keeps_independent_parts_and_its_order_of_grades():
+def test_an_earlier_table_run_keeps_independent_parts():
     values = read_parameters(
         sources.root() / "tests/released/f8b3010/own_data/parameters.yml"
     )
     replayed = plan("own_data", values).values
-    assert (replayed["correlated"], replayed["insist"]) == (False, ["every column"])
+    assert replayed["correlated"] is False
     assert plan("own_data", plan("own_data", {}).values).changed == {}
 
 

@@ -134,7 +134,7 @@ def test_own_data_recommends_a_method_only_when_it_wins(tmp_path, coupled):
     frame = pd.DataFrame(rng.normal(size=(500, 4)), columns=list("abcd"))
     worst = np.maximum(frame.a + frame.b, frame.c + frame.d)
     frame["y"] = np.digitize(worst if coupled else rng.permutation(worst), [0, 1])
-    frame.to_csv(tmp_path / "t.csv")
+    frame.to_csv(tmp_path / "t.csv", index=False)
     changes = {
         "data": str(tmp_path / "t.csv"),
         "label": "y",

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -128,24 +127,9 @@ def test_cases_without_a_finding_get_the_lowest_grade_though_their_rows_are_copi
         "shared": "age",
     }
     answers = mcl_lab.grade_table(
-        pd.concat([cases, cases]), **LAYOUT | layout
+        pd.concat([cases, cases], ignore_index=True), **LAYOUT | layout
     ).predictions
     assert set(answers.prediction[answers.label == "1"]) == {"1"}
-
-
-def test_a_repeated_id_stays_on_one_side():
-    frame = normal(200).assign(site=["x", "y"] * 100, who=np.arange(40).repeat(5))
-    labels = np.random.default_rng(0).integers(0, 3, 200)
-    settings = Settings.parse(LAYOUT | {"data": "a DataFrame"})
-    assert load(settings, frame.assign(y=labels)).subjects is None
-    frame["y"] = labels[frame.who]
-    no_ids = frame.assign(who=frame.who + 0.5, site=frame.y.mask(frame.a > 0))
-    assert load(settings, no_ids).subjects is None
-    table = load(settings, frame)
-    assert "'who'" in table.notes[-1]
-    for *_, train, test in contest.make_folds(table, settings):
-        assert set(frame.who[train]).isdisjoint(frame.who[test])
-    assert load(settings.model_copy(update={"insist": ["who"]}), frame).subjects is None
 
 
 @pytest.mark.parametrize("method", ["likelihood", "online"])
@@ -188,15 +172,3 @@ def test_views_of_one_class_each_favour_none():
         a=frame.a.where(frame.y == "p"), b=frame.b.where(frame.y == "q")
     )
     assert show.drivers(mcl_lab.grade_table(frame, **LAYOUT))[0].empty
-
-
-def test_the_table_that_an_earlier_run_replays_gets_todays_checks_in_a_new_run():
-    path = Path(__file__).parents[1] / "released/80aa211/table_codes/table.csv"
-    layout = LAYOUT | {"label": "grade"}
-    with pytest.raises(ValueError, match=r"'-999\.0' looks like a code"):
-        mcl_lab.grade_table(path, **layout)
-    assert mcl_lab.grade_table(path, **layout, missing=-999).table.subject == "patient"
-    unchecked = mcl_lab.grade_table(path, **layout, insist="every column")
-    assert not unchecked.table.subject and "As insist says" in "".join(
-        show.to_check(unchecked)
-    )

@@ -34,6 +34,7 @@ BY_CASE = {
     "grades": "[1, 2, 3, 4]",
     "views": "[[size, margin, calcified]]",
     "case": "patient",
+    "subject": "none",
     "part_grades": "finding grade",
     "shared": "age",
     "empty": "lowest",
@@ -262,6 +263,7 @@ def test_known_view_grades_are_used_and_checked(tmp_path):
         "views": "[[a], [b]]",
         "grades": "[0, 1, 2]",
         "method": "likelihood",
+        "subject": "none",
     }
     for graded, verdict in (([], "unchecked"), (["own a", "own b"], "useful")):
         _, comparison = run(tmp_path, frame, **layout, part_grades=graded)
@@ -311,7 +313,7 @@ def test_a_folder_without_a_usable_model_says_why(tmp_path):
         )  # a pickle
     with pytest.raises(ValueError, match="damaged"):
         own_data.predict(folder, later, {})
-    (folder / "model.json").write_text('{"format": 4}')
+    (folder / "model.json").write_text('{"format": 99}')
     with pytest.raises(ValueError, match="later release"):
         own_data.predict(folder, later, {})
     (folder / "model.json").unlink()

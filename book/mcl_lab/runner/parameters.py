@@ -15,6 +15,7 @@ from mcl_lab.own_methods import is_own
 from mcl_lab.records import TextLoader, texts_in, without_home
 from mcl_lab.runner import sources
 from mcl_lab.settings import WHERE_IT_RUNS, Settings, settings_class, typed_like
+from mcl_lab.tables import earlier
 
 # For a page that has gained a parameter whose default changes its results: the parameters that it
 # had in every release, by which we know a whole parameters.yml, and what a run did without the new.
@@ -30,7 +31,7 @@ EARLIER: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "own_data": (
         "data label views grades subject nominal sheet encoding decimal folds repeats seed",
-        {"correlated": False, "insist": ["every column"]},
+        {"correlated": False},
     ),
 }
 PATHS = {
@@ -76,6 +77,8 @@ def from_file(file: Path, typed: Mapping[str, Any]) -> dict[str, Any]:
             f"{file} names the code {min(methods)}, and a file alone runs no code. "
             "If you trust it, give that parameter with -p too."
         )
+    if record.get("protocol", record.get("notebook")) == "own_data":
+        return earlier.migrated(values | dict(typed), file.parent)
     return values | dict(typed)
 
 

@@ -39,16 +39,25 @@ def _read_names(cells: pd.Series, grid: Grid, role: str) -> Array:
     return np.array([spellings.get(text, "") for text in texts], dtype=object)
 
 
-def number_cases(grid: Grid, case: Sequence[pd.Series]) -> Array:
-    return pd.factorize(
-        _read_names(case[0], grid, "case") if case else grid.cells.index
-    )[0]
+def _combined_names(columns: Sequence[pd.Series], grid: Grid, role: str) -> Array:
+    """Each row's name from one or more columns, such as "P7 / left"."""
+    names = [_read_names(cells, grid, role) for cells in columns]
+    return np.array([" / ".join(row) for row in zip(*names, strict=True)], dtype=object)
 
 
-def read_subjects(grid: Grid, cells: pd.Series, cases: Array) -> Array:
-    subjects = _read_names(cells, grid, "subject")
-    first = subjects[first_rows(cases)][cases]
-    grid.refuse(cells[subjects != first], "differs from its case's first subject.")
+def number_cases(grid: Grid, columns: Sequence[pd.Series]) -> Array:
+    """Each row's case, numbered from 0. Without any column, each row is its own."""
+    if not columns:
+        return np.arange(len(grid.cells))
+    return pd.factorize(_combined_names(columns, grid, "case"))[0]
+
+
+def read_subjects(grid: Grid, columns: Sequence[pd.Series], cases: Array) -> Array:
+    """Each row's subject, on which the rows of a case must agree."""
+    subjects = _combined_names(columns, grid, "subject")
+    of_first_row = subjects[first_rows(cases)][cases]
+    differing = columns[0][subjects != of_first_row]
+    grid.refuse(differing, "differs from its case's first subject.")
     return subjects
 
 

@@ -227,9 +227,9 @@ class Contest:
             confidence=Confidence.learn(*known, len(table.classes)),
             reading=TableReading(
                 columns=table.encoding,
-                names=[*table.ids, *filter(None, [table.subject])],
+                names=list(dict.fromkeys(table.ids + table.subject)),
                 case=table.case,
-                verbatim_case=table.case in table.grid.verbatim,
+                verbatim_case=[n for n in table.case if n in table.grid.verbatim],
                 allow_empty=settings.empty == "lowest",
                 encoding=settings.encoding,
                 decimal=settings.decimal,

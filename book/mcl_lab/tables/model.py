@@ -1,7 +1,8 @@
 """A run's model: its answers as columns, and the plain data as which it is kept.
 
-Format 3 holds fitted numbers and summaries. A method that needs its training rows is fitted to them
-again on opening, as every model of formats 1 and 2 is. Nothing in a folder is ever executed.
+From format 3 on, a model holds fitted numbers and summaries. A method that needs its
+training rows is fitted to them again on opening, as every model of formats 1 and 2 is.
+Nothing in a folder is ever executed.
 """
 
 import json
@@ -25,7 +26,7 @@ from mcl_lab.tables.cells import each
 from mcl_lab.tables.fit import Confidence, Fit
 from mcl_lab.tables.methods import METHODS, Layout, Method, resolve
 from mcl_lab.tables.plain import from_plain, to_plain
-from mcl_lab.tables.settings import LaterOptions
+from mcl_lab.tables.settings import LaterOptions, column_names
 from mcl_lab.tables.spreadsheet import (
     Grid,
     Source,
@@ -37,7 +38,7 @@ from mcl_lab.tables.spreadsheet import (
 )
 from mcl_lab.tables.user_table import EMPTY, Encoding, Rows
 
-FORMAT = 3
+FORMAT = 4
 PART_COLUMNS = ("part_grade", "cause", "cause_probability", "label_cause")
 RECORD, ARRAYS = "model.json", "model.npz"
 
@@ -47,8 +48,8 @@ class TableReading(BaseModel):
 
     columns: Encoding
     names: list[str]  # the columns that are passed on as they are
-    case: str
-    verbatim_case: bool
+    case: list[str]
+    verbatim_case: list[str]  # those of the case's columns in which letter case counts
     allow_empty: bool
     encoding: str
     decimal: str
@@ -282,6 +283,16 @@ def _fitted_again(folder: Path, record: Record, method: Method) -> TableModel:
     )
 
 
+def _upgraded(content: dict[str, Any]) -> dict[str, Any]:
+    """A record of any format as today's. Up to format 3, a case was one column."""
+    if content["format"] > 3:
+        return content
+    reading = content["reading"]
+    case = column_names(reading["case"])
+    verbatim = case if reading["verbatim_case"] else []
+    return content | {"reading": reading | {"case": case, "verbatim_case": verbatim}}
+
+
 def load_model(folder: Path, own_method: str = "") -> TableModel:
     if not (folder / RECORD).is_file():
         again = f"mcl run own_data -f {folder / 'parameters.yml'} -o {folder}"
@@ -294,7 +305,7 @@ def load_model(folder: Path, own_method: str = "") -> TableModel:
             f"The model in {folder} is from a later release. Upgrade mcl to use it."
         )
     with _unless_damaged(folder):
-        record = Record(**content)
+        record = Record(**_upgraded(content))
     method = _method(record.method, own_method)
     if "fitted" not in content:
         return _fitted_again(folder, record, method)
@@ -327,12 +338,10 @@ def _read_later(
         for name in chain(*absent):
             grid.cells[name] = ""
             grid.lacks[title_key(name)] = np.ones(len(grid.cells), dtype=bool)
-    case = grid.find(filter(None, [reading.case]), ranges=False)
+    case = grid.find(reading.case, ranges=False)
     X, views = columns.encode(grid, options.decimal or reading.decimal), design.views
-    if reading.verbatim_case or title_key(reading.case) in map(
-        title_key, options.verbatim
-    ):
-        grid.verbatim = [cells.name for cells in case]
+    verbatim = set(map(title_key, reading.verbatim_case + options.verbatim))
+    grid.verbatim = [cells.name for cells in case if title_key(cells.name) in verbatim]
     cases = number_cases(grid, case)
 
     shared = [(column, at) for v, column, at in columns.places if v == len(views)]
@@ -371,6 +380,6 @@ def apply_model(
         *doubts,
     ]:
         warnings.warn("\n".join(told), stacklevel=2)
-    header = set(map(title_key, grid.cells))
+    header = {*map(title_key, grid.cells), *grid.untitled}
     names = [name for name in model.record.reading.names if title_key(name) in header]
     return with_names(table, grid, names, 1)

@@ -12,12 +12,20 @@ from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.records import saving
 from mcl_lab.tables.contest import Contest
-from mcl_lab.tables.folds import with_subjects
+from mcl_lab.tables.earlier import EVERY_COLUMN, ONE_FILE, as_given
 from mcl_lab.tables.model import apply_model, load_model
 from mcl_lab.tables.part_checks import drivers
-from mcl_lab.tables.settings import FRAME, LaterOptions, TableSettings, as_paths
-from mcl_lab.tables.spreadsheet import Source
+from mcl_lab.tables.settings import (
+    FRAME,
+    NO_SUBJECT,
+    LaterOptions,
+    TableSettings,
+    as_paths,
+)
+from mcl_lab.tables.spreadsheet import Source, listed, tidy
 from mcl_lab.tables.user_table import Table, read_study
+
+MOST_CANDIDATES = 50  # columns that a message names
 
 
 class Settings(TableSettings):
@@ -25,9 +33,50 @@ class Settings(TableSettings):
         Contest(load(self), self)
 
 
+def _for_these_files(settings: TableSettings, source: Source) -> TableSettings:
+    """Settle the checksums in `insist`, each of which holds for one file alone."""
+    columns = [item for item in settings.insist if not item.startswith(ONE_FILE)]
+    if columns == settings.insist:
+        return settings
+    changes: dict[str, Any] = {"insist": columns}
+    is_frame = isinstance(source, pd.DataFrame)
+    if not is_frame and set(as_given(as_paths(source))) <= set(settings.insist):
+        changes = {"insist": [EVERY_COLUMN], "subject": settings.subject or NO_SUBJECT}
+    return settings.model_copy(update=changes)
+
+
+def _ask_for_subject(table: Table) -> None:
+    """Stop if any column could say that some rows belong together."""
+    grid = table.grid
+    unused = [
+        (name, cells) for name, cells in grid.cells.items() if name in table.unused
+    ]
+    candidates = [
+        name
+        for name, cells in [*unused, *grid.untitled.items()]
+        if name not in table.case and any(map(tidy, cells))
+    ]
+    # Two breasts are two cases, but one patient's.
+    if candidates or len(table.case) > 1:
+        unit = "case" if table.case else "row"
+        raise ValueError(
+            f"Say whom the {unit}s belong to, such as a patient, an animal or a site. "
+            f"If one subject's {unit}s are both learnt from and tested, even noise "
+            "can look predictable. Set subject to one or more of "
+            f"{listed([*table.case, *candidates], MOST_CANDIDATES)}. If the subject is "
+            "only part of an id, as in P01_1, give it a column of its own. If the "
+            f"{unit}s are unrelated, set subject to {NO_SUBJECT}."
+        )
+
+
 def load(settings: TableSettings, source: Source | None = None) -> Table:
+    """Read a table for the contest, which must know whose its rows are."""
     source = settings.tables() if source is None else source
-    return with_subjects(read_study(source, settings.layout()))
+    layout = _for_these_files(settings.layout(), source)
+    table = read_study(source, layout)
+    if not layout.subject:
+        _ask_for_subject(table)
+    return table
 
 
 class GradedTable(Contest):
@@ -91,8 +140,9 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
     table : path, list of paths or DataFrame
         CSV, TSV, xlsx, xls or ods files. The columns of several are matched by name.
     **parameters
-        Those of the page `own_data`, which `mcl list own_data` explains. `label` and `views` are
-        needed. `output_dir` gets the page's CSV files, and the model that :func:`load_run` opens.
+        Those of the page `own_data`, which `mcl list own_data` explains. `label` and
+        `views` are needed, and so is `subject` if a column is unused. `output_dir`
+        gets the page's CSV files, and the model that :func:`load_run` opens.
 
     Returns
     -------

@@ -1,7 +1,7 @@
 """How a reader describes a table: the parameters of own_data."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -23,7 +23,7 @@ from mcl_lab.settings import Settings
 from mcl_lab.tables.methods import METHODS, TREES
 
 FRAME = "a DataFrame"  # stands for one in parameters.yml
-EVERY_COLUMN = "every column"  # for insist, as in the runs from before its checks
+NO_SUBJECT = "none"  # as subject: the rows, or the cases, are unrelated
 EXAMPLE: dict[str, Any] = {
     "label": "condition",
     "views": [["crack width", "rut depth", "surface"], ["scour", "tilt"]],
@@ -44,6 +44,13 @@ def _row_span(text: str) -> str:
             "give rows' numbers, such as [7, 20:22], or for one file [a.csv=7]"
         )
     return text
+
+
+def column_names(value: str | Sequence[str]) -> list[str]:
+    """The columns that a parameter names: none, one or several."""
+    if isinstance(value, str):
+        return [value] if value else []
+    return list(value)
 
 
 def as_paths(files: Any) -> list[Path]:
@@ -90,8 +97,8 @@ class TableSettings(FileSettings):
     label: str = ""
     views: Items[Some[str]] = []
     grades: Items[str] = []
-    subject: str = ""
-    case: str = ""
+    subject: str | Items[str] = ""
+    case: str | Items[str] = ""
     part_grades: Items[str] = []
     shared: Items[str] = []
     empty: Literal["error", "lowest"] = "error"
@@ -107,11 +114,19 @@ class TableSettings(FileSettings):
     n_jobs: Jobs = -1
     scheduler: str = ""
 
-    @field_validator("data", mode="before")
+    @field_validator("data", "subject", "case", mode="before")
     @classmethod
-    def _several_files(cls, data: Any) -> Any:
-        is_list = isinstance(data, str) and data.startswith("[") and data.endswith("]")
-        return TypeAdapter(Items[str]).validate_python(data) if is_list else data
+    def _one_or_several(cls, value: Any) -> Any:
+        """Only brackets make a list, since one name may hold a comma."""
+        if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+            return TypeAdapter(Items[str]).validate_python(value)
+        return value
+
+    @property
+    def subject_columns(self) -> list[str]:
+        if isinstance(self.subject, str) and self.subject.casefold() == NO_SUBJECT:
+            return []
+        return column_names(self.subject)
 
     @model_validator(mode="after")
     def _layout_is_given(self) -> Self:
@@ -148,9 +163,8 @@ class TableSettings(FileSettings):
         if self.data:
             return self
         label = self.label or EXAMPLE["label"]
-        taken = {
-            name.casefold() for name in (label, self.subject, self.case, *self.shared)
-        }
+        roles = [label, *self.subject_columns, *column_names(self.case), *self.shared]
+        taken = {name.casefold() for name in roles}
         views = [
             [name for name in view if name not in taken] for view in EXAMPLE["views"]
         ]
@@ -160,7 +174,7 @@ class TableSettings(FileSettings):
             "views": self.views or views,
             "grades": self.grades or (EXAMPLE["grades"] if is_condition else []),
             "subject": self.subject
-            or ("" if label.casefold() == "bridge" else EXAMPLE["subject"]),
+            or (NO_SUBJECT if label.casefold() == "bridge" else EXAMPLE["subject"]),
         }
         return self.model_copy(update=example)
 

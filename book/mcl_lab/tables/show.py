@@ -17,7 +17,6 @@ from mcl_lab.parts import first_rows
 from mcl_lab.tables import part_checks as parts
 from mcl_lab.tables.methods import BASELINES
 from mcl_lab.tables.run import GradedTable
-from mcl_lab.tables.settings import EVERY_COLUMN
 from mcl_lab.tables.spreadsheet import listed
 from mcl_lab.tables.user_table import Table
 
@@ -45,9 +44,6 @@ def what_was_read(table: Table) -> list[str]:
     if table.case:
         most = page.count(np.bincount(table.cases).max(), "row")
         size = f"{len(table.X):,} rows make {len(codes):,} cases of up to {most}; {unlabelled}."
-    subjects = f"Each {'case' if table.case else 'row'} counts as its own subject."
-    if table.subjects is not None:
-        subjects = f"They belong to {len(set(table.subjects)):,} subjects."
     classes = f"Grades, lowest first: {counts}."
     if not table.ordered:
         classes = (
@@ -63,7 +59,7 @@ def what_was_read(table: Table) -> list[str]:
         f"{v} is in {n:,} rows" for v, n in enumerate(present.sum(axis=0), 1)
     )
     without_part = len(codes) - len(set(table.cases[table.has_part]))
-    sentences = [f"{size} {subjects}", classes]
+    sentences = [size, classes]
     if len(table.views) > 1:
         sentences.append(
             f"View {views}, and {present.all(axis=1).sum():,} rows have every view."
@@ -100,6 +96,22 @@ def _rivals(result: GradedTable, verdict: str) -> list[str]:
     return [rival for method, rival in pairs if method == result.method]
 
 
+def independence(table: Table) -> str:
+    """What the tests took as independent, on which every figure rests."""
+    count = len(set(table.groups))
+    if table.subject:
+        columns = page.listed(map(repr, table.subject))
+        return (
+            f"The {count:,} subjects in {columns} were taken as independent, so no "
+            "method was tested on a subject that it had learnt from."
+        )
+    unit = "case" if table.case else "row"
+    return (
+        f"The {count:,} {unit}s were taken as independent, as if each came from a "
+        "different subject."
+    )
+
+
 def answer(result: GradedTable, is_example: bool) -> list[str]:
     """Which method answered and why, how good it is, and what the saved model is."""
     why = f"a {'baseline' if result.method in BASELINES else 'method'} that no other clearly beats"
@@ -119,6 +131,7 @@ def answer(result: GradedTable, is_example: bool) -> list[str]:
         is_good.format(**scored.loc[m]) for m in (result.method, "constant")
     )
     return [
+        independence(result.table),
         "This is a synthetic example: invented inspections of bridges."
         if is_example
         else "",
@@ -161,9 +174,10 @@ def to_check(result: GradedTable) -> list[str]:
         )
     if result.to_save.fit.keeps_rows:
         sentences.append(KEEPS_ROWS)
-    if EVERY_COLUMN in result.settings.insist:
+    if not result.table.is_checked:
         sentences.append(
-            "As insist says, no code, repeated id or wrong order was looked for."
+            "As insist says, no code for a missing value and no wrong order of the "
+            "grades was looked for."
         )
     if result.notes:
         sentences.append(

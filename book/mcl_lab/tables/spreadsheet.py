@@ -93,6 +93,8 @@ class Grid:
     unseen: list[pd.Series] | None = (
         None  # a list takes unknown categories, in place of problems
     )
+    # What has no title, by the name that we give it: "column 1", or a frame's "index".
+    untitled: dict[str, pd.Series] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     refused: set[Any] = field(default_factory=set)  # the rows that have a problem
@@ -135,6 +137,9 @@ class Grid:
         header = self.cells.columns.tolist()
         keys, columns = [title_key(title) for title in header], []
         for name in names:
+            if title_key(name) in self.untitled and title_key(name) not in keys:
+                columns.append(self.untitled[title_key(name)])
+                continue
             is_range, ends = (
                 ranges and name.count(":") == 1 and title_key(name) not in keys,
                 [],
@@ -273,6 +278,20 @@ def _as_cells(rows: list[list[Any]]) -> Iterator[list[Any]]:
     )
 
 
+def _untitled(cells: pd.DataFrame, index: pd.Index | None) -> dict[str, pd.Series]:
+    """The columns without a title, and a frame's unnamed index unless it counts rows."""
+    found = {
+        f"column {number}": cells.iloc[:, number - 1]
+        for number, title in enumerate(cells.columns, 1)
+        if not title
+    }
+    if index is not None and not any(index.names):
+        counts_rows = index.is_unique and pd.api.types.is_integer_dtype(index)
+        if not counts_rows:
+            found["index"] = pd.Series(map(str, index), cells.index, dtype=object)
+    return {name: column.rename(name) for name, column in found.items()}
+
+
 def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -> Grid:
     """Read the filled rows below the row that best matches `names`."""
     grid = Grid()
@@ -325,6 +344,7 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
     grid.cells = cells.loc[:, ~is_copy]
     index = source.index[[number - 2 for number in body]] if is_frame else None
     grid.places = pd.DataFrame({"row": list(body), "file": file}, index)
+    grid.untitled = _untitled(cells, index)
     return grid
 
 
@@ -353,4 +373,6 @@ def read_grid(source: Source, names: Sequence[str], how: FileSettings) -> Grid:
     cells = pd.concat(frames)
     joined.lacks = {title_key(name): cells[name].isna().to_numpy() for name in cells}
     joined.cells = cells.mask(cells.isna(), "")
+    untitled = [pd.DataFrame(grid.untitled, grid.cells.index) for grid in grids]
+    joined.untitled = dict(pd.concat(untitled).fillna("").set_axis(cells.index).items())
     return joined

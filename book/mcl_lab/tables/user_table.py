@@ -16,7 +16,8 @@ from mcl.views import present_views
 from mcl_lab.tables import cases as by_case
 from mcl_lab.tables import cells as by_cell
 from mcl_lab.tables.cells import Column, decimal_marks, read_labels
-from mcl_lab.tables.settings import EVERY_COLUMN, FileSettings, TableSettings
+from mcl_lab.tables.earlier import EVERY_COLUMN
+from mcl_lab.tables.settings import FileSettings, TableSettings, column_names
 from mcl_lab.tables.spreadsheet import Grid, Source, limit, read_grid
 
 Columns = list[pd.Series]
@@ -170,11 +171,12 @@ class Table:
     part_codes: Array  # (n_rows, n_views), or with a case column (n_rows, 1)
     grid: Grid
     label: str  # this and the rest are names of columns
-    subject: str
-    case: str
+    subject: list[str]
+    case: list[str]
     ids: list[str]  # for predictions.csv
     unused: list[str]
     insisted: set[str]
+    is_checked: bool  # unless the reader insisted on every column
 
     def take(self, rows: Array | slice) -> Rows:
         return Rows(
@@ -184,6 +186,11 @@ class Table:
     @property
     def y(self) -> Array:
         return np.array([*self.classes, None], dtype=object)[self.codes]
+
+    @property
+    def groups(self) -> Array:
+        """What is taken as independent, numbered from 0: subjects, cases or rows."""
+        return self.cases if self.subjects is None else pd.factorize(self.subjects)[0]
 
     @property
     def has_part(self) -> Array:
@@ -258,8 +265,10 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     """Read a table, or raise one error that names every problem in it."""
     names = [*settings.views, *filter(None, [settings.shared])]
     grid = read_grid(source, [settings.label, *chain(*names)], settings)
-    roles = settings.label, settings.subject, settings.case, settings.id_column
-    label, subject, case, ids = (grid.find(filter(None, [name])) for name in roles)
+    label = grid.find(column_names(settings.label))
+    subject = grid.find(settings.subject_columns)
+    case = grid.find(column_names(settings.case))
+    ids = grid.find(column_names(settings.id_column))
     graded, *views = map(grid.find, [settings.part_grades, *names])
     grid.verbatim, grid.missing = _names(grid.find(settings.verbatim)), settings.missing
     insisted = (
@@ -307,7 +316,7 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     for cells in chain(*views[: len(slices)]):
         errors = cells[is_blank & grid.errors.get(cells.name, False)]
         grid.refuse(errors, "is an error, which does not say that nothing was found.")
-    subjects = by_case.read_subjects(grid, subject[0], cases) if subject else None
+    subjects = by_case.read_subjects(grid, subject, cases) if subject else None
     by_case.refuse_strays(grid, X, _is_sample(own, ordered := len(settings.grades) > 0))
     grid.raise_problems()
     return Table(
@@ -324,11 +333,12 @@ def read_study(source: Source, settings: TableSettings) -> Table:
         part_codes=parts,
         grid=grid,
         label=label[0].name,
-        subject=subject[0].name if subject else "",
-        case=case[0].name if case else "",
+        subject=_names(subject),
+        case=_names(case),
         ids=list(dict.fromkeys(_names(ids + case))),
         unused=unused,
         insisted=set(insisted),
+        is_checked=EVERY_COLUMN not in settings.insist,
     )
 
 
@@ -338,7 +348,7 @@ def read_table(
     views: Sequence[Sequence[str]],
     *,
     grades: Sequence[str] = (),
-    subject: str = "",
+    subject: str | Sequence[str] = "",
     nominal: Sequence[str] = (),
     verbatim: Sequence[str] = (),
     insist: Sequence[str] = (),
@@ -359,8 +369,8 @@ def read_table(
         Each view's columns; "a:f" is a range.
     grades : list, default=()
         The labels from lowest to highest, if they are ordered.
-    subject : str, default=""
-        The column that says whom or what each row describes.
+    subject : str or list of str, default=""
+        The column that says whom each row describes, or several that do so together.
     nominal, verbatim : list of str, default=()
         Columns of categories, whatever they look like. In `verbatim` ones, letter case counts
         and no text means missing by default.
