@@ -40,7 +40,7 @@ __all__ = [
     "texture_views",
     "use_rows_once",
 ]
-_READERS = {"read_table": "tables.user_table", "image_features": "images.describe"}
+_READERS = {"read_table": "tables.user_table", "image_features": "images.feature_table"}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,7 +15,7 @@ from mcl.datasets import image_features, load_pollen
 from mcl.datasets.shipped import load_polen23e
 from mcl_lab.cli import main
 from mcl_lab.images import describe as images
-from mcl_lab.images import feature_cache, image_folder
+from mcl_lab.images import feature_cache, image_file, image_folder, pictures
 from mcl_lab.images.feature_sets import FEATURE_SETS
 from mcl_lab.images.image_folder import list_folder
 from mcl_lab.studies import paper_b
@@ -202,16 +202,15 @@ def test_an_unknown_scale_is_refused_with_its_cure(folder, dtype):
     assert_one_picture(folder, 2, white=4080)
 
 
-def test_a_files_own_depth_is_used_and_a_dark_file_is_named(folder):
+def test_a_files_own_depth_is_used_and_of_a_dark_file_it_is_asked(folder):
     twelve = np.rint(PICTURE * (4095 / 255)).astype(np.uint16)
     tifffile.imwrite(folder / "oak/stated.tif", twelve, extratags=[(281, "H", 1, 4095)])
     assert_one_picture(folder, 2, rtol=1e-4, features=["haralick"])
     save(folder / "oak/bright.png", DEEP)
     save(folder / "oak/dark.png", twelve)
-    with pytest.warns(
-        UserWarning, match=r"quarter of their range.*\(1\): oak/dark\.png"
-    ):
+    with pytest.raises(ValueError, match=r"quarter of their.*\(1\): oak/dark\.png"):
         image_features(folder)
+    assert len(image_features(folder, white=65535)) == 4
     tifffile.imwrite(folder / "oak/signed.tif", PICTURE.astype(np.int16) - 100)
     with pytest.raises(ValueError, match=r"signed\.tif has negative.*unsigned"):
         image_features(folder)
@@ -283,9 +282,16 @@ def test_every_file_is_listed_or_noted(tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["no_label", "No Label", "_unlabeled", "un-labelled"])
+def test_other_tools_folders_of_unlabelled_images_are_no_class(name, tmp_path):
+    save(tmp_path / name / "slide 1/a.png")
+    [image] = list_folder(tmp_path).images
+    assert (image.label, image.slide) == ("", "slide 1")
+
+
 def one_of_each(folder):
     listing, reading = list_folder(folder), images.ImageReading()
-    return images.one_of_each(
+    return pictures.one_of_each(
         listing, images.describe(listing, ["size"], reading), reading
     )
 
@@ -303,14 +309,14 @@ def test_copies_are_found_in_any_form_and_look_alikes_are_not(tmp_path):
         np.asarray(Image.fromarray(alike[3]).resize((40, 40))),
     )
     save(tmp_path / "unlabelled/12.jpg", np.fliplr(noise(0)))
-    pictures = one_of_each(tmp_path)
-    assert pictures.first.tolist() == [*range(13), 0, 1, 2, 3, 12]
-    assert pictures.labels.tolist() == ["a"] * 18
+    found = one_of_each(tmp_path)
+    assert found.first.tolist() == [*range(13), 0, 1, 2, 3, 12]
+    assert found.labels.tolist() == ["a"] * 18
 
     (tmp_path / "unlabelled").rename(tmp_path / "b")
-    pictures = one_of_each(tmp_path)
-    assert pictures.labels.tolist() == ["", *["a"] * 12, "", *["b"] * 4]
-    assert "(4): a/01.png and b/01.jpg" in pictures.notes[-1]
+    found = one_of_each(tmp_path)
+    assert found.labels.tolist() == ["", *["a"] * 12, "", *["b"] * 4]
+    assert "(4): a/01.png and b/01.jpg" in found.notes[-1]
 
 
 def test_a_cameras_fixed_noise_makes_no_copies(tmp_path):
@@ -328,10 +334,10 @@ def test_a_cameras_fixed_noise_makes_no_copies(tmp_path):
 def test_large_look_alikes_are_decoded_once(tmp_path, monkeypatch):
     for number in range(4):
         save(tmp_path / f"a/{number}.png", noise(0) // 2 + noise(number + 1) // 16)
-    decoded, read = [], images.read_picture
+    decoded, read = [], image_file.read_picture
     monkeypatch.setattr(images, "SLOW_TO_DECODE", 100)
     monkeypatch.setattr(
-        images, "read_picture", lambda *given: decoded.append(1) or read(*given)
+        image_file, "read_picture", lambda *given: decoded.append(1) or read(*given)
     )
     assert [one_of_each(tmp_path).first.tolist() for _ in range(2)] == [[0] * 4] * 2
     assert len(decoded) == 4

@@ -131,6 +131,20 @@ def test_a_page_without_unlabelled_images_keeps_odd_names_as_text(images, monkey
     )
 
 
+@pytest.mark.parametrize("name", ["Unsorted", "to_label", "unlabelled 2", "unknown"])
+def test_a_folder_that_may_be_no_class_is_asked_about(name, images):
+    (images / "brick").rename(images / name)
+    with pytest.raises(ValueError, match=f"{name}.*list it in new_classes"):
+        mcl_lab.name_images(images)
+
+
+def test_a_doubtful_folder_is_a_class_once_the_reader_says_so(images):
+    (images / "brick").rename(images / "unknown")
+    result = mcl_lab.name_images(images, new_classes="unknown")
+    assert result.counts.label.tolist() == ["cat", "grass", "unknown"]
+    assert not result.notes
+
+
 def test_without_the_extra_the_error_says_what_to_install(images, monkeypatch):
     monkeypatch.setattr(embedding, "find_spec", lambda name: None)
     with pytest.raises(ValueError, match="`embedding` extra"):

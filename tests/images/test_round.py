@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from mcl_lab import name_images
 from mcl_lab.cli import main
-from mcl_lab.images import describe, feature_cache
+from mcl_lab.images import feature_cache, image_file
 from mcl_lab.images.example import PHOTOGRAPHS, write_example
 from tests.image_folders import filled
 
@@ -50,7 +50,7 @@ def answer(example, tmp_path):
 
 def test_a_round_gives_intervals_and_computes_no_feature(answers, answer, monkeypatch):
     assert answers.why.tolist() == ["random"] * 30 + ["doubtful"] * 5
-    monkeypatch.setattr(describe, "read_picture", None)
+    monkeypatch.setattr(image_file, "read_picture", None)
     second = answer(answers)
     true = [count for _, count in PHOTOGRAPHS.values()]
     assert ((second.counts.low <= true) & (true <= second.counts.high)).all()

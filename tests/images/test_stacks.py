@@ -1,5 +1,7 @@
 """Focus stacks become one picture, and other stacks are refused."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import tifffile
@@ -7,13 +9,13 @@ from PIL import Image
 
 import mcl_lab
 from mcl.datasets import image_features
-from mcl_lab.images import image_file, show
-from mcl_lab.images.describe import ImageReading
+from mcl_lab.images import image_file, image_limits, show
+from mcl_lab.images.image_file import ImageReading
 from tests.image_folders import empty_cache  # noqa: F401
 
 
 def focus_stack(seed=0, ground=220):
-    """Six pages of a bright field. Four show one spot each, and the middle ones nothing."""
+    """Six pages of a bright field. All but the middle two show one spot each."""
     rng = np.random.default_rng(seed)
     pages = rng.integers(ground - 3, ground + 3, (6, 40, 40), dtype=np.uint8)
     for page, (top, left) in zip(
@@ -60,6 +62,37 @@ WRITERS = {
 }
 
 
+def arranged(axes, **options):
+    """A writer of a stack with these axes. T has one place, and S or C the colours."""
+    n_colours = 3 if options.get("photometric") == "rgb" else 1
+
+    def write(path, pages):
+        stack = np.stack([pages] * n_colours, axis=-1)[None]
+        names = "TZYX" + ("S" if "S" in axes else "C")
+        absent = [axis for axis in names if axis not in axes]
+        stack = stack.transpose([names.index(axis) for axis in [*absent, *axes]])
+        described(axes, **options)(path, stack[(0,) * len(absent)])
+
+    return write
+
+
+WRITERS |= {
+    "axes of length one": arranged("TZCYX"),
+    "a last axis of one": arranged("ZYXC"),
+    "colour last": arranged("ZYXC", photometric="rgb"),
+    "colour first": arranged("TZCYX", photometric="rgb", planarconfig="separate"),
+    "imagej in colour": arranged("TZYXS", photometric="rgb", imagej=True),
+    "ome in colour": arranged("TZYXS", photometric="rgb", ome=True),
+    "focus last": arranged("YXZ"),
+    "truncated": arranged("ZYX", truncate=True),
+    "truncated, unnamed": partial(tifffile.imwrite, truncate=True),
+    "truncated colour": arranged("ZYXS", photometric="rgb", truncate=True),
+    "truncated imagej": arranged("ZYX", imagej=True, truncate=True),
+    "one volume": arranged("ZYX", volumetric=True, tile=(16, 16, 16)),
+    "focus as samples": arranged("ZYX", planarconfig="separate"),
+}
+
+
 @pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
 @pytest.mark.parametrize("is_dark", [False, True])
 def test_a_stack_keeps_what_stands_out_on_any_page(write, is_dark, tmp_path):
@@ -71,6 +104,24 @@ def test_a_stack_keeps_what_stands_out_on_any_page(write, is_dark, tmp_path):
     np.testing.assert_allclose(ImageReading().grey(path), expected, atol=0.01)
 
 
+@pytest.mark.parametrize("kind", ["truncated", "truncated imagej"])
+def test_a_truncated_stack_that_lacks_its_end_is_refused(kind, tmp_path):
+    WRITERS[kind](path := tmp_path / "grain.tif", focus_stack())
+    path.write_bytes(path.read_bytes()[:-3000])
+    with pytest.raises(ValueError, match=r"grain\.tif"):
+        ImageReading().picture(path)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14])
+@pytest.mark.parametrize("n_pages", [1, 6])
+def test_the_depth_that_ome_states_is_used(bits, n_pages, tmp_path):
+    pages = focus_stack()[:n_pages]
+    deep = np.rint(pages / 255 * (2**bits - 1)).astype(np.uint16)
+    stated = {"axes": "ZYX", "SignificantBits": bits}
+    tifffile.imwrite(path := tmp_path / "grain.ome.tif", deep, metadata=stated)
+    np.testing.assert_allclose(ImageReading().grey(path), pages.min(axis=0), atol=0.2)
+
+
 def test_neither_a_dim_lamp_nor_a_black_page_makes_a_bright_field_dark(tmp_path):
     pages = focus_stack(ground=70)
     tifffile.imwrite(
@@ -79,7 +130,7 @@ def test_neither_a_dim_lamp_nor_a_black_page_makes_a_bright_field_dark(tmp_path)
     np.testing.assert_allclose(ImageReading().grey(path), pages.min(axis=0))
 
 
-@pytest.mark.parametrize("kind", [{"imagej": True}, {"ome": True}])
+@pytest.mark.parametrize("kind", [{"imagej": True}, {"ome": True}, {"truncate": True}])
 @pytest.mark.parametrize("axes, shape", [("CYX", [6]), ("TYX", [6]), ("ZCYX", [3, 2])])
 def test_stacks_of_stains_or_times_are_counted_and_a_few_named(
     axes, shape, kind, tmp_path
@@ -99,7 +150,7 @@ def test_a_stack_past_a_limit_is_refused_from_its_header(
 ):
     tifffile.imwrite(path := tmp_path / "grain.tif", focus_stack())
     assert image_file.check_header(path) == 1600
-    monkeypatch.setattr(image_file, limit, value)
+    monkeypatch.setattr(image_limits, limit, value)
     with pytest.raises(ValueError, match="over the limit"):
         image_file.check_header(path)
 

@@ -10,29 +10,30 @@ import numpy as np
 import pandas as pd
 
 from mcl._base import Array
-from mcl_lab.images.describe import Pictures
+from mcl_lab.images.pictures import Pictures
 from mcl_lab.tables.settings import FileSettings, as_paths
 from mcl_lab.tables.spreadsheet import key, read_grid, tidy
 
 COLUMNS = ["file", "why", "label"]
 MISSPELT = 0.66  # how alike two names must be; two swapped letters in three make 0.67
+MOST_PROBLEMS = 10  # that a refusal spells out
 
 
 def _plain(cell: object) -> str:
-    """A cell without the apostrophe that keeps a spreadsheet from running it."""
+    """Return a cell without the apostrophe that keeps a spreadsheet from running it."""
     return re.sub(r"^'(?=[=+\-@])", "", tidy(cell))
 
 
 def read_answers(paths: Sequence[str | Path], encoding: str) -> pd.DataFrame:
-    """The rows that have a label, and `where` each of them stands."""
+    """Return the rows that have a label, and `where` each of them stands."""
+    files = as_paths(paths) if paths else []
     rows = []
-    for path in as_paths(paths) if paths else []:
+    for path in files:
         grid = read_grid(path, COLUMNS, FileSettings(encoding=encoding))
         columns = grid.find(COLUMNS)
         if grid.problems:
-            raise ValueError(
-                "\n".join(f"{path.name}: {problem}" for problem in grid.problems)
-            )
+            lines = [f"{path.name}: {problem}" for problem in grid.problems]
+            raise ValueError("\n".join(lines))
         for number, *cells in pd.concat(columns, axis=1).itertuples():
             rows.append([*map(_plain, cells), f"{path.name}, row {number}"])
     answers = pd.DataFrame(rows, columns=[*COLUMNS, "where"], dtype=object)
@@ -40,67 +41,75 @@ def read_answers(paths: Sequence[str | Path], encoding: str) -> pd.DataFrame:
 
 
 def _class_key(name: str) -> str:
-    """Spreadsheets drop a number's leading zeros."""
+    """Spreadsheets drop a number's leading zeros, and may add ".0"."""
     return re.sub(r"^0+(?=\d+$)|(?<=\d)\.0+$", "", key(name))
 
 
 def _spelling(
     answers: pd.DataFrame, classes: Collection[str]
 ) -> tuple[dict[str, str], list[str]]:
-    """The class that each label stands for, and the labels that may be misspelt."""
+    """Return the class that each label stands for, and lines on misspelt labels."""
     known = {_class_key(name): name for name in classes}
     meant, problems = {}, []
-    for label in [
-        *classes,
-        *(label for label, _ in Counter(answers.label).most_common()),
-    ]:
+    # The commonest spelling of a new class comes first, and so names it.
+    for label, _ in Counter(answers.label).most_common():
         plain = _class_key(label)
-        if plain not in known and (
-            near := get_close_matches(plain, known, 1, MISSPELT)
-        ):
+        near = get_close_matches(plain, known, 1, MISSPELT)
+        if plain not in known and near:
+            where = answers["where"][answers.label == label].iloc[0]
             problems.append(
-                f"{answers['where'][answers.label == label].iloc[0]}: {label!r} is no class. Did "
-                f"you mean {known[near[0]]!r}? If it is a new class, list it in new_classes."
+                f"{where}: {label!r} is no class. Did you mean {known[near[0]]!r}? "
+                "If it is a new class, list it in new_classes."
             )
         meant[label] = label if label in classes else known.setdefault(plain, label)
     return meant, problems
 
 
+def _refuse(problems: list[str]) -> None:
+    lines = problems[:MOST_PROBLEMS]
+    if len(problems) > MOST_PROBLEMS:
+        lines.append(f"And {len(problems) - MOST_PROBLEMS} more.")
+    raise ValueError("\n".join(lines))
+
+
 def apply_answers(
     answers: pd.DataFrame,
-    files: pd.Series,
+    files: Sequence[str],
     pictures: Pictures,
     new_classes: Sequence[str],
 ) -> tuple[Array, Array]:
-    """Each file's label, and whether it was asked for as random. Nothing is dropped silently."""
-    meant, problems = _spelling(
-        answers, sorted({*pictures.labels, *new_classes} - {""})
-    )
-    rows = {tidy(file): row for row, file in enumerate(files)}
-    rows |= {file: row for row, file in enumerate(files)}
-    labels, random = pictures.labels.copy(), np.zeros(len(files), dtype=bool)
-    sources: dict[int, str] = {}
+    """Return each file's label, and whether it was asked for as a random one.
+
+    No answer is dropped: one that cannot be used stops the run.
+    """
+    classes = sorted({*pictures.labels, *new_classes} - {""})
+    meant, problems = _spelling(answers, classes)
+    row_of = {tidy(file): row for row, file in enumerate(files)}
+    row_of |= {file: row for row, file in enumerate(files)}
+    labels = pictures.labels.copy()
+    random = np.zeros(len(files), dtype=bool)
+    answered_at: dict[int, str] = {}
     for file, why, label, where in answers.itertuples(index=False):
-        if (row := rows.get(file, rows.get(file.replace("\\", "/")))) is None:
+        name = file if file in row_of else file.replace("\\", "/")
+        if name not in row_of:
             problems.append(
-                f"{where}: the folder has no image {file!r}. If it was moved or renamed, put it "
-                "back; if it is gone, delete the row."
+                f"{where}: the folder has no image {file!r}. If it was moved or "
+                "renamed, put it back; if it is gone, delete the row."
             )
             continue
-        row = pictures.first[row]
+        row = pictures.first[row_of[name]]
         if labels[row] not in ("", meant[label]):
             problems.append(
                 f"{where}: {file} is {label!r} here, but {labels[row]!r} in "
-                f"{sources.get(row, 'its folder')}. Keep one of the two."
+                f"{answered_at.get(row, 'its folder')}. Keep one of the two."
             )
         if key(why) not in ("random", "doubtful", ""):
             problems.append(
                 f"{where}: why is {why!r}, but must be random, doubtful or empty."
             )
         labels[row] = meant[label]
-        sources[row] = where
+        answered_at[row] = where
         random[row] |= key(why) == "random"
     if problems:
-        more = [f"And {len(problems) - 10} more."] if len(problems) > 10 else []
-        raise ValueError("\n".join([*problems[:10], *more]))
+        _refuse(problems)
     return labels[pictures.first], random

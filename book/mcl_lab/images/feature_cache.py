@@ -3,10 +3,11 @@
 import hashlib
 import sqlite3
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,15 @@ import platformdirs
 
 from mcl import features
 from mcl._base import Array
+from mcl_lab.parallel import progress
 
-HERE, FEATURES = Path(__file__).parent, Path(features.__file__).parent
+# The modules here that decide a feature's value.
 SOURCES = ("describe.py", "embedding.py", "feature_*.py", "image_*.py")
-SEAL = 8  # bytes
+SEAL = 8  # bytes of checksum before each value
+KEPT_AT_ONCE = 100  # images between two writes
+CREATE = "CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, value BLOB)"
+SELECT = "SELECT CAST(value AS BLOB) FROM features WHERE key = ? AND value NOT NULL"
+INSERT = "INSERT OR REPLACE INTO features VALUES (?, ?)"
 
 
 def location() -> Path:
@@ -26,16 +32,16 @@ def location() -> Path:
 
 @cache
 def _code() -> bytes:
-    """Whatever else decides a feature's value, so that an update never meets stale ones."""
-    ours = [path for pattern in SOURCES for path in HERE.glob(pattern)]
-    paths = sorted([*FEATURES.glob("*.py"), *ours])
+    """Return a digest of the code behind a value, so an update meets no stale one."""
+    paths = list(Path(features.__file__).parent.glob("*.py"))
+    for pattern in SOURCES:
+        paths += Path(__file__).parent.glob(pattern)
+    sources = b"".join(path.read_bytes() for path in sorted(paths))
     decoders = f"{version('pillow')} {version('tifffile')}".encode()
-    return hashlib.sha256(
-        b"".join(path.read_bytes() for path in paths) + decoders
-    ).digest()
+    return hashlib.sha256(sources + decoders).digest()
 
 
-def key(path: Path, recipe: str) -> str:
+def _key(path: Path, recipe: str) -> str:
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
     digest.update(_code() + recipe.encode())
@@ -43,18 +49,16 @@ def key(path: Path, recipe: str) -> str:
 
 
 def _execute(statement: str, rows: Sequence[tuple]) -> list[tuple | None]:
+    """Run `statement` for each row, and return the first answer to each."""
     try:
         location().parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(location(), timeout=30)) as store, store:
             store.execute("PRAGMA synchronous = OFF")
-            store.execute(
-                "CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, value BLOB)"
-            )
+            store.execute(CREATE)
             return [store.execute(statement, row).fetchone() for row in rows]
     except (OSError, sqlite3.Error) as error:
-        warnings.warn(
-            f"Features are not kept for a rerun: {location()}: {error}", stacklevel=1
-        )
+        message = f"Features are not kept for a rerun: {location()}: {error}"
+        warnings.warn(message, stacklevel=1)
         return [None] * len(rows)
 
 
@@ -63,21 +67,41 @@ def _sealed(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).digest()[:SEAL] + content
 
 
-def recall(keys: Sequence[str]) -> dict[str, Array]:
-    statement = (
-        "SELECT CAST(value AS BLOB) FROM features WHERE key = ? AND value NOT NULL"
-    )
-    found = _execute(statement, [(each,) for each in keys])
-    return {
-        each: np.frombuffer(row[0], "<f4", offset=SEAL)
-        for each, row in zip(keys, found, strict=True)
-        if row and row[0] == _sealed(each, row[0][SEAL:])
-    }
+def _recall(keys: Sequence[str]) -> dict[str, Array]:
+    values = {}
+    rows = _execute(SELECT, [(key,) for key in keys])
+    for key, row in zip(keys, rows, strict=True):
+        if row and row[0] == _sealed(key, row[0][SEAL:]):
+            values[key] = np.frombuffer(row[0], "<f4", offset=SEAL)
+    return values
 
 
-def keep(values: dict[str, Array]) -> None:
+def _keep(values: dict[str, Array]) -> None:
     rows = [
-        (each, _sealed(each, value.astype("<f4").tobytes()))
-        for each, value in values.items()
+        (key, _sealed(key, value.astype("<f4").tobytes()))
+        for key, value in values.items()
     ]
-    _execute("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)
+    _execute(INSERT, rows)
+
+
+def computed_once(
+    paths: Sequence[Path],
+    recipe: str,
+    compute: Callable[[list[Path]], Iterator[Array]],
+    title: str,
+) -> Array:
+    """Return a row for each file, from the cache or else from `compute`.
+
+    `recipe` tells one kind of row from another, and `title` names the progress bar.
+    """
+    keys = [_key(path, recipe) for path in paths]
+    rows = _recall(keys)
+    files = dict(zip(keys, paths, strict=True))
+    new = {key: path for key, path in files.items() if key not in rows}
+    if new:
+        values = progress(compute(list(new.values())), title, len(new))
+        pairs = zip(new, values, strict=True)
+        while batch := dict(islice(pairs, KEPT_AT_ONCE)):
+            _keep(batch)
+            rows |= batch
+    return np.array([rows[key] for key in keys])

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from mcl_lab.images import naming
-from mcl_lab.images.describe import ImageReading
 from mcl_lab.images.example import example_folder
 from mcl_lab.images.feature_sets import GREY
+from mcl_lab.images.image_file import ImageReading
 from mcl_lab.images.image_folder import Listing, list_folder
 from mcl_lab.images.slides import MOST_ASKED
 from mcl_lab.kinds import Crop, Items, Location, Share, White

@@ -15,7 +15,9 @@ from mcl.labels import NO_LABEL
 from mcl_lab import draft
 from mcl_lab.images import describe
 from mcl_lab.images.feature_sets import TEXTURE
+from mcl_lab.images.feature_table import DEFAULT_CROP, require_classes
 from mcl_lab.images.image_folder import list_folder, note
+from mcl_lab.images.pictures import one_of_each
 from mcl_lab.studies.data import load
 
 BOOK_TAXA = ["alnus", "quercus", "poaceae", "urticaceae", "picea", "fagus", "carpinus"]
@@ -68,13 +70,13 @@ def load_grains(
     labelled: int,
     most: int = PER_CLASS,
     images: str = "",
-    crop: float = describe.DEFAULT_CROP,
+    crop: float = DEFAULT_CROP,
     white: float = 0,
 ) -> Grains:
     """Load the stand-in, or the folder `images`, for `labelled` of at `most` images a class."""
     if not images:
-        if crop != describe.DEFAULT_CROP:
-            made = describe.DEFAULT_CROP
+        if crop != DEFAULT_CROP:
+            made = DEFAULT_CROP
             raise ValueError(
                 f"crop needs images: the shipped table was made with {made}."
             )
@@ -85,7 +87,7 @@ def load_grains(
         )
 
     found, reading = list_folder(images), describe.ImageReading(crop, white or None)
-    describe.require_classes(found)
+    require_classes(found)
     labels = [image.label for image in found.images]
     taxa = list(_counts(labels, taxa, labelled, most))  # before the slow part
     draft.note_inputs(found.paths())
@@ -93,7 +95,7 @@ def load_grains(
         images=[image for image in found.images if image.label in taxa]
     )
     described = describe.describe(listing, TEXTURE, reading)
-    pictures = describe.one_of_each(listing, described, reading)
+    pictures = one_of_each(listing, described, reading)
     table = described.features.assign(taxon=pictures.labels)[pictures.is_first]
     unlabelled = [image.name for image in found.images if not image.label]
     notes = [
