@@ -4,21 +4,16 @@ import warnings
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import BaseModel
-from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix
 from sklearn.utils.validation import has_fit_parameter
 
 from mcl._base import Array, OneClassModel
 from mcl.labels import NO_LABEL
 from mcl.max_coupling.base import ABSENT, at_maximum
+from mcl.parts.confidence import scores_from_chances, scores_from_margins
 from mcl.views import present_views, stack_views
 from mcl_lab.parts import assuming_independence, first_rows, pooled
 from mcl_lab.tables.methods import BASELINES, OF_PARTS, Layout, Method, estimator
 from mcl_lab.tables.user_table import Rows
-
-SURE = 7.0  # log odds beyond this say no more than that a method is sure
 
 
 class Answers(NamedTuple):
@@ -28,19 +23,6 @@ class Answers(NamedTuple):
     scores: Array  # larger where the method is surer; 0 if it cannot tell
     parts: Array | None = None  # each part's grade, or ABSENT
     chances: Array | None = None  # of each class, if the method gives any
-
-
-def _margins(model: Any, X: Array) -> Array:
-    """How far each answer is ahead of the runner-up, if the model can tell."""
-    if len(getattr(model, "classes_", ())) < 2 or not hasattr(
-        model, "decision_function"
-    ):
-        return np.zeros(len(X))
-    values = model.decision_function(X)
-    margins = (
-        np.abs(values) if values.ndim == 1 else np.diff(np.sort(values)[:, -2:])[:, 0]
-    )
-    return margins.clip(max=SURE)
 
 
 class Fit:
@@ -125,9 +107,9 @@ class Fit:
             chances = (self.model.predict_proba(samples, **extra) @ is_class)[
                 sample
             ].clip(0, 1)
-            scores = logit(chances[np.arange(len(X)), codes[sample]]).clip(-SURE, SURE)
+            scores = scores_from_chances(chances, codes[sample])
         else:
-            chances, scores = None, _margins(self.model, samples)[sample]
+            chances, scores = None, scores_from_margins(self.model, samples)[sample]
         with assuming_independence():
             parts = None
             if self.takes_cases:
@@ -148,47 +130,3 @@ class Fit:
             return self.model.predict_cause(samples, codes, **extra).reshape(
                 parts.shape
             )
-
-
-class Confidence(BaseModel):
-    """The chance that an answer is right: a logistic model of its score and its class."""
-
-    slope: float
-    offsets: list[float]
-    confusion: list[
-        list[int]
-    ] = []  # held-out cases by true and predicted class, from format 3 on
-
-    @classmethod
-    def learn(cls, codes: Array, scores: Array, truth: Array, n_classes: int) -> Self:
-        features = np.column_stack([scores, np.eye(n_classes)[codes]])
-        # One made-up miss and one made-up hit keep a faultless record short of certainty.
-        features = np.vstack([features, [features.mean(axis=0)] * 2])
-        right = [*(codes == truth), False, True]
-        model = LogisticRegression(solver="newton-cholesky", tol=1e-9).fit(
-            features, right
-        )
-        slope, *offsets = model.coef_[0]
-        confusion = confusion_matrix(truth, codes, labels=range(n_classes)).tolist()
-        return cls(
-            slope=slope,
-            offsets=(offsets + model.intercept_).tolist(),
-            confusion=confusion,
-        )
-
-    def of(self, answers: Answers) -> Array:
-        return expit(
-            self.slope * answers.scores + np.array(self.offsets)[answers.codes]
-        )
-
-    def of_every_class(self, answers: Answers) -> Array:
-        """The other classes share the rest as the method does, or else as its held-out misses."""
-        misses = np.transpose(self.confusion)[answers.codes] + 0.5
-        is_answer = answers.codes[:, None] == range(len(self.offsets))
-        shares = (
-            misses if answers.chances is None else answers.chances + 1e-9
-        ) * ~is_answer
-        right = self.of(answers).round(3)[:, None]
-        return np.where(
-            is_answer, right, (1 - right) * shares / shares.sum(axis=1, keepdims=True)
-        )

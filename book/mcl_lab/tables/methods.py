@@ -16,8 +16,8 @@ from sklearn.pipeline import make_pipeline
 import mcl
 from mcl._base import default_svm
 from mcl.labels import NO_LABEL
+from mcl.parts.curves import Curves
 from mcl_lab.own_methods import OwnMethod
-from mcl_lab.tables.curves import Curves
 
 SVM_ROWS = 3000  # an SVM's time grows with the square of the rows
 BASELINES = [

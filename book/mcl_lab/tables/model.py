@@ -19,11 +19,12 @@ from pydantic import BaseModel, model_validator
 
 from mcl._base import Array
 from mcl.max_coupling.base import ABSENT
+from mcl.parts.confidence import Confidence
 from mcl.views import present_views
 from mcl_lab.tables import unlike
 from mcl_lab.tables.cases import fill_cases, number_cases, refuse_strays
 from mcl_lab.tables.cells import each
-from mcl_lab.tables.fit import Confidence, Fit
+from mcl_lab.tables.fit import Fit
 from mcl_lab.tables.methods import METHODS, Layout, Method, resolve
 from mcl_lab.tables.plain import from_plain, to_plain
 from mcl_lab.tables.settings import LaterOptions, column_names
@@ -150,7 +151,7 @@ class TableModel(NamedTuple):
         )
         table: dict[str, Any] = {
             "prediction": names[answers.codes],
-            "confidence": self.record.confidence.of(answers).round(3),
+            "confidence": self.record.confidence.of(answers.codes, answers.scores),
         }
         if answers.parts is not None:
             table |= self._explained(X, cases, labels, answers.codes, answers.parts)
@@ -159,7 +160,13 @@ class TableModel(NamedTuple):
         ):  # so that a program can count on them, whichever won
             table |= dict.fromkeys(PART_COLUMNS)
         if self.record.confidence.confusion:
-            chances = self.record.confidence.of_every_class(answers).round(5).T
+            chances = (
+                self.record.confidence.of_every_class(
+                    answers.codes, answers.scores, answers.chances
+                )
+                .round(5)
+                .T
+            )
             table |= {
                 f"probability_{name}": p
                 for name, p in zip(names, chances, strict=False)

@@ -13,9 +13,9 @@ import mcl
 from mcl._base import Moments, OneClassModel
 from mcl.co_training.cotraining import Stage
 from mcl.few_labels.gaussians import Gaussians
+from mcl.parts.curves import Curves
 from mcl.parts.ensemble import Ensemble
 from mcl.parts.trees import Tree
-from mcl_lab.tables.curves import Curves
 from mcl_lab.tables.methods import on_all_columns
 
 _PARTS = [
