@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-07adbcc731c3c652
+#   findings_for: sha256-6b41bcf637c0dca3
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -39,17 +39,6 @@ import mcl
 import mcl_lab as lab
 from mcl.datasets import pair_sources, split_subjects
 from mcl_lab.comparisons import ACCURACY, ERROR, compare
-from mcl_lab.kinds import (
-    Count,
-    Items,
-    Jobs,
-    Location,
-    Natural,
-    Pair,
-    Penalty,
-    Seed,
-    Some,
-)
 from mcl_lab.studies import paper_a, paper_b, plots
 from mcl_lab.studies.style import NAMES
 from mcl_lab.studies.tuning import tune
@@ -60,22 +49,25 @@ from mcl_lab.studies.tuning import tune
 # Change one here, or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-# ruff: disable[E501]
-pairs: Some[Pair] = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # paper A's pairs to average over
-repeats: Count = 5  # random splits for paper A
-pollen_repeats: Count = 10  # random splits for paper B
-taxa: Items[str] = []  # pollen classes; empty is the seven harder taxa
-labels_per_class: Count = 15  # labelled pollen rows per class
-rounds: Natural = 30  # rounds of co-training
-C: Penalty = "inf"  # inverse penalty of paper B's learner; inf is none, as in the paper
-seed: Seed = 0  # fixes every random draw
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv; empty writes nothing
-# ruff: enable[E501]
-# fmt: on
+# paper A's pairs to average over
+pairs = [
+    "esl-esl",
+    "esl-bcct",
+    "esl-pasture",
+    "bcct-bcct",
+    "bcct-pasture",
+    "pasture-pasture",
+]
+repeats = 5  # random splits for paper A
+pollen_repeats = 10  # random splits for paper B
+taxa = []  # pollen classes; empty is the seven harder taxa
+labels_per_class = 15  # labelled pollen rows per class
+rounds = 30  # rounds of co-training
+C = float("inf")  # inverse penalty of paper B's learner; inf is none, as in the paper
+seed = 0  # fixes every random draw
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv; empty writes nothing
 
 # %% [markdown]
 # We check the parameters, and load both papers' data.
@@ -202,7 +194,7 @@ BAYESIAN = [name for name in CHOICES_B if "belief" in name or "confusions" in na
 # Each is run on the same splits as the pollen curves, with the paper's learner.
 
 # %%
-learner = mcl.NewtonLogisticRegression(C=float(C))
+learner = mcl.NewtonLogisticRegression(C=C)
 
 
 def one_split(choice, repeat):

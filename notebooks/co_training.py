@@ -17,11 +17,8 @@
 # ![One view is sure that an image is oak, and tells the other.](../book/_static/views-agree.svg)
 
 # %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
 seed = 0  # fixes the patches' order and the pools
 output_dir = ""  # folder for results.csv; empty writes nothing
-# fmt: on
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt

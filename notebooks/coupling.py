@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-e27136a193e2e3e8
+#   findings_for: sha256-24408dab7e25bc75
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -51,7 +51,6 @@ import mcl_lab as lab
 from mcl.datasets import load_bcct, pair_sources, split_subjects
 from mcl.parts.patterns import ModelPerPattern
 from mcl_lab.comparisons import ERROR, compare
-from mcl_lab.kinds import Count, Jobs, Location, Pair, Seed, Share, Some, TrainShare
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from mcl_lab.studies import paper_a, published
 from mcl_lab.studies.tuning import tune
@@ -62,20 +61,23 @@ from mcl_lab.studies.tuning import tune
 # Change one here, or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-# ruff: disable[E501]
-pairs: Some[Pair] = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # paper A's pairs to average over
-single_shares: Some[Share] = [0.8, 0.4, 0.1, 0.02]  # shares of samples with one view
-train_share: TrainShare = 0.5  # share of the subjects used for training
-repeats: Count = 30  # random splits by subject
-svm_repeats: Count = 5  # how many of those splits the SVMs run on, as they are slower
-seed: Seed = 0  # fixes every random draw
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv; empty writes nothing
-# ruff: enable[E501]
-# fmt: on
+# paper A's pairs to average over
+pairs = [
+    "esl-esl",
+    "esl-bcct",
+    "esl-pasture",
+    "bcct-bcct",
+    "bcct-pasture",
+    "pasture-pasture",
+]
+single_shares = [0.8, 0.4, 0.1, 0.02]  # shares of samples with one view
+train_share = 0.5  # share of the subjects used for training
+repeats = 30  # random splits by subject
+svm_repeats = 5  # how many of those splits the SVMs run on, as they are slower
+seed = 0  # fixes every random draw
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv; empty writes nothing
 
 # %% [markdown]
 # ## The experiment

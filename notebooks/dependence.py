@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-b8ded11da51c8c16
+#   findings_for: sha256-3a9c8c8f0a379d23
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -49,17 +49,6 @@ import mcl_lab as lab
 from mcl.co_training.diagnostic import WARNING_LEVEL, mistake_correlation
 from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.intervals import estimate
-from mcl_lab.kinds import (
-    Count,
-    Items,
-    Jobs,
-    Location,
-    Natural,
-    Penalty,
-    Seed,
-    Share,
-    Some,
-)
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, PURPLE, SKY
 from mcl_lab.studies import paper_b, plots
 from mcl_lab.studies.data import load
@@ -70,22 +59,19 @@ from mcl_lab.studies.data import load
 # Change one here, or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-taxa: Items[str] = []  # pollen classes; empty is the seven harder taxa
-labels_per_class: Count = 15  # labelled rows per class, outside the map
-map_labels: Some[Count] = [2, 3, 5, 10, 15, 25]  # labelled rows per class in the map
-rounds: Natural = 30  # rounds of co-training
-repeats: Count = 10  # random splits of each data set
-penalties: Some[Penalty] = ["inf", 1]  # values of C, the inverse penalty; inf is none
-dependences: Some[Share] = [0, 0.25, 0.5, 0.75, 1]  # correlations of the synthetic views' noise
-taxa_sets: Count = 20  # random sets of as many taxa as above
-repeats_per_set: Count = 3  # random splits of each such set
-seed: Seed = 0  # fixes every random draw
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv; empty writes nothing
-# fmt: on
+taxa = []  # pollen classes; empty is the seven harder taxa
+labels_per_class = 15  # labelled rows per class, outside the map
+map_labels = [2, 3, 5, 10, 15, 25]  # labelled rows per class in the map
+rounds = 30  # rounds of co-training
+repeats = 10  # random splits of each data set
+penalties = [float("inf"), 1]  # values of C, the inverse penalty; inf is none
+dependences = [0, 0.25, 0.5, 0.75, 1]  # correlations of the synthetic views' noise
+taxa_sets = 20  # random sets of as many taxa as above
+repeats_per_set = 3  # random splits of each such set
+seed = 0  # fixes every random draw
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv; empty writes nothing
 
 # %% [markdown]
 # ## The data and the model
@@ -117,7 +103,7 @@ def synthetic(repeat, dependence=0):
 
 # %%
 def co_training(C, views, rng):
-    learner = mcl.NewtonLogisticRegression(C=float(C))
+    learner = mcl.NewtonLogisticRegression(C=C)
     model = mcl.CoTrainingClassifier(learner, views=views, unlabeled=-1, rule="product")
     return model.set_params(max_iter=rounds, calibrate=False, random_state=rng)
 
@@ -500,8 +486,8 @@ additions = additions[[*CELL, "repeat", "added", "accuracy", "rows_added"]]
 study.save(
     results=results[
         ["dataset", "case", "C", "repeat", "iteration", *MEASURES, "diagnostic"]
-    ],
-    map=additions.rename(columns={"labels": "labels_per_class"}),
+    ].astype({"C": str}),
+    map=additions.rename(columns={"labels": "labels_per_class"}).astype({"C": str}),
 )
 
 # %% [markdown] tags=["findings"]

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-82efe589b15e039e
+#   findings_for: sha256-a67efe1a32e521a1
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -48,7 +48,6 @@ import mcl_lab as lab
 from mcl.datasets import load_findings, pair_sources, split_subjects
 from mcl.datasets.pairing import assemble
 from mcl_lab.comparisons import ERROR, compare
-from mcl_lab.kinds import Count, Jobs, Location, Seed, Share, Some, TrainShare
 from mcl_lab.parts import assuming_independence
 from mcl_lab.studies import paper_a, plots
 from mcl_lab.studies.data import load
@@ -64,17 +63,14 @@ from mcl_lab.studies.tuning import tune
 # Change one here, or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-repeats: Count = 10  # random splits by patient
-train_share: TrainShare = 0.5  # share of the patients used for training
-n_samples: Count = 400  # constructed training samples
-single_shares: Some[Share] = [0.8, 0.4, 0.1, 0.02]  # shares of those that have one view
-seed: Seed = 0  # fixes every random draw
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv and the other tables; empty writes nothing
-# fmt: on
+repeats = 10  # random splits by patient
+train_share = 0.5  # share of the patients used for training
+n_samples = 400  # constructed training samples
+single_shares = [0.8, 0.4, 0.1, 0.02]  # shares of those that have one view
+seed = 0  # fixes every random draw
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv and the other tables; empty writes nothing
 
 # %% [markdown]
 # ## Every finding as a part of its patient

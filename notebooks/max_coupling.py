@@ -20,11 +20,8 @@
 # [worst]: ../book/_static/worst-finding.svg
 
 # %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
 seed = 0  # fixes the order in which the on-line learner meets the samples
 output_dir = ""  # folder for results.csv; empty writes nothing
-# fmt: on
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt

@@ -11,24 +11,32 @@
 # [The guide](#run-it-on-your-table) follows this example. The [glossary](../book/glossary.md) explains the methods.
 
 # %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
-data = ""  # your CSV, TSV, xlsx, xls or ods file, or a list of them; empty is a synthetic example
+# your CSV, TSV, xlsx, xls or ods file, or a list of them; empty is a synthetic example
+data = ""
 label = ""  # the label's column
 views = []  # each view's columns, like [[a, b], [c, d]]; "a:f" is a range
 grades = []  # the labels from lowest to highest, if they are ordered
-subject = ""  # the column, or columns, that say whom a row belongs to; "none" if the rows are unrelated
+# the column, or columns, that say whom a row belongs to; "none" if the rows are
+# unrelated
+subject = ""
 method = ""  # ours by name, or yours as file.py:function; empty is the recommended one
-case = ""  # with one row per finding or other part, the column, or columns, that name its case
-part_grades = []  # columns of the parts' own grades, where known: one per view, or one with case
+# with one row per finding or other part, the column, or columns, that name its case
+case = ""
+# columns of the parts' own grades, where known: one per view, or one with case
+part_grades = []
 shared = []  # columns that every view also uses, such as age
 empty = "error"  # or "lowest": a row without any view means that nothing was found
-correlated = "auto"  # whether the likelihood model's parts move together within a case: true, false or "auto"
-dependence = "auto"  # with case, how much the trees' parts move together: 0 to 0.95, "auto" or "estimate"
-id_column = ""  # a column to copy into predictions.csv; empty takes the first, if it is an id
+# whether the likelihood model's parts move together within a case: true, false or
+# "auto"
+correlated = "auto"
+# with case, how much the trees' parts move together: 0 to 0.95, "auto" or "estimate"
+dependence = "auto"
+# a column to copy into predictions.csv; empty takes the first, if it is an id
+id_column = ""
 nominal = []  # columns of categories that look like numbers, dates or ids
 verbatim = []  # columns in which letter case counts, and "-", "NA" or "none" is a value
-insist = []  # columns to take as given: a measured -999, the label's order; or "every column"
+# columns to take as given: a measured -999, the label's order; or "every column"
+insist = []
 missing = []  # more texts that mean missing, such as ND
 skip = []  # rows to leave out, such as a total, by their numbers: [7, 20:22]
 sheet = ""  # the workbook's sheet, if several fit
@@ -39,8 +47,8 @@ repeats = 3  # times that it is repeated
 seed = 0  # fixes every random draw
 n_jobs = -1  # worker processes; -1 is one per core
 scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv, predictions.csv and the model; empty writes nothing
-# fmt: on
+# folder for results.csv, predictions.csv and the model; empty writes nothing
+output_dir = ""
 
 # %% tags=["remove-input"]
 # ruff: noqa: E501

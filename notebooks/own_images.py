@@ -28,24 +28,24 @@
 # names a later folder.
 
 # %% tags=["parameters", "hide-input"]
-# Parameters
-# fmt: off
-images = ""  # a folder with a subfolder per class, and images to name; empty is an example
+# a folder with a subfolder per class, and images to name; empty is an example
+images = ""
 labels = []  # filled copies of to_label.csv, one or several
 sample = 100  # size of the random sample behind the counts; each slide gets at least 20
 doubtful = 30  # doubtful images to ask about in a round
 new_classes = []  # new classes in your answers that look like misspellings of others
 encoding = "utf-8-sig"  # of the labels files, such as cp1252
-embedding = ""  # a pretrained model to add, such as facebook/dinov2-small, or its folder
+# a pretrained model to add, such as facebook/dinov2-small, or its folder
+embedding = ""
 colour = True  # use the colour of the centre and of its surroundings
 size = True  # use the width and height in pixels
 uneven = False  # never take the classes as equally common, even if they look so
 crop = 1.0  # central share of each side that is used
 white = 0.0  # value of white in images of more than 8 bits; 0 is the file's own
 review_below = 0.9  # confidence below which an answer is marked for review
-seed = 0  # fixes the random sample, so keep it between rounds; and the example's patches
+# fixes the random sample, so keep it between rounds; and the example's patches
+seed = 0
 output_dir = ""  # folder for the CSV files and model.json; empty writes nothing
-# fmt: on
 
 # %% tags=["remove-input"]
 # ruff: noqa: E501  (a row of a table cannot be wrapped)

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-71d6941e68b521ca
+#   findings_for: sha256-a861f717f3d57c60
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -44,21 +44,6 @@ from sklearn.base import clone
 import mcl
 import mcl_lab as lab
 from mcl_lab.comparisons import ACCURACY, compare
-from mcl_lab.kinds import (
-    Confusion,
-    Count,
-    Crop,
-    Items,
-    Jobs,
-    Location,
-    Natural,
-    Penalty,
-    Seed,
-    Selection,
-    Share,
-    Some,
-    White,
-)
 from mcl_lab.studies import claims_b, latex, paper_b, plots
 from mcl_lab.studies.style import NAMES
 from mcl_lab.studies.verdict import show_claims
@@ -76,32 +61,32 @@ from mcl_lab.studies.verdict import show_claims
 # Change one here, or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-# ruff: disable[E501]
-taxa: Items[str] = ["matched"]  # classes to use; matched is five sets of four and empty the seven, but with images both mean every subfolder
-images: Location = ""  # a folder with one subfolder of images per class; empty is the shipped table
-labels_per_class: Some[Count] = [15, 25]  # labelled rows per class, a row of panels for each
-repeats: Count = 10  # random splits of each set of taxa
-rounds: Natural = 30  # rounds of co-training
-min_pool_size: Natural = 0  # stop sooner if a round's pool would have fewer rows
-images_per_class: Count = 196  # the most images drawn from a class; half are for testing
-crop: Crop = 0.5  # central share of each side of your images
-white: White = 0.0  # value of white in images of more than 8 bits; 0 is the file's own
-selection: Some[Selection] = ["most_confident", "per_view"]  # the surest pick, own picks, or agreement
-independent_views: bool = True  # also run on constructed views, which are independent
-threshold: Share = 0.75  # probability above which a row may be labelled
-belief_threshold: Share = 0.5  # belief below which adaptive Bayes turns to the product rule
-C: Penalty = "inf"  # inverse penalty of the logistic regression; inf is none, as in the paper
-confusion: Confusion = "training"  # rows behind the confusion matrices: training or held_out
-joint_view: bool = False  # draw the Bayesian curves with a third matrix, from both views
-seed: Seed = 0  # fixes every random draw
-second_seed: bool = False  # also run the next seed, and call a verdict that flips inconclusive
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv; empty writes nothing
-# ruff: enable[E501]
-# fmt: on
+# classes to use; matched is five sets of four and empty the seven, but with images both
+# mean every subfolder
+taxa = ["matched"]
+# a folder with one subfolder of images per class; empty is the shipped table
+images = ""
+labels_per_class = [15, 25]  # labelled rows per class, a row of panels for each
+repeats = 10  # random splits of each set of taxa
+rounds = 30  # rounds of co-training
+min_pool_size = 0  # stop sooner if a round's pool would have fewer rows
+images_per_class = 196  # the most images drawn from a class; half are for testing
+crop = 0.5  # central share of each side of your images
+white = 0.0  # value of white in images of more than 8 bits; 0 is the file's own
+selection = ["most_confident", "per_view"]  # the surest pick, own picks, or agreement
+independent_views = True  # also run on constructed views, which are independent
+threshold = 0.75  # probability above which a row may be labelled
+belief_threshold = 0.5  # belief below which adaptive Bayes turns to the product rule
+# inverse penalty of the logistic regression; inf is none, as in the paper
+C = float("inf")
+confusion = "training"  # rows behind the confusion matrices: training or held_out
+joint_view = False  # draw the Bayesian curves with a third matrix, from both views
+seed = 0  # fixes every random draw
+# also run the next seed, and call a verdict that flips inconclusive
+second_seed = False
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv; empty writes nothing
 
 # %% [markdown]
 # ## The images
@@ -170,7 +155,7 @@ def split(taxa, views, rng):
 # the rival has `mcl`'s weak default one. All four rules are scored, and so is a `rule` of yours.
 
 # %%
-learner = mcl.NewtonLogisticRegression(C=float(C))
+learner = mcl.NewtonLogisticRegression(C=C)
 rival = mcl.NewtonLogisticRegression(C=10_000)
 co_training = mcl.CoTrainingClassifier(
     learner,

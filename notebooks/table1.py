@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-b0ddd663026132c0
+#   findings_for: sha256-ba1b6f243e2091ff
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -50,22 +50,6 @@ from mcl.datasets import load_esl, pair_sources, split_subjects
 from mcl.datasets.floor import least_error
 from mcl_lab import page
 from mcl_lab.intervals import estimate
-from mcl_lab.kinds import (
-    Count,
-    Factor,
-    Items,
-    Jobs,
-    Location,
-    MethodName,
-    Pair,
-    Positive,
-    Protocol,
-    Seed,
-    Share,
-    Some,
-    TrainShare,
-    Unit,
-)
 from mcl_lab.studies import claims_a, latex, plots, published
 from mcl_lab.studies.methods import choose, titles
 from mcl_lab.studies.paper_a import (
@@ -98,28 +82,42 @@ from mcl_lab.studies.verdict import show_claims
 # Change one here, or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-# ruff: disable[E501]
-pairs: Some[Pair] = ["esl-esl", "esl-bcct", "esl-pasture", "bcct-bcct", "bcct-pasture", "pasture-pasture"]  # the two sources of each row
-methods: Some[MethodName] = ["two_classifiers", "one_classifier", "tri_training", "self_training", "batch", "online", "likelihood", "oracle"]  # ours by name, or yours as file.py:function
-sources: Items[Location] = []  # your graded tables; pairs names them without the suffix
-repeats: Count = 10  # random draws and splits
-protocols: Some[Protocol] = ["pair_first", "subject_first"]  # what is split: samples or subjects
-train_shares: Some[TrainShare] = [0.5, 0.1]  # shares used for training, from 0.05 to 0.95
-single_share: Share = 0.4  # share of samples with one view
-sample_factor: Factor = 1.0  # samples, as a multiple of the larger source's rows (at least 200)
-stretch: bool = False  # spread both sources' grades over the longer scale
-svm_c: Some[Positive] = [1, 10, 100]  # values of C that tuning tries
-svm_gamma: Some[Positive] = [0.04, 0.2, 1]  # values of gamma; each view has a total variance of 1
-unit: Unit = "grades"  # show MAE in grades, or as a share of the scale's range ("range")
-seed: Seed = 0  # fixes every random draw
-second_seed: bool = False  # also run the next seed, and call a verdict that flips inconclusive
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv; empty writes nothing
-# ruff: enable[E501]
-# fmt: on
+# the two sources of each row
+pairs = [
+    "esl-esl",
+    "esl-bcct",
+    "esl-pasture",
+    "bcct-bcct",
+    "bcct-pasture",
+    "pasture-pasture",
+]
+# ours by name, or yours as file.py:function
+methods = [
+    "two_classifiers",
+    "one_classifier",
+    "tri_training",
+    "self_training",
+    "batch",
+    "online",
+    "likelihood",
+    "oracle",
+]
+sources = []  # your graded tables; pairs names them without the suffix
+repeats = 10  # random draws and splits
+protocols = ["pair_first", "subject_first"]  # what is split: samples or subjects
+train_shares = [0.5, 0.1]  # shares used for training, from 0.05 to 0.95
+single_share = 0.4  # share of samples with one view
+sample_factor = 1.0  # samples, as a multiple of the larger source's rows (at least 200)
+stretch = False  # spread both sources' grades over the longer scale
+svm_c = [1, 10, 100]  # values of C that tuning tries
+svm_gamma = [0.04, 0.2, 1]  # values of gamma; each view has a total variance of 1
+unit = "grades"  # show MAE in grades, or as a share of the scale's range ("range")
+seed = 0  # fixes every random draw
+# also run the next seed, and call a verdict that flips inconclusive
+second_seed = False
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv; empty writes nothing
 
 # %% [markdown]
 # ## The data
@@ -130,6 +128,8 @@ output_dir: Location = ""  # folder for results.csv; empty writes nothing
 # %%
 study = lab.start("table1", globals())
 data = load_pairs(pairs, sources)
+if unit not in UNITS or set(protocols) - set(PROTOCOLS):
+    raise ValueError(f"unit is one of {[*UNITS]}, and protocols are of {[*PROTOCOLS]}.")
 
 
 def draw(two_sources, protocol, train_share, rng):

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-a7ce33d4b1fc0a12
+#   findings_for: sha256-24b66f991dfa7dc1
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -39,7 +39,6 @@ from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.images import naming
 from mcl_lab.images.feature_sets import FEATURE_SETS, GREY, TEXTURE, for_gaussians
 from mcl_lab.intervals import estimate
-from mcl_lab.kinds import Count, Items, Jobs, Location, Seed
 from mcl_lab.studies import naming_trials as trials
 from mcl_lab.studies import paper_b, plots
 from mcl_lab.studies.data import load
@@ -50,19 +49,15 @@ from mcl_lab.studies.data import load
 # or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-# ruff: disable[E501]
-taxa: Items[str] = []  # stand-in classes of the last section; empty is the book's seven. The rest tune it
-labels_per_class: Count = 15  # labelled rows per class in that section
-repeats: Count = 10  # random splits
-naming_repeats: Count = 6  # the most of those that compare features and learners on POLEN23E
-seed: Seed = 0  # fixes every random draw
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv and five more tables; empty writes nothing
-# ruff: enable[E501]
-# fmt: on
+# stand-in classes of the last section; empty is the book's seven. The rest tune it
+taxa = []
+labels_per_class = 15  # labelled rows per class in that section
+repeats = 10  # random splits
+naming_repeats = 6  # the most of those that compare features and learners on POLEN23E
+seed = 0  # fixes every random draw
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv and five more tables; empty writes nothing
 
 # %% [markdown]
 # ## The data and the learners

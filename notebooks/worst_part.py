@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-c96b5c225e684452
+#   findings_for: sha256-c4b307115e026dd7
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -38,7 +38,6 @@ from scipy.special import expit
 
 import mcl
 import mcl_lab as lab
-from mcl_lab.kinds import Count, Jobs, Location, Natural, Seed, Some
 from mcl_lab.parts import assuming_independence
 from mcl_lab.studies.data import load
 from mcl_lab.studies.part_methods import CURVE, N_FOLDS, Learners
@@ -51,18 +50,15 @@ from mcl_lab.studies.part_show import LOGIT, METHODS, POOLED, Scoreboard, counts
 # Change one here, or [from the command line](../book/rerun.md).
 
 # %% tags=["parameters"]
-# Parameters
-# fmt: off
-repeats: Count = 10  # random splits by case
-train_crashes: Count = 7800  # crashes used for training
-train_bridges: Count = 1000  # bridges used for training
-few_graded: Count = 50  # training bridges whose parts are graded, in the comparisons
-graded: Some[Natural] = [0, 20, 50, 150, 500]  # the same, along the curve
-seed: Seed = 0  # fixes every random draw
-n_jobs: Jobs = -1  # worker processes; -1 is one per core
-scheduler: str = ""  # address of a Dask scheduler to run on instead
-output_dir: Location = ""  # folder for results.csv and the other tables; empty writes nothing
-# fmt: on
+repeats = 10  # random splits by case
+train_crashes = 7800  # crashes used for training
+train_bridges = 1000  # bridges used for training
+few_graded = 50  # training bridges whose parts are graded, in the comparisons
+graded = [0, 20, 50, 150, 500]  # the same, along the curve
+seed = 0  # fixes every random draw
+n_jobs = -1  # worker processes; -1 is one per core
+scheduler = ""  # address of a Dask scheduler to run on instead
+output_dir = ""  # folder for results.csv and the other tables; empty writes nothing
 
 # %% [markdown]
 # ## One case, by hand

@@ -7,7 +7,7 @@ import jupytext
 import matplotlib.pyplot as plt
 
 from mcl_lab import page
-from mcl_lab.runner.sources import locate
+from mcl_lab.sources import locate
 from mcl_lab.study import Study
 
 
@@ -17,8 +17,10 @@ def _run(source, parameters, namespace):
     with mock.patch.object(
         page, "display", lambda data, **_: shown.append(data.get("text/plain"))
     ):
+        namespace["In"] = []  # as a kernel keeps it
         for cell in jupytext.read(path).cells:
             if cell.cell_type == "code":
+                namespace["In"].append(cell.source)
                 exec(compile(cell.source, str(path), "exec"), namespace)
             if "parameters" in cell.metadata.get("tags", []):
                 namespace |= parameters

@@ -14,7 +14,8 @@ from sphinx.config import Config
 from sphinx.errors import ExtensionError
 from sphinx.util import logging
 
-from mcl_lab.runner import execute, sources
+from mcl_lab import sources
+from mcl_lab.runner import execute, stored
 
 ROOT = Path(__file__).parents[2]
 
@@ -39,13 +40,13 @@ def use_repository_root(app: Sphinx, config: Config) -> None:
 
 
 def rerun_stale_notebooks(app: Sphinx, config: Config) -> None:
-    for source in sorted((ROOT / "notebooks").glob("*.py")):
-        if not sources.is_current(source):
+    for source in sources.in_contents(ROOT):
+        if not stored.is_current(source):
             logging.getLogger(__name__).info(
                 "running %s, which has changed", source.name
             )
             try:
-                execute.refresh(source)
+                stored.refresh(source)
             except execute.NotebookError as error:
                 raise ExtensionError(str(error)) from None
 
@@ -126,7 +127,7 @@ def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
     )
     folder = Path(app.outdir).with_name("colab")
     folder.mkdir(exist_ok=True)
-    for source in (ROOT / "notebooks").glob("*.py"):
+    for source in sources.in_contents(ROOT):
         notebook = sources.read_source(source)
         for cell in notebook.cells:
             if cell.cell_type == "markdown":

@@ -9,8 +9,9 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
+from mcl_lab import sources
 from mcl_lab.page import with_data_links
-from mcl_lab.runner import sources
+from mcl_lab.runner import stored
 
 ROOT = Path(__file__).parents[2]
 FINDINGS = re.compile(r"<!-- findings -->.*?<!-- /findings -->", re.DOTALL)
@@ -24,15 +25,10 @@ TOPICS = {
 }
 
 
-def _has_lost_its_findings(source: Path) -> bool:
-    stored = nbformat.read(source.with_suffix(".ipynb"), 4)
-    return len(stored.cells) < len(sources.read_source(source).cells)
-
-
 def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
     """Leave out findings if a notebook ran with other parameters, and give a clone's address."""
-    notebooks = (ROOT / "notebooks").glob("*.py")
-    if FINDINGS.search(text[0]) and any(map(_has_lost_its_findings, notebooks)):
+    notebooks = sources.in_contents(ROOT)
+    if FINDINGS.search(text[0]) and any(map(stored.has_lost_its_findings, notebooks)):
         text[0] = FINDINGS.sub("", text[0])
     if repository := os.environ.get("GITHUB_REPOSITORY"):
         address = f"https://github.com/{repository}"
@@ -42,9 +38,9 @@ def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
         text[0] = text[0].replace("git+URL", f"git+{address}")
 
 
-def put_result_first(app: Sphinx, page: str, text: list[str]) -> None:
-    if page.startswith("notebooks/"):
-        text[0] = nbformat.writes(sources.with_result_first(nbformat.reads(text[0], 4)))
+def fit_notebook(app: Sphinx, page: str, text: list[str]) -> None:
+    if (source := ROOT / f"{page}.py") in sources.in_contents(ROOT):
+        text[0] = nbformat.writes(stored.as_shown(source, nbformat.reads(text[0], 4)))
 
 
 def link_captions(
@@ -75,7 +71,7 @@ def keep_old_addresses(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fit_prose)
-    app.connect("source-read", put_result_first)
+    app.connect("source-read", fit_notebook)
     app.connect("html-page-context", link_captions)
     app.connect("doctree-read", index_topics, priority=900)
     app.connect("build-finished", keep_old_addresses)

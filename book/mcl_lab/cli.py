@@ -14,20 +14,18 @@ import mcl
 
 
 def _list(arguments: argparse.Namespace) -> None:
-    from mcl_lab.runner import sources
+    from mcl_lab import sources
     from mcl_lab.runner.parameters import as_text
 
     for name in arguments.names or sources.notebooks():
         title, parameters = sources.describe(name)
         print(f"{name}: {title}")
-        for key, parameter in parameters.items():
-            if key != "output_dir":
-                default = (
-                    parameter.code
-                    if parameter.default is ...
-                    else as_text(parameter.default)
-                )
-                print(f"  {f'{key} = {default}':<34}  {parameter.meaning}")
+        if how_long := sources.how_long(sources.read_source(sources.locate(name))):
+            print(f"  {how_long}")
+        parameters.pop("output_dir", None)
+        for key, (default, meaning, code, _) in parameters.items():
+            assignment = f"{key} = {code if default is ... else as_text(default)}"
+            print(f"  {assignment:<34}  {meaning}")
         print()
 
 
@@ -38,16 +36,17 @@ def _fetch(arguments: argparse.Namespace) -> None:
 
 
 def _refresh_all(arguments: argparse.Namespace) -> None:
-    from mcl_lab.runner import execute, sources
+    from mcl_lab import sources
+    from mcl_lab.runner import stored
 
     if not (root := sources.checkout()):
         raise ValueError(
             "--all works in a checkout, or in a folder made by `mcl init`."
         )
     _fetch(arguments)
-    for source in sorted((root / "notebooks").glob("*.py")):
+    for source in sources.in_contents(root):
         start = time.perf_counter()
-        execute.refresh(source)
+        stored.refresh(source)
         print(f"{source.stem}: {time.perf_counter() - start:.0f} s")
 
 
@@ -100,7 +99,7 @@ def _predict(arguments: argparse.Namespace) -> None:
 
 
 def _init(arguments: argparse.Namespace) -> None:
-    from mcl_lab.runner import sources
+    from mcl_lab import sources
 
     sources.copy_book(arguments.folder)
     print(

@@ -1,28 +1,56 @@
-"""What a notebook leaves for `mcl run` beside its results: its figures, and the files it read.
+"""What the `mcl` command and its notebook tell each other, through a hidden folder.
 
-The command gives it an `output_dir` inside a hidden draft. Anywhere else, nothing is left.
+The command names that draft in the kernel's environment. The notebook leaves there
+its figures, the files that it read, and the parameters that it used. Outside the
+command, nothing is left.
 """
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import mcl
 
+VARIABLE = "MCL_DRAFT"
 DRAFT = ".running-"
 CACHE = ".running.cache"  # beside the draft, which it outlives if the run is cut short
-IDENTITY = (
-    "identity"  # the run's code and parameters; only a draft that has this file resumes
-)
+
+# The notes that a draft may hold.
+BOOK = "book"  # the copy of the book that the run belongs to
+IDENTITY = "identity"  # code, parameters and packages; only a run that has it resumes
 INPUTS = "inputs"
-folder: Path | None = None  # the draft of the run that this kernel is part of
+USED = "used"
+
+folder: Path | None = None  # set by `join`, so that no worker writes there
 
 
-def around(output_dir: str) -> Path | None:
-    """The draft that `output_dir` is in, if any."""
-    parent = Path(output_dir).parent
-    return parent if parent.name.startswith(DRAFT) else None
+def _named() -> Path | None:
+    return Path(os.environ[VARIABLE]) if os.environ.get(VARIABLE) else None
+
+
+def join() -> None:
+    """Take part in the command's run, if the command started this kernel."""
+    global folder
+    folder = _named()
+
+
+def holds(output_dir: str) -> bool:
+    """Whether `output_dir` is the one that the command gave, and will publish."""
+    return Path(output_dir).parent == _named()
+
+
+def write_note(draft: Path, name: str, content: Any) -> None:
+    (draft / name).write_text(json.dumps(content), encoding="utf-8")
+
+
+def read_note(draft: Path | None, name: str) -> Any:
+    """The content of a note, or None if there is none."""
+    if draft and (draft / name).is_file():
+        return json.loads((draft / name).read_bytes())
+    return None
 
 
 def checksum(path: Path) -> str:
@@ -35,9 +63,9 @@ def checksums(paths: Iterable[Path]) -> dict[str, str]:
 
 def code_checksum(*notebooks: str) -> str:
     """Of the notebooks' own checksums, and of every source file of `mcl` and the lab."""
-    packages = Path(mcl.__file__).parent, Path(__file__).parent
-    files = [path for top in packages for path in top.rglob("*.py")]
-    own = [path for path in files if not path.is_relative_to(packages[1] / "_sources")]
+    lab = Path(__file__).parent
+    files = [*Path(mcl.__file__).parent.rglob("*.py"), *lab.rglob("*.py")]
+    own = [path for path in files if not path.is_relative_to(lab / "_sources")]
     # Read as text, so that a Windows checkout's line ends give the same checksum.
     texts = sorted(path.read_text(encoding="utf-8") for path in own)
     return hashlib.sha256("\n".join([*notebooks, *texts]).encode()).hexdigest()
@@ -45,12 +73,9 @@ def code_checksum(*notebooks: str) -> str:
 
 def note_inputs(paths: Iterable[Path]) -> None:
     if folder:
-        known = inputs(folder) | checksums(paths)
-        (folder / INPUTS).write_text(json.dumps(known), encoding="utf-8")
+        write_note(folder, INPUTS, inputs(folder) | checksums(paths))
 
 
 def inputs(draft: Path) -> dict[str, str]:
     """The checksum of each file that was noted."""
-    return (
-        json.loads((draft / INPUTS).read_bytes()) if (draft / INPUTS).is_file() else {}
-    )
+    return read_note(draft, INPUTS) or {}

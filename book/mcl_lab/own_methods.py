@@ -30,11 +30,15 @@ def method_files(names: Iterable[str]) -> list[Path]:
 
 def fill_blanks(model: Any, **values: Any) -> Any:
     """Set these parameters wherever the model, or one inside it, leaves them as None."""
-    for name, value in (
-        model.get_params().items() if hasattr(model, "get_params") else ()
-    ):
-        if value is None and (own_name := name.rpartition("__")[2]) in values:
-            model.set_params(**{name: values[own_name]})
+    if not hasattr(model, "get_params"):
+        return model
+    blanks = {}
+    for name, value in model.get_params().items():
+        own_name = name.rpartition("__")[2]
+        if value is None and own_name in values:
+            blanks[name] = values[own_name]
+    if blanks:
+        model.set_params(**blanks)
     return model
 
 

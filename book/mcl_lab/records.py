@@ -16,6 +16,8 @@ from mcl_lab.settings import Settings
 
 FORMAT = 1  # of a run's parameters.yml and results.csv
 RECORD, PARAMETERS = "provenance.yml", "parameters.yml"
+# The parameters that name a reader's files.
+PATHS = {"data", "embedding", "images", "labels", "run", "sources"}
 
 
 class TextLoader(yaml.BaseLoader):
@@ -58,6 +60,25 @@ def read_record(folder: Path) -> dict[str, Any]:
     return record
 
 
+def _beside(start: Path, value: Any) -> Any:
+    """A path that was typed in the folder `start`, as it is reached from here."""
+    if isinstance(value, list):
+        return [_beside(start, item) for item in value]
+    if value and (start / value).exists():
+        return os.path.normpath(start / value)
+    return value
+
+
+def read_with_paths(file: Path) -> dict[str, Any]:
+    """The parameters in `file`. If it is a run's, its paths are made to lead from here."""
+    values = read_parameters(file)
+    record = read_record(file.parent) if file.name == PARAMETERS else {}
+    start = file.parent / record.get("started_in", "")
+    if "started_in" in record and start.resolve() != Path.cwd():
+        values |= {key: _beside(start, values[key]) for key in PATHS & values.keys()}
+    return values
+
+
 def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
@@ -87,6 +108,7 @@ def write_records(
         text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
         (new / file).write_text(text, encoding="utf-8")
 
+    parameters = {key: without_home(value) for key, value in parameters.items()}
     write(PARAMETERS, parameters)
     typed = tuple(
         text.partition(".py:")[0]
@@ -153,18 +175,27 @@ def replacing(name: str, folder: Path, inputs: Iterable[Path] = ()) -> Iterator[
 
 
 @contextmanager
-def saving(name: str, settings: Settings) -> Iterator[Path | None]:
-    """Give a Python call the place for its files, if it has an `output_dir`."""
-    if not settings.output_dir or draft.around(
-        settings.output_dir
-    ):  # which `mcl run` publishes
-        yield Path(settings.output_dir) if settings.output_dir else None
+def saving(
+    name: str,
+    settings: Settings,
+    parameters: Mapping[str, Any] | None = None,
+    **provenance: Any,
+) -> Iterator[Path | None]:
+    """Give a Python call the place for its files, if it has an `output_dir`.
+
+    parameters.yml gets the `parameters`, or else the settings.
+    """
+    if not settings.output_dir:
+        yield None
         return
+    if draft.holds(settings.output_dir):
+        yield Path(settings.output_dir)
+        return
+    if parameters is None:
+        parameters = settings.model_dump(exclude={"output_dir"})
     inputs = draft.checksums(settings.data_files())
     with replacing(name, Path(settings.output_dir), map(Path, inputs)) as new:
         yield new
-        values = json.loads(
-            json.dumps(settings.model_dump(exclude={"output_dir"}), default=repr)
-        )
-        values = {key: without_home(value) for key, value in values.items()}
-        write_records(new, values, inputs, notebook=name, code=draft.code_checksum())
+        values = json.loads(json.dumps(parameters, default=repr))
+        code = draft.code_checksum()
+        write_records(new, values, inputs, notebook=name, code=code, **provenance)

@@ -1,79 +1,96 @@
-"""Converting and checking a notebook's parameters, with any error in one line."""
+"""The checked settings of a Python call, and the types that they are made of."""
 
-import json
 import os
-import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Annotated, Any, Self, TypeVar, get_args
 
+import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
-    TypeAdapter,
+    Field,
     ValidationError,
     ValidationInfo,
-    create_model,
     field_validator,
 )
 
 from mcl._names import unknown
-from mcl_lab.kinds import Location, Seed, as_list
 
 # The pages that are also Python calls, whose module holds their settings.
 OWN_FILES = {"own_data": "mcl_lab.tables.run", "own_images": "mcl_lab.images.run"}
-WHERE_IT_RUNS = {"n_jobs", "scheduler", "output_dir"}  # settings that change no result
-WORDS = {"true": True, "false": False, "none": None, "null": None}
+WHERE_IT_RUNS = {"n_jobs", "scheduler", "output_dir"}  # these change no result
 
 
-def _in_one_line(errors: ValidationError, name: str = "") -> ValueError:
-    error = errors.errors()[0]
-    name = name or (str(error["loc"][0]) if error["loc"] else "")
-    reason = error["msg"].removeprefix("Value error, ").rstrip(".")
-    return ValueError(
-        f"{name} = {error['input']!r}: {reason}." if name else f"{reason}."
-    )
-
-
-def typed_like(default: Any, value: Any, name: str) -> Any:
-    """The value of a parameter without an annotation, with the type of `default`."""
-    if isinstance(default, list) or (
-        default in (None, ...) and str(value).startswith("[")
-    ):
-        kinds = {type(item) for item in default} if isinstance(default, list) else set()
-        model = default[0] if len(kinds) == 1 else None
-        return [typed_like(model, item, name) for item in as_list(value)]
-    if isinstance(default, dict) and isinstance(value, str):
-        value = as_list(value)[0]
-    if isinstance(value, dict):
-        known = default if isinstance(default, dict) else {}
-        return {
-            key: typed_like(known.get(key), item, name) for key, item in value.items()
-        }
-    number = float | int
-    kind: Any = {bool: bool, int: number, float: number, str: str}.get(type(default))
-    if kind is not str and isinstance(value, str):
-        if value.lower() in WORDS:
-            value = WORDS[value.lower()]
-        else:
-            with suppress(
-                ValueError
-            ):  # as JSON reads it, so that 4 is whole and 007 is no number
-                value = json.loads(re.sub(r"^(-?)\.", r"\g<1>0.", value))
+def as_list(value: Any) -> Any:
+    """Read a list that arrives as text, as it does from a command line."""
+    if not isinstance(value, str):
+        return value if isinstance(value, list | tuple) else [value]
+    text = value if value.lstrip().startswith("[") else f"[{value}]"
     try:
-        return (
-            None if value is None else TypeAdapter(kind or Any).validate_python(value)
-        )
-    except ValidationError as errors:
-        raise _in_one_line(errors, name) from None
+        # BaseLoader leaves items as typed, so a grade called "no" or "01" stays itself.
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError:
+        problem = "expected a list such as [a, b]; quote items with odd signs"
+        raise ValueError(problem) from None
 
 
-def _as_typed(value: Any) -> Any:
-    """Each path as the text that a command line would give."""
+def _refuse(is_wrong: Callable[[Any], bool], message: str) -> AfterValidator:
+    def check(value: Any) -> Any:
+        if is_wrong(value):
+            raise ValueError(message.format(value))
+        return value
+
+    return AfterValidator(check)
+
+
+def _has_repeats(items: list[Any]) -> bool:
+    return len({str(item) for item in items}) < len(items)
+
+
+def _expanded(path: str) -> str:
+    return str(Path(path).expanduser()) if path else ""
+
+
+_DISTINCT = _refuse(_has_repeats, "an item is listed twice")
+_SOME_JOBS = _refuse(
+    lambda n_jobs: n_jobs == 0, "use a number of workers, or -1 for every core"
+)
+_FUNCTION = _refuse(
+    lambda name: name.endswith(".py"), "name the function too, as in {}:make"
+)
+
+Item = TypeVar("Item")
+Items = Annotated[list[Item], BeforeValidator(as_list), _DISTINCT]
+Some = Annotated[Items[Item], Field(min_length=1)]
+Count = Annotated[int, Field(ge=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Jobs = Annotated[int, _SOME_JOBS]
+Share = Annotated[float, Field(ge=0, le=1)]
+Crop = Annotated[float, Field(ge=0.01, le=1)]
+White = Annotated[float, Field(ge=0, le=1e30)]
+Location = Annotated[str, AfterValidator(_expanded)]
+MethodName = Annotated[Location, _FUNCTION]  # ours, or file.py:function
+
+
+def in_one_line(errors: ValidationError, name: str = "") -> ValueError:
+    """The first of pydantic's errors, as "name = value: reason"."""
+    error = errors.errors()[0]
+    if not name and error["loc"]:
+        name = str(error["loc"][0])
+    reason = error["msg"].removeprefix("Value error, ").rstrip(".")
+    if not name:
+        return ValueError(f"{reason}.")
+    return ValueError(f"{name} = {error['input']!r}: {reason}.")
+
+
+def paths_as_text(value: Any) -> Any:
+    """`value`, with each path as the text that a command line would give."""
     if isinstance(value, list | tuple):
-        return [_as_typed(item) for item in value]
+        return [paths_as_text(item) for item in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
@@ -99,20 +116,17 @@ class Settings(BaseModel):
         if strangers := [name for name in values if name not in cls.model_fields]:
             raise unknown("parameter", str(strangers[0]), cls.model_fields)
         try:
-            return cls(**{name: _as_typed(value) for name, value in values.items()})
+            return cls(**{name: paths_as_text(value) for name, value in values.items()})
         except ValidationError as errors:
-            raise _in_one_line(errors) from None
+            raise in_one_line(errors) from None
 
     def data_files(self) -> list[Path]:
         """The reader's files that a page of OWN_FILES will read."""
         return []
 
     def check(self) -> None:
-        """Refuse what a look at those files shows cannot work. The command calls this first."""
+        """Refuse what a look at those files shows cannot work, before any long work."""
 
 
-def settings_class(page: str, kinds: Mapping[str, Any]) -> type[Settings]:
-    """The settings of a notebook whose parameters are annotated with these `kinds`."""
-    base = import_module(OWN_FILES[page]).Settings if page in OWN_FILES else Settings
-    fields: dict[str, Any] = {name: (kind, ...) for name, kind in kinds.items()}
-    return create_model("Settings", __base__=base, **fields)
+def settings_class(page: str) -> type[Settings]:
+    return import_module(OWN_FILES[page]).Settings if page in OWN_FILES else Settings

@@ -1,71 +1,116 @@
-"""What every notebook asks of the lab: check its parameters, run its tasks, show and save."""
+"""What every notebook asks of the lab: check parameters, run tasks, show and save."""
 
-import ast
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import partial
-from itertools import product
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
+from typing import Any, NamedTuple
 
-import cloudpickle
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcl_lab import draft, page, records
+from mcl._names import unknown
+from mcl_lab import draft, history, page, records, stored_run
 from mcl_lab.comparisons import Comparison, as_records, as_table
 from mcl_lab.csv_output import write_csv
-from mcl_lab.parallel import as_finished
-from mcl_lab.resume import finished_tasks
-from mcl_lab.settings import Settings, settings_class
+from mcl_lab.earlier import as_today
+from mcl_lab.parameters import checked, is_plain
+from mcl_lab.resume import FinishedTasks
+from mcl_lab.settings import Settings
+from mcl_lab.sweep import sweep
 
 
-def _one_case(function: bytes, case: dict[str, Any]) -> pd.DataFrame:
-    # Each task unpacks its own copy of all that the function uses, so none can disturb another.
-    return pd.DataFrame(cloudpickle.loads(function)(**case)).assign(**case)
+class _Made(NamedTuple):
+    """What had been saved and compared when a cell first called `map`."""
+
+    execution: int  # of that cell
+    tables: set[str]
+    comparisons: set[str]
 
 
 class Study:
-    """A page of the book with its checked parameters, which are the attributes of `settings`."""
+    """A run of a notebook, as :func:`start` returns it."""
 
-    def __init__(self, settings: Settings, name: str = "") -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        name: str = "",
+        namespace: dict[str, Any] | None = None,
+        parameters: Iterable[str] = (),
+    ) -> None:
         self.name, self.settings = name, settings
-        self._saved: dict[str, pd.DataFrame | str] = {}
         self.comparisons: dict[str, Sequence[Comparison]] = {}
+        self._namespace = namespace or {}
         self._numbers: dict[str, dict[str, int]] = {"Figure": {}, "Table": {}}
+        self._saved: dict[str, pd.DataFrame | str] = {}
+        self._made_before: dict[str, _Made] = {}  # by cell
+        self._n_maps = 0
+        self._at_start = {key: self._namespace[key] for key in parameters}
+        self._at_map: dict[str, Any] = {}  # the parameters of the latest `map`
+        self._behind: dict[str, dict[str, Any]] = {}  # those of each saved table
+
+    def _parameters(self) -> dict[str, Any]:
+        """The parameters as they stand now, since a later cell may have set one."""
+        values = dict(self._at_start)
+        for name in values:
+            if is_plain(now := self._namespace.get(name, ...)):
+                values[name] = now
+        return deepcopy(checked(self.name, values, values)[0])
+
+    def _forget_since_this_cell(self) -> None:
+        """If a reader runs a loop again, all that came after it is out of date."""
+        cell, execution = history.current_cell(self._namespace)
+        now = _Made(execution, set(self._saved), set(self.comparisons))
+        before = self._made_before.setdefault(cell, now)
+        if before.execution == execution or not history.is_live():
+            return
+        self._made_before[cell] = before._replace(execution=execution)
+        for name in now.tables - before.tables:
+            del self._saved[name], self._behind[name]
+        for name in now.comparisons - before.comparisons:
+            del self.comparisons[name]
 
     def map(self, function: Callable[..., Any], **axes: Iterable[Any]) -> pd.DataFrame:
-        """Call a function on every combination of values, on `n_jobs` workers or the `scheduler`.
+        """Call a function on every combination of values, and stack its rows.
+
+        The calls run on `n_jobs` workers, or on the `scheduler`. The first few try
+        every value of every axis, so that a bad value fails early.
 
         Parameters
         ----------
         function : callable
-            Takes one value of each axis, by name. Returns a DataFrame, or a list of rows as dicts.
+            Takes one value of each axis, by name. Returns a DataFrame, or a list of
+            rows as dicts.
         **axes : iterable
-            The values of each argument.
+            The values of each argument. A dict gives its keys.
 
         Returns
         -------
         DataFrame
             All the rows, with a column for each axis. The last axis varies fastest.
         """
-        cases = [
-            dict(zip(axes, values, strict=True)) for values in product(*axes.values())
-        ]
-        finished, packed = finished_tasks(function), cloudpickle.dumps(function)
-        tables, tasks = {}, {}
-        for number, case in enumerate(cases):
-            try:
-                tables[number] = finished(case)
-            except LookupError:
-                tasks[number] = partial(_one_case, packed, case)
-        where = (
-            getattr(self.settings, "n_jobs", 1),
-            getattr(self.settings, "scheduler", ""),
-        )
-        for number, table in as_finished(tasks, *where):
-            tables[number] = finished(cases[number], table)
-        return pd.concat(
-            [tables[number] for number in sorted(tables)], ignore_index=True
-        )
+        values = self._parameters()
+        where = values.get("n_jobs", 1), values.get("scheduler", "")
+        self._n_maps += 1
+        rows = sweep(function, axes, FinishedTasks(self._n_maps), *where)
+        self._forget_since_this_cell()
+        self._at_map = values
+        return rows
+
+    def read_run(self, page: str, run: str = "") -> stored_run.StoredRun:
+        """Open a finished run of one of the book's experiments.
+
+        Parameters
+        ----------
+        page : str
+            The experiment, such as "table1".
+        run : str, default=""
+            The run's folder. Empty is the book's own run.
+
+        Returns
+        -------
+        StoredRun
+            Has `folder`, `parameters`, `is_books`, and `table(name)` for a CSV file.
+        """
+        return stored_run.read_run(page, run)
 
     def numbered(self, kind: str, name: str, caption: str) -> str:
         """Put "Figure 2." or "Table 1." before a caption. A name keeps its number."""
@@ -123,55 +168,58 @@ class Study:
                 self.comparisons[name] = item
                 data = data or "comparisons"
                 self.show(name, caption, as_table(item), data=data, folded=folded)
+                if self._saved:  # the loop's results are saved before they are compared
+                    self.save()
+            case []:
+                self.comparisons.pop(name, None)
             case str() if item:
                 page.say(item)
             case [str(), *_]:
                 page.say(*item)
 
     def save(self, **tables: pd.DataFrame | str) -> None:
-        """Write tables into `output_dir`, if that is set, with the comparisons shown so far.
+        """Write tables into `output_dir`, if that is set, with the parameters.
+
+        A later call adds to the earlier ones. Comparisons that are shown, before or
+        after, go into comparisons.csv.
 
         Parameters
         ----------
         **tables : DataFrame or str
             A DataFrame becomes NAME.csv, and LaTeX becomes NAME.tex.
         """
+        now = self._parameters()
+        self._saved |= deepcopy(tables)
+        self._behind |= dict.fromkeys(tables, self._at_map or now)
+        used = self._behind.get("results") or next(iter(self._behind.values()), now)
+        used = {name: value for name, value in used.items() if is_plain(value)}
+        used.pop("output_dir", None)
+        if draft.folder:
+            draft.write_note(draft.folder, draft.USED, used)
+
+        files = dict(self._saved)
         if any(self.comparisons.values()):
-            self._saved["comparisons"] = as_records(self.comparisons)
-        self._saved |= tables
-        with records.saving(self.name, self.settings) as folder:
-            if not folder:
-                return
-            for name, table in self._saved.items():
+            files.setdefault("comparisons", as_records(self.comparisons))
+        output_dir = now.get("output_dir", "")
+        settings = self.settings.model_copy(update={"output_dir": output_dir})
+        if not output_dir:
+            return
+        edited = not draft.folder and history.is_edited(self.name, self._namespace)
+        with records.saving(self.name, settings, used, edited=edited) as folder:
+            assert folder
+            for name, table in files.items():
                 if isinstance(table, str):
-                    (folder / f"{name}.tex").write_text(
-                        table, encoding="utf-8", newline="\n"
-                    )
+                    tex = folder / f"{name}.tex"
+                    tex.write_text(table, encoding="utf-8", newline="\n")
                 else:
                     write_csv(table, folder / f"{name}.csv")
 
 
-def _assigned(cell: str) -> set[str]:
-    names = [node for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name)]
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
-
-
-def _mistyped(namespace: Mapping[str, Any], known: Collection[str]) -> list[str]:
-    """The names that papermill was given, and that the notebook lacks.
-
-    papermill only warns of them, and sets them in a second cell. That has no comments, which
-    tells it from the reader's own cell, edited and run again.
-    """
-    cells = [
-        cell for cell in namespace.get("In", []) if cell.startswith("# Parameters")
-    ]
-    if len(cells) != 2 or "  # " in cells[1]:
-        return []
-    return sorted(_assigned(cells[1]) - _assigned(cells[0]) - set(known))
-
-
 def start(name: str, namespace: dict[str, Any]) -> Study:
-    """Check a notebook's parameters against their annotations, and return its study.
+    """Check a notebook's parameters, and return its study.
+
+    The parameters are the plain assignments of the cell that sets `output_dir`. Each
+    takes the type of its default.
 
     Parameters
     ----------
@@ -185,18 +233,17 @@ def start(name: str, namespace: dict[str, Any]) -> Study:
     Study
     """
     page.use_style()
-    # Python 3.14 keeps a cell's annotations only as text, under `from __future__`.
-    kinds = {
-        key: eval(kind, namespace) if isinstance(kind, str) else kind
-        for key, kind in namespace.get("__annotations__", {}).items()
-        if key in namespace
-    }
-    model = settings_class(name, kinds)
-    names = [key for key in model.model_fields if key in namespace]
-    settings = model.parse(
-        {key: namespace[key] for key in names + _mistyped(namespace, names)}
-    )
-    namespace.update({key: getattr(settings, key) for key in names})
-    draft.folder = draft.around(settings.output_dir)
+    draft.join()
+    defaults, injected, _ = history.of(namespace)
+    given = as_today(name, defaults, injected)
+    strangers = [key for key in given if key not in {*defaults, "output_dir"}]
+    if strangers and not history.is_live():  # of which papermill only warns
+        raise unknown("parameter", strangers[0], defaults)
+    namespace.update({key: given[key] for key in given.keys() - injected.keys()})
+
+    defaults = {key: defaults.get(key, ...) for key in defaults | given}
+    defaults = {key: value for key, value in defaults.items() if key in namespace}
+    values, settings = checked(name, defaults, {k: namespace[k] for k in defaults})
+    namespace.update(values)
     draft.note_inputs(settings.data_files())
-    return Study(settings, name)
+    return Study(settings, name, namespace, defaults)

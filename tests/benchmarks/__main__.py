@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 
 FOLDER = root() / "book/benchmarks"
 PARTS = [

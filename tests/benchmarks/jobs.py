@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from mcl_lab.runner.sources import notebooks, root
+from mcl_lab.sources import notebooks, root
 from tests.runner.commands import BIN
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from mcl_lab.cli import main
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 from tests.datasets.make_findings import findings
 
 ROWS = 100_000

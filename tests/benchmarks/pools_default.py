@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 
 
 def measure():

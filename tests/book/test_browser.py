@@ -17,7 +17,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from mcl_lab.runner import explorers
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 from tests.runner.commands import BIN
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")

@@ -8,8 +8,9 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
+from mcl_lab import sources
 from mcl_lab.cli import main
-from mcl_lab.runner import edition, execute, sources
+from mcl_lab.runner import edition, stored
 from tests.runner.commands import BIN, contents, write_notebook
 
 pytestmark = pytest.mark.long
@@ -100,7 +101,7 @@ def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch)
 def test_one_file_of_parameters_rebuilds_the_book_and_leaves_its_sources(
     book, tmp_path
 ):
-    execute.refresh(write_page(book, SAVES))
+    stored.refresh(write_page(book, SAVES))
     before, site = contents(book), tmp_path / "site"
     (tmp_path / "lecture.yml").write_text("mine:\n  n: 1000\n")
     assert main(["build", "-f", str(tmp_path / "lecture.yml"), "-o", str(site)]) == 0

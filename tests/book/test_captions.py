@@ -8,8 +8,8 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from mcl_lab import page
-from mcl_lab.runner import sources, standalone
+from mcl_lab import page, sources
+from mcl_lab.runner import standalone
 from mcl_lab.study import Study
 
 TABLE = pd.DataFrame({"error": [0.25]}, index=["batch"])

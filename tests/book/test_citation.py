@@ -3,7 +3,7 @@ import pybtex.database
 import yaml
 
 import mcl
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 
 BIBTEX = root() / "book/references.bib"
 

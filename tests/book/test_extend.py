@@ -6,8 +6,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
-from mcl_lab.runner import sources
-from mcl_lab.runner.sources import root
+from mcl_lab import sources
+from mcl_lab.sources import root
 from tests.pages import run_page, variables
 
 PAGE = (root() / "book/extend.md").read_text(encoding="utf-8")

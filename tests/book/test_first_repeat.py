@@ -6,7 +6,7 @@ A task is seeded by what it is, so its rows do not depend on how many repeats ru
 import pandas as pd
 import pytest
 
-from mcl_lab.runner import sources
+from mcl_lab import sources
 from tests.pages import write_tables
 from tests.plugin import DOWNLOADS, STUDIES, skip_without
 

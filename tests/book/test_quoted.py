@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 
-from mcl_lab.runner import sources
+from mcl_lab import sources
 
 ROOT = sources.root()
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"

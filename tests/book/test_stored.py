@@ -6,7 +6,8 @@ import sys
 import nbformat
 import pytest
 
-from mcl_lab.runner import execute, sources
+from mcl_lab import sources
+from mcl_lab.runner import execute, stored
 from mcl_lab.runner.parameters import plan
 from mcl_lab.settings import OWN_FILES, settings_class
 
@@ -27,13 +28,13 @@ def test_a_notebook_is_in_the_contents_and_its_findings_are_for_its_code(name):
 
 @pytest.mark.parametrize("name", OWN_FILES)
 def test_a_tools_page_shows_the_defaults_of_its_python_call(name):
-    defaults = settings_class(name, {})().model_dump(exclude={"output_dir"})
+    defaults = settings_class(name)().model_dump(exclude={"output_dir"})
     assert plan(name, {}).values == defaults
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
-    assert sources.is_current(ROOT / f"notebooks/{name}.py"), "run `mcl run --all`"
+    assert stored.is_current(ROOT / f"notebooks/{name}.py"), "run `mcl run --all`"
     cells = [
         c
         for c in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
@@ -82,10 +83,10 @@ def test_nbval_fails_when_an_algorithm_changes(tmp_path):
 def test_the_figures_of_the_prose_pages_are_the_stored_ones():
     for figure in (ROOT / "book").glob("*.png"):
         name = figure.name.partition("-")[0]
-        stored = execute.figures(
+        figures = execute.figures(
             name, nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4)
         )
-        assert figure.read_bytes() == stored[figure.stem]
+        assert figure.read_bytes() == figures[figure.stem]
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -16,7 +16,7 @@ from mcl_lab.images import embedding, naming
 from mcl_lab.images import run as own_images
 from mcl_lab.images.model import Look
 from mcl_lab.images.show import named
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 from tests.image_folders import empty_cache, small_example  # noqa: F401
 from tests.pages import run_page
 from tests.samples import few_labels

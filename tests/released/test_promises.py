@@ -14,10 +14,10 @@ import pandas as pd
 import pytest
 
 from mcl.datasets import shipped
+from mcl_lab import sources
 from mcl_lab.cli import main
 from mcl_lab.images.example import write_example
 from mcl_lab.records import read_record
-from mcl_lab.runner import sources
 from mcl_lab.runner.parameters import from_file, plan
 from tests.image_folders import empty_cache  # noqa: F401
 from tests.pages import write_tables

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from mcl_lab import sources
+
 BIN = Path(sys.executable).parent
 SMALL = {"repeats": 1, "n_jobs": 1}
 THREE_TAXA = {"taxa": "[alnus, picea, Fagus]"}
@@ -25,9 +27,24 @@ def contents(folder):
     }
 
 
-def write_notebook(path, parameters, *cells):
+def write_notebook(path, parameters, *cells, stamp=False):
+    """With `stamp`, it has findings for its code, as a study of the book has."""
     text = f'# %% [markdown]\n# # Mine\n\n# %% tags=["parameters"]\n{parameters}\n'
-    path.write_text(
-        text + "".join(f"\n# %%\n{cell}\n" for cell in cells), encoding="utf-8"
-    )
+    text += "".join(f"\n# %%\n{cell}\n" for cell in cells)
+    path.write_text(text, encoding="utf-8")
+    if stamp:
+        checksum = sources.checksum(sources.read_source(path))
+        header = f"# ---\n# jupyter:\n#   findings_for: {checksum}\n# ---\n\n"
+        findings = '\n# %% [markdown] tags=["findings"]\n# It doubles.\n'
+        path.write_text(header + text + findings, encoding="utf-8")
     return path
+
+
+def small_book(folder, *names):
+    """Make `folder` a copy of the book that lists these notebooks, and lacks them."""
+    (folder / "book/_ext").mkdir(parents=True)
+    (folder / "book/_ext/mcl_book.py").touch()
+    (folder / "notebooks").mkdir()
+    chapters = "".join(f"- file: notebooks/{name}\n" for name in names)
+    (folder / "_toc.yml").write_text(f"chapters:\n{chapters}")
+    return folder

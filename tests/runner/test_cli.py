@@ -14,8 +14,9 @@ import yaml
 from bs4 import BeautifulSoup
 
 from mcl.datasets import shipped
+from mcl_lab import sources
 from mcl_lab.cli import main
-from mcl_lab.runner import execute, sources
+from mcl_lab.runner import stored
 from tests.runner.commands import (
     BIN,
     SMALL,
@@ -94,7 +95,7 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
 def test_a_renamed_copy_replays_the_parameters_to_the_same_results(finished, tmp_path):
     text = sources.locate("pollen").read_text(encoding="utf-8")
     (tmp_path / "copy.py").write_text(
-        text.replace("Seed = 0", 'Seed = int("0")'), "utf-8"
+        text.replace("\nseed = 0", '\nseed = int("0")'), "utf-8"
     )
     assert (
         main(
@@ -214,17 +215,19 @@ def test_a_failed_interrupted_or_killed_run_leaves_earlier_results_whole(
 def test_a_refresh_stores_the_notebook_and_its_tables_alone(mine, tmp_path):
     (tmp_path / "notebooks").mkdir()
     source = mine.replace(tmp_path / "notebooks/mine.py")
-    execute.refresh(source)
-    assert sources.is_current(source)
-    assert contents(tmp_path / "book") == {"results/mine/results.csv": b"share\n0.5"}
+    stored.refresh(source)
+    assert stored.is_current(source)
+    files = contents(tmp_path / "book/results/mine")
+    assert files.keys() == {"results.csv", "parameters.yml"}
+    assert files["results.csv"] == b"share\n0.5"
 
 
 def test_plain_papermill(tmp_path):
     def papermill(**parameters):
-        stored = sources.root() / "notebooks/pollen.ipynb"
+        notebook = sources.root() / "notebooks/pollen.ipynb"
         command = [
             BIN / "papermill",
-            stored,
+            notebook,
             tmp_path / "out.ipynb",
             *flags(**parameters),
         ]
@@ -266,7 +269,7 @@ def test_a_readers_text_stays_text(tmp_path):
 @pytest.mark.long
 def test_init_copies_the_book_and_never_overwrites(tmp_path):
     assert main(["init", str(tmp_path)]) == 0
-    assert sources.is_current(tmp_path / "notebooks/table1.py")
+    assert stored.is_current(tmp_path / "notebooks/table1.py")
     assert main(["init", str(tmp_path)]) == 1
 
 

@@ -15,9 +15,9 @@ import mcl_lab
 from mcl_lab import folders, records
 from mcl_lab.cli import main
 from mcl_lab.csv_output import write_csv
+from mcl_lab.parameters import typed_like
 from mcl_lab.runner.parameters import from_file
 from mcl_lab.runner.runs import as_command
-from mcl_lab.settings import typed_like
 from mcl_lab.tables.model import TableModel
 from tests.runner.commands import contents
 

@@ -6,11 +6,12 @@ import jupytext
 import pytest
 import yaml
 
-import mcl_lab
+from mcl_lab import sources
+from mcl_lab.assignments import declared
 from mcl_lab.cli import main
-from mcl_lab.kinds import Count
+from mcl_lab.earlier import as_today
 from mcl_lab.records import read_parameters
-from mcl_lab.runner import edition, runs, sources
+from mcl_lab.runner import edition, runs
 from mcl_lab.runner.parameters import as_typed, plan
 from tests.pages import definitions
 from tests.runner.commands import arguments, write_notebook
@@ -80,7 +81,6 @@ def test_quick_commands_load_no_numerical_library(command, tmp_path):
         ("pollen", {"n_jobs": 0}, "-1 for every core"),
         ("pollen", {"labels_per_class": "[15, 15]"}, "listed twice"),
         ("pollen", {"labels_per_class": "[15"}, "expected a list"),
-        ("pollen", {"selection": "best"}, "most_confident"),
         ("pollen", {"output_dir": "here"}, "with -o"),
         ("table1", {"methods": "mine.py"}, "name the function too"),
         ("table1", {"pairs": "[]"}, "at least 1"),
@@ -140,14 +140,10 @@ def test_jupytext_gives_papermill_a_kernel(name):
 
 
 def test_text_is_converted_to_each_parameters_type():
-    settings = plan(
-        "pollen", {"C": "1e-3", "joint_view": "false", "labels_per_class": "5"}
-    ).settings
-    assert (settings.C, settings.joint_view, settings.labels_per_class) == (
-        0.001,
-        False,
-        [5],
-    )
+    typed = {"C": "1e-3", "joint_view": "false", "labels_per_class": "5"}
+    assert plan("pollen", typed).changed == {"C": 0.001, "labels_per_class": [5]}
+    assert plan("table1", {"svm_c": "[0.5, 2]"}).changed == {"svm_c": [0.5, 2]}
+    assert plan("choices", {"taxa": "[1, no]"}).changed == {"taxa": ["1", "no"]}
     assert plan("own_data", {"grades": "[no, yes, 01]"}).settings.grades == [
         "no",
         "yes",
@@ -241,7 +237,7 @@ def test_a_readers_parameters_are_checked(mine, changes, message):
 @pytest.mark.parametrize("suffix", [".py", ".ipynb"])
 def test_a_renamed_copy_keeps_its_checks_and_may_add_a_parameter(suffix, tmp_path):
     text = sources.locate("pollen").read_text(encoding="utf-8")
-    text = text.replace("\nrounds:", "\ncolour = 'red'\nsize: Mine = 1\nrounds:")
+    text = text.replace("\nrounds =", "\ncolour = 'red'\nsize: Mine = 1\nrounds =")
     copy = tmp_path / f"my copy{suffix}"
     jupytext.write(jupytext.reads(text, "py:percent"), copy)
     job = plan(str(copy), {"rounds": "2", "colour": "blue", "size": "3"})
@@ -319,23 +315,6 @@ def test_a_pages_command_has_only_the_quotes_that_it_needs_and_gives_the_same_va
     )
 
 
-@pytest.mark.slow
-def test_a_parameters_cell_may_be_edited_and_run_again_but_papermill_may_not_add_a_name():
-    cell = "# Parameters\nseed = 0  # fixes every draw"
-    namespace = {"seed": 0, "mine": 1}
-    for edited in (f"{cell}\nmine = 1", f"{cell}\nmine = 1  # my own"):
-        assert (
-            mcl_lab.start(
-                "co_training", namespace | {"In": [cell, edited]}
-            ).settings.seed
-            == 0
-        )
-    with pytest.raises(ValueError, match="Unknown parameter 'mine'"):
-        mcl_lab.start(
-            "co_training", namespace | {"In": [cell, "# Parameters\nmine = 1"]}
-        )
-
-
 def test_the_number_of_workers_changes_no_page():
     assert edition.plans({"n_jobs": "1"}) == {}
     assert not plan("pollen", {"n_jobs": "1"}).changes_results
@@ -348,7 +327,7 @@ def test_the_number_of_workers_changes_no_page():
 def test_no_penalty_has_one_spelling(spelling):
     assert plan("pollen", {"C": spelling}).changed == {}
     assert plan("dependence", {"penalties": [1, spelling]}).changed == {
-        "penalties": [1, "inf"]
+        "penalties": [1, float("inf")]
     }
 
 
@@ -364,7 +343,7 @@ def test_only_a_whole_earlier_file_keeps_the_earlier_learner():
 def test_an_earlier_file_is_known_after_its_page_has_gained_more_parameters(tmp_path):
     text = sources.locate("pollen").read_text(encoding="utf-8")
     (tmp_path / "later.py").write_text(
-        text.replace("\nrounds:", "\nnew = 1\nrounds:"), "utf-8"
+        text.replace("\nrounds =", "\nnew = 1\nrounds ="), "utf-8"
     )
     for release in ("f8b3010", "80aa211"):
         values = read_parameters(
@@ -383,8 +362,15 @@ def test_an_earlier_table_run_keeps_independent_parts():
     assert plan("own_data", plan("own_data", {}).values).changed == {}
 
 
-def test_annotations_that_are_kept_as_text_are_checked_too():
-    namespace = {"__annotations__": {"n": "Count"}, "Count": Count, "n": "2"}
-    assert mcl_lab.start("mine", namespace).settings.n == namespace["n"] == 2
-    with pytest.raises(ValueError, match="n = 0"):
-        mcl_lab.start("mine", namespace | {"n": 0})
+def test_a_parameter_that_has_gone_is_dropped_from_a_whole_earlier_file_alone():
+    file = sources.root() / "tests/released/80aa211/pollen/parameters.yml"
+    earlier = read_parameters(file)
+    names = earlier.keys() - {"second_seed"}
+    assert as_today("pollen", names, earlier).keys() == names
+    assert "second_seed" in as_today("pollen", names, {"second_seed": "true"})
+
+
+def test_a_meaning_stands_beside_its_parameter_or_above_it():
+    cell = "# The model\n# how far, in\n# steps\nC = float('inf')\nn = [\n1]  # rows"
+    found = {name: parameter[:2] for name, parameter in declared(cell).items()}
+    assert found == {"C": (float("inf"), "how far, in steps"), "n": ([1], "rows")}

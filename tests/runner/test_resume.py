@@ -1,107 +1,64 @@
-"""A run that was cut short computes only what is left, and only from what it is now given."""
+"""Only an unedited notebook of the book goes on where a failed run stopped."""
 
-import os
-import shutil
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import pandas as pd
-import psutil
 import pytest
 
-from mcl_lab import draft
+from mcl_lab import sources
 from mcl_lab.cli import main
-from mcl_lab.settings import Settings
-from mcl_lab.study import Study
-from tests.runner.commands import BIN, arguments, contents, write_notebook
+from mcl_lab.runner import runs
+from mcl_lab.runner.parameters import plan
+from tests.runner.commands import arguments, contents, small_book, write_notebook
 
-PARAMETERS = "factor: int = 2\nn_jobs: int = 1\noutput_dir = ''"
+PARAMETERS = "factor = 2\nmethod = ''\nn_jobs = 1\noutput_dir = ''"
 EXPERIMENT = """\
-import os, time
+import os, pathlib
 import mcl_lab
 study = mcl_lab.start("mine", globals())
+mcl_lab.draft.note_inputs([pathlib.Path("offset.txt")])
 offset = int(open("offset.txt").read())
-
-class Scaler:
-    def scale(self, n):
-        return factor * n + offset
 
 def task(n):
     open(f"started/{n}", "w").close()
-    while n == 3 and os.listdir("hold"):
-        time.sleep(0.05)
-    return [{"value": Scaler().scale(n)}]
+    if n == 3 and os.path.exists("kill"):
+        os._exit(1)
+    return [{"value": factor * n + offset}]
 
 study.save(results=study.map(task, n=range(5)))"""
 
 
-def started():
-    """The tasks that have begun since this was last asked."""
-    files = sorted(Path("started").iterdir())
-    return [int(file.name) for file in files if not file.unlink()]
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    monkeypatch.chdir(small_book(tmp_path, "mine"))
+    return write_notebook(Path("notebooks/mine.py"), PARAMETERS, EXPERIMENT, stamp=True)
 
 
 @pytest.mark.long
-@pytest.mark.skipif(os.name == "nt", reason="kills a process group")
-def test_a_killed_run_resumes_unless_something_has_changed(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for folder in ("started", "hold"):
-        Path(folder).mkdir()
-    Path("offset.txt").write_text("0")
-    write_notebook(Path("mine.py"), PARAMETERS, EXPERIMENT)
-    Path("hold/on").touch()
-    with subprocess.Popen([BIN / "mcl", *arguments("mine.py", "killed")]) as process:
-        while not Path("started/3").exists() and process.poll() is None:
-            time.sleep(0.05)
-        family = psutil.Process(process.pid).children(recursive=True)
-        for member in [process, *family]:
-            member.send_signal(signal.SIGKILL)
-    Path("hold/on").unlink()
-    assert started() == [0, 1, 2, 3]
+def test_a_killed_run_computes_only_the_rest_unless_its_data_have_changed(source):
+    def started(offset):
+        """Run the notebook, and return the tasks that it began."""
+        Path("started").mkdir(exist_ok=True)
+        Path("offset.txt").write_text(str(offset))
+        assert main(arguments("mine", "out")) == Path("kill").exists()
+        files = sorted(Path("started").iterdir())
+        return [int(file.name) for file in files if not file.unlink()]
 
-    def rerun(**parameters):
-        out = shutil.copytree("killed", f"out-{time.monotonic_ns()}")
-        assert main(arguments("mine.py", out, **parameters)) == 0
-        assert not [name for name in contents(Path(out)) if name.startswith(".")]
-        return started(), pd.read_csv(f"{out}/results.csv").value.tolist()
-
-    everything = [0, 1, 2, 3, 4]
-    assert rerun() == rerun(n_jobs=2) == ([3, 4], [0, 2, 4, 6, 8])
-    assert rerun(factor=3) == (everything, [0, 3, 6, 9, 12])
-    Path("offset.txt").write_text("1")
-    assert rerun() == (everything, [1, 3, 5, 7, 9])
-    Path("offset.txt").write_text("0")
-    write_notebook(
-        Path("mine.py"), PARAMETERS, EXPERIMENT.replace("+ offset", "- offset")
-    )
-    assert rerun()[0] == everything
+    Path("kill").touch()
+    assert started(0) == started(100) == [0, 1, 2, 3]
+    Path("kill").unlink()
+    assert started(100) == [3, 4]
+    assert pd.read_csv("out/results.csv").value.tolist() == [100, 102, 104, 106, 108]
+    assert not [name for name in contents(Path("out")) if name.startswith(".")]
 
 
-def test_a_file_that_a_task_names_is_part_of_its_key(tmp_path, monkeypatch):
-    data, folder = tmp_path / "data.txt", tmp_path / "draft"
-    folder.mkdir()
-    (folder / draft.IDENTITY).write_text("a run")
-    monkeypatch.setattr(draft, "folder", folder)
+def test_only_the_books_own_code_has_an_identity(source):
+    def identity(name="mine", **changes):
+        job = plan(name, changes)
+        return runs._identity(name, job, sources.checksum(job.notebook))
 
-    def values():
-        table = Study(Settings()).map(
-            lambda n: [(data.read_text(), time.monotonic_ns())], n=[0]
-        )
-        return table.iloc[0].tolist()
-
-    data.write_text("first")
-    assert values() == values()
-    data.write_text("second")
-    assert values()[0] == "second"
-    (folder / draft.IDENTITY).unlink()  # as under nbval, papermill or JupyterLab
-    assert values() != values()
-
-
-def test_a_task_cannot_change_what_the_next_one_sees():
-    seen = []
-    table = Study(Settings()).map(
-        lambda n: [{"before": len(seen), "": seen.append(n)}], n=range(3)
-    )
-    assert table.before.tolist() == [0, 0, 0] and table.n.tolist() == [0, 1, 2]
+    assert identity() and identity() == identity(n_jobs="2") != identity(factor="3")
+    assert not identity(method="own.py:make")
+    assert not identity(str(source))
+    source.write_text(source.read_text().replace("+ offset", "- offset"))
+    assert not identity()

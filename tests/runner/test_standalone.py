@@ -5,7 +5,8 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from mcl_lab.runner import sources, standalone
+from mcl_lab import sources
+from mcl_lab.runner import standalone
 
 
 def render(notebook, source, about=""):

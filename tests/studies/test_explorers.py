@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from mcl_lab.runner import explorers
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 
 RESULTS = root() / "book/results"
 

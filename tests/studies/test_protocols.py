@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from mcl_lab.runner.parameters import plan
-from mcl_lab.runner.sources import locate, read_source, root
+from mcl_lab.sources import locate, read_source, root
 from mcl_lab.studies import paper_b, published
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables.contest import BASELINES, Contest, make_folds

@@ -105,6 +105,7 @@ def test_what_cannot_work_is_named(own, changes, message, tmp_path, monkeypatch)
 def test_a_run_records_the_readers_files(own, tmp_path, monkeypatch):
     monkeypatch.setattr(draft, "folder", None)  # and so again afterwards
     (folder := tmp_path / f"{draft.DRAFT}x").mkdir()
+    monkeypatch.setenv(draft.VARIABLE, str(folder))
     definitions("table1", **own, output_dir=str(folder / "new"))
     assert list(draft.inputs(folder)) == [
         str(tmp_path / f) for f in ("Red-wine_1.csv", "mine.py")

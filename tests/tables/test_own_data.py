@@ -13,7 +13,7 @@ import pytest
 import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.cli import main
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 from mcl_lab.tables import contest
 from mcl_lab.tables import part_checks as own_data_parts
 from mcl_lab.tables import run as own_data

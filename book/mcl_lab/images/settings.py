@@ -13,7 +13,7 @@ from mcl_lab.images.feature_sets import GREY
 from mcl_lab.images.image_file import ImageReading
 from mcl_lab.images.image_folder import Listing, list_folder
 from mcl_lab.images.slides import MOST_ASKED
-from mcl_lab.kinds import Crop, Items, Location, Share, White
+from mcl_lab.settings import Crop, Items, Location, Share, White
 from mcl_lab.settings import Settings as BaseSettings
 
 ToLabel = Annotated[int, Field(ge=0, le=MOST_ASKED)]

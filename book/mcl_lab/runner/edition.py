@@ -12,8 +12,9 @@ import jupytext
 import yaml
 
 from mcl._names import unknown
-from mcl_lab import draft, records
-from mcl_lab.runner import execute, sources
+from mcl_lab import draft, records, sources
+from mcl_lab.assignments import as_code, declared
+from mcl_lab.runner import execute, stored
 from mcl_lab.runner.parameters import Plan, as_text, plan
 from mcl_lab.settings import WHERE_IT_RUNS
 
@@ -22,20 +23,20 @@ NAME = "the book"  # in provenance.yml, where a run has its notebook's name
 
 def plans(changes: Mapping[str, Any]) -> dict[str, Plan]:
     """A key is a notebook, with its parameters below it, or a parameter of all that have it."""
-    declared = {name: sources.describe(name)[1] for name in sources.notebooks()}
-    parameters = sorted({key for keys in declared.values() for key in keys})
+    of_page = {name: sources.describe(name)[1] for name in sources.notebooks()}
+    parameters = sorted({key for keys in of_page.values() for key in keys})
     sections = {
-        k: v for k, v in changes.items() if k in declared and isinstance(v, dict)
+        k: v for k, v in changes.items() if k in of_page and isinstance(v, dict)
     }
     shared = {key: value for key, value in changes.items() if key not in sections}
     for key in shared.keys() - parameters:
-        if key in declared:
+        if key in of_page:
             raise ValueError(
                 f"Put the parameters of {key} on indented lines below `{key}:`."
             )
-        raise unknown("notebook or parameter", key, [*declared, *parameters])
+        raise unknown("notebook or parameter", key, [*of_page, *parameters])
     jobs = {}
-    for name, keys in declared.items():
+    for name, keys in of_page.items():
         own = {
             key: value for key, value in shared.items() if key in keys
         } | sections.get(name, {})
@@ -53,12 +54,10 @@ def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
     notebook = jupytext.read(source)
     cell = next(cell for cell in notebook.cells if sources.has_tag(cell, "parameters"))
     lines = cell.source.split("\n")
-    for key, parameter in reversed(sources.declared(cell.source).items()):
+    for key, parameter in reversed(declared(cell.source).items()):
         if key in values:
-            target = f"{key}: {parameter.kind}" if parameter.kind else key
-            lines[parameter.lines] = [
-                f"{target} = {values[key]!r}  # {parameter.meaning}"
-            ]
+            comment = f"  # {parameter.meaning}" if parameter.meaning else ""
+            lines[parameter.lines] = [f"{key} = {as_code(values[key])}{comment}"]
     cell.source = "\n".join(lines)
     jupytext.write(notebook, source)
 
@@ -98,14 +97,13 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         ) in jobs.values():  # so that no notebook runs before all have been checked
             execute.rehearse(job.source, job.changed | {"output_dir": str(new)})
         for name, values in changed.items():
-            print(f"Running {name}", file=sys.stderr)
             set_defaults(copy / f"notebooks/{name}.py", values)
-            workers = {
-                key: value
-                for key, value in jobs[name].changed.items()
-                if key not in values
-            }
-            execute.refresh(copy / f"notebooks/{name}.py", **workers)
+        for source in sources.in_contents(copy):
+            if not stored.is_current(source):
+                print(f"Running {source.stem}", file=sys.stderr)
+                given = jobs[source.stem].changed if source.stem in jobs else {}
+                workers = {key: given[key] for key in given.keys() & WHERE_IT_RUNS}
+                stored.refresh(source, **workers)
         if changed:
             _announce(copy / "_config.yml", changed)
         sphinx = [
@@ -118,9 +116,7 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         ):
             raise RuntimeError("jupyter-book could not build the site.")
         shutil.copytree(copy / "_build/html", new, dirs_exist_ok=True)
-        notebooks = [
-            sources.read_source(path) for path in sorted(copy.glob("notebooks/*.py"))
-        ]
+        notebooks = [sources.read_source(path) for path in sources.in_contents(copy)]
         code = draft.code_checksum(*map(sources.checksum, notebooks))
         records.write_records(
             new, changed, draft.inputs(new.parent), notebook=NAME, code=code

@@ -15,15 +15,8 @@ from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
 from traitlets.config import Config
 
-from mcl_lab import folders
-from mcl_lab.runner.sources import (
-    FINDINGS,
-    INJECTED,
-    is_edited,
-    page_started,
-    read_source,
-    without,
-)
+from mcl_lab import draft
+from mcl_lab.sources import page_started, read_source
 
 TABLES = (".csv", ".tex")
 ENCRYPTED = Config(
@@ -38,6 +31,8 @@ class NotebookError(RuntimeError):
 class _ThisPython(AsyncKernelManager):
     """Passes over the kernels that a user has installed, so "python3" is this interpreter."""
 
+    variables: dict[str, str] = {}  # added to the kernel's environment
+
     def __init__(self, **options: Any) -> None:
         super().__init__(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options
@@ -45,18 +40,25 @@ class _ThisPython(AsyncKernelManager):
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         # A cell's output arrives as messages. This stream has only the noise of shutting down.
-        await super().start_kernel(**options, stderr=subprocess.DEVNULL)
+        quiet = {"stderr": subprocess.DEVNULL}
+        environment = os.environ | self.variables
+        await super().start_kernel(**options, **quiet, env=environment)
 
 
 def execute(
     name: str, notebook: NotebookNode, parameters: dict[str, Any]
 ) -> NotebookNode:
-    """Run `notebook`, and keep no timing or progress bar."""
+    """Run `notebook`, and keep no timing or progress bar.
+
+    Its `output_dir` is the folder `new` of a draft.
+    """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    if not sys.stderr.isatty():
-        os.environ["TQDM_DISABLE"] = (
-            "1"  # for the kernel, which cannot see where its output goes
-        )
+
+    class Manager(_ThisPython):
+        variables = {draft.VARIABLE: str(Path(parameters["output_dir"]).parent)}
+
+    if not sys.stderr.isatty():  # the kernel cannot see where its output goes
+        Manager.variables["TQDM_DISABLE"] = "1"
     try:
         notebook = papermill.execute_notebook(
             notebook,
@@ -65,7 +67,7 @@ def execute(
             progress_bar=False,
             stderr_file=sys.stderr,
             config=ENCRYPTED,
-            kernel_manager_class=_ThisPython,
+            kernel_manager_class=Manager,
         )
     except papermill.PapermillExecutionError as error:
         kind = "" if error.ename == "ValueError" else f"{error.ename}: "
@@ -105,33 +107,3 @@ def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
         for output in cell.get("outputs", [])
         if "name" in (image := output.get("metadata", {}).get("image/png", {}))
     }
-
-
-def refresh(source: Path, **where_it_runs: Any) -> None:
-    """Replace the stored notebook beside `source` and its tables, once its run has succeeded."""
-    book = source.parents[1] / "book"
-    results = book / "results" / source.stem
-    notebook = read_source(source)
-    if is_edited(notebook):
-        notebook = without(notebook, FINDINGS)
-    with folders.drafting(results) as new:
-        notebook = execute(
-            source.stem, notebook, where_it_runs | {"output_dir": str(new)}
-        )
-        notebook = without(notebook, INJECTED)
-        for count, cell in enumerate(
-            (c for c in notebook.cells if c.cell_type == "code"), 1
-        ):
-            for counted in [cell, *(o for o in cell.outputs if "execution_count" in o)]:
-                counted.execution_count = count
-        for name in folders.files_in(new):
-            if not name.endswith(TABLES):
-                (new / name).unlink()
-        nbformat.write(notebook, new.parent / "notebook")
-        folders.publish(
-            new, [path.name for path in results.iterdir() if path.suffix in TABLES]
-        )
-        (new.parent / "notebook").replace(source.with_suffix(".ipynb"))
-    for name, png in figures(source.stem, notebook).items():
-        if (book / f"{name}.png").is_file():  # a figure that prose pages show
-            (book / f"{name}.png").write_bytes(png)

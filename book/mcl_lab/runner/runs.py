@@ -6,15 +6,18 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from html import escape
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
-from mcl_lab import draft, folders, records
-from mcl_lab.runner import sources, standalone
+from mcl_lab import draft, folders, records, sources
+from mcl_lab.assignments import as_code, declared
+from mcl_lab.runner import standalone, stored
 from mcl_lab.runner.execute import TABLES, execute, figures
-from mcl_lab.runner.parameters import Plan, as_typed, plan
+from mcl_lab.runner.parameters import Plan, as_text, as_typed, own_methods, plan
 from mcl_lab.settings import WHERE_IT_RUNS
 
 
@@ -28,32 +31,81 @@ def as_command(lines: Sequence[Sequence[str]], system: str = sys.platform) -> st
     )
 
 
-def _execute(job: Plan, new: Path, left_out: Sequence[str]) -> nbformat.NotebookNode:
-    # Our settings are all shown. A reader's own parameter keeps its type unless it was changed.
-    shown = set(type(job.settings).model_fields if job.protocol else ()) | set(
-        job.changed
-    )
+def _of_results(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key not in WHERE_IT_RUNS}
+
+
+def _identity(name: str, job: Plan, code: str) -> list[str]:
+    """What a run's rows depend on beside its data, or nothing if we cannot know."""
+    is_ours = name in sources.notebooks() and not sources.has_other_code(job.notebook)
+    if not is_ours or own_methods(job.values):
+        return []
+    packages = {f"{package.name} {package.version}" for package in distributions()}
+    return [code, repr(_of_results(job.values)), sys.version, *sorted(packages)]
+
+
+def _execute(job: Plan, new: Path) -> nbformat.NotebookNode:
+    names = set(job.changed)
     for cell in job.notebook.cells:
         if sources.has_tag(cell, sources.INJECTED):  # papermill replaces that cell
-            shown |= set(sources.declared(cell.source))
-    given = {key: value for key, value in job.values.items() if key in shown}
-    notebook = sources.without(job.notebook, *left_out)
+            names |= set(declared(cell.source))
+    given = {key: value for key, value in job.values.items() if key in names}
+
+    notebook = sources.without(job.notebook, sources.BOOK_ONLY)
+    if job.changes_results or stored.has_lost_its_findings(job.source):
+        notebook = sources.without(notebook, sources.FINDINGS)
     notebook = execute(job.source.stem, notebook, given | {"output_dir": str(new)})
+
     for cell in notebook.cells:
         if sources.has_tag(cell, sources.INJECTED):
             # Without the draft's path, and with letters where papermill writes escapes.
-            cell.source = "\n".join(
-                ["# Parameters", *(f"{k} = {v!r}" for k, v in given.items())]
-            )
+            lines = [f"{key} = {as_code(value)}" for key, value in given.items()]
+            cell.source = "\n".join(["# Parameters", *lines])
         if cell.cell_type == "code":  # glue serves only the book's own pages
-            cell.outputs = [
-                o for o in cell.outputs if "scrapbook" not in o.get("metadata", {})
-            ]
+            cell.outputs = [out for out in cell.outputs if not _is_glue(out)]
     return notebook
 
 
+def _is_glue(output: nbformat.NotebookNode) -> bool:
+    return "scrapbook" in output.get("metadata", {})
+
+
+def _with_changes_first(
+    notebook: nbformat.NotebookNode, changed: Mapping[str, Any]
+) -> nbformat.NotebookNode:
+    """List the changed parameters straight below the notebook's heading."""
+    if not changed:
+        return notebook
+    items = [f"{key} = {as_text(value)}" for key, value in changed.items()]
+    listing = ", ".join(f"<code>{escape(item)}</code>" for item in items)
+    html = f'<p class="finding">This run changes {listing}.</p>'
+    output = nbformat.v4.new_output("display_data", {"text/html": html})
+    changes = nbformat.v4.new_code_cell(outputs=[output])
+
+    first, *others = notebook.cells
+    if first.cell_type != "markdown" or not first.source.startswith("# "):
+        return nbformat.NotebookNode(notebook, cells=[changes, first, *others])
+    heading, _, rest = first.source.partition("\n")
+    above, below = (nbformat.NotebookNode(first, source=s) for s in (heading, rest))
+    return nbformat.NotebookNode(notebook, cells=[above, changes, below, *others])
+
+
+def _command(name: str, job: Plan, folder: Path) -> str:
+    """The command that makes this run again."""
+    flags = [["-p", key, as_typed(value)] for key, value in job.changed.items()]
+    output = ["-o", records.without_home(str(folder))]
+    return as_command([["mcl", "run", name], *flags, output])
+
+
+def _write_figures(stem: str, notebook: nbformat.NotebookNode, new: Path) -> None:
+    for title, png in figures(stem, notebook).items():
+        (new / f"{title}.png").write_bytes(png)
+    for pdf in new.parent.glob("*.pdf"):
+        pdf.replace(new / f"{stem}-{pdf.name}")
+
+
 def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
-    """Run a notebook into `folder`, and return its page. Nothing changes unless it succeeds."""
+    """Run a notebook into `folder`, and return its page. A failure changes nothing."""
     job = plan(name, changes)
     stem = job.source.stem
     with records.replacing(stem, folder, job.settings.data_files()) as new:
@@ -61,36 +113,35 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         folders.check_replaceable(folder, pages, records.earlier_files(stem, folder))
         job.settings.check()
         code = draft.code_checksum(sources.checksum(job.notebook))
-        results_follow = {k: v for k, v in job.values.items() if k not in WHERE_IT_RUNS}
-        (new.parent / draft.IDENTITY).write_text(
-            f"{code} {results_follow}", encoding="utf-8"
-        )
+        draft.write_note(new.parent, draft.IDENTITY, _identity(name, job, code))
         own = {} if name in sources.notebooks() else {name: draft.checksum(job.source)}
 
-        is_another_run = job.changes_results or sources.is_edited(job.notebook)
-        notebook = _execute(
-            job, new, [sources.BOOK_ONLY, *[sources.FINDINGS] * is_another_run]
-        )
+        notebook = _execute(job, new)
         nbformat.write(notebook, new / f"{stem}.ipynb")
-        for title, png in figures(stem, notebook).items():
-            (new / f"{title}.png").write_bytes(png)
-        for pdf in new.parent.glob("*.pdf"):
-            pdf.replace(new / f"{stem}-{pdf.name}")
+        _write_figures(stem, notebook, new)
+
+        used = draft.read_note(new.parent, draft.USED) or {}
+        values = {key: used.get(key, value) for key, value in job.values.items()}
+        values = {key: records.without_home(value) for key, value in values.items()}
+        changed = {
+            k: v for k, v in values.items() if as_text(v) != as_text(job.values[k])
+        }
+        shown = sources.with_result_first(notebook)
+        shown = _with_changes_first(shown, _of_results(job.changed | changed))
         tables = [file for file in folders.files_in(new) if file.endswith(TABLES)]
-        flags = [["-p", key, as_typed(value)] for key, value in job.changed.items()]
-        again = [
-            ["mcl", "run", name],
-            *flags,
-            ["-o", records.without_home(str(folder))],
-        ]
-        about = standalone.about(as_command(again), job.values, tables)
-        page = standalone.as_html(
-            sources.with_result_first(notebook), job.source, about
-        )
+        about = standalone.about(_command(name, job, folder), values, tables)
+        page = standalone.as_html(shown, job.source, about)
         (new / f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
-        origin = {"notebook": stem, "protocol": job.protocol, "code": code}
+
         records.write_records(
-            new, job.values, own | draft.inputs(new.parent), *own, **origin
+            new,
+            values,
+            own | draft.inputs(new.parent),
+            *own,
+            notebook=stem,
+            protocol=job.protocol,
+            code=code,
+            edited=sources.has_other_code(job.notebook),
         )
     shutil.rmtree(folder / draft.CACHE, ignore_errors=True)
     return folder / f"{stem}.html"

@@ -16,8 +16,8 @@ from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
+from mcl_lab import sources
 from mcl_lab.page import with_data_links
-from mcl_lab.runner import sources
 from mcl_lab.runner.parameters import as_text
 
 STYLE = Path(__file__).with_name("standalone.css")

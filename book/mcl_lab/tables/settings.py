@@ -17,9 +17,8 @@ from pydantic import (
 from mcl._names import unknown
 from mcl.datasets import shipped
 from mcl.parts.copula import MOST_DEPENDENCE
-from mcl_lab.kinds import Count, Items, Jobs, Location, MethodName, Some
 from mcl_lab.own_methods import is_own, method_files
-from mcl_lab.settings import Settings
+from mcl_lab.settings import Count, Items, Jobs, Location, MethodName, Settings, Some
 from mcl_lab.tables.methods import METHODS, TREES
 
 FRAME = "a DataFrame"  # stands for one in parameters.yml

@@ -1,39 +1,33 @@
 """Where the book's sources are, and reading a notebook, ours or a reader's."""
 
-import ast
 import hashlib
 import re
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jupytext
 import nbformat
+import yaml
 from nbformat import NotebookNode
 
 from mcl._names import unknown
+from mcl_lab.assignments import Parameter, declared
 from mcl_lab.settings import WHERE_IT_RUNS
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parent
 PARTS = ("book", "notebooks", "_config.yml", "_toc.yml", "CHANGELOG.md")
 INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
 FINDINGS = "findings"  # prose on the book's own run, which any other run leaves out
-STAMP = "findings_for"  # in a notebook's header: the checksum of the code behind its findings
+STAMP = "findings_for"  # in a header: the checksum of the code behind its findings
+RUN_TIME = "run_time"  # in a header: how long a run takes on two cores, as "2 minutes"
 HEADLINE = "headline"  # a cell whose first table or figure a page also shows at its top
 BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
 START = re.compile(r"""^[^#\n]*lab\.start\(\s*["'](.+?)["']""", re.MULTILINE)
 LINTER_LINES = re.compile(
     r"^# (fmt|ruff): .*\n?", re.MULTILINE
 )  # of no use to a reader
-
-
-class Parameter(NamedTuple):
-    default: Any  # or ..., if only the kernel can compute it
-    meaning: str
-    code: str  # of the default
-    kind: str  # its annotation, if any
-    lines: slice  # of its cell
 
 
 def checkout() -> Path | None:
@@ -46,13 +40,34 @@ def root() -> Path:
     return checkout() or PACKAGE / "_sources"
 
 
+def _listed(entry: Any, book: Path) -> Iterator[str]:
+    """The pages below an entry of the table of contents."""
+    if isinstance(entry, list):
+        for item in entry:
+            yield from _listed(item, book)
+    elif isinstance(entry, dict):
+        if "file" in entry:
+            yield entry["file"]
+        if "glob" in entry:
+            for path in sorted(book.glob(f"{entry['glob']}.ipynb")):
+                yield path.relative_to(book).as_posix()
+        yield from _listed(list(entry.values()), book)
+
+
+def in_contents(book: Path) -> list[Path]:
+    """The sources of a book's notebooks. A page of claims follows its experiment."""
+    contents = yaml.safe_load((book / "_toc.yml").read_bytes())
+    paths = {(book / page).with_suffix(".py") for page in _listed(contents, book)}
+    return sorted(paths & set(book.glob("notebooks/*.py")))
+
+
 def notebooks() -> list[str]:
-    return sorted(path.stem for path in (root() / "notebooks").glob("*.py"))
+    return [path.stem for path in in_contents(root())]
 
 
 def locate(name: str) -> Path:
-    """The source of one of the book's notebooks, or a reader's own if `name` is its path."""
-    if name in notebooks():
+    """The source of one of the book's notebooks, or a reader's own by its path."""
+    if name in [path.stem for path in root().glob("notebooks/*.py")]:
         return root() / "notebooks" / f"{name}.py"
     path = Path(name).expanduser()
     if path.suffix not in (".py", ".ipynb"):
@@ -71,8 +86,9 @@ def read_source(path: Path) -> NotebookNode:
         reason = str(error).partition("\n")[0]
         raise ValueError(f"{path} is not a notebook in UTF-8: {reason}") from None
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    stamp = {STAMP: notebook.metadata[STAMP]} if STAMP in notebook.metadata else {}
-    notebook.metadata = nbformat.from_dict({"kernelspec": kernel} | stamp)
+    header = notebook.metadata
+    ours = {key: header[key] for key in (STAMP, RUN_TIME) if key in header}
+    notebook.metadata = nbformat.from_dict({"kernelspec": kernel} | ours)
     notebook.nbformat_minor = 5  # the first with cell ids
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
@@ -90,16 +106,48 @@ def without(notebook: NotebookNode, *tags: str) -> NotebookNode:
     return type(notebook)(notebook, cells=cells)
 
 
+def parameters_cell(notebook: NotebookNode) -> str:
+    cells = [cell for cell in notebook.cells if has_tag(cell, "parameters")]
+    return "\n".join(cell.source for cell in cells)
+
+
+def code_cells(notebook: NotebookNode) -> list[str]:
+    """The code of a notebook, less its parameters."""
+    cells = without(notebook, "parameters", INJECTED).cells
+    return [cell.source.strip() for cell in cells if cell.cell_type == "code"]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def _code_checksum(notebook: NotebookNode) -> str:
+    return "sha256-" + _digest("\n".join(code_cells(notebook)))
+
+
 def checksum(notebook: NotebookNode) -> str:
-    """Of a notebook's code, less the parameters that only say where it runs."""
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    code = re.sub(rf"^({'|'.join(WHERE_IT_RUNS)})\b.*=.*", "", code, flags=re.MULTILINE)
-    return f"sha256-{hashlib.sha256(code.encode()).hexdigest()[:16]}"
+    """Eight digits for a notebook's code, and eight for the parameters of its results."""
+    cells = [cell for cell in notebook.cells if has_tag(cell, "parameters", INJECTED)]
+    parameters = declared("\n".join(cell.source for cell in cells))
+    names = sorted(parameters.keys() - WHERE_IT_RUNS)
+    values = [f"{name} = {parameters[name].code}" for name in names]
+    return _code_checksum(notebook) + _digest("\n".join(values))
 
 
 def is_edited(notebook: NotebookNode) -> bool:
-    """Whether its code is no longer that which its findings were written for."""
+    """Whether its code or parameters are no longer those of its findings."""
     return notebook.metadata.get(STAMP) != checksum(notebook)
+
+
+def has_other_code(notebook: NotebookNode) -> bool:
+    """Whether it has been edited outside its parameters cell."""
+    return not str(notebook.metadata.get(STAMP)).startswith(_code_checksum(notebook))
+
+
+def how_long(notebook: NotebookNode) -> str:
+    """A sentence on how long a run takes, if the notebook's header says so."""
+    time = notebook.metadata.get(RUN_TIME)
+    return f"A run takes about {time} on two cores." if time else ""
 
 
 def _first_result(cell: NotebookNode) -> list[NotebookNode]:
@@ -135,63 +183,16 @@ def title(notebook: NotebookNode) -> str:
     return heading[1] if heading else ""
 
 
-def _content(notebook: NotebookNode) -> list[tuple]:
-    return [
-        (cell.cell_type, cell.source, cell.metadata.get("tags", []))
-        for cell in notebook.cells
-    ]
-
-
 def page_started(cell: NotebookNode) -> str:
     """The page that a cell names in its call to `start`, if it has one."""
     call = cell.cell_type == "code" and START.search(cell.source)
     return call[1] if call else ""
 
 
-def is_current(source: Path) -> bool:
-    """Whether the stored notebook beside `source` was made from it as it now stands."""
-    stored, notebook = source.with_suffix(".ipynb"), read_source(source)
-    current = _content(notebook), _content(without(notebook, FINDINGS))
-    return stored.is_file() and _content(nbformat.read(stored, 4)) in current
-
-
-def declared(code: str) -> dict[str, Parameter]:
-    """The parameters that a cell sets. IPython's magics and shell lines are passed over."""
-    parameters = {}
-    for statement in ast.parse(re.sub(r"^[%!].*", "", code, flags=re.MULTILINE)).body:
-        match statement:
-            case (
-                ast.Assign(targets=[ast.Name(id=name)], value=value)
-                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
-            ):
-                lines = slice(statement.lineno - 1, statement.end_lineno)
-                rest = (
-                    code.split("\n")[lines][-1]
-                    .encode()[statement.end_col_offset :]
-                    .decode()
-                )
-                kind = (
-                    ast.unparse(statement.annotation)
-                    if hasattr(statement, "annotation")
-                    else ""
-                )
-                default = ...
-                meaning = rest.lstrip(" #")
-                with suppress(ValueError):
-                    default = ast.literal_eval(value)
-                parameters[name] = Parameter(
-                    default, meaning, ast.unparse(value), kind, lines
-                )
-    return parameters
-
-
 def describe(name: str) -> tuple[str, dict[str, Parameter]]:
     """Return a notebook's title and parameters, without running any of it."""
     notebook = read_source(locate(name))
-    code = "\n".join(
-        cell.source for cell in notebook.cells if has_tag(cell, "parameters")
-    )
-    return title(notebook), declared(code)
+    return title(notebook), declared(parameters_cell(notebook))
 
 
 def copy_book(folder: Path) -> None:

@@ -1,0 +1,16 @@
+pairs:
+- esl-esl
+- esl-bcct
+- esl-pasture
+- bcct-bcct
+- bcct-pasture
+- pasture-pasture
+repeats: 5
+pollen_repeats: 10
+taxa: []
+labels_per_class: 15
+rounds: 30
+C: .inf
+seed: 0
+n_jobs: -1
+scheduler: ''

@@ -1,0 +1,14 @@
+images: ''
+labels: []
+sample: 100
+doubtful: 30
+new_classes: []
+encoding: utf-8-sig
+embedding: ''
+colour: true
+size: true
+uneven: false
+crop: 1.0
+white: 0.0
+review_below: 0.9
+seed: 0
