@@ -8,7 +8,7 @@ import pytest
 
 import mcl_lab
 from mcl_lab.runner.parameters import from_file, plan
-from mcl_lab.runner.sources import root
+from mcl_lab.sources import root
 from mcl_lab.tables import show
 from mcl_lab.tables.folds import make_folds
 from mcl_lab.tables.run import Settings, load

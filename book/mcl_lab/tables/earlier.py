@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mcl_lab import draft, records
-from mcl_lab.kinds import as_list
+from mcl_lab.settings import as_list
 
 EVERY_COLUMN = "every column"  # in insist, this turns off the checks of all columns
 ONE_FILE = "sha256:"  # in insist, this and a checksum take that very file as given
