@@ -16,9 +16,12 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
     - sphinx-mathjax-offline
+    - sphinxcontrib.bibtex
   recursive_update: true
   config:
     include_patterns: [book/*.md, notebooks/*.ipynb]
+    bibtex_bibfiles: [references.bib]
+    bibtex_default_style: plain
     html_static_path: [_static]
     html_css_files: [book.css]
     html_js_files: [book.js]

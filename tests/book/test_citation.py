@@ -15,19 +15,10 @@ def test_the_citations_are_of_this_version_and_choose_no_licence():
     assert entries["mcl"].fields["note"] == f"Version {mcl.__version__}"
 
 
-def test_every_bibtex_entry_can_be_typeset_and_is_credited_in_the_book():
-    pages = [root() / f"book/{name}.md" for name in ("references", "data")]
-    credit = " ".join(
-        " ".join(page.read_text(encoding="utf-8") for page in pages).split()
-    )
-    text = pybtex.format_from_file(BIBTEX, "unsrt", output_backend="text")
-    for name in (
-        "Yaslan",
-        "Domingues",
-        "Ben-David",
-        "Barker",
-        "Lee",
-        "Breukelen",
-        "Gonçalves",
-    ):
-        assert name in text and name in credit
+def test_every_bibtex_entry_can_be_typeset_and_is_listed_on_the_page():
+    page = (root() / "book/references.md").read_text(encoding="utf-8")
+    entries = pybtex.database.parse_file(BIBTEX).entries
+    typeset = pybtex.format_from_file(BIBTEX, "plain", output_backend="text")
+    assert len(typeset.splitlines()) == len(entries)
+    for key in entries.keys() - {"mcl"}:
+        assert f':filter: keywords == "{entries[key].fields["keywords"]}"' in page
