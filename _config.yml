@@ -25,6 +25,9 @@ sphinx:
     html_static_path: [_static]
     html_css_files: [book.css]
     html_js_files: [book.js]
+    html_favicon: _static/favicon.svg
+    html_context:
+      default_mode: auto  # light or dark, as the reader's system is
     html_show_copyright: false
     html_theme_options:
       use_fullscreen_button: false

@@ -16,6 +16,7 @@ from mcl_lab.runner import stored
 ROOT = Path(__file__).parents[2]
 FINDINGS = re.compile(r"<!-- findings -->.*?<!-- /findings -->", re.DOTALL)
 MERGED = {"book/files": "notebooks/own_data", "book/images": "notebooks/own_images"}
+IMPORT = re.compile(r"^(from \S+ )?import ", re.MULTILINE)
 # Searches that should lead to a page first. Sphinx splits words at a hyphen, and counts none.
 TOPICS = {
     "notebooks/mammography": ["BI-RADS", "BIRADS", "CBIS-DDSM", "mammogram"],
@@ -38,9 +39,41 @@ def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
         text[0] = text[0].replace("git+URL", f"git+{address}")
 
 
+def _name_folded_code(cell: nbformat.NotebookNode) -> None:
+    """Say what a fold holds, where that is not the code of a result below it."""
+    if sources.has_tag(cell, "parameters"):
+        content = "the parameters"
+    elif sources.has_tag(cell, "solution"):
+        content = "the solution's code"
+    elif IMPORT.search(cell.source):
+        content = "the imports"
+    elif not cell.outputs:
+        content = "the code that the next results use"
+    else:
+        return
+    prompts = {"code_prompt_show": f"Show {content}", "code_prompt_hide": "Hide"}
+    cell.metadata["mystnb"] = prompts
+
+
 def fit_notebook(app: Sphinx, page: str, text: list[str]) -> None:
     if (source := ROOT / f"{page}.py") in sources.in_contents(ROOT):
-        text[0] = nbformat.writes(stored.as_shown(source, nbformat.reads(text[0], 4)))
+        notebook = stored.as_shown(source, nbformat.reads(text[0], 4))
+        for cell in notebook.cells:
+            if cell.cell_type == "code":
+                _name_folded_code(cell)
+        text[0] = nbformat.writes(notebook)
+
+
+def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
+    """A figure's plain text is its alt text. myst-nb has only one for a whole cell."""
+    for output in doctree.findall(nodes.container):
+        if output.get("nb_element") == "mime_bundle":
+            forms = {
+                form.get("mime_type"): form for form in output.findall(nodes.container)
+            }
+            if "image/png" in forms and "text/plain" in forms:
+                for image in forms["image/png"].findall(nodes.image):
+                    image["alt"] = forms["text/plain"].astext()
 
 
 def link_captions(
@@ -72,6 +105,7 @@ def keep_old_addresses(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fit_prose)
     app.connect("source-read", fit_notebook)
+    app.connect("doctree-read", describe_figures)
     app.connect("html-page-context", link_captions)
     app.connect("doctree-read", index_topics, priority=900)
     app.connect("build-finished", keep_old_addresses)

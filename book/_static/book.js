@@ -3,25 +3,38 @@
   const all = (selector, parent = document) => [...parent.querySelectorAll(selector)];
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
   const SMALLEST_EQUATION = 0.7;
+  const WIDEST_PHONE = 767;
+  const MOST_STACKED_COLUMNS = 9; // a row with more is easier to read by scrolling
+  const LEGIBLE_SCALE = 0.65; // a figure's 10-point labels are then 13 pixels high
 
-  // A table of sentences becomes a list, so that no column is off the screen.
-  function stack(table) {
-    const columns = all("thead tr:last-child th", table).map((cell) => cell.textContent.trim());
+  // Each cell gets its column's name, so that the table can do without its header.
+  function nameCells(table) {
+    const headers = all("thead tr", table);
     for (const cell of all("tbody td:not(:first-child)", table)) {
-      if (columns[cell.cellIndex]) cell.dataset.column = columns[cell.cellIndex];
+      const names = headers.map((row) => row.cells[cell.cellIndex]?.textContent.trim());
+      const name = names.filter(Boolean).join(", ");
+      if (name) cell.dataset.column = name;
     }
-    table.classList.add("stacked");
+  }
+
+  // The layouts to try, in turn, on a table that is too wide. book.css explains each.
+  function layoutsFor(table) {
+    if (table.matches(".claims table, table.table")) return ["stacked"];
+    if (innerWidth > WIDEST_PHONE) return ["tight"];
+    const hasFewColumns = table.rows[0].cells.length <= MOST_STACKED_COLUMNS;
+    return hasFewColumns ? ["snug", "tiled"] : ["snug"];
   }
 
   function fitTable(table) {
-    table.classList.remove("stacked", "tight", "snug");
-    if (!overflows(table.parentElement) && !overflows(table)) return;
-    if (table.matches(".claims table, table.table")) stack(table);
-    else if (innerWidth >= 768) table.classList.add("tight");
-    else {
-      table.classList.add("snug");
-      table.classList.toggle("snug", !overflows(table.parentElement));
+    const box = table.parentElement;
+    const fits = () => !overflows(box) && !overflows(table);
+    delete table.dataset.layout;
+    box.classList.remove("fits");
+    for (const layout of layoutsFor(table)) {
+      if (fits()) break;
+      table.dataset.layout = layout;
     }
+    box.classList.toggle("fits", fits());
   }
 
   function fitEquation(box) {
@@ -30,26 +43,50 @@
     if (share < 1) box.style.fontSize = `${Math.max(share, SMALLEST_EQUATION)}em`;
   }
 
-  // A figure is shown whole. On a phone a tap enlarges it, and it then scrolls.
+  // The figure covers the screen until the next click, or Escape.
+  function enlarge(figure) {
+    const copy = Object.assign(new Image(), { src: figure.src, alt: figure.alt });
+    copy.style.minWidth = `${LEGIBLE_SCALE * figure.naturalWidth}px`;
+    copy.style.minHeight = `${LEGIBLE_SCALE * figure.naturalHeight}px`;
+    const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged" });
+    const close = Object.assign(document.createElement("button"), { textContent: "Close" });
+    dialog.append(close, copy);
+    dialog.onclick = () => dialog.close();
+    dialog.onclose = () => dialog.remove();
+    document.body.append(dialog);
+    dialog.showModal();
+  }
+
   function makeZoomable(figure) {
     const frame = Object.assign(document.createElement("button"), { className: "zoomable" });
-    frame.ariaPressed = "false";
-    frame.onclick = () => (frame.ariaPressed = String(frame.ariaPressed === "false"));
+    frame.title = "Enlarge";
+    frame.onclick = () => enlarge(figure);
     figure.replaceWith(frame);
     frame.append(figure);
   }
 
-  function fit() {
-    all("article :is(.result table, table.table)").forEach(fitTable);
-    all("article div.math").forEach(fitEquation);
+  const tables = (parent) => all("article :is(.result table, table.table)", parent);
+
+  function fit(parent = document) {
+    tables(parent).forEach(fitTable);
+    all("article div.math", parent).forEach(fitEquation);
   }
 
-  addEventListener("resize", fit);
+  // Fitting moves what the browser has jumped to. A reader who has moved on stays put.
+  let hasMovedOn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  for (const kind of ["wheel", "touchmove", "keydown", "mousedown"]) {
+    addEventListener(kind, () => (hasMovedOn = true), { once: true, passive: true });
+  }
+
+  addEventListener("resize", () => fit());
+  addEventListener("toggle", ({ target }) => fit(target), { capture: true });
   addEventListener("load", async () => {
     all(".cell_output > img, .overview img").forEach(makeZoomable);
+    tables().forEach(nameCells);
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
     fit();
+    if (!hasMovedOn) document.querySelector(":target")?.scrollIntoView({ behavior: "instant" });
     document.documentElement.dataset.fitted = "";
   });
 

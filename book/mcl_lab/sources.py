@@ -165,12 +165,9 @@ def with_result_first(notebook: NotebookNode) -> NotebookNode:
     """Repeat each headline result above the first code, for those who only read."""
     cells, repeats = notebook.cells, []
     for cell in [cell for cell in cells if has_tag(cell, HEADLINE)]:
-        metadata = cell.metadata | {"tags": ["remove-input"]}
-        code = "# Computed further down."  # myst-nb passes over a cell without any
-        result = _first_result(cell)
-        repeats.append(
-            nbformat.v4.new_code_cell(code, outputs=result, metadata=metadata)
-        )
+        repeat = nbformat.v4.new_code_cell(cell.source, outputs=_first_result(cell))
+        repeat.metadata["tags"] = ["hide-input"]
+        repeats.append(repeat)
     first = [cell.cell_type for cell in cells].index("code") if repeats else 0
     return type(notebook)(notebook, cells=[*cells[:first], *repeats, *cells[first:]])
 

@@ -26,6 +26,7 @@ OFFLINE = [
     "--no-proxy-server",
 ]
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
+SCREENS = {"desktop": DESKTOP, "phone": PHONE}
 PAGES = [
     f"{path.parent.name}/{path.stem}.html"
     for pattern in ("book/*.md", "notebooks/*.py")
@@ -88,6 +89,7 @@ def page(context, site):
         lambda response: response.status < 400 or faults.append(response.url),
     )
     page.on("pageerror", lambda error: faults.append(error.message))
+    page.on("console", lambda line: line.type != "error" or faults.append(line.text))
     yield page
     page.close()
     assert faults == []
@@ -113,6 +115,7 @@ SHOWS_ITS_LONGEST_OPTION = """[...e.options].every(({ text }) => {
     pen.font = getComputedStyle(e).font;
     return pen.measureText(text).width < e.clientWidth - 10;
 })"""
+TWO_FRAMES = "new Promise(f => requestAnimationFrame(() => requestAnimationFrame(f)))"
 HAS_EVERY_COLUMN = "e.cells.length == e.closest('table').rows[0].cells.length"
 
 
@@ -133,12 +136,16 @@ def desktop_faults(page):
     }
 
 
+def wait_for_layout(page):
+    page.evaluate(TWO_FRAMES)
+    page.wait_for_function(
+        "document.getAnimations().every(a => a.playState != 'running')"
+    )
+
+
 def phone_faults(page):
     page.set_viewport_size(PHONE)
-    page.evaluate(
-        "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-    )
-    page.wait_for_function("document.getAnimations().length == 0")
+    wait_for_layout(page)
     faults = {
         "equation cut": failing(page, "div.math", FITS),
         "column off screen": failing(page, ".claims td, table.table td", IN_VIEW),
@@ -171,6 +178,7 @@ def test_page_is_whole(page, site, name):
     formulas = page.locator("article .math")
     expect(page.locator("article .math mjx-container")).to_have_count(formulas.count())
     assert page.locator("mjx-merror, .stderr").count() == 0
+    assert page.locator("link[rel=icon]").count() == 1
     assert "{glue" not in page.inner_text("article")
     for link in set(
         page.evaluate("[...document.querySelectorAll('a[href]')].map(a => a.href)")
@@ -179,9 +187,9 @@ def test_page_is_whole(page, site, name):
             target, anchor = urldefrag(link)
             text = read(folder / unquote(target.removeprefix(address)))
             assert not anchor or f'id="{unquote(anchor)}"'.encode() in text, link
-    page.locator("details.hide").evaluate_all(
-        "all => all.forEach(code => code.open = true)"
-    )
+    folds = page.locator("article details")
+    folds.evaluate_all("all => all.forEach(fold => fold.open = true)")
+    wait_for_layout(page)
     faults = desktop_faults(page) | phone_faults(page)
     assert {kind: found for kind, found in faults.items() if found} == {}
 
@@ -202,23 +210,59 @@ def test_the_main_result_comes_first(page, site, name, result):
     assert main < 1400 and figure < code
 
 
-def test_a_claims_link_lands_on_its_evidence(page, site):
+@pytest.mark.parametrize("screen", SCREENS)
+def test_the_front_pages_links_land_on_their_evidence(page, site, screen):
+    page.set_viewport_size(SCREENS[screen])
     visit(page, site[0] + "book/index.html")
-    page.locator("article a", has_text="B4.").click()
-    page.locator("html[data-fitted]").wait_for()
-    expect(page.locator(".claims").get_by_text("B4.")).to_be_in_viewport()
+    links = page.locator("article a[href*='.html#']:not([href*='source/'])")
+    addresses = set(links.evaluate_all("all => all.map(link => link.href)"))
+    assert any(address.endswith("#B7") for address in addresses)
+    for address in sorted(addresses):
+        page.goto("about:blank")  # or a link to the same page would only scroll
+        visit(page, address)
+        wait_for_layout(page)
+        top = page.locator(":target").evaluate("e => e.getBoundingClientRect().top")
+        at_the_end = page.evaluate(
+            "scrollY + innerHeight >= document.body.scrollHeight - 2"
+        )
+        assert 48 <= top < (800 if at_the_end else 200), address
 
 
-def test_a_tap_enlarges_a_figure_until_its_labels_can_be_read(page, site):
-    page.set_viewport_size(PHONE)
+@pytest.mark.parametrize("screen", SCREENS)
+def test_a_click_enlarges_a_figure_until_its_labels_can_be_read(page, site, screen):
+    page.set_viewport_size(SCREENS[screen])
     visit(page, site[0] + "notebooks/coupling.html")
-    page.locator(".zoomable").first.click()
-    expect(page.locator("[aria-pressed=true] img")).to_have_count(1)
+    figure = page.locator(".zoomable").first
+    figure.click()
+    enlarged = page.locator(".enlarged img")
+    width = enlarged.bounding_box()["width"]
+    assert width > 1.3 * figure.bounding_box()["width"]
     # 10 points at 150 dots an inch are 20.8 dots.
-    assert (
-        failing(page, "[aria-pressed=true] img", "20.8 * e.width / e.naturalWidth > 12")
-        == []
-    )
+    assert 20.8 * width / enlarged.evaluate("e => e.naturalWidth") > 12
+    page.keyboard.press("Escape")
+    expect(enlarged).to_have_count(0)
+
+
+def test_table_1_keeps_its_methods_names_in_view(page, site):
+    page.set_viewport_size(DESKTOP | {"height": 400})
+    visit(page, site[0] + "notebooks/table1.html")
+    table = page.locator(".result table").first
+    last_row = table.locator("tbody tr").last
+    last_row.evaluate("e => e.scrollIntoView({block: 'center', behavior: 'instant'})")
+    expect(table.locator("thead")).to_be_in_viewport(ratio=0.99)
+
+    page.set_viewport_size(PHONE)
+    wait_for_layout(page)
+    batch = last_row.locator("td[data-column$='batch']")
+    assert batch.evaluate(f"e => {IN_VIEW}")
+
+
+def test_the_code_beside_a_top_result_is_the_code_that_shows_it(page, site):
+    visit(page, site[0] + "notebooks/coupling.html")
+    top_result = page.locator(".cell", has=page.locator(".cell_output img")).first
+    assert "study.show(" in top_result.locator(".cell_input").text_content()
+    for fold in page.locator("details.hide", has_text="import mcl").all():
+        assert fold.locator("summary").inner_text().strip() == "Show the imports"
 
 
 @pytest.mark.parametrize(
