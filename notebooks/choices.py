@@ -1,7 +1,10 @@
 # ---
 # jupyter:
 #   findings_for: sha256-6b41bcf637c0dca3
-#   kernelspec: {display_name: Python 3, language: python, name: python3}
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 # ---
 
 # %% [markdown]

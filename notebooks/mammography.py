@@ -1,7 +1,10 @@
 # ---
 # jupyter:
 #   findings_for: sha256-a67efe1a32e521a1
-#   kernelspec: {display_name: Python 3, language: python, name: python3}
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 # ---
 
 # %% [markdown]

@@ -1,7 +1,10 @@
 # ---
 # jupyter:
 #   findings_for: sha256-ba1b6f243e2091ff
-#   kernelspec: {display_name: Python 3, language: python, name: python3}
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 # ---
 
 # %% [markdown]

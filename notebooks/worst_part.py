@@ -1,7 +1,10 @@
 # ---
 # jupyter:
 #   findings_for: sha256-c4b307115e026dd7
-#   kernelspec: {display_name: Python 3, language: python, name: python3}
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 # ---
 
 # %% [markdown]

@@ -11,7 +11,6 @@ from urllib.parse import quote, urljoin
 import nbformat
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.errors import ExtensionError
 from sphinx.util import logging
 
 from mcl_lab import sources
@@ -40,15 +39,14 @@ def use_repository_root(app: Sphinx, config: Config) -> None:
 
 
 def rerun_stale_notebooks(app: Sphinx, config: Config) -> None:
-    for source in sources.in_contents(ROOT):
-        if not stored.is_current(source):
-            logging.getLogger(__name__).info(
-                "running %s, which has changed", source.name
-            )
-            try:
-                stored.refresh(source)
-            except execute.NotebookError as error:
-                raise ExtensionError(str(error)) from None
+    log = logging.getLogger(__name__)
+    try:
+        for source in stored.stale(ROOT):
+            log.info("running %s, which has changed", source.stem)
+            stored.refresh(source)
+    except (execute.NotebookError, ValueError, OSError) as error:
+        # Not an ExtensionError, which Jupyter Book would bury in its own traceback.
+        raise SystemExit(f"mcl: {error}") from None
 
 
 def reread_every_page(app: Sphinx, env: Any, *changes: set[str]) -> set[str]:

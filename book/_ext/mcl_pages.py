@@ -15,7 +15,6 @@ from mcl_lab.runner import stored
 
 ROOT = Path(__file__).parents[2]
 FINDINGS = re.compile(r"<!-- findings -->.*?<!-- /findings -->", re.DOTALL)
-MERGED = {"book/files": "notebooks/own_data", "book/images": "notebooks/own_images"}
 IMPORT = re.compile(r"^(from \S+ )?import ", re.MULTILINE)
 # Searches that should lead to a page first. Sphinx splits words at a hyphen, and counts none.
 TOPICS = {
@@ -27,15 +26,12 @@ TOPICS = {
 
 
 def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
-    """Leave out findings if a notebook ran with other parameters, and give a clone's address."""
+    """Leave out findings if a notebook ran with other parameters, and fill in git+URL."""
     notebooks = sources.in_contents(ROOT)
     if FINDINGS.search(text[0]) and any(map(stored.has_lost_its_findings, notebooks)):
         text[0] = FINDINGS.sub("", text[0])
     if repository := os.environ.get("GITHUB_REPOSITORY"):
         address = f"https://github.com/{repository}"
-        text[0] = re.sub(
-            r"\ba clone( of the repository)?", f"a clone of `{address}`", text[0]
-        )
         text[0] = text[0].replace("git+URL", f"git+{address}")
 
 
@@ -92,21 +88,10 @@ def index_topics(app: Sphinx, doctree: nodes.document) -> None:
         doctree.append(addnodes.index(entries=entries))
 
 
-def keep_old_addresses(app: Sphinx, error: Exception | None) -> None:
-    for old, new in (
-        MERGED.items() if not error and app.builder.format == "html" else ()
-    ):
-        Path(app.outdir, f"{old}.html").write_text(
-            f'<!DOCTYPE html><title>Moved</title><a href="../{new}.html">This page has moved.</a>'
-            f'<script>location.replace("../{new}.html" + location.hash)</script>\n'
-        )
-
-
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fit_prose)
     app.connect("source-read", fit_notebook)
     app.connect("doctree-read", describe_figures)
     app.connect("html-page-context", link_captions)
     app.connect("doctree-read", index_topics, priority=900)
-    app.connect("build-finished", keep_old_addresses)
     return {"parallel_read_safe": True}

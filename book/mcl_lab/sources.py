@@ -25,9 +25,11 @@ RUN_TIME = "run_time"  # in a header: how long a run takes on two cores, as "2 m
 HEADLINE = "headline"  # a cell whose first table or figure a page also shows at its top
 BOOK_ONLY = "book-only"  # demonstrations and links, which a reader's run leaves out
 START = re.compile(r"""^[^#\n]*lab\.start\(\s*["'](.+?)["']""", re.MULTILINE)
-LINTER_LINES = re.compile(
-    r"^# (fmt|ruff): .*\n?", re.MULTILINE
-)  # of no use to a reader
+KERNEL = {
+    "display_name": "Python 3 (ipykernel)",
+    "language": "python",
+    "name": "python3",
+}
 
 
 def checkout() -> Path | None:
@@ -54,11 +56,11 @@ def _listed(entry: Any, book: Path) -> Iterator[str]:
         yield from _listed(list(entry.values()), book)
 
 
-def in_contents(book: Path) -> list[Path]:
+def in_contents(book: Path, suffix: str = ".py") -> list[Path]:
     """The sources of a book's notebooks. A page of claims follows its experiment."""
     contents = yaml.safe_load((book / "_toc.yml").read_bytes())
-    paths = {(book / page).with_suffix(".py") for page in _listed(contents, book)}
-    return sorted(paths & set(book.glob("notebooks/*.py")))
+    paths = {(book / page).with_suffix(suffix) for page in _listed(contents, book)}
+    return sorted(paths & set(book.glob("notebooks/*")))
 
 
 def notebooks() -> list[str]:
@@ -77,23 +79,27 @@ def locate(name: str) -> Path:
     return path.absolute()
 
 
-def read_source(path: Path) -> NotebookNode:
+def parse(path: Path) -> NotebookNode:
+    """A .py or .ipynb file as it stands."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        is_script = path.suffix == ".py"
-        notebook = jupytext.reads(text, "py") if is_script else nbformat.reads(text, 4)
+        if path.suffix == ".py":
+            return jupytext.reads(text, "py")
+        return nbformat.reads(text, 4)
     except Exception as error:  # each of the parsers has errors of its own
         reason = str(error).partition("\n")[0]
         raise ValueError(f"{path} is not a notebook in UTF-8: {reason}") from None
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def read_source(path: Path) -> NotebookNode:
+    """A notebook that is ready to run in this Python."""
+    notebook = parse(path)
     header = notebook.metadata
     ours = {key: header[key] for key in (STAMP, RUN_TIME) if key in header}
-    notebook.metadata = nbformat.from_dict({"kernelspec": kernel} | ours)
+    notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL} | ours)
     notebook.nbformat_minor = 5  # the first with cell ids
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
-        if cell.cell_type == "code":
-            cell.source = LINTER_LINES.sub("", cell.source).rstrip()
     return notebook
 
 

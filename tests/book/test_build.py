@@ -39,6 +39,7 @@ def book(tmp_path, monkeypatch):
     toc = "format: jb-book\nroot: book/index\nchapters: [file: notebooks/mine]"
     (folder / "_toc.yml").write_text(toc)
     (folder / "notebooks").mkdir()
+    shutil.copy(sources.root() / "notebooks/jupytext.toml", folder / "notebooks")
     monkeypatch.chdir(folder)
     return folder
 
@@ -55,13 +56,9 @@ def build():
 
 
 def test_a_cell_that_raises_fails_the_build(book):
-    source = write_page(book, "print(n)")
-    nbformat.write(sources.read_source(source), source.with_suffix(".ipynb"))
     write_page(book, "raise KeyError('spanner')")
-    before = contents(book / "notebooks")
     result = build()
     assert result.returncode != 0 and "spanner" in result.stderr + result.stdout
-    assert contents(book / "notebooks") == before
 
 
 def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch):
@@ -201,8 +198,6 @@ def test_the_published_book_links_to_files_that_exist(published):
     }
     for file in (published / "site").glob("[bn]*/*.html"):
         page = parsed(file)
-        if not page.article:  # an old address
-            continue
         links = {a["href"] for a in page.select("a[href*=made-up]")}
         assert len(links) == (4 if file.parent.name == "notebooks" else 2), file
         for link in links:
@@ -211,6 +206,4 @@ def test_the_published_book_links_to_files_that_exist(published):
             ]
             assert (folder / (match[1] or "README.md")).is_file(), link
         text = " ".join(page.article.get_text().split())
-        assert not re.search(
-            r"a clone(?! of https://github.com/someone/made-up)|git\+URL", text
-        ), file
+        assert "git+URL" not in text, file

@@ -1,5 +1,6 @@
 """What the command's tests share."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def small_book(folder, *names):
     (folder / "book/_ext").mkdir(parents=True)
     (folder / "book/_ext/mcl_book.py").touch()
     (folder / "notebooks").mkdir()
+    shutil.copy(sources.root() / "notebooks/jupytext.toml", folder / "notebooks")
     chapters = "".join(f"- file: notebooks/{name}\n" for name in names)
     (folder / "_toc.yml").write_text(f"chapters:\n{chapters}")
     return folder

@@ -8,13 +8,12 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-import jupytext
 import yaml
 
 from mcl._names import unknown
 from mcl_lab import draft, records, sources
 from mcl_lab.assignments import as_code, declared
-from mcl_lab.runner import execute, stored
+from mcl_lab.runner import execute, pairs, stored
 from mcl_lab.runner.parameters import Plan, as_text, plan
 from mcl_lab.settings import WHERE_IT_RUNS
 
@@ -51,7 +50,8 @@ def plans(changes: Mapping[str, Any]) -> dict[str, Plan]:
 
 def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
     """Edit the parameters cell of `source`, so that the page shows what it was run with."""
-    notebook = jupytext.read(source)
+    pairs.sync(source)
+    notebook = pairs.read_text(source)
     cell = next(cell for cell in notebook.cells if sources.has_tag(cell, "parameters"))
     lines = cell.source.split("\n")
     for key, parameter in reversed(declared(cell.source).items()):
@@ -59,7 +59,7 @@ def set_defaults(source: Path, values: Mapping[str, Any]) -> None:
             comment = f"  # {parameter.meaning}" if parameter.meaning else ""
             lines[parameter.lines] = [f"{key} = {as_code(values[key])}{comment}"]
     cell.source = "\n".join(lines)
-    jupytext.write(notebook, source)
+    pairs.write(source, pairs.as_text(source, notebook))
 
 
 def _announce(config: Path, changed: Mapping[str, Mapping[str, Any]]) -> None:
@@ -80,6 +80,8 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
     """Build the site in `folder`, rerunning the notebooks that change. Return its front page."""
     import jupyter_book.cli.main  # noqa: F401 (fail before the reruns; version 2 lacks it too)
 
+    for source in sources.in_contents(sources.root()):
+        pairs.require_text_ahead(source)
     jobs = plans(changes)
     changed = {
         name: {
@@ -98,12 +100,11 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
             execute.rehearse(job.source, job.changed | {"output_dir": str(new)})
         for name, values in changed.items():
             set_defaults(copy / f"notebooks/{name}.py", values)
-        for source in sources.in_contents(copy):
-            if not stored.is_current(source):
-                print(f"Running {source.stem}", file=sys.stderr)
-                given = jobs[source.stem].changed if source.stem in jobs else {}
-                workers = {key: given[key] for key in given.keys() & WHERE_IT_RUNS}
-                stored.refresh(source, **workers)
+        for source in stored.stale(copy):
+            print(f"Running {source.stem}", file=sys.stderr)
+            given = jobs[source.stem].changed if source.stem in jobs else {}
+            workers = {key: given[key] for key in given.keys() & WHERE_IT_RUNS}
+            stored.refresh(source, **workers)
         if changed:
             _announce(copy / "_config.yml", changed)
         sphinx = [

@@ -81,6 +81,11 @@ def _defaults(source: Path, notebook: NotebookNode) -> dict[str, Any]:
     return {key: value if is_plain(value) else ... for key, value in defaults.items()}
 
 
+def of_results(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters on which the results depend."""
+    return {key: value for key, value in values.items() if key not in WHERE_IT_RUNS}
+
+
 class Plan(NamedTuple):
     """A notebook with its checked parameters."""
 

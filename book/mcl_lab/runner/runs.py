@@ -15,10 +15,16 @@ import nbformat
 
 from mcl_lab import draft, folders, records, sources
 from mcl_lab.assignments import as_code, declared
-from mcl_lab.runner import standalone, stored
+from mcl_lab.runner import pairs, standalone, stored
 from mcl_lab.runner.execute import TABLES, execute, figures
-from mcl_lab.runner.parameters import Plan, as_text, as_typed, own_methods, plan
-from mcl_lab.settings import WHERE_IT_RUNS
+from mcl_lab.runner.parameters import (
+    Plan,
+    as_text,
+    as_typed,
+    of_results,
+    own_methods,
+    plan,
+)
 
 
 def as_command(lines: Sequence[Sequence[str]], system: str = sys.platform) -> str:
@@ -31,17 +37,13 @@ def as_command(lines: Sequence[Sequence[str]], system: str = sys.platform) -> st
     )
 
 
-def _of_results(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if key not in WHERE_IT_RUNS}
-
-
 def _identity(name: str, job: Plan, code: str) -> list[str]:
     """What a run's rows depend on beside its data, or nothing if we cannot know."""
     is_ours = name in sources.notebooks() and not sources.has_other_code(job.notebook)
     if not is_ours or own_methods(job.values):
         return []
     packages = {f"{package.name} {package.version}" for package in distributions()}
-    return [code, repr(_of_results(job.values)), sys.version, *sorted(packages)]
+    return [code, repr(of_results(job.values)), sys.version, *sorted(packages)]
 
 
 def _execute(job: Plan, new: Path) -> nbformat.NotebookNode:
@@ -106,6 +108,8 @@ def _write_figures(stem: str, notebook: nbformat.NotebookNode, new: Path) -> Non
 
 def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
     """Run a notebook into `folder`, and return its page. A failure changes nothing."""
+    if name in sources.notebooks():
+        pairs.require_text_ahead(sources.locate(name))
     job = plan(name, changes)
     stem = job.source.stem
     with records.replacing(stem, folder, job.settings.data_files()) as new:
@@ -127,7 +131,7 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
             k: v for k, v in values.items() if as_text(v) != as_text(job.values[k])
         }
         shown = sources.with_result_first(notebook)
-        shown = _with_changes_first(shown, _of_results(job.changed | changed))
+        shown = _with_changes_first(shown, of_results(job.changed | changed))
         tables = [file for file in folders.files_in(new) if file.endswith(TABLES)]
         about = standalone.about(_command(name, job, folder), values, tables)
         page = standalone.as_html(shown, job.source, about)

@@ -1,6 +1,7 @@
 """The book's stored notebooks and tables: whether they are current, and making them."""
 
-import hashlib
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,13 @@ import yaml
 from nbformat import NotebookNode
 
 from mcl_lab import draft, folders, records, sources
+from mcl_lab.runner import pairs
 from mcl_lab.runner.execute import TABLES, execute, figures
-from mcl_lab.runner.parameters import plan
+from mcl_lab.runner.parameters import of_results, plan
 
 CLAIMS = "_claims"  # the page NAME_claims reads the book's run of NAME
-RUN_READ = "run_read"  # in a stored notebook's metadata: the checksum of that run
+OUTPUTS = "outputs"  # among our records in a notebook: see `_outputs_checksum`
+LINTER_LINES = re.compile(r"^# (fmt|ruff): .*\n?", re.MULTILINE)  # no use to a reader
 
 
 def _results(source: Path) -> Path:
@@ -26,13 +29,18 @@ def _experiment(source: Path) -> Path | None:
     return experiment if experiment != source and experiment.is_file() else None
 
 
-def _run_read(source: Path) -> str:
-    """The checksum of the stored run that a page reads, whatever its line ends."""
-    if not (experiment := _experiment(source)):
-        return ""
-    files = sorted(_results(experiment).glob("[!.]*"), key=lambda file: file.name)
-    text = "".join(file.read_text(encoding="utf-8") for file in files)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def _outputs_checksum(source: Path, notebook: NotebookNode) -> str:
+    """Of a notebook's code with its outputs, and of the stored run that it reads."""
+    content: list[Any] = [[cell.source, cell.outputs] for cell in _code_cells(notebook)]
+    if experiment := _experiment(source):
+        files = sorted(_results(experiment).glob("[!.]*"), key=lambda file: file.name)
+        # As text, so that a Windows checkout's line ends give the same checksum.
+        content += [file.read_text(encoding="utf-8") for file in files]
+    return pairs.digest(content)
 
 
 def has_nothing_to_judge(source: Path) -> bool:
@@ -61,6 +69,8 @@ def as_shown(source: Path, notebook: NotebookNode) -> NotebookNode:
             f"`{experiment}`, and that notebook has been edited in this copy."
         )
         return NotebookNode(notebook, cells=[nbformat.v4.new_markdown_cell(text)])
+    for cell in _code_cells(notebook):
+        cell.source = LINTER_LINES.sub("", cell.source).rstrip()
     if has_lost_its_findings(source):
         notebook = sources.without(notebook, sources.FINDINGS)
     elif sentence := sources.how_long(sources.read_source(source)):
@@ -68,58 +78,74 @@ def as_shown(source: Path, notebook: NotebookNode) -> NotebookNode:
     return sources.with_result_first(notebook)
 
 
-def _content(notebook: NotebookNode) -> list[tuple]:
-    return [
-        (cell.cell_type, cell.source, cell.metadata.get("tags", []))
-        for cell in notebook.cells
-    ]
-
-
 def is_current(source: Path) -> bool:
-    """Whether the stored notebook beside `source` was made from it as it now stands."""
+    """Whether the stored outputs are those that the code of `source` has made."""
     if not source.with_suffix(".ipynb").is_file():
         return False
-    stored = nbformat.read(source.with_suffix(".ipynb"), 4)
-    if stored.metadata.get(RUN_READ, "") != _run_read(source):
-        return False
-    return _content(stored) == _content(sources.read_source(source))
+    stored = sources.parse(source.with_suffix(".ipynb"))
+    recorded = stored.metadata.get(pairs.OURS, {}).get(OUTPUTS)
+    return recorded == _outputs_checksum(source, stored) and pairs.have_same_code(
+        source
+    )
 
 
-def _number_the_cells(notebook: NotebookNode) -> None:
-    code_cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for count, cell in enumerate(code_cells, 1):
-        cell.execution_count = count
+def stale(book: Path) -> Iterator[Path]:
+    """Sync a book's pairs. Then give each source that must be run, in turn."""
+    notebooks = sources.in_contents(book, ".ipynb")
+    listed = {*sources.in_contents(book), *(n.with_suffix(".py") for n in notebooks)}
+    for source in sorted(listed):
+        pairs.sync(source)
+    for source in sorted(listed):
+        if not (is_current(source) or has_nothing_to_judge(source)):
+            yield source
+
+
+def _take_outputs(notebook: NotebookNode, executed: NotebookNode) -> None:
+    """Put a run's outputs into the stored notebook, which keeps all else that it has."""
+    made = _code_cells(sources.without(executed, sources.INJECTED))
+    cells = _code_cells(sources.without(notebook, sources.INJECTED))
+    for count, (cell, ran) in enumerate(zip(cells, made, strict=True), 1):
+        cell.execution_count, cell.outputs = count, ran.outputs
         for output in cell.outputs:
             if "execution_count" in output:
                 output.execution_count = count
+        cell.metadata.pop("mystnb", None)
+        if "mystnb" in ran.metadata:
+            cell.metadata.mystnb = ran.metadata.mystnb
+    notebook.metadata.setdefault("kernelspec", executed.metadata.kernelspec)
+    notebook.metadata.language_info = executed.metadata.language_info
+
+
+def _publish_tables(new: Path, results: Path, parameters: dict[str, Any]) -> None:
+    for name in folders.files_in(new):
+        if not name.endswith(TABLES):
+            (new / name).unlink()
+    text = yaml.safe_dump(parameters, sort_keys=False, allow_unicode=True)
+    (new / records.PARAMETERS).write_text(text, encoding="utf-8", newline="\n")
+    ours = (*TABLES, records.PARAMETERS)
+    earlier = [path.name for path in results.iterdir() if path.name.endswith(ours)]
+    folders.publish(new, earlier)
 
 
 def refresh(source: Path, **where_it_runs: Any) -> None:
-    """Replace the stored notebook of `source` and its tables, once it has run."""
+    """Run a notebook of the book, and then store its outputs and its tables."""
+    notebook = pairs.sync(source)
     if has_nothing_to_judge(source):
         return
     book, results = source.parents[1], _results(source)
+    pair = [source, source.with_suffix(".ipynb")]
+    before = draft.checksums(pair)
     job = plan(str(source), {})
     with folders.drafting(results) as new:
         draft.write_note(new.parent, draft.BOOK, str(book.absolute()))
         parameters = where_it_runs | {"output_dir": str(new)}
-        notebook = execute(source.stem, job.notebook, parameters)
-        notebook = sources.without(notebook, sources.INJECTED)
-        _number_the_cells(notebook)
-        if run_read := _run_read(source):
-            notebook.metadata[RUN_READ] = run_read
-        nbformat.write(notebook, new.parent / "notebook")
-
-        for name in folders.files_in(new):
-            if not name.endswith(TABLES):
-                (new / name).unlink()
-        text = yaml.safe_dump(job.values, sort_keys=False, allow_unicode=True)
-        (new / records.PARAMETERS).write_text(text, encoding="utf-8")
-        ours = (*TABLES, records.PARAMETERS)
-        folders.publish(
-            new, [p.name for p in results.iterdir() if p.name.endswith(ours)]
-        )
-        (new.parent / "notebook").replace(source.with_suffix(".ipynb"))
+        _take_outputs(notebook, execute(source.stem, job.notebook, parameters))
+        if draft.checksums(pair) != before:
+            raise ValueError(f"{source.stem} was edited while it ran. Run it again.")
+        used = draft.read_note(new.parent, draft.USED) or {}
+        _publish_tables(new, results, job.values | of_results(used))
+    notebook.metadata[pairs.OURS][OUTPUTS] = _outputs_checksum(source, notebook)
+    pairs.write_notebook(source, notebook)
 
     for name, png in figures(source.stem, notebook).items():
         if (book / f"book/{name}.png").is_file():  # a figure that prose pages show
