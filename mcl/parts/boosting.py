@@ -16,6 +16,7 @@ from mcl.parts.parts_base import MaxOfParts
 from mcl.parts.trees import Grower
 
 DEPENDENCES = (0.0, 0.2, 0.4, 0.6, 0.8)  # what the data choose from
+SEARCH_CASES = 8000  # enough to choose among them, so a larger table is sampled
 
 
 def _least(loss: Callable[[float], float], *values: float) -> float:
@@ -59,8 +60,9 @@ class MaxOfPartsBoosting(MaxOfParts):
     dependence : {"auto", "estimate"} or float, default="auto"
         Kendall's tau between the parts of a case, given their features: from 0, for independent
         parts, to 0.95, where a case is about as good as its weakest part. "auto" searches 0, 0.2,
-        0.4, 0.6 and 0.8 for the least `held_out_loss_`, in three or four fits. "estimate" fits all
-        five. Labels alone mislead both if the parts of large cases are unlike those of small ones.
+        0.4, 0.6 and 0.8 for the least `held_out_loss_`, in three or four fits on at most 8,000
+        cases. "estimate" fits all five on all the cases.
+        Labels alone mislead both if the parts of large cases are unlike those of small ones.
     learning_rate : float, default=0.2
         The share of a Newton step that each tree takes.
     max_iter : int, default=300
@@ -139,9 +141,10 @@ class MaxOfPartsBoosting(MaxOfParts):
                 lambda dependence: fit(dependence).loss, *DEPENDENCES
             )
         elif self.dependence == "auto" and len(parts.cases) > parts.n_cases:
-            self.dependence_ = search_dependence(
-                lambda dependence: fit(dependence).loss
-            )
+            trial = fit
+            if parts.n_cases > SEARCH_CASES:
+                trial = cache(booster.sample(SEARCH_CASES).fit)
+            self.dependence_ = search_dependence(lambda value: trial(value).loss)
         else:  # a lone part has nothing to depend on
             self.dependence_ = (
                 0.0 if self.dependence == "auto" else float(self.dependence)

@@ -102,6 +102,7 @@ class Booster:
         self.max_iter = max_iter
         self.seed = seed
         self.n_folds = max(N_FOLDS, len(known.labels) // LARGE_FOLD)
+        self.n_fits = N_FOLDS if self.n_folds == N_FOLDS else 1
         self.drawn_share = min(CASE_SHARE, MOST_DRAWN / len(known.labels))
         # Cases are shuffled from an order that their contents fix, so ids and order do not matter.
         rng = np.random.RandomState(seed)
@@ -110,14 +111,43 @@ class Booster:
         ranks = np.lexsort(
             (known.weights, np.bincount(known.cases, row_keys))
         ).argsort()
-        self.places = np.lexsort(
-            (rng.permutation(len(ranks))[ranks], known.labels)
-        ).argsort()
+        self.shuffled = rng.permutation(len(ranks))[ranks]
+        self.places = np.lexsort((self.shuffled, known.labels)).argsort()
+
+    def sample(self, n_cases: int) -> "Booster":
+        """A booster of `n_cases` of the cases, which needs a single fit.
+
+        Graded cases and cases of a rare size tell most about the dependence, so each
+        size, with and without graded parts, gets an equal share while it lasts.
+        """
+        known = self.known
+        sizes = np.bincount(known.cases)
+        has_graded = np.bincount(known.cases, known.grades != NO_LABEL) > 0
+        strata = np.where(has_graded, -sizes, sizes)
+        order = np.lexsort((self.shuffled, strata))
+        stratum_starts = strata[order].searchsorted(strata)
+        turns = order.argsort() - stratum_starts
+        chosen = np.sort(np.lexsort((self.shuffled, turns))[:n_cases])
+
+        is_kept = np.isin(known.cases, chosen)
+        fewer = known._replace(
+            cases=chosen.searchsorted(known.cases[is_kept]),
+            grades=known.grades[is_kept],
+            labels=known.labels[chosen],
+            weights=known.weights[chosen] / known.weights[chosen].mean(),
+        )
+        grower = Grower(
+            self.grower.X[is_kept], self.grower.max_depth, self.grower.min_leaf
+        )
+        rate = min(2 * self.rate, 1)  # which halves the number of trees
+        booster = Booster(grower, fewer, rate, self.max_iter, self.seed)
+        booster.n_fits = 1
+        return booster
 
     def fit(self, dependence: float) -> Ensemble:
         """Hold out each fold of cases in turn, and average the fits. A large fold is enough."""
         likelihood = CompositeLikelihood(self.known, dependence)
-        n_fits = N_FOLDS if self.n_folds == N_FOLDS else 1
+        n_fits = self.n_fits
         fits = [self._without_fold(fold, likelihood) for fold in range(n_fits)]
         trees = [
             tree._replace(values=tree.values / n_fits)

@@ -7,6 +7,7 @@ import mcl
 from mcl.labels import NO_LABEL
 from mcl.ordinal.objective import Parts, PenalizedLikelihood
 from mcl.parts.boosting import DEPENDENCES, search_dependence
+from mcl.parts.ensemble import Booster
 from tests.parts.part_samples import graded_parts
 
 SIZES = [1, 4, 6, 4, 6]
@@ -97,3 +98,30 @@ def test_the_slope_in_the_effects_variance_is_that_of_the_loss():
     gradient = plain.derivatives(point).gradient - plain.penalty @ point
     rise = (with_effect.loss(np.r_[point, 0.01]) - plain.loss(point)) / 0.01**2
     np.testing.assert_allclose(slopes, [*gradient, rise - 1 / 8], rtol=1e-3)
+
+
+def test_a_large_table_is_searched_on_a_sample_that_keeps_its_telling_cases(
+    monkeypatch,
+):
+    X, y, cases, grades = graded_parts(900, [1] + [3] * 29, effect_scale=4)
+    known = np.where((cases < 30) & (cases > 0), grades, np.nan)
+    fitted = []
+    fit = Booster.fit
+
+    def recording_fit(booster, dependence):
+        fitted.append(booster.known)
+        return fit(booster, dependence)
+
+    monkeypatch.setattr(Booster, "fit", recording_fit)
+    monkeypatch.setattr("mcl.parts.boosting.SEARCH_CASES", 300)
+    model = mcl.MaxOfPartsBoosting(max_iter=10).fit(X, y, cases, known)
+    *trials, last = fitted
+    assert len(last.labels) == 900
+    assert {len(trial.labels) for trial in trials} == {300}
+    assert np.count_nonzero(np.bincount(trials[0].cases) == 1) == 30
+    assert np.count_nonzero(trials[0].grades != NO_LABEL) == 3 * 29
+    assert model.dependence_ >= 0.4
+
+    expected = model.predict_proba(X)
+    model.fit(X[::-1], y[::-1], -cases[::-1], known[::-1])
+    np.testing.assert_allclose(model.predict_proba(X), expected)
