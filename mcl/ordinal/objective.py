@@ -25,6 +25,7 @@ EFFECT_PENALTY = 0.25  # a normal prior of deviation 2, which keeps the scale fi
 WIDENING = np.sqrt(1 + 3 / np.pi**2)
 SLIGHT_VARIANCE = 0.25  # a smaller case effect moves a part's mean grade by about 0.01
 SMALLEST_GAP = 1e-6
+N_NODES = 21
 CHUNK_PARTS = 4096  # few enough to stay in the processor's cache
 LOWER, UPPER = 0, 1
 IS_UPPER = np.array([[0.0], [1.0]])
@@ -60,13 +61,13 @@ class Derivatives(NamedTuple):
     concave: Array
 
 
-def effect_nodes(correlated: bool) -> tuple[Array, Array]:
+def effect_nodes(correlated: bool, n_nodes: int = N_NODES) -> tuple[Array, Array]:
     """The values of the case effect that stand for its distribution, and their prior.
 
     An even grid is closer in the middle than as many Gauss-Hermite nodes, and so stays accurate
     at a larger scale.
     """
-    nodes = np.linspace(-4.5, 4.5, 21) if correlated else np.zeros(1)
+    nodes = np.linspace(-4.5, 4.5, n_nodes) if correlated else np.zeros(1)
     density = np.exp(-(nodes**2) / 2)
     return nodes, density / density.sum()
 
@@ -133,11 +134,12 @@ class _Chunk:
         weights: Array,
         n_grades: int,
         correlated: bool,
+        n_nodes: int,
     ) -> None:
         self.weights = weights
         self.features = [view.features for view in views]
         self.n_cases, self.correlated = len(labels), correlated
-        self.nodes, self.prior = effect_nodes(correlated)
+        self.nodes, self.prior = effect_nodes(correlated, n_nodes)
         sizes = [len(view.cases) for view in views]
         self.spans = _slices(sizes)  # each view's parts
         self.blocks = _slices(
@@ -310,6 +312,7 @@ class PenalizedLikelihood:
         weights: Array,
         C: float,
         correlated: bool,
+        n_nodes: int = N_NODES,
     ) -> None:
         known = np.concatenate(
             [labels, *(view.grades[view.grades != NO_LABEL] for view in views)]
@@ -320,7 +323,14 @@ class PenalizedLikelihood:
         for cases in _case_ranges(views):
             own = [_within(view, cases) for view in views]
             self.chunks += [
-                _Chunk(own, labels[cases], weights[cases], len(gaps) + 1, correlated)
+                _Chunk(
+                    own,
+                    labels[cases],
+                    weights[cases],
+                    len(gaps) + 1,
+                    correlated,
+                    n_nodes,
+                )
             ]
 
         self.blocks = self.chunks[0].blocks
@@ -381,6 +391,15 @@ class PenalizedLikelihood:
         for chunk in self.chunks[1:]:
             chunk.add_derivatives(chunk.evaluate(model), chunk.jacobians(), totals)
         return totals
+
+    def peak_of_posterior(self, parameters: Array) -> float:
+        """The probability of a case's likeliest node, on average over the parts."""
+        model = self.unpack(parameters)
+        peaks = [
+            chunk.evaluate(model).posterior.max(axis=0)[chunk.cases]
+            for chunk in self.chunks
+        ]
+        return float(np.concatenate(peaks).mean())
 
     def suggests_effect(self, optimum: Array) -> bool:
         """Whether one scoring step from the independent optimum finds a sizeable or sure effect."""

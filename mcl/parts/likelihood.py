@@ -23,8 +23,7 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     learnt without single-view rows. The views' own grades are withheld unless there are
     such rows, or some `view_grades`, or `correlated` is False.
 
-    A grade that no training row has gets probability zero. The likelihood can have several
-    optima; every fit starts from zero weights.
+    A grade that no training row has gets probability zero.
 
     Parameters
     ----------

@@ -33,6 +33,8 @@ SCALING_ROWS = (
 )
 NO_PENALTY = 1e6  # a C that only keeps the weights of separable data finite
 SUMMARY_GAIN = 1e-5  # in log-likelihood: a last step of about 0.003 standard errors
+SHARPEST_POSTERIOR = 0.6
+FINER_GRIDS = (41, 81, 161, 321)
 Training = tuple[
     list[Parts], Array, Array
 ]  # each view's parts, and each case's label and weight
@@ -93,8 +95,11 @@ class LogitOfMaximum(ModelOfMaximum):
         self._store_in_units_of_x(objective.unpack(optimum.point))
         # A base learner's rows were picked by their predicted grades, so no interval would hold.
         is_wanted = self.intervals and transformer is None and not fitting_a_part.get()
+        is_wanted = is_wanted and bool((weights == weights.round()).all())
         self._estimates = (
-            self._estimate_without_penalty(training, optima) if is_wanted else None
+            self._estimate_without_penalty(training, objective, optima)
+            if is_wanted
+            else None
         )
 
     def _optimize(
@@ -121,14 +126,21 @@ class LogitOfMaximum(ModelOfMaximum):
         return objective, [independent, minimize(objective, self.max_iter, tol)]
 
     def _estimate_without_penalty(
-        self, training: Training, optima: list[Optimum]
+        self, training: Training, objective: PenalizedLikelihood, optima: list[Optimum]
     ) -> Array | None:
         """Step on from the `optima`. Returns a row of estimates and one of standard errors."""
         if self.C < NO_PENALTY:
             tol = SUMMARY_GAIN / (1 + optima[-1].loss)
-            _, optima = self._optimize(training, NO_PENALTY, tol, optima)
+            objective, optima = self._optimize(training, NO_PENALTY, tol, optima)
         optimum, to_units = optima[-1], self._to_units_of_x()
         if len(optima) > 1:
+            grids = iter(FINER_GRIDS)
+            while objective.peak_of_posterior(optimum.point) > SHARPEST_POSTERIOR:
+                if (n_nodes := next(grids, None)) is None:
+                    return None
+                objective = PenalizedLikelihood(*training, NO_PENALTY, True, n_nodes)
+                objective.start = optimum.point
+                optimum = minimize(objective, self.max_iter, self.tol)
             to_units = block_diag(to_units, np.copysign(1, optimum.point[-1]))
         std_error = optimum.standard_errors(to_units)
         std_error[~to_units.any(axis=1)] = (
@@ -171,9 +183,7 @@ class LogitOfMaximum(ModelOfMaximum):
     def summary(self, level: float = 0.95) -> dict[str, Array]:
         """List the weights and thresholds with their standard errors, in the units of `X`.
 
-        A penalty would bias them, so `fit` computes them without one, whatever `C` is. The errors
-        take `sample_weight` for counts. If parts depend on each other otherwise than in the model,
-        an interval can be too narrow.
+        A penalty would bias them, so `fit` computes them without one, whatever `C` is.
 
         Parameters
         ----------
@@ -192,8 +202,10 @@ class LogitOfMaximum(ModelOfMaximum):
         check_range("level", level, 0, 1)
         if self._estimates is None:
             raise ValueError(
-                "summary() needs a fit with intervals=True, without a transformer and not as a "
-                "base learner. If this was one, it did not converge: raise max_iter."
+                "summary() needs a fit with intervals=True, without a transformer and "
+                "not as a base learner. Any sample_weight must be whole numbers that "
+                "count copies. If this was such a fit, it did not converge: raise "
+                "max_iter."
             )
         self._require_known_dependence()
         estimate, std_error = self._estimates.copy()

@@ -185,3 +185,19 @@ def test_intervals_hold_a_strong_weight_whatever_the_penalty(C):
         table = mcl.MaxOfPartsLogit(C=C, classes=range(3)).fit(X, y, cases).summary()
         held.append(table["low"][0] <= 2 * np.sqrt(2) <= table["high"][0])
     assert np.mean(held) >= 0.9
+
+
+def test_weights_that_are_no_counts_give_no_standard_errors():
+    X, y, cases, _ = graded_parts()
+    model = mcl.MaxOfPartsLogit().fit(X, y, cases, sample_weight=0.5 + cases % 3)
+    with pytest.raises(ValueError, match="sample_weight must be whole numbers"):
+        model.summary()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_many_parts_do_not_make_up_for_few_cases(seed):
+    """With every case's effect all but known, a threshold is as sure as their mean."""
+    X, y, cases, grades = graded_parts(25, sizes=[120], effect_scale=2, seed=seed)
+    table = mcl.MaxOfPartsLogit().fit(X, y, cases, grades).summary()
+    error_of_mean_effect = table["estimate"][-1] / np.sqrt(25)
+    np.testing.assert_allclose(table["std_error"][2:4], error_of_mean_effect, rtol=0.1)
