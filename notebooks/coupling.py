@@ -47,7 +47,6 @@ import numpy as np
 import pandas as pd
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC
 
 import mcl
 import mcl_lab as lab
@@ -56,7 +55,8 @@ from mcl.parts.patterns import ModelPerPattern
 from mcl_lab.comparisons import ERROR, compare
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from mcl_lab.studies import paper_a, published
-from mcl_lab.studies.tuning import tune
+from mcl_lab.studies.methods import svm_candidates
+from mcl_lab.studies.metric import MAE
 
 # %% [markdown] tags=["book-only"]
 # ## The parameters
@@ -108,21 +108,20 @@ def draw(sources, single_share, rng):
 # view, `MaxCoupledLogit` is a plain ordinal logit. Our pairs are independent, so not `correlated`.
 
 # %%
-svm = SVC()
 logit = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
 imputer = SimpleImputer(add_indicator=True, keep_empty_features=True)
 models = {
-    "svm none": mcl.MaxCoupledClassifier(svm, method="independent"),
-    "svm self_training": mcl.MaxCoupledClassifier(svm, method="self_training"),
-    "svm batch": mcl.MaxCoupledClassifier(svm, method="batch"),
-    "svm oracle": mcl.MaxCoupledClassifier(svm, method="independent"),
+    "svm none": svm_candidates("independent"),
+    "svm self_training": svm_candidates("self_training"),
+    "svm batch": svm_candidates("batch"),
+    "svm oracle": lab.Oracle(svm_candidates("independent")),
     "logit none": [mcl.MaxCoupledClassifier(logit, method="independent")],
     "logit joined": [make_pipeline(imputer, logit)],
     "logit pattern": [ModelPerPattern(logit)],
     "logit self_training": [mcl.MaxCoupledClassifier(logit, method="self_training")],
     "logit batch": [mcl.MaxCoupledClassifier(logit, method="batch")],
     "logit exact": [mcl.MaxCoupledLogit(correlated=False, decision="median")],
-    "logit oracle": [mcl.MaxCoupledClassifier(logit, method="independent")],
+    "logit oracle": lab.Oracle([mcl.MaxCoupledClassifier(logit, method="independent")]),
 }
 
 # %% [markdown]
@@ -131,7 +130,7 @@ models = {
 
 # %%
 def one_repeat(pair, single_share, repeat):
-    rng = lab.task_rng(seed, pair, repeat)
+    rng = mcl.task_rng(seed, pair, repeat)
     train, test = draw(data[pair], single_share, rng)
     tried = {
         name: models[name]
@@ -140,7 +139,7 @@ def one_repeat(pair, single_share, repeat):
     }
     return [
         {"model": name, "mae": abs(model.predict(test.X) - test.y).mean()}
-        for name, (model, _) in tune(train, tried, by_subject=True, rng=rng).items()
+        for name, model in lab.tune(train, tried, MAE, by_subject=True, rng=rng).items()
     ]
 
 

@@ -50,6 +50,7 @@ from sklearn.base import clone
 import mcl
 import mcl_lab as lab
 from mcl.co_training.diagnostic import WARNING_LEVEL, mistake_correlation
+from mcl.datasets import Dataset, split_classes, texture_views
 from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, PURPLE, SKY
@@ -86,18 +87,18 @@ study = lab.start("dependence", globals())
 label_counts = sorted({*map_labels, labels_per_class})
 grains = paper_b.load_grains(taxa, max(label_counts))
 real = {
-    "pollen": paper_b.texture_views(grains.table, list(grains.counts)),
-    "digits": load("digits"),
+    "pollen": texture_views(grains.table, list(grains.counts)),
+    "digits": Dataset(*load("digits"), name="digits"),
 }
 
 
 def synthetic(repeat, dependence=0):
-    rng, y = lab.task_rng(seed, "synthetic", repeat), np.repeat(np.arange(7), 196)
+    rng, y = mcl.task_rng(seed, "synthetic", repeat), np.repeat(np.arange(7), 196)
     first, fresh = rng.normal(size=(2, len(y), 10))
     second = dependence * first + np.sqrt(1 - dependence**2) * fresh
     centres = 2.5 * np.eye(10)[y]
     X, views = mcl.stack_views([centres + first, centres + second])
-    return X, y, views
+    return Dataset(X, y, views, "synthetic data")
 
 
 # %% [markdown]
@@ -143,9 +144,10 @@ def with_true_labels(given, co_trained, truth, rng):
 
 # %%
 def one_cell(dataset, C, labels, repeat):
-    X, y, views = real[dataset] if dataset in real else synthetic(repeat)
-    rng = lab.task_rng(seed, "pollen", repeat)
-    train, test, given = paper_b.split(y, labels, rng)
+    data = real[dataset] if dataset in real else synthetic(repeat)
+    X, y, views = data.X, data.y, data.views
+    rng = mcl.task_rng(seed, "pollen", repeat)
+    train, test, given = split_classes(y, labels, random_state=rng)
     model = co_training(C, views, rng).fit(X[train], given)
     labellings = {"nothing": given, "pseudo_labels": model.transduction_.filled(-1)}
     if labels == labels_per_class:
@@ -259,10 +261,10 @@ study.show("causes", f"Points of accuracy, {labels_per_class} labels per class."
 # shuffling view 2 within each taxon. We also try other taxa, and ever more alike synthetic views.
 
 # %%
-rng = lab.task_rng(seed, "dependence")
+rng = mcl.task_rng(seed, "dependence")
 decoupled = [paper_b.decoupled(real["pollen"], rng) for _ in range(repeats)]
 every_set = list(combinations(grains.table.taxon.unique(), len(grains.counts)))
-drawn = lab.task_rng(seed, "taxa").permutation(len(every_set))[:taxa_sets]
+drawn = mcl.task_rng(seed, "taxa").permutation(len(every_set))[:taxa_sets]
 other_taxa = [" ".join(every_set[number]) for number in drawn]
 
 cases = [("pollen", "", repeat) for repeat in range(repeats)]
@@ -276,7 +278,7 @@ def data_of(dataset, case, repeat):
     if dataset == "synthetic":
         return synthetic(repeat, float(case))
     if dataset == "random_taxa":
-        return paper_b.texture_views(grains.table, case.split())
+        return texture_views(grains.table, case.split())
     return decoupled[repeat] if dataset == "pollen_decoupled" else real[dataset]
 
 
@@ -288,15 +290,16 @@ def data_of(dataset, case, repeat):
 # %%
 def one_case(C, number):
     dataset, case, repeat = cases[number]
-    X, y, views = data_of(dataset, case, repeat)
-    rng = lab.task_rng(seed, "pollen", repeat)
-    train, test, given = paper_b.split(y, labels_per_class, rng)
+    data = data_of(dataset, case, repeat)
+    X, y, views = data.X, data.y, data.views
+    rng = mcl.task_rng(seed, "pollen", repeat)
+    train, test, given = split_classes(y, labels_per_class, random_state=rng)
     model, check, rows = co_training(C, views, rng).fit(X[train], given), np.nan, []
     if (given != -1).sum() >= 10:
         options = {"views": views, "unlabeled": -1, "estimator": model.estimator}
         check = mcl.error_correlation(X[train], given, warn_above=1, **options)
     is_right = pd.Series(model.transduction_.data == y[train])
-    for iteration, stage in enumerate(paper_b.answers(model, X[test])):
+    for iteration, stage in enumerate(mcl.answers_by_round(model, X[test])):
         added = is_right[(model.labeled_iter_ == iteration) & (given == -1)]
         mistakes = np.column_stack([stage["view_1"], stage["view_2"]]) != y[test, None]
         accuracy = np.mean(stage["product"] == y[test])

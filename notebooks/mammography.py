@@ -44,7 +44,6 @@ import numpy as np
 import pandas as pd
 from sklearn.kernel_approximation import Nystroem
 from sklearn.pipeline import Pipeline
-from sklearn.svm import SVC
 
 import mcl
 import mcl_lab as lab
@@ -54,11 +53,12 @@ from mcl_lab.comparisons import ERROR, compare
 from mcl_lab.parts import assuming_independence
 from mcl_lab.studies import paper_a, plots
 from mcl_lab.studies.data import load
+from mcl_lab.studies.methods import svm_candidates
+from mcl_lab.studies.metric import MAE
 from mcl_lab.studies.part_methods import Learners
 from mcl_lab.studies.part_scores import TREES, as_files, score
 from mcl_lab.studies.part_show import LOGIT, POOLED, Scoreboard, counts
 from mcl_lab.studies.style import NAMES
-from mcl_lab.studies.tuning import tune
 
 # %% [markdown] tags=["book-only"]
 # ## The parameters
@@ -114,7 +114,7 @@ trees = mcl.MaxOfPartsBoosting(decision="median")
 
 def findings_split(repeat):
     n_train = round(train_share * len(patients.sizes))
-    train, test = patients.split(n_train, lab.task_rng(seed, "findings", repeat))
+    train, test = patients.split(n_train, mcl.task_rng(seed, "findings", repeat))
     learners = Learners(train, test, logit, trees)
     logits = {("likelihood", 0): learners.likelihood()} | learners.baselines()
     logits["oracle", n_train] = learners.graded_alone(n_train)
@@ -201,20 +201,17 @@ def draw(single_share, rng):
 # vector machine (SVM), and three on an untuned logit.
 
 # %%
-svm, kernel = SVC(), Nystroem(n_components=60)
+kernel = Nystroem(n_components=60)
 exact = partial(
     mcl.MaxCoupledLogit, correlated=False, decision="median"
 )  # independent views
-tri_training = mcl.TriTrainingClassifier(svm, unlabeled=-1)
 ordinal = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
 models = {
-    "two_classifiers": mcl.MaxCoupledClassifier(svm, method="independent"),
-    "one_classifier": mcl.MaxCoupledClassifier(
-        svm, method="independent", views=[slice(None)]
-    ),
-    "tri_training": mcl.MaxCoupledClassifier(tri_training, method="semi_supervised"),
-    "self_training": mcl.MaxCoupledClassifier(svm, method="self_training"),
-    "batch": mcl.MaxCoupledClassifier(svm, method="batch"),
+    "two_classifiers": svm_candidates("independent"),
+    "one_classifier": svm_candidates("independent", joined=True),
+    "tri_training": svm_candidates("semi_supervised"),
+    "self_training": svm_candidates("self_training"),
+    "batch": svm_candidates("batch"),
     "online": [
         mcl.OnlineMaxCoupledClassifier(learning_rate=rate, batch_size=16, max_iter=30)
         for rate in (0.01, 0.03, 0.1)
@@ -223,9 +220,7 @@ models = {
         *(exact(C=C) for C in (0.1, 1, 10)),
         *(exact(C=C, transformer=kernel) for C in (10, 100)),
     ],
-    "oracle": mcl.MaxCoupledClassifier(
-        svm, method="independent"
-    ),  # told each view's grade
+    "oracle": lab.Oracle(svm_candidates("independent")),  # told each view's grade
     "logit_two_classifiers": [mcl.MaxCoupledClassifier(ordinal, method="independent")],
     "logit_batch": [mcl.MaxCoupledClassifier(ordinal, method="batch")],
     "logit_exact": [exact()],
@@ -272,11 +267,11 @@ def measures(model, test):
 
 # %%
 def one_repeat(single_share, repeat):
-    rng = lab.task_rng(seed, "mammography", repeat)
+    rng = mcl.task_rng(seed, "mammography", repeat)
     train, test = draw(single_share, rng)
-    fits = tune(train, models, by_subject=True, rng=rng)
+    fits = lab.tune(train, models, MAE, by_subject=True, rng=rng)
     with assuming_independence():
-        values = {method: measures(model, test) for method, (model, _) in fits.items()}
+        values = {method: measures(model, test) for method, model in fits.items()}
     values["median_grade"] = overall(np.quantile(train.y, 0.5, method="lower"), test)
     rows = [(method, *pair) for method in values for pair in values[method].items()]
     table = pd.DataFrame(rows, columns=["method", "measure", "value"])

@@ -85,7 +85,8 @@ if stand_in.taxon.nunique() < len(tested) + 2:
 polen, embedded = load("polen23e")
 types = sorted(polen.taxon.unique())
 is_tuned = polen.taxon.isin(types[::2]).to_numpy()
-texture, classes, texture_views = paper_b.texture_views(polen, types)
+described = mcl.datasets.texture_views(polen, types)
+texture, classes, texture_views = described.X, described.y, described.views
 FEWER = {
     "size": ["size"],
     "texture": TEXTURE,
@@ -104,7 +105,7 @@ features |= {"ours": for_gaussians(polen, list(FEATURE_SETS)), "paper": texture}
 def draw(pool, labels, repeat):
     """Each set of features, the labels with -1 for the pool, the truth, and the tuned rows."""
     mix = "1 / rank" if pool == "ranked" else "even"
-    rng = lab.task_rng(seed, "polen23e", repeat)
+    rng = mcl.task_rng(seed, "polen23e", repeat)
     drawn, given, truth = trials.draw_pool(classes, mix, labels, rng)
     if pool == "unknown":
         given[truth > truth.max() - 5] = -1
@@ -350,7 +351,7 @@ for mix, some in {"1 / rank": paper_b.BOOK_TAXA, "73:14:7:6": BIRCHES}.items():
 
 def one_reader(pool, repeat):
     (name, mix), (X, y) = pool.split(", "), collections[pool]
-    rng = lab.task_rng(seed, "rounds", name, repeat)
+    rng = mcl.task_rng(seed, "rounds", name, repeat)
     rows, given, truth = trials.draw_pool(y, mix, 5, rng)
     for picks in ("doubtful", "random", "sample"):
         yield from trials.answer_in_rounds(X[rows], given, truth, picks, rng)
@@ -499,11 +500,13 @@ study.show("unknown", caption, table.rename(index=MEASURES, columns=FEATURES))
 
 # %%
 def one_split(taxa, features, learner, repeat, settings):
-    X, y, _ = paper_b.texture_views(stand_in, taxa)
+    data = mcl.datasets.texture_views(stand_in, taxa)
+    X, y = data.X, data.y
     if features != "texture":
         X = for_gaussians(stand_in[stand_in.taxon.isin(taxa)], LOGGED[features])
     labels = np.inf if learner.endswith("all_labels") else labels_per_class
-    train, test, given = paper_b.split(y, labels, lab.task_rng(seed, "pollen", repeat))
+    rng = mcl.task_rng(seed, "pollen", repeat)
+    train, test, given = mcl.datasets.split_classes(y, labels, random_state=rng)
     model = mcl.SemiSupervisedLDA(
         unlabeled=-1, balance=learner != "em_unbalanced", calibrate=False
     )

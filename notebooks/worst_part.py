@@ -122,7 +122,7 @@ trees = mcl.MaxOfPartsBoosting(decision="median")
 
 def crash_split(repeat):
     train, test = data["crashes"].split(
-        train_crashes, lab.task_rng(seed, "crashes", repeat)
+        train_crashes, mcl.task_rng(seed, "crashes", repeat)
     )
     learners = Learners(train, test, logit, trees)
     logits = {("likelihood", 0): learners.likelihood()} | learners.baselines()
@@ -138,7 +138,7 @@ def crash_split(repeat):
 def bridge_split(repeat):
     learners, per_kind = (
         Learners(
-            *bridges.split(train_bridges, lab.task_rng(seed, "bridges", repeat)),
+            *bridges.split(train_bridges, mcl.task_rng(seed, "bridges", repeat)),
             logit,
             trees,
         )
@@ -295,7 +295,7 @@ def joined_uniforms(cases, dependence, rng):
 
 
 def one_draw(sizes, truth, repeat):
-    rng = lab.task_rng(seed, "simulated parts", sizes, truth, repeat)
+    rng = mcl.task_rng(seed, "simulated parts", sizes, truth, repeat)
     cases = np.repeat(np.arange(600), np.resize(SIZES[sizes], 600))
     X = rng.normal(size=(len(cases), 1))
     cdfs = expit([0.5, 2.5] - X)

@@ -12,6 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from sklearn.base import BaseEstimator
+
 from mcl._names import unknown
 
 
@@ -29,16 +31,20 @@ def method_files(names: Iterable[str]) -> list[Path]:
 
 
 def fill_blanks(model: Any, **values: Any) -> Any:
-    """Set these parameters wherever the model, or one inside it, leaves them as None."""
-    if not hasattr(model, "get_params"):
-        return model
-    blanks = {}
-    for name, value in model.get_params().items():
-        own_name = name.rpartition("__")[2]
-        if value is None and own_name in values:
-            blanks[name] = values[own_name]
-    if blanks:
-        model.set_params(**blanks)
+    """Set these parameters wherever the model, or one inside it, leaves them as None.
+
+    It walks the attributes, since `get_params` is slow and does not look into lists.
+    """
+    if isinstance(model, list | tuple):
+        for item in model:
+            fill_blanks(item, **values)
+    elif isinstance(model, BaseEstimator):
+        for name, value in values.items():
+            if vars(model).get(name, "no such parameter") is None:
+                setattr(model, name, value)
+        if hasattr(model, "views"):  # what is inside it sees one view's columns alone
+            values.pop("views", None)
+        fill_blanks(list(vars(model).values()), **values)
     return model
 
 

@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import signal
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -12,17 +11,11 @@ from functools import cache
 from threading import Thread
 from typing import TypeVar
 
-import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Result = TypeVar("Result")
-
-
-def task_rng(*identity: object) -> np.random.RandomState:
-    """A generator fixed by what the task is, so no result depends on which other tasks run."""
-    return np.random.RandomState([zlib.crc32(str(part).encode()) for part in identity])
 
 
 @cache

@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError
@@ -77,11 +77,12 @@ RANGES: dict[str, Any] = {
 # Names and paths, which stay text even if they look like numbers.
 TEXTS: dict[str, Any] = {
     "images": Location,
-    "methods": Some[MethodName],
+    "methods": Items[MethodName],
     "pairs": Some[Annotated[str, AfterValidator(str.lower)]],
     "run": Location,
     "sources": Items[Location],
     "taxa": Items[str],
+    "unit": Literal["grades", "range"],
 }
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}

@@ -212,7 +212,8 @@ class Study:
                     tex = folder / f"{name}.tex"
                     tex.write_text(table, encoding="utf-8", newline="\n")
                 else:
-                    write_csv(table, folder / f"{name}.csv")
+                    named = table.reset_index() if any(table.index.names) else table
+                    write_csv(named, folder / f"{name}.csv")
 
 
 def start(name: str, namespace: dict[str, Any]) -> Study:

@@ -1,7 +1,7 @@
 """Paper B's experiment: few labels, many unlabelled rows, and a test set."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from mcl._base import Array, Seed, check_range
 from mcl.labels import NO_LABEL
-from mcl.views import Views, resolve_views
+from mcl.views import resolve_views
 
 PER_CLASS = 196  # paper B draws as many images of each class as its rarest has
 
@@ -25,7 +25,8 @@ class Dataset:
     y : array-like of shape (n_rows,)
         Each row's class. The classes are renumbered from 0, in sorted order.
     views : list
-        The columns of each view, as in :class:`mcl.MaxCoupledClassifier`.
+        The columns of each view, as in :class:`mcl.MaxCoupledClassifier`. They are kept
+        as arrays of positions.
     name : str
         What the rows are, for captions.
     class_names : list of str, default=None
@@ -34,7 +35,7 @@ class Dataset:
 
     X: Array
     y: Array
-    views: Views
+    views: list[Any]
     name: str
     class_names: list[str] | None = None
 
@@ -140,7 +141,7 @@ def construct_views(data: Dataset) -> Dataset:
     [[1.0, 20.0], [2.0, 10.0]]
     """
     constructed = data.take(np.arange(len(data.y)))
-    views = resolve_views(data.views, data.X.shape[1])
+    views = data.views
     for code in np.unique(data.y):
         rows = np.flatnonzero(data.y == code)
         for view, columns in enumerate(views):

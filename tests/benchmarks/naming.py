@@ -13,12 +13,13 @@ from ppi_py import ppi_mean_ci
 from scipy.stats import binomtest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from mcl import task_rng
 from mcl.datasets.shipped import load_digit_views
 from mcl.few_labels.classifier import doubtful_first
 from mcl.few_labels.promise import promise
 from mcl_lab.images import naming, slides
 from mcl_lab.intervals import estimate
-from mcl_lab.parallel import run_tasks, task_rng
+from mcl_lab.parallel import run_tasks
 from mcl_lab.studies import naming_trials as rounds
 from mcl_lab.studies.paper_b import BOOK_TAXA
 from tests.pages import definitions

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 import mcl
+from mcl import task_rng
 from mcl.datasets import load_pollen
-from mcl_lab.parallel import run_tasks, task_rng
+from mcl_lab.parallel import run_tasks
 from mcl_lab.studies import paper_b
 from mcl_lab.studies.published import SUPERVISED
 

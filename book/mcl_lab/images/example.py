@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
-from mcl_lab.parallel import task_rng
+from mcl.seeds import task_rng
 
 # Each class's photograph, and how many of its patches are left to be named.
 PHOTOGRAPHS = {

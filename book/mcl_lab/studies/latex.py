@@ -26,21 +26,39 @@ def _row(cells: list[str]) -> str:
     return " & ".join(map(escape, cells)) + r" \\"
 
 
-def table(frame: pd.DataFrame, caption: str, label: str) -> str:
-    """A floating table, from a frame of text whose rows come in groups."""
-    lines = [_row(["", "", *frame.columns])]
-    for group, rows in frame.fillna("–").groupby(level=0, sort=False):
+def to_latex(table: pd.DataFrame, caption: str, label: str) -> str:
+    """Write a table as a LaTeX float, for the booktabs package. All its text is escaped.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From :func:`tabulate` or :func:`tabulate_ends`.
+    caption : str
+    label : str
+        The table's label, after "tab:".
+
+    Returns
+    -------
+    str
+    """
+    n_columns = table.shape[1] + 1
+    lines = [_row(["", *table.columns])]
+    for group, rows in table.fillna("–").groupby(level=0, sort=False):
         lines.append(r"\midrule")
-        for number, ((_, name), cells) in enumerate(rows.iterrows()):
-            lines.append(_row(["" if number else group, name, *cells]))
+        if group:
+            heading = rf"\emph{{{escape(group)}}}"
+            lines.append(rf"\multicolumn{{{n_columns}}}{{l}}{{{heading}}} \\")
+        for (_, name), cells in rows.iterrows():
+            lines.append(_row([name, *cells]))
     return "\n".join(
         [
+            HEADER,
             r"\begin{table}",
             r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\caption{{{escape(caption)}}}",
             rf"\label{{tab:{label}}}",
             r"\makebox[\linewidth]{%",  # a wide table spreads into both margins alike
-            rf"\begin{{tabular}}{{ll{'r' * frame.shape[1]}}}",
+            rf"\begin{{tabular}}{{l{'r' * table.shape[1]}}}",
             r"\toprule",
             *lines,
             r"\bottomrule",

@@ -1,59 +1,88 @@
-"""From the names in Table 1's `methods` to estimators: the notebook's, further ones, a reader's."""
+"""The methods that Table 1 can run: the notebook's, further ones, and a reader's."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.svm import SVC
 
 import mcl
 from mcl._base import default_svm
 from mcl._names import unknown
 from mcl_lab import draft
 from mcl_lab.own_methods import OwnMethod, is_own, method_files
-from mcl_lab.studies.style import NAMES, name_of
+from mcl_lab.studies.style import name_of
+from mcl_lab.studies.tuning import Oracle
 from mcl_lab.tables.methods import logistic, on_all_columns
 
-_LOGIT = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
-# Each is a list of one, so that `tune` takes it as it is.
+SVM_GAMMA = (0.04, 0.2, 1)  # Table 1's defaults
+SVM_C = (1, 10, 100)
+LOGIT = mcl.MaxCoupledLogit(views=[slice(None)], decision="median", intervals=False)
 FURTHER = {
-    "logit_two_classifiers": [mcl.MaxCoupledClassifier(_LOGIT, method="independent")],
-    "logit_self_training": [mcl.MaxCoupledClassifier(_LOGIT, method="self_training")],
-    "logit_batch": [mcl.MaxCoupledClassifier(_LOGIT, method="batch")],
-    "logit_exact": [mcl.MaxCoupledLogit(correlated=False, decision="median")],
-    "logit_oracle": [mcl.MaxCoupledClassifier(_LOGIT, method="independent")],
-    "constant": [DummyClassifier()],
-    "logistic": [on_all_columns(logistic())],
-    "svm": [on_all_columns(default_svm())],
-    "ordinal": [on_all_columns(_LOGIT)],
+    "logit_two_classifiers": mcl.MaxCoupledClassifier(LOGIT, method="independent"),
+    "logit_self_training": mcl.MaxCoupledClassifier(LOGIT, method="self_training"),
+    "logit_batch": mcl.MaxCoupledClassifier(LOGIT, method="batch"),
+    "logit_exact": mcl.MaxCoupledLogit(correlated=False, decision="median"),
+    "logit_oracle": Oracle([mcl.MaxCoupledClassifier(LOGIT, method="independent")]),
+    "constant": DummyClassifier(),
+    "logistic": on_all_columns(logistic()),
+    "svm": on_all_columns(default_svm()),
+    "ordinal": on_all_columns(LOGIT),
 }
 
 
-def choose(names: Sequence[str], models: Mapping[str, Any]) -> dict[str, Any]:
-    """The models of these `names`, and then any that a reader has added to the notebook."""
+def choose_methods(names: Sequence[str], models: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick the methods that a run asks for.
+
+    Parameters
+    ----------
+    names : list of str
+        Keys of `models`, the book's further methods, or your own as `file.py:function`.
+        An empty list is all of `models`.
+    models : dict
+        As for :func:`tune`.
+
+    Returns
+    -------
+    dict
+    """
     known = FURTHER | dict(models)
-    chosen: list[tuple[str, str, Any]] = []
     draft.note_inputs(method_files(names))
-    for name in dict.fromkeys(
-        [*names, *(name for name in models if name not in NAMES)]
-    ):
+    chosen: dict[str, Any] = {}
+    taken: set[str] = set()  # names in files, and titles in tables
+    for name in dict.fromkeys(names or models):
         if is_own(name):
-            own = OwnMethod(name)
-            chosen.append((own.name, own.title, own))
+            method = OwnMethod(name)
+            name = method.name
         elif name in known:
-            chosen.append((name, name_of(name), known[name]))
+            method = known[name]
         else:
             raise unknown("method", name, known)
-    labels = [label for name, title, _ in chosen for label in {name, title}]
-    if len(set(labels)) < len(labels):
-        raise ValueError(
-            "Two methods have the same file name and function, or title. Rename one."
-        )
-    return {name: model for name, _, model in chosen}
+
+        labels = {name, title_of(name, method)}
+        if labels & taken:
+            raise ValueError(
+                "Two methods have the same file name and function, or title. Rename one."
+            )
+        taken |= labels
+        chosen[name] = method
+    return chosen
 
 
-def titles(models: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        name: model.title
-        for name, model in models.items()
-        if isinstance(model, OwnMethod)
-    }
+def title_of(name: str, method: Any) -> str:
+    return method.title if isinstance(method, OwnMethod) else name_of(name)
+
+
+def svm_candidates(method: str, joined: bool = False) -> list[Pipeline]:
+    """The candidates that Table 1 gives one of the paper's methods, for other pages."""
+    candidates = []
+    for gamma, C in product(SVM_GAMMA, SVM_C):
+        learner = SVC(C=C, gamma=gamma)
+        if method == "semi_supervised":
+            learner = mcl.TriTrainingClassifier(learner, unlabeled=-1)
+        views = [slice(None)] if joined else None
+        model = mcl.MaxCoupledClassifier(learner, method=method, views=views)
+        candidates.append(make_pipeline(mcl.ViewScaler(impute=joined), model))
+    return candidates

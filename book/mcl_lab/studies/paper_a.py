@@ -1,7 +1,6 @@
-"""Paper A's pairs of graded sources, the book's or a reader's, and its two protocols."""
+"""Paper A's pairs of graded sources, the book's or a reader's."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -16,16 +15,16 @@ from mcl_lab.studies.data import load
 from mcl_lab.tables.settings import as_paths
 from mcl_lab.tables.source import load_own_source
 
-PROTOCOLS = {"pair_first": "recurring subjects", "subject_first": "new subjects"}
 # The two readings of the paper's "%".
-UNITS = {"grades": "error in grades × 100", "range": "error as % of the scale"}
+UNITS = {"grades": "MAE × 100", "range": "MAE as % of the scale"}
 
 
 def overlap(protocol: str, train_share: float) -> float:
     """What `estimate` needs to widen an interval into one about new subjects.
 
-    Under "pair_first" the data sets are the whole population, and the repeats are independent
-    draws from it. Under "subject_first" they stand for other subjects, and the repeats share them.
+    Under "subject_first" the data sets stand for other subjects, and the repeats share
+    them. Under the other protocols an interval speaks only of these data sets, and the
+    repeats are independent draws from them.
     """
     return (1 - train_share) / train_share if protocol == "subject_first" else 0.0
 
@@ -47,12 +46,25 @@ def _sides(pair: str, names: Collection[str]) -> tuple[str, str]:
 def load_pairs(
     pairs: Sequence[str], files: Sequence[str] = ()
 ) -> dict[str, list[Source]]:
-    """Each pair's two sources. A reader's file goes by its name without the suffix."""
+    """Load the two graded data sets of each pair, downloading them on first use.
+
+    Parameters
+    ----------
+    pairs : list of str
+        Two names joined by a hyphen, such as "esl-bcct", in either case.
+    files : list of str, default=()
+        Your own graded tables. Each goes by its name without the suffix.
+
+    Returns
+    -------
+    dict
+        A list of two :class:`mcl.datasets.Source` for each pair.
+    """
     names = [*GRADED, *(Path(file).stem.lower() for file in files)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"Two sources are called {twice[0]!r}. Rename the file.")
     own = {path.stem.lower(): path for path in as_paths(files)} if files else {}
-    sides = {pair: _sides(pair, names) for pair in pairs}
+    sides = {pair: _sides(pair.lower(), names) for pair in pairs}
     used = sorted({name for two in sides.values() for name in two})
     if unused := sorted(own.keys() - used):
         raise ValueError(
@@ -63,17 +75,6 @@ def load_pairs(
     }
     draft.note_inputs(own.values())
     return {pair: [sources[name] for name in two] for pair, two in sides.items()}
-
-
-def stretched(sources: Sequence[Source]) -> list[Source]:
-    """Spread every source's grades over the longest of their scales."""
-    n_grades = max(source.n_grades for source in sources)
-
-    def stretch(source: Source) -> Source:
-        grades = np.floor(source.grades * (n_grades - 1) / (source.n_grades - 1) + 0.5)
-        return replace(source, grades=grades.astype(int), n_grades=n_grades)
-
-    return [stretch(source) for source in sources]
 
 
 def subset_errors(predicted: Array, test: Paired) -> dict[str, float]:

@@ -1,5 +1,6 @@
-"""Paper B's images, from the shipped table or a reader's folder, and its split of classed data."""
+"""Paper B's images, from the shipped table or a reader's folder."""
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-import mcl
-from mcl._base import Array
 from mcl._names import unknown
-from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
-from mcl.labels import NO_LABEL
-from mcl_lab import draft
+from mcl.datasets import Dataset, texture_views
+from mcl.datasets.splitting import PER_CLASS
+from mcl_lab import draft, page
 from mcl_lab.images import describe
 from mcl_lab.images.feature_sets import TEXTURE
 from mcl_lab.images.feature_table import DEFAULT_CROP, require_classes
@@ -21,8 +20,15 @@ from mcl_lab.images.pictures import one_of_each
 from mcl_lab.studies.data import load
 
 BOOK_TAXA = ["alnus", "quercus", "poaceae", "urticaceae", "picea", "fagus", "carpinus"]
-PER_CLASS = 196
-STAND_IN = "stand-in images"
+# The five sets of four taxa whose supervised accuracies come nearest to paper B's.
+MATCHED = [
+    "cupressaceae fagus picea urticaceae",
+    "fagus populus tilia urticaceae",
+    "corylus fagus tilia urticaceae",
+    "fagus picea populus urticaceae",
+    "fagus fraxinus picea urticaceae",
+]
+STAND_IN = "stand-in pollen"
 
 
 class Grains(NamedTuple):
@@ -32,12 +38,6 @@ class Grains(NamedTuple):
     ]  # the taxa to use, with the number of images to draw from each
     source: str  # what the images are, in words
     notes: list[str]  # sentences on what was read
-
-
-class Classed(NamedTuple):
-    X: Array
-    y: Array
-    views: list[slice]
 
 
 def _counts(
@@ -117,46 +117,59 @@ def penalty_name(C: float | str) -> str:
     return "no penalty" if float(C) == np.inf else f"C = {C:,g}"
 
 
-def texture_views(table: pd.DataFrame, taxa: Sequence[str]) -> Classed:
-    """The rows of `taxa`, in the table's order, with paper B's two views."""
-    rows = table[table.taxon.isin(taxa)]
-    X, views = mcl.stack_views([rows[HARALICK_NAMES], rows[LOCAL_LINEAR_NAMES]])
-    return Classed(X, pd.factorize(rows.taxon)[0], views)
+def load_pollen_sets(
+    taxa: Sequence[str],
+    images: str = "",
+    crop: float = DEFAULT_CROP,
+    white: float = 0,
+    *,
+    labels_per_class: int = 1,
+) -> dict[str, Dataset]:
+    """Load classes of images with paper B's two views, and say what was read.
 
+    Parameters
+    ----------
+    taxa : list of str
+        The classes to use. `["matched"]` is five sets of four taxa that are as hard as
+        the paper's images, and an empty list is one set of seven harder taxa. With
+        `images`, both mean every subfolder.
+    images : str, default=""
+        A folder with a subfolder of images for each class. Empty is the stand-in.
+    crop : float, default=0.5
+        The central share of each side of your images that is used.
+    white : float, default=0
+        The value of white in images of more than 8 bits. 0 is the file's own.
+    labels_per_class : int, default=1
+        A class that is too small for so many labels is refused.
 
-def decoupled(data: Classed, rng: np.random.RandomState) -> Classed:
-    """Shuffle the second view within each class: each view as before, but now independent."""
-    X, second = data.X.copy(), data.views[1]
-    for code in np.unique(data.y):
-        X[data.y == code, second] = rng.permutation(X[data.y == code, second])
-    return data._replace(X=X)
-
-
-def split(
-    y: Array, labelled: float, rng: np.random.RandomState
-) -> tuple[Array, Array, Array]:
-    """The pollen page's split: training rows, test rows, and the labels given in training."""
-    order = rng.permutation(len(y))
-    place = pd.Series(y[order]).groupby(y[order]).cumcount().to_numpy()
-    size = np.minimum(np.bincount(y), PER_CLASS)[y[order]]
-    is_train = place < size // 2
-    given = np.where(place < labelled, y[order], NO_LABEL)[is_train]
-    return order[is_train], order[~is_train & (place < size)], given
-
-
-def answers(model: mcl.CoTrainingClassifier, X: Array) -> list[dict[str, Array]]:
-    """Every view's and rule's answers by round, with -1 where a rule abstains.
-
-    A run that stopped early keeps its last model for the remaining rounds.
+    Returns
+    -------
+    dict
+        A :class:`mcl.datasets.Dataset` for each set of classes.
     """
-    # Bayesian beliefs often tie; rounding lets the lowest class code win on every machine.
-    stages = [
-        {
-            curve: np.where(
-                beliefs.any(axis=1), beliefs.round(12).argmax(axis=1), NO_LABEL
-            )
-            for curve, beliefs in stage.items()
-        }
-        for stage in model.staged_beliefs(X)
+    is_matched = list(taxa) == ["matched"]
+    named = [] if is_matched else taxa
+    grains = load_grains(named, labels_per_class, sys.maxsize, images, crop, white)
+    if is_matched and not images:
+        sets = [names.split() for names in MATCHED]
+    else:
+        sets = [list(grains.counts)]
+
+    sizes = grains.table.taxon.value_counts()
+    contents = [
+        ", ".join(f"{name} ({sizes[name]})" for name in names) for names in sets
     ]
-    return stages + stages[-1:] * (model.max_iter - model.n_iter_)
+    page.say(*grains.notes, f"The classes, with their images: {'; '.join(contents)}.")
+    return {
+        " ".join(names): texture_views(grains.table, names, grains.source)
+        for names in sets
+    }
+
+
+def decoupled(data: Dataset, rng: np.random.RandomState) -> Dataset:
+    """Shuffle the second view within each class, which makes the views independent."""
+    shuffled = data.take(np.arange(len(data.y)))
+    for code in np.unique(data.y):
+        block = np.ix_(data.y == code, data.views[1])
+        shuffled.X[block] = rng.permutation(data.X[block])
+    return shuffled
