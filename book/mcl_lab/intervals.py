@@ -6,17 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import t
 
+NOISE = 1e-12  # differences this small come from rounding
+
 
 @dataclass(frozen=True)
 class Estimate:
     mean: float
-    margin: float  # NaN from a single repeat
+    margin: float  # NaN from a single repeat, or from repeats that are all alike
     repeats: int = 0
 
     @property
     def sign(self) -> int:
         """1 or -1 if the whole interval lies on that side of zero, else 0."""
-        return int(np.sign(self.mean)) if abs(self.mean) > self.margin + 1e-12 else 0
+        return int(np.sign(self.mean)) if abs(self.mean) > self.margin + NOISE else 0
 
     def times(self, factor: float) -> "Estimate":
         return Estimate(factor * self.mean, abs(factor) * self.margin, self.repeats)
@@ -55,6 +57,9 @@ def estimate(values: ArrayLike, *, overlap: float = 0.0, tries: int = 1) -> Esti
     sample = sample[~np.isnan(sample)]
     if len(sample) < 2:
         return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan)
+    if sample[0] != 0 and np.ptp(sample) < NOISE:
+        # Counts can tie by chance, and then say nothing of how much repeats vary.
+        return Estimate(float(sample[0]), np.nan, len(sample))
     error = sample.std(ddof=1) * np.sqrt(1 / len(sample) + overlap)
     margin = float(t.ppf(0.975, len(sample) - 1) * error)
     plain = Estimate(float(sample.mean()), margin, len(sample))
