@@ -1,59 +1,41 @@
 # ---
 # jupyter:
-#   findings_for: sha256-6b41bcf637c0dca3
+#   findings_for: sha256-cb1a7a52df874b8a
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
+#   run_time: a minute
 # ---
 
 # %% [markdown]
 # # Which choices matter
 #
-# Both papers leave things unsaid, such as how the data were split and which images get a label. We
-# change our decisions one at a time, to see whether a conclusion hangs on it.
+# Both papers leave things unsaid, such as how the data were split and which images get a
+# label. We change our decisions one at a time, to see whether a conclusion hangs on one.
 
 # %% [markdown] tags=["findings"]
-# ## What the book's run found
-#
-# For paper A, two choices matter. Its batch method clearly pays when test subjects may also appear
-# in training, and when few samples have a single view. It never clearly loses.
-#
-# For paper B, no single choice rescues co-training on the seven harder taxa, with their real views.
-# Neither the product rule nor the paper's adaptive rule ever clearly gains, and under most choices
-# they clearly lose. On easier taxa they can gain, as the pollen curves show.
+# FINDINGS
 
 # %% [markdown]
-# *Batch* gives each two-view sample to the view that grades it higher, and *two classifiers* leaves
-# such samples out. Our *likelihood* model learns from both views. The error is the mean distance
-# from the true grade, on new subjects unless we *pair, then split*.
+# ## The parameters
 
 # %% tags=["hide-input"]
-from __future__ import annotations
-
-from functools import partial
-from itertools import product
-
 import pandas as pd
 from sklearn.kernel_approximation import Nystroem
-from sklearn.svm import SVC
 
 import mcl
 import mcl_lab as lab
-from mcl.datasets import pair_sources, split_subjects
+from mcl.datasets import draw_samples, split_classes, stretch_grades, texture_views
 from mcl_lab.comparisons import ACCURACY, ERROR, compare
 from mcl_lab.studies import paper_a, paper_b, plots
-from mcl_lab.studies.style import NAMES
-from mcl_lab.studies.tuning import tune
-
-# %% [markdown] tags=["book-only"]
-# ## The parameters
-#
-# Change one here, or [from the command line](../book/rerun.md).
+from mcl_lab.studies.methods import svm_candidates
+from mcl_lab.studies.metric import MAE
+from mcl_lab.studies.style import name_of
 
 # %% tags=["parameters"]
-# paper A's pairs to average over
-pairs = [
+# Paper A
+pairs = [  # the pairs of data sets to average over
     "esl-esl",
     "esl-bcct",
     "esl-pasture",
@@ -62,112 +44,122 @@ pairs = [
     "pasture-pasture",
 ]
 repeats = 5  # random splits for paper A
+other_protocols = ["pair_first", "rows_once"]  # tried in place of subject_first
+
+# Paper B
 pollen_repeats = 10  # random splits for paper B
 taxa = []  # pollen classes; empty is the seven harder taxa
-labels_per_class = 15  # labelled pollen rows per class
+labels_per_class = 15  # labelled images of each class
 rounds = 30  # rounds of co-training
-C = float("inf")  # inverse penalty of paper B's learner; inf is none, as in the paper
+C = float("inf")  # inverse penalty of the learner; inf is none, as in the paper
+
+# The run
 seed = 0  # fixes every random draw
 n_jobs = -1  # worker processes; -1 is one per core
 scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv; empty writes nothing
+output_dir = ""  # folder for the results; empty writes nothing
 
 # %% [markdown]
 # We check the parameters, and load both papers' data.
 
 # %%
 study = lab.start("choices", globals())
-data = paper_a.load_pairs(pairs)
+data = lab.load_pairs(pairs)
 grains = paper_b.load_grains(taxa, labels_per_class)
-X, y, views = paper_b.texture_views(grains.table, list(grains.counts))
+pollen = texture_views(grains.table, list(grains.counts))
 
 # %% [markdown]
 # ## Paper A: max-coupled learning
 #
-# The book's choices are to test on new subjects, to train on half of them, and to give 40% of the
-# samples a single view. Each other choice changes one argument of `draw`.
+# We start from the stricter of the book's two protocols. It tests on new subjects, trains
+# on half of them, and gives 40% of the samples a single view. Each other choice changes
+# one of these arguments.
 
 # %%
+DEFAULTS = {
+    "protocol": "subject_first",
+    "sample_factor": 1,
+    "single_share": 0.4,
+    "stretch": False,
+}
+TITLES = {"pair_first": "pair, then split", "rows_once": "each row once"}
 CHOICES_A = {
     "the book's choices": {},
-    "pair, then split": {"new_subjects": False},
-    "half the samples": {"factor": 0.5},
-    "twice the samples": {"factor": 2},
+    **{TITLES.get(name, name): {"protocol": name} for name in other_protocols},
+    "half the samples": {"sample_factor": 0.5},
+    "twice the samples": {"sample_factor": 2},
     "10% single-view": {"single_share": 0.1},
     "80% single-view": {"single_share": 0.8},
     "grades stretched": {"stretch": True},
 }
 
 
-def draw(sources, rng, new_subjects=True, factor=1, single_share=0.4, stretch=False):
-    n_samples = round(factor * max(200, *(len(source.X) for source in sources)))
-    n_train = round(n_samples / 2)
-    seen = unseen = paper_a.stretched(sources) if stretch else sources
-    if new_subjects:
-        seen, unseen = split_subjects(seen, 0.5, random_state=rng)
-    train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
-    test = pair_sources(
-        unseen, n_samples - n_train, single_share=single_share, random_state=rng
-    )
-    return train, test, new_subjects
+def draw(sources, rng, stretch, **options):
+    if stretch:
+        sources = stretch_grades(sources)
+    return draw_samples(sources, train_share=0.5, random_state=rng, **options)
 
 
 # %% [markdown]
-# We tune four of Table 1's methods as that page does.
+# We tune four methods as the notebook `table1` does. *Batch* gives each two-view sample
+# to the view that grades it higher, and *two classifiers* leaves such samples out. Our
+# *likelihood* model learns from both views.
 
 # %%
+options = {"correlated": False, "decision": "median"}
 kernel = Nystroem(n_components=60)
-exact = partial(
-    mcl.MaxCoupledLogit, correlated=False, decision="median"
-)  # independent views
+linear = [mcl.MaxCoupledLogit(C=C, **options) for C in (0.1, 1, 10)]
+curved = [mcl.MaxCoupledLogit(C=C, transformer=kernel, **options) for C in (10, 100)]
 models = {
-    "two_classifiers": mcl.MaxCoupledClassifier(SVC(), method="independent"),
-    "self_training": mcl.MaxCoupledClassifier(SVC(), method="self_training"),
-    "batch": mcl.MaxCoupledClassifier(SVC(), method="batch"),
-    "likelihood": [
-        *(exact(C=C) for C in (0.1, 1, 10)),
-        *(exact(C=C, transformer=kernel) for C in (10, 100)),
-    ],
+    "two_classifiers": svm_candidates("independent"),
+    "self_training": svm_candidates("self_training"),
+    "batch": svm_candidates("batch"),
+    "likelihood": linear + curved,
 }
 
 
 def one_repeat(choice, pair, repeat):
-    rng = lab.task_rng(seed, pair, repeat)
-    train, test, new_subjects = draw(data[pair], rng, **CHOICES_A[choice])
+    rng = mcl.task_rng(seed, pair, repeat)
+    arguments = DEFAULTS | CHOICES_A[choice]
+    train, test = draw(data[pair], rng, **arguments)
+    by_subject = arguments["protocol"] == "subject_first"
+    fitted = lab.tune(train, models, MAE, by_subject, rng)
     return [
-        {"method": method, "value": abs(model.predict(test.X) - test.y).mean()}
-        for method, (model, _) in tune(train, models, new_subjects, rng).items()
+        {"method": method, "value": MAE(test.y, model.predict(test.X))}
+        for method, model in fitted.items()
     ]
 
 
 errors = study.map(one_repeat, choice=CHOICES_A, pair=pairs, repeat=range(repeats))
 
 # %% [markdown]
-# By default there are fewer splits than in Table 1, so the figures differ a little. Stretching both
-# views' grades over one scale changes what a grade is worth, so compare that row's methods only
-# with each other. Our likelihood model differs from batch in its learner too.
+# Table 1 compares the methods under each choice, by their mean distance from the true
+# grade, and Table 2 gives the errors themselves. Stretching both views' grades over one
+# scale changes what a grade is worth, so compare that row's methods only with each other.
+# Our likelihood model differs from batch in its learner too.
 
 # %% tags=["headline"]
 scores = errors.pivot_table("value", ["choice", "repeat"], "method", sort=False)
-scores, gaps = scores.rename(columns=NAMES), []
-for (first, second), choice in product(
-    [("batch", "two classifiers"), ("likelihood (ours)", "batch")], CHOICES_A
-):
-    # New subjects widen the interval by the ratio of test to training subjects, which is 1.
-    each, overlap = (
-        scores.loc[choice],
-        float(CHOICES_A[choice].get("new_subjects", True)),
-    )
-    gaps.append(compare(each[first], each[second], ERROR, choice, overlap=overlap))
-study.show("paper-a", "", gaps)
+scores = scores.rename(columns=name_of)
+
+gaps = []
+for first, second in [("batch", "two classifiers"), ("likelihood (ours)", "batch")]:
+    for choice, changes in CHOICES_A.items():
+        each = scores.loc[choice]
+        overlap = paper_a.overlap((DEFAULTS | changes)["protocol"], train_share=0.5)
+        gaps.append(compare(each[first], each[second], ERROR, choice, overlap=overlap))
+study.show("paper-a", "Paper A's methods under each choice.", gaps)
+
 means = scores.groupby("choice", sort=False).mean().map(ERROR.text)
-study.show("errors", "Error in grades, averaged over the pairs of data sets.", means)
+caption = "The error in grades, averaged over the pairs of data sets."
+study.show("errors", caption, means, data="results")
 
 # %% [markdown]
 # ## Paper B: co-training
 #
-# Here a choice is a parameter of `CoTrainingClassifier`. The book's choices on this page are real
-# views, and that in each round a class gets the surest pick of either view.
+# Here a choice is a parameter of `CoTrainingClassifier`. We start from the real views and
+# from `most_confident` selection, which gives each class the one image of which either
+# view is surest.
 
 # %%
 CHOICES_B = {
@@ -187,92 +179,85 @@ CHOICES_B = {
         for other in (10_000, 100, 1)
         if other != C
     },
-    # Which record of mistakes the Bayesian rules consult.
+    # Which confusion matrices the Bayesian rules consult.
     "joint view's confusions": {"joint_view": True},
     "held-out confusions": {"confusion": "held_out"},
 }
-BAYESIAN = [name for name in CHOICES_B if "belief" in name or "confusions" in name]
+ONLY_FOR_BAYES = {"belief_threshold", "joint_view", "confusion"}
 
 # %% [markdown]
-# Each is run on the same splits as the pollen curves, with the paper's learner.
+# Each choice is run on the same splits as the pollen curves, with the paper's learner.
+
 
 # %%
-learner = mcl.NewtonLogisticRegression(C=C)
-
-
 def one_split(choice, repeat):
-    rng = lab.task_rng(seed, "pollen", repeat)
-    train, test, given = paper_b.split(y, labels_per_class, rng)
+    rng = mcl.task_rng(seed, "pollen", repeat)
+    train, test, given = split_classes(pollen.y, labels_per_class, random_state=rng)
     model = mcl.CoTrainingClassifier(
-        views=views, unlabeled=-1, max_iter=rounds, random_state=rng
+        mcl.NewtonLogisticRegression(C=C),
+        views=pollen.views,
+        unlabeled=-1,
+        max_iter=rounds,
+        calibrate=False,
+        random_state=rng,
     )
-    model.set_params(estimator=learner, calibrate=False)
-    model.set_params(**CHOICES_B[choice]).fit(X[train], given)
-    return [
-        {
-            "iteration": iteration,
-            "curve": curve,
-            "accuracy": (answers == y[test]).mean(),
-        }
-        for iteration, stage in enumerate(paper_b.answers(model, X[test]))
-        for curve, answers in stage.items()
-    ]
+    model.set_params(**CHOICES_B[choice])
+    model.fit(pollen.X[train], given)
+
+    rows = []
+    for iteration, answers in enumerate(mcl.answers_by_round(model, pollen.X[test])):
+        for curve, predicted in answers.items():
+            accuracy = (predicted == pollen.y[test]).mean()
+            rows.append({"iteration": iteration, "curve": curve, "accuracy": accuracy})
+    return rows
 
 
 curves = study.map(one_split, choice=CHOICES_B, repeat=range(pollen_repeats))
 
 # %% [markdown]
-# The *product* rule multiplies the views' probabilities. The paper's *adaptive Bayes* weighs each
-# view by its record of mistakes, and turns to the product when unsure. We score both before and
-# after co-training.
+# The *product* rule multiplies the views' probabilities. The paper's *adaptive Bayes*
+# weighs each view by its confusion matrix, and turns to the product when unsure. Table 3
+# scores both before and after co-training.
 
 # %%
-scores = curves.replace({"curve": NAMES}).pivot_table(
+percent = 100 * curves.pivot_table(
     "accuracy", "repeat", ["choice", "curve", "iteration"]
 )
 
+product_gains, adaptive_gains, adaptive_leads = [], [], []
+for choice, changes in CHOICES_B.items():
+    product = percent[choice, "product"]
+    product_before = product[0].rename("product before")
+    product_after = product[rounds].rename("product after")
+    adaptive = percent[choice, "adaptive_bayes"]
+    adaptive_before = adaptive[0].rename("adaptive Bayes before")
+    adaptive_after = adaptive[rounds].rename("adaptive Bayes after")
 
-def accuracy(choice, rule, when):
-    return 100 * scores[choice, rule, rounds if when == "after" else 0].rename(
-        f"{rule} {when}"
-    )
+    if not ONLY_FOR_BAYES & changes.keys():
+        product_gains.append(compare(product_after, product_before, ACCURACY, choice))
+    adaptive_gains.append(compare(adaptive_after, adaptive_before, ACCURACY, choice))
+    adaptive_leads.append(compare(adaptive_after, product_after, ACCURACY, choice))
 
-
-product_gain = ("product", "after"), ("product", "before")
-adaptive_gain = ("adaptive Bayes", "after"), ("adaptive Bayes", "before")
-adaptive_lead = ("adaptive Bayes", "after"), ("product", "after")
-gaps = [
-    compare(accuracy(choice, *first), accuracy(choice, *second), ACCURACY, choice)
-    for first, second in (product_gain, adaptive_gain, adaptive_lead)
-    for choice in CHOICES_B
-    if first[0] != "product" or choice not in BAYESIAN
-]
-study.show("paper-b", "On stand-in pollen.", gaps)
+caption = "Paper B's rules under each choice, on stand-in pollen."
+study.show("paper-b", caption, product_gains + adaptive_gains + adaptive_leads)
 
 # %% tags=["hide-input"]
-start = curves[(curves.iteration == 0) & (curves.curve == "product")].assign(
-    curve="start"
-)
-ends = pd.concat([start, curves[curves.iteration == rounds]])
+start = curves[(curves.iteration == 0) & (curves.curve == "product")]
+ends = pd.concat([start.assign(curve="start"), curves[curves.iteration == rounds]])
 ends = ends.rename(columns={"curve": "method", "accuracy": "value"})
-ends = ends.assign(place=ends.choice.map(list(CHOICES_B).index)).sort_values(
-    ["place", "repeat"]
-)
-curves["labels_per_class"] = labels_per_class
+ends["place"] = ends.choice.map(list(CHOICES_B).index)
+ends = ends.sort_values(["place", "repeat"])
+
 results = pd.concat([errors.assign(paper="A"), ends.assign(paper="B", pair="")])
+curves["labels_per_class"] = labels_per_class
 study.save(
     results=results[["paper", "choice", "pair", "repeat", "method", "value"]],
     curves=plots.mean_curves(curves, ["choice", "labels_per_class"]),
 )
 
 # %% [markdown] tags=["findings"]
-# The four choices about beliefs and confusions cannot affect the product. The adaptive rule is
-# clearly ahead of it only under the strictest penalty, and then barely.
-#
-# ## What to do
-#
-# When you report a max-coupled result, say how you split the subjects and what share of the samples
-# had a single view.
+# ADVICE
 
 # %% [markdown] tags=["book-only"]
-# See also [all our decisions](../book/decisions.md) and the [glossary](../book/glossary.md).
+# See also [all our decisions](../book/decisions.md) and the
+# [glossary](../book/glossary.md).

@@ -15,7 +15,7 @@ class Changes(NamedTuple):
 EARLIER = {
     "choices": Changes(
         "pairs repeats pollen_repeats taxa labels_per_class rounds seed",
-        gained={"C": 10000.0},
+        gained={"C": 10000.0, "other_protocols": ["pair_first"]},
     ),
     "own_data": Changes(
         "data label views grades subject nominal sheet encoding decimal folds repeats "
