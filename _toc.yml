@@ -1,17 +1,19 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: The methods
+  - caption: "Paper A: max-coupled learning"
     chapters:
       - file: notebooks/max_coupling
-      - file: notebooks/co_training
-  - caption: The papers, rebuilt
-    chapters:
       - file: notebooks/table1
+      - file: notebooks/table1_claims
+  - caption: "Paper B: co-training"
+    chapters:
+      - file: notebooks/co_training
       - file: notebooks/pollen
-      - file: notebooks/choices
+      - file: notebooks/pollen_claims
   - caption: Beyond the papers
     chapters:
+      - file: notebooks/choices
       - file: notebooks/coupling
       - file: notebooks/worst_part
       - file: notebooks/mammography

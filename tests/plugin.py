@@ -15,7 +15,7 @@ PAPER_A = ["bcct", "pasture"]
 DOWNLOADS = {"table1": PAPER_A, "choices": PAPER_A, "coupling": PAPER_A}
 DOWNLOADS |= {"mammography": ["patients"], "worst_part": ["bridges", "crashes"]}
 # The notebooks that take minutes. test_first_repeat.py recomputes a part of each.
-STUDIES = [*DOWNLOADS, "pollen", "dependence", "unlabelled"]
+STUDIES = [*DOWNLOADS, "pollen", "pollen_claims", "dependence", "unlabelled"]
 
 
 def skip_without(datasets):

@@ -8,16 +8,19 @@
   const PROTOCOL_STYLES = [
     { color: "#0072B2", symbol: "circle" },
     { color: "#D55E00", symbol: "square" },
+    { color: "#009E73", symbol: "diamond" },
   ];
   const DASHES = ["dot", "dot", "solid", "dashdot", "solid", "dash"];
 
   const add = (parent, tag, properties = {}) =>
     parent.appendChild(Object.assign(document.createElement(tag), properties));
   const asText = (name) => name.replaceAll("&", "&amp;").replaceAll("<", "&lt;"); // for Plotly
-  const value = ({ mean, margin }, i) =>
-    mean[i] == null
-      ? "–"
-      : mean[i].toFixed(1) + (margin?.[i] == null ? "" : ` ± ${margin[i].toFixed(1)}`);
+  const value = ({ mean, low, high }, i) => {
+    if (mean[i] == null) return "–";
+    if (low?.[i] == null) return mean[i].toFixed(1);
+    return `${mean[i].toFixed(1)} (${low[i].toFixed(1)} to ${high[i].toFixed(1)})`;
+  };
+  const isOurs = (series) => Boolean(series.low);
 
   root.replaceChildren();
   const controls = add(root, "div", { className: "explorer-controls", oninput: show });
@@ -37,13 +40,13 @@
   }
 
   const menus = Object.entries(explorer.controls).map(([title, options]) => menu(title, options));
-  const ours = Object.values(explorer.views)[0].series.filter((series) => series.margin);
+  const ours = Object.values(explorer.views)[0].series.filter(isOurs);
   const isolated = menu(explorer.isolate, [ALL, ...ours.map((series) => series.name)]);
   const lastRound = ours[0].mean.length - 1;
   const round =
     explorer.kind === "curves" &&
     labelled("Round", "input", { type: "range", max: lastRound, value: lastRound });
-  const isChosen = (series) => !series.margin || [ALL, series.name].includes(isolated.value);
+  const isChosen = (series) => !isOurs(series) || [ALL, series.name].includes(isolated.value);
 
   function fillTable(header, rows) {
     table.replaceChildren();
@@ -61,7 +64,7 @@
     const shown = view.series.filter(isChosen);
     const places = explorer.methods.map((_, i) => i);
     fillTable(
-      [view.axis, ...shown.map((series) => series.name)],
+      [`${view.axis} (95% interval)`, ...shown.map((series) => series.name)],
       places.map((i) => [explorer.methods[i], ...shown.map((series) => value(series, i))]),
     );
     const traces = shown.map((series, number) => ({
@@ -71,10 +74,16 @@
       y: places.map((i) => i + 0.25 * (number - (shown.length - 1) / 2)),
       text: places.map((i) => value(series, i)),
       hoverinfo: "text+name",
-      error_x: { array: series.margin, visible: Boolean(series.margin), width: 0 },
+      error_x: {
+        array: series.high?.map((end, i) => end == null ? null : end - series.mean[i]),
+        arrayminus: series.low?.map((end, i) => end == null ? null : series.mean[i] - end),
+        symmetric: false,
+        visible: isOurs(series),
+        width: 0,
+      },
       marker: {
         size: 9,
-        ...(series.margin
+        ...(isOurs(series)
           ? PROTOCOL_STYLES[view.series.indexOf(series)]
           : { color: INK, symbol: "circle-open" }),
       },
@@ -89,19 +98,18 @@
     return { traces, xaxis, yaxis };
   }
 
-  function band({ mean, margin, colour }) {
-    const edge = (side) => mean.map((m, i) => Math.min(100, Math.max(0, m + side * margin[i])));
+  function band({ low, high, colour }) {
     const bare = { mode: "lines", line: { width: 0 }, hoverinfo: "skip", showlegend: false };
     return [
-      { ...bare, y: edge(-1) },
-      { ...bare, y: edge(1), fill: "tonexty", fillcolor: `${colour}33` },
+      { ...bare, y: low },
+      { ...bare, y: high, fill: "tonexty", fillcolor: `${colour}33` },
     ];
   }
 
   function curves(view) {
     const shown = view.series.filter(isChosen);
     fillTable(
-      [view.axis, "round 0", `round ${round.value}`],
+      [`${view.axis} (95% interval)`, "round 0", `round ${round.value}`],
       shown.map((series) => [series.name, value(series, 0), value(series, round.value)]),
     );
     const traces = view.series.map((series, number) => ({

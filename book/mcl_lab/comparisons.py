@@ -20,7 +20,7 @@ class Measure(NamedTuple):
 ERROR = Measure("error in grades", 3)
 LOG_LOSS = Measure("log loss", 3)
 ACCURACY = Measure("accuracy in %", 1, higher_is_better=True)
-HUNDREDTHS = Measure("error in grades × 100", 1)  # Table 1 keeps the paper's size
+HUNDREDTHS = Measure("MAE × 100", 1)  # Table 1 keeps the paper's size
 
 
 class Comparison(NamedTuple):

@@ -1,161 +1,146 @@
-"""Paper B's claims, tried under each condition of a run of the pollen curves."""
+"""Paper B's claims, tried in each setting of a run of the pollen curves.
 
-from collections.abc import Collection, Iterator
-from functools import reduce
+`runs` has a row for each setting, repeat, round and curve. Its column `is_drawn` marks
+the run's own curves, as against those of the other reading of the confusion matrices.
+"""
+
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 
 import pandas as pd
 
-from mcl_lab import page
-from mcl_lab.comparisons import ACCURACY, compare
+from mcl_lab.comparisons import ACCURACY, Comparison, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.studies import published
-from mcl_lab.studies.style import NAMES
+from mcl_lab.studies.style import in_words, name_of
 from mcl_lab.studies.verdict import (
-    STATED,
     UNTESTED,
     Findings,
+    Setting,
     Trial,
-    confirmed,
     judge,
     nearness,
+    untested,
     weigh,
 )
 
-VIEWS = {"real": "real views", "independent": "constructed views"}
-SELECTIONS = {
-    "most_confident": "surest pick",
-    "per_view": "own picks",
-    "agreement": "agreed pick",
-}
-ADAPTIVE, BAYES = NAMES["adaptive_bayes"], NAMES["bayes"]
-RIVALS = [NAMES["product"], NAMES["max"], BAYES]
-VIEW_1, VIEW_2 = NAMES["view_1"], NAMES["view_2"]
-Sides = Iterator[
-    tuple[str, pd.Series, pd.Series]
-]  # a setting, the claimed winner, and the other
+CONDITION = ["views", "selection"]
+OTHER_RULES = ["product", "max", "bayes"]
+# The rest of a setting, the side that is claimed better, and the other side.
+Sides = Iterator[tuple[Setting, pd.Series, pd.Series]]
 
 
-def with_names(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add each row's `condition` and `labels`, in words."""
-    condition = rows.views.map(VIEWS) + ", " + rows.selection.map(SELECTIONS)
-    labels = [
-        f"{page.count(number, 'label')} per class" for number in rows.labels_per_class
-    ]
-    return rows.assign(condition=condition, labels=labels)
+def percent(rows: pd.DataFrame, curve: str, iteration: int | None = None) -> pd.Series:
+    """A curve's accuracy in each repeat: in one round, or averaged over the rounds."""
+    chosen = rows[rows.curve == curve]
+    if iteration is not None:
+        chosen = chosen[chosen.iteration == iteration]
+    return 100 * chosen.groupby("repeat").accuracy.mean().rename(name_of(curve))
 
 
-def percent(rows: pd.DataFrame) -> pd.DataFrame:
-    """Accuracy by (iteration, repeat) and curve."""
-    table = rows.pivot_table("accuracy", ["iteration", "repeat"], "curve", sort=False)
-    return 100 * table.sort_index().rename(columns=NAMES)
+def _labels(number: int) -> str:
+    return in_words({"labels_per_class": number})
 
 
-def _by_labels(runs: pd.DataFrame, only: int = 0) -> Iterator[tuple[str, pd.DataFrame]]:
-    for number, rows in runs[runs.is_drawn].groupby("labels_per_class"):
-        if only in (0, number):
-            yield rows.labels.iloc[0], percent(rows)
+def _drawn(runs: pd.DataFrame, labels_per_class: int) -> pd.DataFrame:
+    return runs[runs.is_drawn & (runs.labels_per_class == labels_per_class)]
 
 
-def _co_training_helps(runs: pd.DataFrame) -> Sides:
-    for labels, table in _by_labels(
-        runs.groupby("labels").filter(lambda rows: rows.added.any())
-    ):
-        before, after = table[ADAPTIVE][0], table[ADAPTIVE][runs.iteration.max()]
-        yield labels, after.rename("after co-training"), before.rename("before")
+def _co_training_beats_the_control(runs: pd.DataFrame) -> Sides:
+    rows = _drawn(runs, published.FIGURE_4_LABELS)
+    if rows.added.any():
+        after = percent(rows, "adaptive_bayes", rows.iteration.max())
+        yield (), after, percent(rows, "control")
 
 
 def _adaptive_is_best(runs: pd.DataFrame) -> Sides:
-    last = runs[runs.iteration == runs.iteration.max()]
-    for (matrices, _), rows in last.groupby(["matrices", "labels_per_class"]):
-        setting, table = f"{rows.labels.iloc[0]}, {matrices:g} matrices", percent(rows)
-        yield from ((setting, table[ADAPTIVE], table[rule]) for rule in RIVALS)
+    last_round = runs.iteration.max()
+    for (number, matrices), rows in runs.groupby(["labels_per_class", "matrices"]):
+        setting = _labels(number), f"{matrices} confusion matrices"
+        adaptive = percent(rows, "adaptive_bayes", last_round)
+        for rule in OTHER_RULES:
+            yield setting, adaptive, percent(rows, rule, last_round)
 
 
-def _zero_beliefs_hurt(runs: pd.DataFrame) -> Sides:
-    # Without an abstention, a lead says nothing of zero beliefs.
-    abstaining = runs.groupby("labels").filter(
-        lambda rows: rows.abstained[rows.is_drawn].any()
-    )
-    for labels, table in _by_labels(abstaining):
-        means = table.groupby("repeat").mean()
-        yield labels, means[ADAPTIVE], means[BAYES]
+def _abstaining_hurts(runs: pd.DataFrame) -> Sides:
+    for number, rows in runs[runs.is_drawn].groupby("labels_per_class"):
+        if rows.abstained.any():  # or a lead would say nothing of abstentions
+            adaptive = percent(rows, "adaptive_bayes")
+            yield (_labels(number),), adaptive, percent(rows, "bayes")
 
 
 def _more_labels_help(runs: pd.DataFrame) -> Sides:
+    last_round = runs.iteration.max()
     finals = [
-        t[ADAPTIVE][runs.iteration.max()].rename(name) for name, t in _by_labels(runs)
+        percent(rows, "adaptive_bayes", last_round).rename(_labels(number))
+        for number, rows in runs[runs.is_drawn].groupby("labels_per_class")
     ]
-    return ((f"up to {more.name}", more, fewer) for fewer, more in pairwise(finals))
+    for fewer, more in pairwise(finals):
+        yield (), more, fewer
 
 
 def _rules_start_below_view_2(runs: pd.DataFrame) -> Sides:
-    for labels, table in _by_labels(runs, only=published.FIGURE_3_LABELS):
-        yield from (
-            (labels, table[VIEW_2][0], table[rule][0]) for rule in [*RIVALS, ADAPTIVE]
-        )
+    rows = _drawn(runs, published.FIGURE_3_LABELS)
+    if len(rows):
+        for rule in [*OTHER_RULES, "adaptive_bayes"]:
+            yield (), percent(rows, "view_2", 0), percent(rows, rule, 0)
 
 
 def _bayes_beats_neither_view(runs: pd.DataFrame) -> Sides:
-    for labels, table in _by_labels(runs, only=published.FIGURE_4_LABELS):
-        means = table.groupby("repeat").mean()
-        yield from ((labels, means[view], means[BAYES]) for view in (VIEW_1, VIEW_2))
+    rows = _drawn(runs, published.FIGURE_4_LABELS)
+    if len(rows):
+        for view in ("view_1", "view_2"):
+            yield (), percent(rows, view), percent(rows, "bayes")
 
 
-# claim: (its comparisons, what a run needs in order to have any)
-_CLAIMS = {
-    "B1": (_co_training_helps, "co-training to label an image"),
-    "B2": (_adaptive_is_best, ""),
-    "B3": (_zero_beliefs_hurt, "Bayes to abstain"),
-    "B4": (_more_labels_help, "two numbers of labels"),
-    "B6": (_rules_start_below_view_2, f"{published.FIGURE_3_LABELS} labels per class"),
-    "B7": (_bayes_beats_neither_view, f"{published.FIGURE_4_LABELS} labels per class"),
-}
-
-
-def _trials(claim: str, runs: pd.DataFrame) -> list[Trial]:
-    (sides, needs), conditions, trials = (
-        _CLAIMS[claim],
-        runs.groupby("condition", sort=False),
-        [],
-    )
-    comparisons = [
-        compare(first, second, ACCURACY, f"{condition}: {setting}")
-        for condition, rows in conditions
-        for setting, first, second in sides(rows)
-    ]
+def _trials(
+    runs: pd.DataFrame, sides: Callable[[pd.DataFrame], Sides], needs: str = ""
+) -> list[Trial]:
     if runs.repeat.nunique() < 2:
-        comparisons, needs = [], "two repeats or more"
-    for trial in weigh(comparisons):
-        scope, setting = trial.setting.split(": ")
-        trials.append(
-            trial._replace(
-                setting=setting, scope=scope, ours=trial.ours.split(": ")[-1]
-            )
-        )
-    return trials or [
-        Trial("", UNTESTED, f"it needs {needs}", STATED, runs.condition.iloc[0])
-    ]
+        return [untested("It needs two repeats or more.")]
+
+    comparisons: dict[Setting, list[Comparison]] = {}
+    for (views, selection), rows in runs.groupby(CONDITION, sort=False):
+        condition = in_words({"views": views}), in_words({"selection": selection})
+        for rest, first, second in sides(rows):
+            own = comparisons.setdefault(condition + rest, [])
+            own.append(compare(first, second, ACCURACY))
+    return list(weigh(comparisons)) or [untested(f"It needs {needs}.")]
 
 
-def judge_claims(runs: pd.DataFrame) -> Findings:
-    """On the first seed. A verdict that a later seed does not repeat is inconclusive."""
-    seeds = [
-        {claim: _trials(claim, rows) for claim in _CLAIMS}
-        for _, rows in runs.groupby("seed")
-    ]
-    return reduce(confirmed, seeds)
+def judge_claims(runs: pd.DataFrame, controls: list[Trial]) -> Findings:
+    """The trials of B1 to B7. `controls` are those of B5."""
+    few = _labels(published.FIGURE_3_LABELS)
+    more = _labels(published.FIGURE_4_LABELS)
+    rise = _trials(
+        runs,
+        _co_training_beats_the_control,
+        f"{more}, and co-training to label an image",
+    )
+    return {
+        "B1": [trial._replace(published=published.RISE) for trial in rise],
+        "B2": _trials(runs, _adaptive_is_best),
+        "B3": _trials(runs, _abstaining_hurts, "Bayes to give no answer at times"),
+        "B4": _trials(runs, _more_labels_help, "two numbers of labels"),
+        "B5": controls,
+        "B6": _trials(runs, _rules_start_below_view_2, few),
+        "B7": _trials(runs, _bayes_beats_neither_view, more),
+    }
 
 
-def controls(alone: pd.DataFrame, taxa: Collection[str], is_matched: bool) -> Findings:
+def judge_controls(controls: pd.DataFrame, taxa: Collection[str]) -> list[Trial]:
     """B5 is about the paper's own images, which we recognise by their genera."""
-    same_images = all(genus in " ".join(taxa).casefold() for genus in published.GENERA)
+    names = " ".join(taxa).casefold()
+    if not all(genus in names for genus in published.GENERA):
+        return [untested("It needs the paper's own images.")]
+
     trials = []
-    for labels, rows in alone.groupby("per_class"):
-        accuracy, paper = 100 * rows.accuracy, published.SUPERVISED.get(labels)
-        verdict = "a calibration" if is_matched and paper else UNTESTED
-        if same_images and paper:
-            verdict = judge([nearness(estimate(accuracy - paper))])
-        ours, theirs = f"{estimate(accuracy):.1f}", f"{paper}%" if paper else "–"
-        trials.append(Trial(f"{labels:.3g} labels per class", verdict, ours, theirs))
-    return {"B5": trials}
+    for labels, rows in controls.groupby("per_class"):
+        paper = published.SUPERVISED.get(labels)
+        if paper:
+            accuracy = 100 * rows.accuracy
+            gap = estimate(accuracy - paper)
+            verdict = judge([nearness(gap)]) if len(rows) > 1 else UNTESTED
+            ours = f"{estimate(accuracy):.1f}"
+            trials.append(Trial((_labels(int(labels)),), verdict, ours, f"{paper}%"))
+    return trials or [untested("It needs the paper's numbers of labels.")]

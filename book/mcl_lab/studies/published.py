@@ -26,11 +26,16 @@ TABLE1 = pd.DataFrame(
     pd.MultiIndex.from_product([PAIRS, PAPER_METHODS], names=["pair", "method"]),
     ["all", "single", "both"],
 )
-TABLE1_TRAIN_SHARE, TABLE1_SMALL_SHARE, TABLE1_SINGLE_SHARE = 0.5, 0.1, 0.4
-TABLE1_SECONDS = pd.Series([6.52, 12.47, 714.18, 780.82, 884.22], PAPER_METHODS)
+TABLE1_TRAIN_SHARE = 0.5
+TABLE1_SMALL_SHARE = 0.1  # the paper ran this too, and reports only the same order
+TABLE1_SINGLE_SHARE = 0.4
+SOURCE_ROWS = {"esl": 488, "bcct": 960, "pasture": 36}
+# Our inference, and not the paper's word: each of these rows fits the other's label.
+SWAPPED = {"esl-bcct": "esl-pasture", "esl-pasture": "esl-bcct"}
 
 # Paper B, section III: per cent correct by the number of labels per class.
 SUPERVISED = {15: 75.45, 25: 79.94, 98: 90.58}
+RISE = "adaptive Bayes about 88%, control 79.94%"  # with 25 labels per class
 GENERA = {
     "plantago",
     "quercus",
@@ -48,22 +53,13 @@ CLAIMS = {
     "A3": "Leaving out the two-view samples is worst",
     "A4": "The methods rank the same with less training",
     "A5": "The errors have the published sizes",
-    "B1": "Co-training raises accuracy",
+    "B1": "Co-training beats the supervised control",
     "B2": "The adaptive rule combines the views best",
     "B3": "The Bayesian rule suffers from giving no answer",
     "B4": "More labels per class do better",
     "B5": "Without co-training, accuracy is as published",
     "B6": "At first, the second view alone beats every rule",
     "B7": "Each view alone beats the Bayesian rule",
-}
-# What we compare, where a table's cells have no room to say it.
-SIDES = {
-    "B1": "adaptive Bayes, after against before",
-    "B2": "against the best other rule, after co-training",
-    "B3": "adaptive against plain Bayes, averaged over the rounds",
-    "B4": "adaptive Bayes, with more labels against fewer",
-    "B6": "against the best rule",
-    "B7": "the weaker view against Bayes, averaged over the rounds",
 }
 
 
@@ -72,3 +68,8 @@ def table1_means(pairs: Collection[str], subset: str = "all") -> pd.Series | Non
     if set(pairs) - set(PAIRS):
         return None
     return TABLE1[subset].loc[list(pairs)].groupby("method").mean()[PAPER_METHODS]
+
+
+def unswapped(printed_row: str) -> str:
+    """The pair that we infer a printed row to be about."""
+    return SWAPPED.get(printed_row, printed_row)

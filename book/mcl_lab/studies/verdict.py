@@ -1,8 +1,7 @@
-"""The one rule by which a claim is supported, contradicted or left inconclusive, and its table."""
+"""The one rule that judges a claim in each setting, and the sentence that sums it up."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import combinations
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,128 +9,153 @@ import pandas as pd
 from mcl_lab import page
 from mcl_lab.comparisons import Comparison
 from mcl_lab.intervals import Estimate
-from mcl_lab.studies.published import CLAIMS, SIDES
+from mcl_lab.studies.published import CLAIMS
 from mcl_lab.study import Study
 
+SUPPORTED = "supported"
+PARTLY = "partly supported"
+CONTRADICTED = "contradicted"
+INCONCLUSIVE = "inconclusive"
 UNTESTED = "not testable"
-STATED = "stated, no numbers"
-# How near to a published figure, in its own points, counts as having its size.
-TOLERANCE = 5
+TOLERANCE = 5  # points from a published figure that still count as its size
+MOST_PLACES = 2  # a sentence that would list more gives their number instead
+
+Setting = tuple[str, ...]  # such as ("real views", "15 labels per class")
 
 
 class Trial(NamedTuple):
     """A claim in one setting."""
 
-    setting: str
+    setting: Setting
     verdict: str
-    ours: str
-    published: str
-    scope: str = (
-        ""  # the conditions that the verdict holds under, where that needs saying
-    )
+    ours: str  # what decided the verdict, or why there is none
+    published: str = "–"
     comparisons: Sequence[Comparison] = ()
 
 
-Findings = Mapping[str, Sequence[Trial]]
+Findings = Mapping[str, Sequence[Trial]]  # by the claim's number
 
 
-def untested(reason: str, setting: str = "") -> Trial:
-    return Trial(setting, UNTESTED, reason, "–")
+def untested(reason: str, setting: Setting = ()) -> Trial:
+    return Trial(setting, UNTESTED, reason)
 
 
 def judge(signs: Iterable[int]) -> str:
-    """Judge a claim that some differences are all positive, from their intervals' signs."""
-    return {1: "supported", 0: "inconclusive", -1: "contradicted"}[min(signs)]
+    """Judge a claim that some differences are all positive, by their intervals' signs."""
+    return {1: SUPPORTED, 0: INCONCLUSIVE, -1: CONTRADICTED}[min(signs)]
 
 
-def claim_sign(lead: Estimate, tries: int) -> int:
-    """Support needs every lead, but any one of the `tries` could contradict by chance."""
-    return 1 if lead.sign > 0 else lead.widened(tries).sign
+def deciding(comparison: Comparison, tries: int) -> Comparison:
+    """The comparison with the interval that decides it, if the first is claimed better.
+
+    Support needs every lead to be clear, but any one of the `tries` could contradict by
+    chance. So the interval of a loss is widened.
+    """
+    if comparison.lead.mean >= 0:
+        return comparison
+    return comparison._replace(difference=comparison.difference.widened(tries))
 
 
 def weigh(
-    comparisons: Sequence[Comparison],
-    published: Callable[[Comparison], str] = lambda _: STATED,
+    comparisons: Mapping[Setting, Sequence[Comparison]],
+    published: Callable[[Comparison], str] = lambda _: "–",
 ) -> Iterator[Trial]:
-    """Try, in each setting, the claim that the first of every comparison is the better."""
-
-    def fit(row: Comparison) -> tuple[int, float]:
-        return claim_sign(row.lead, len(comparisons)), round(row.lead.mean, 9)
-
-    for setting, group in groupby(comparisons, lambda row: row.setting):
-        rows = list(group)
-        worst = min(rows, key=fit)
-        means = f"{worst.what} {round(worst.first, 9):.1f}, {worst.against} "
-        ours = f"{means}{round(worst.second, 9):.1f}: {worst.difference:+.1f}"
-        yield Trial(
-            setting, judge([fit(worst)[0]]), ours, published(worst), comparisons=rows
-        )
+    """Try, in each setting, the claim that the first of every comparison is better."""
+    tries = sum(map(len, comparisons.values()))
+    for setting, plain in comparisons.items():
+        named = [row._replace(setting=", ".join(setting)) for row in plain]
+        rows = [deciding(row, tries) for row in named]
+        worst = min(rows, key=lambda row: (row.lead.sign, round(row.lead.mean, 9)))
+        first = f"{worst.what} {worst.measure.text(worst.first)}"
+        second = f"{worst.against} {worst.measure.text(worst.second)}"
+        ours = f"{first}, {second}: {worst.difference:+.1f}"
+        yield Trial(setting, judge([worst.lead.sign]), ours, published(worst), rows)
 
 
 def nearness(gap: Estimate) -> int:
-    """The sign of "the gap is under TOLERANCE": 1 if clearly so, -1 if clearly not, else 0."""
+    """Whether the gap is clearly under TOLERANCE (1), clearly over (-1), or neither."""
     return Estimate(TOLERANCE - abs(gap.mean), gap.margin).sign
 
 
-def confirmed(first: Findings, second: Findings) -> Findings:
-    """Keep `first`, but make a verdict inconclusive where another seed gave a different one."""
+def summary(trials: Sequence[Trial]) -> tuple[str, str]:
+    """A claim's verdict, and a sentence on where it holds."""
+    tested = [trial for trial in trials if trial.verdict != UNTESTED]
+    if not tested:
+        return UNTESTED, trials[0].ours
 
-    def settle(claim: str, trial: Trial) -> Trial:
-        verdicts = {
-            (other.scope, other.setting): other.verdict for other in second[claim]
-        }
-        if (
-            again := verdicts.get((trial.scope, trial.setting), UNTESTED)
-        ) == trial.verdict:
-            return trial
-        note = f"(this seed: {trial.verdict}; the next: {again})"
-        return trial._replace(verdict="inconclusive", ours=f"{trial.ours} {note}")
+    verdicts = {trial.verdict for trial in tested}
+    verbs = {SUPPORTED: "holds", CONTRADICTED: "fails", INCONCLUSIVE: "is unclear"}
+    if len(verdicts) == 1:
+        [verdict] = verdicts
+        return verdict, f"It {verbs[verdict]} {_everywhere(tested)}."
 
-    return {
-        claim: [settle(claim, trial) for trial in trials]
-        for claim, trials in first.items()
-    }
-
-
-def summary(trials: Sequence[Trial]) -> str:
-    """A claim's verdict, or its verdicts with their scopes or settings if they differ."""
-    places: dict[str, list[str]] = {}
-    for place, group in groupby(trials, lambda trial: trial.scope or trial.setting):
-        verdicts = Counter(trial.verdict for trial in group)
-        for verdict, count in verdicts.items():
-            partly = (
-                f", in {count} of {verdicts.total()} settings"
-                if len(verdicts) > 1
-                else ""
-            )
-            places.setdefault(verdict, []).append(place + partly)
-    if len(places) == 1:
-        return trials[0].verdict
-    return "; ".join(
-        f"{verdict} ({'; '.join(names)})" for verdict, names in places.items()
-    )
+    clauses = [
+        f"{verbs[verdict]} {_where(verdict, tested)}"
+        for verdict in (SUPPORTED, CONTRADICTED)
+        if verdict in verdicts
+    ]
+    if INCONCLUSIVE in verdicts:
+        place = _where(INCONCLUSIVE, tested) if len(tested) == 2 else "elsewhere"
+        clauses.append(f"is unclear {place}")
+    verdict = PARTLY if SUPPORTED in verdicts else CONTRADICTED
+    return verdict, f"It {', '.join(clauses[:-1])}, and {clauses[-1]}."
 
 
-def show_claims(study: Study, findings: Findings, caption: str) -> None:
-    """Show each claim's verdicts, a column for each scope, and offer them to the front page."""
-    rows: dict[tuple[str, str], dict[str, str]] = {}
+def _everywhere(trials: Sequence[Trial]) -> str:
+    if len(trials) == 1:
+        return f"with {page.listed(trials[0].setting)}"
+    return "in both settings" if len(trials) == 2 else f"in all {len(trials)} settings"
+
+
+def _where(verdict: str, trials: Sequence[Trial]) -> str:
+    """Name the settings that have this verdict, in as few words as pick them out."""
+    own = [trial.setting for trial in trials if trial.verdict == verdict]
+    others = [set(trial.setting) for trial in trials if trial.verdict != verdict]
+    places: list[Setting] = []
+    for size in range(1, len(own[0]) + 1):
+        for setting in own:
+            for words in combinations(setting, size):
+                is_named = any(set(place) <= set(setting) for place in places)
+                is_shared = any(set(words) <= other for other in others)
+                if not is_named and not is_shared:
+                    places.append(words)
+    if len(places) > MOST_PLACES:
+        return f"in {len(own)} of the {len(trials)} settings"
+    return " or ".join(f"with {page.listed(place)}" for place in places)
+
+
+def show_verdicts(study: Study, findings: Findings, caption: str) -> None:
+    """Show each claim's verdict, and offer it to the front page."""
+    rows = {}
     for claim, trials in findings.items():
-        heading = f"{claim}. {CLAIMS[claim]}" + (
-            f" ({SIDES[claim]})" if claim in SIDES else ""
-        )
-        for trial in trials:
-            cells = {
-                "verdict": trial.verdict,
-                "ours": trial.ours,
-                "published": trial.published,
-            }
-            if trial.scope:
-                cells = {trial.scope: f"{trial.verdict}: {trial.ours}"}
-            rows.setdefault((heading, trial.setting), {}).update(cells)
+        verdict, sentence = summary(trials)
+        rows[f"{claim}. {CLAIMS[claim]}", verdict] = {"": sentence}
         study.comparisons[claim] = [
             row for trial in trials for row in trial.comparisons
         ]
-        page.share(
-            **{f"{claim}_claim": CLAIMS[claim], f"{claim}_verdict": summary(trials)}
-        )
-    page.table(pd.DataFrame(rows).T, caption, "result claims")
+        texts = {"claim": CLAIMS[claim], "verdict": verdict, "where": sentence}
+        page.share(**{f"{claim}_{kind}": text for kind, text in texts.items()})
+    caption = study.numbered("Table", "verdicts", caption)
+    page.table(pd.DataFrame(rows).T, caption, "result claims", data="results")
+
+
+def as_records(findings: Findings) -> pd.DataFrame:
+    """Every claim's verdict in every setting, for results.csv."""
+    return pd.DataFrame(
+        {
+            "claim": claim,
+            "setting": ", ".join(trial.setting) or "any setting",
+            "verdict": trial.verdict,
+            "ours": trial.ours,
+            "published": trial.published,
+        }
+        for claim, trials in findings.items()
+        for trial in trials
+    )
+
+
+def details(findings: Findings) -> pd.DataFrame:
+    """The same, as a table for the page."""
+    records = as_records(findings)
+    records["claim"] = [f"{claim}: {CLAIMS[claim]}" for claim in records.claim]
+    return records.set_index(["claim", "setting"])
