@@ -84,16 +84,20 @@ def test_a_model_can_name_no_other_class(curved, tmp_path):
         mcl_lab.load_run(tmp_path).predict(rings(5))
 
 
-def test_an_svm_that_wins_is_saved_only_if_it_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        contest, "choose", lambda errors, *_: "svm" if "svm" in errors else "curves"
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_an_svm_that_wins_answers_only_if_it_is_named(tmp_path, monkeypatch):
+    rivals = ["constant", "logistic", "svm", "product"]  # the rest draw no curve
+    monkeypatch.setattr(contest, "METHODS", {name: METHODS[name] for name in rivals})
+    layout = LAYOUT | {"folds": 5, "output_dir": tmp_path}
+    result = mcl_lab.grade_table(rings(200), **layout)
+    assert result.method != "svm" and not (tmp_path / "model.npz").exists()
+    assert re.fullmatch(
+        "You would do clearly better with SVM.* holds your training rows.* to svm.",
+        show.answer(result, is_example=False)[-1],
     )
-    result = mcl_lab.grade_table(rings(60), **LAYOUT, output_dir=tmp_path)
-    assert result.method == "svm" and not (tmp_path / "model.npz").exists()
-    said = "The saved model is curves.* can disagree with predictions.csv. That is from svm"
-    assert re.search(said, "".join(show.answer(result, is_example=False)))
-    with pytest.warns(UserWarning, match=said):
-        mcl_lab.load_run(tmp_path).predict(rings(5))
+    later = mcl_lab.load_run(tmp_path).predict(rings(200))
+    assert later.equals(result.predictions[later.columns])
+
     result = mcl_lab.grade_table(rings(60), **LAYOUT, method="svm", output_dir=tmp_path)
     assert "model.npz holds them" in show.sharing(result)
     assert mcl_lab.load_run(tmp_path).predict(rings(5)).equals(result.predict(rings(5)))
@@ -104,11 +108,11 @@ def test_an_svm_that_wins_is_saved_only_if_it_is_named(tmp_path, monkeypatch):
     [
         ((0.30, 0.29, 0.28), "simple"),
         ((0.50, 0.29, 0.28), "other"),
-        ((0.50, 0.49, 0.28), "svm"),
+        ((0.50, 0.49, 0.28), "other"),
         ((0.30, 0.50, 0.50), "simple"),
     ],
 )
-def test_no_method_answers_while_another_clearly_beats_it(means, chosen):
+def test_a_simple_method_answers_unless_it_is_clearly_beaten(means, chosen):
     noise = np.random.default_rng(0).normal(0, 0.03, (15, 3))
     errors = pd.DataFrame(noise + means, columns=["simple", "other", "svm"])
     assert contest.choose(errors, 0.25, ["simple"], ["svm"]) == chosen
@@ -158,12 +162,29 @@ def test_a_view_of_one_tick_shows_its_effect_and_is_missed_when_it_is_lost():
     result = mcl_lab.grade_table(frame, **LAYOUT, grades=[0, 1, 2], empty="lowest")
     assert result.drivers.weight.iloc[1] > 1
     assert result.table.columns.filled.iloc[1] == (frame.b == "X").sum()
-    assert result.drivers.odds_ratio.iloc[1] > 10
     with pytest.warns(UserWarning, match="'b' has no tick"):
         assert result.predict(frame.assign(b="")).review.all()
     assert not result.predict(
         frame.assign(a=frame.a.mask(frame.index == 0, 0))
     ).review.any()
+
+
+def test_every_figure_is_over_rows_though_the_folds_differ_in_size():
+    sizes = [100, 5, 5, 5, 5]
+    frame = normal(120).assign(who=np.repeat(range(5), sizes))
+    is_flipped = (frame.who == 0) & (frame.index % 3 == 0)
+    frame["y"] = ((frame.a > 0) ^ is_flipped).astype(int)
+    layout = LAYOUT | {"subject": "who", "folds": 5, "method": "logistic"}
+    result = mcl_lab.grade_table(frame, **layout)
+    rows = result.predictions
+    wrong = (rows.label != rows.held_out_prediction).mean()
+    of_folds = result.errors.query("method == 'logistic'").error.mean()
+    assert abs(wrong - of_folds) > 0.1
+
+    scores = show.scores(result).loc["logistic"]
+    assert [scores.error, scores["all repeats"]] == pytest.approx([wrong, wrong])
+    assert result.comparisons["logistic", "constant"].first == pytest.approx(wrong)
+    assert f"right {1 - wrong:.0%} of" in "".join(show.answer(result, is_example=False))
 
 
 def test_views_of_one_class_each_favour_none():

@@ -140,7 +140,7 @@ def test_the_runs_own_rows_get_the_runs_answers_in_any_column_order(by_case):
 def test_the_page_finds_the_drivers_and_judges_the_parts(by_case):
     comparison = by_case[2]
     assert report.drivers(comparison)[0].index[0] == ("view 1", "size")
-    parts = own_data_parts.held_out_parts(comparison)
+    [parts] = comparison.known_parts()
     assert own_data_parts.verdict(parts) == "useful"
     assert own_data_parts.verdict(parts.assign(miss=parts.miss - 1)) == "too low"
     assert own_data_parts.verdict(parts.assign(copy_miss=0)) == "worse than copying"
@@ -236,7 +236,7 @@ def bridges():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"trees"}))
+@pytest.mark.parametrize("method", sorted(METHODS))
 def test_every_method_is_kept_and_repeats_its_answers(tmp_path, monkeypatch, method):
     # Two rivals are enough here, and far quicker than all.
     rivals = {name: METHODS[name] for name in ("constant", "likelihood", method)}
@@ -267,8 +267,8 @@ def test_known_view_grades_are_used_and_checked(tmp_path):
     }
     for graded, verdict in (([], "unchecked"), (["own a", "own b"], "useful")):
         _, comparison = run(tmp_path, frame, **layout, part_grades=graded)
-        assert set(report.part_checks(comparison).loc["verdict"]) == {verdict}
-        assert comparison.model.fit.model._saw_part_grade == bool(graded)
+        assert set(report.checked_parts(comparison)[0].loc["verdict"]) == {verdict}
+        assert comparison.predictions.view_1_grade.notna().all() == bool(graded)
 
 
 @pytest.mark.slow

@@ -1,16 +1,45 @@
-"""What own_data adds for cases: the trees, odds ratios, and the range of dependence."""
+"""The trees, the odds ratios, and when the parts' grades are given."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import mcl_lab
-from mcl_lab.tables import part_checks
+from mcl_lab.tables import contest, part_checks, show
+from mcl_lab.tables.methods import METHODS
 from tests.datasets.make_findings import findings
 from tests.pages import run_page
 from tests.tables.test_own_data import BY_CASE, SMALL
 
 CASES = {"label": "y", "grades": [0, 1], "case": "id", "views": [["size"]]}
+VIEWS = {"label": "y", "grades": [0, 1, 2], "views": [["a", "b"], ["c", "d"]]} | SMALL
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.fixture
+def few_rivals(monkeypatch):
+    names = ["constant", "ordinal", "likelihood"]
+    monkeypatch.setattr(contest, "METHODS", {name: METHODS[name] for name in names})
+    return contest.METHODS
+
+
+def normal(n_rows, seed=0):
+    values = np.random.default_rng(seed).normal(size=(n_rows, 4))
+    return pd.DataFrame(values, columns=list("abcd"))
+
+
+def test_the_trees_learn_a_curve_in_each_view(few_rivals, tmp_path):
+    few_rivals["trees"] = METHODS["trees"]
+    frame = normal(900)
+    own = np.digitize(frame[["a", "c"]].abs(), [0.7, 1.3])
+    frame["y"] = own.max(axis=1)
+    options = {"folds": 3, "dependence": 0, "output_dir": tmp_path}
+    result = mcl_lab.grade_table(frame[:400], **VIEWS | options)
+    assert result.method == "trees" and not (tmp_path / "model.npz").exists()
+    later = mcl_lab.load_run(tmp_path).predict(frame[400:])
+    assert (later.prediction.astype(int) == frame.y[400:]).mean() > 0.9
+    assert (later.view_2_grade.astype(int) == own[400:, 1]).mean() > 0.85
+    assert set(later.cause[(own[400:] == [0, 2]).all(axis=1)].mode()) == {"c, d"}
 
 
 @pytest.mark.slow
@@ -34,7 +63,7 @@ def test_the_trees_answer_where_no_line_fits_and_are_kept_as_plain_data(tmp_path
     )
 
 
-def test_odds_ratios_are_those_that_made_the_data(tmp_path):
+def test_odds_ratios_are_those_that_made_the_data(few_rivals, tmp_path):
     rng = np.random.default_rng(0)
     size, kind = (
         rng.normal(size=4000),
@@ -46,7 +75,7 @@ def test_odds_ratios_are_those_that_made_the_data(tmp_path):
     )
     frame["y"] = pd.Series(own.astype(int)).groupby(frame.id).transform("max")
     layout = CASES | {"views": [["size", "kind"]]}
-    mcl_lab.grade_table(frame, **layout, **SMALL, dependence=0, output_dir=tmp_path)
+    mcl_lab.grade_table(frame, **layout, **SMALL, correlated=False, output_dir=tmp_path)
     odds = pd.read_csv(tmp_path / "odds_ratios.csv")
     assert odds.column.tolist() == ["size", "kind: a, against b", "kind: c, against b"]
     truth = np.exp([0.07, 0, 1])
@@ -58,7 +87,7 @@ def test_ungraded_parts_are_shown_over_the_range_of_dependence(tmp_path):
     findings(150, 0)[0].to_csv(path := tmp_path / "t.csv", index=False)
     layout = BY_CASE | SMALL | {"part_grades": "", "dependence": 0}
     result = mcl_lab.grade_table(path, **layout)
-    moves = part_checks.over_dependence(result)
+    moves = part_checks.over_dependence(result.rows, result.design)
     assert (
         moves.move.iloc[0] == 0 < moves.move.iloc[-1]
     )  # parts that move together near their case
@@ -67,9 +96,55 @@ def test_ungraded_parts_are_shown_over_the_range_of_dependence(tmp_path):
     )
 
 
-@pytest.mark.parametrize("changes", [{"method": "trees"}, {"dependence": "estimate"}])
-def test_the_trees_need_cases(changes):
-    with pytest.raises(ValueError, match="need case"):
-        mcl_lab.grade_table(
-            findings(9, 0)[0], label="y", views=[["a"], ["b"]], **changes
-        )
+def noisy_grades(frame):
+    noise = np.random.default_rng(1).logistic(size=(len(frame), 2))
+    scores = 1.5 * frame[["a", "c"]] + noise
+    return frame.assign(y=np.digitize(scores.max(axis=1), [0.5, 2.5]))
+
+
+def test_copies_of_a_subjects_row_make_no_interval_narrower(few_rivals):
+    def widths(frame, **options):
+        odds = mcl_lab.grade_table(frame, **VIEWS, correlated=False, **options).drivers
+        return np.log(odds.high / odds.low)
+
+    once = noisy_grades(normal(150))
+    five_times = once.loc[once.index.repeat(5)]
+    ratios = widths(five_times, subject="index") / widths(once)
+    assert ratios.between(0.7, 1.6).all()  # taken as unrelated, they would be 0.45
+
+
+def test_a_column_that_separates_the_grades_has_no_odds_ratio(few_rivals):
+    frame = noisy_grades(normal(200))
+    frame["b"] = np.where((frame.y == 2) & (frame.index < 100), "X", "")
+    result = mcl_lab.grade_table(frame, **VIEWS, correlated=False)
+    odds = result.drivers.set_index("column")
+    assert odds.odds_ratio.isna().tolist() == [False, True, False, False]
+    assert odds.weight["b"] > 0 and "left out" in show.drivers(result)[1]
+
+
+@pytest.mark.parametrize("correlated", ["auto", False])
+def test_cases_of_one_size_have_no_grades_of_parts_until_the_reader_decides(
+    few_rivals, tmp_path, correlated
+):
+    frame = noisy_grades(normal(200))
+    options = {"method": "likelihood", "correlated": correlated, "output_dir": tmp_path}
+    result = mcl_lab.grade_table(frame, **VIEWS, **options)
+    is_withheld = correlated == "auto"
+    for answers in (result.predictions, mcl_lab.load_run(tmp_path).predict(frame)):
+        of_parts = answers[["view_1_grade", "cause", "cause_probability"]]
+        assert of_parts.isna().all(axis=None) == is_withheld
+        assert answers.prediction.notna().all()
+    assert result.drivers.odds_ratio.isna().all() == is_withheld
+    assert ("set correlated to false" in show.to_check(result)[-1]) == is_withheld
+
+
+def test_grades_of_parts_that_fail_their_check_are_withheld(few_rivals):
+    frame = normal(400)
+    frame["y"] = np.digitize(frame.a, [-0.5, 0.5])
+    known = frame.y.where(frame.index < 60)  # both views have the label's grade
+    frame = frame.assign(first=known, second=known)
+    options = {"part_grades": ["first", "second"], "method": "product"}
+    few_rivals["product"] = METHODS["product"]
+    result = mcl_lab.grade_table(frame, **VIEWS, **options)
+    assert result.predictions.view_2_grade.isna().all()
+    assert show.to_check(result)[-1].endswith("the causes are left blank.")

@@ -63,7 +63,8 @@ class Record(BaseModel):
     design: Layout
     confidence: Confidence
     reading: TableReading
-    caveat: str = ""  # for whoever applies the model
+    withholds_parts: bool = False  # their grades cannot be known, or failed the check
+    caveat: str = ""  # format 3 says here if another method made predictions.csv
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -154,7 +155,9 @@ class TableModel(NamedTuple):
             "confidence": self.record.confidence.of(answers.codes, answers.scores),
         }
         if answers.parts is not None:
-            table |= self._explained(X, cases, labels, answers.codes, answers.parts)
+            explained = self._explained(X, cases, labels, answers.codes, answers.parts)
+            is_withheld = self.record.withholds_parts
+            table |= dict.fromkeys(explained) if is_withheld else explained
         elif (
             self.record.design.by_case
         ):  # so that a program can count on them, whichever won

@@ -12,9 +12,9 @@ from mcl_lab.csv_output import write_csv
 from mcl_lab.parallel import on_one_thread
 from mcl_lab.records import saving
 from mcl_lab.tables.contest import Contest
+from mcl_lab.tables.drivers import favoured_classes, odds_ratios
 from mcl_lab.tables.earlier import EVERY_COLUMN, ONE_FILE, as_given
 from mcl_lab.tables.model import apply_model, load_model
-from mcl_lab.tables.part_checks import drivers
 from mcl_lab.tables.settings import (
     FRAME,
     NO_SUBJECT,
@@ -25,7 +25,7 @@ from mcl_lab.tables.settings import (
 from mcl_lab.tables.spreadsheet import Source, listed, tidy
 from mcl_lab.tables.user_table import Table, read_study
 
-MOST_CANDIDATES = 50  # columns that a message names
+MOST_NAMED = 50  # columns that a message names
 
 
 class Settings(TableSettings):
@@ -63,7 +63,7 @@ def _ask_for_subject(table: Table) -> None:
             f"Say whom the {unit}s belong to, such as a patient, an animal or a site. "
             f"If one subject's {unit}s are both learnt from and tested, even noise "
             "can look predictable. Set subject to one or more of "
-            f"{listed([*table.case, *candidates], MOST_CANDIDATES)}. If the subject is "
+            f"{listed([*table.case, *candidates], MOST_NAMED)}. If the subject is "
             "only part of an id, as in P01_1, give it a column of its own. If the "
             f"{unit}s are unrelated, set subject to {NO_SUBJECT}."
         )
@@ -87,7 +87,8 @@ class GradedTable(Contest):
     predictions : DataFrame
         The answers for each row, as in predictions.csv. They keep a DataFrame's index.
     errors : DataFrame
-        The held-out `error` of each `method`, in each `repeat` and `fold`.
+        The held-out `error` of each `method`, in each `repeat` and `fold` of so many
+        `cases`.
     confusion : DataFrame
         The held-out cases of the first repeat, with true classes as rows and predicted as columns.
     method : str
@@ -98,7 +99,10 @@ class GradedTable(Contest):
 
     @cached_property
     def drivers(self) -> pd.DataFrame:
-        return on_one_thread(partial(drivers, self))
+        """Each view's columns, with their `weight` per standard deviation."""
+        if self.table.ordered:
+            return on_one_thread(partial(odds_ratios, self.table, self.design))
+        return on_one_thread(partial(favoured_classes, self.table))
 
     def predict(self, new: Source, **options: Any) -> pd.DataFrame:
         """Answer for a later table, and warn of how it differs from the first.
@@ -129,7 +133,7 @@ def _save(result: GradedTable, folder: Path) -> None:
         tables["odds_ratios"] = result.drivers
     for name, content in tables.items():
         write_csv(content, folder / f"{name}.csv")
-    result.to_save.save(folder, result.rows)
+    result.model.save(folder, result.rows)
 
 
 def grade_table(table: Source, **parameters: Any) -> GradedTable:

@@ -19,7 +19,7 @@ from mcl.datasets import shipped
 from mcl.parts.copula import MOST_DEPENDENCE
 from mcl_lab.own_methods import is_own, method_files
 from mcl_lab.settings import Count, Items, Jobs, Location, MethodName, Settings, Some
-from mcl_lab.tables.methods import METHODS, TREES
+from mcl_lab.tables.methods import METHODS
 
 FRAME = "a DataFrame"  # stands for one in parameters.yml
 NO_SUBJECT = "none"  # as subject: the rows, or the cases, are unrelated
@@ -147,10 +147,6 @@ class TableSettings(FileSettings):
             raise ValueError(
                 "case, part_grades, correlated and empty need grades, lowest first"
             )
-        if not self.case and (
-            self.dependence not in (0, "auto") or self.method == TREES
-        ):
-            raise ValueError("the trees and their dependence need case")
         if len(self.part_grades) not in (0, 1 if self.case else len(layout.views)):
             raise ValueError(
                 "part_grades needs one column with case, or else one for each view"
