@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-24b66f991dfa7dc1
+#   findings_for: sha256-c67f0c731dfa7dc1
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -37,9 +37,9 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
 import mcl
 import mcl_lab as lab
+from mcl.few_labels.components import principal_axes
 from mcl.few_labels.promise import promise
 from mcl_lab.comparisons import ACCURACY, Measure, compare
-from mcl_lab.images import naming
 from mcl_lab.images.feature_sets import FEATURE_SETS, GREY, TEXTURE, for_gaussians
 from mcl_lab.intervals import estimate
 from mcl_lab.studies import naming_trials as trials
@@ -112,7 +112,7 @@ def draw(pool, labels, repeat):
     kept = (given != -1) | (truth < 5) | (pool != "uneven")
     rows = np.flatnonzero(drawn)[kept]
     X = {name: each[rows] for name, each in features.items()}
-    X["embedding"] = naming.principal_axes(embedded[rows], given.max() + 1).project(
+    X["embedding"] = principal_axes(embedded[rows], given.max() + 1).project(
         embedded[rows]
     )
     X["both"] = np.hstack([X["ours"], X["embedding"]])

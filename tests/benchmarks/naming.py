@@ -15,9 +15,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from mcl import task_rng
 from mcl.datasets.shipped import load_digit_views
-from mcl.few_labels.classifier import doubtful_first
-from mcl.few_labels.promise import promise
-from mcl_lab.images import naming, slides
+from mcl.few_labels.classifier import accuracy_per_class, doubtful_first
+from mcl.few_labels.confidence import as_namer
+from mcl.few_labels.promise import fit_to_answers, promise
+from mcl_lab.images import slides
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import run_tasks
 from mcl_lab.studies import naming_trials as rounds
@@ -72,11 +73,9 @@ def check_stated(name, stated, true):
     }
 
 
-def sure(stage, model, X, codes, truth, pool, shares=np.nan):
-    left, confidence = (
-        codes < 0,
-        naming.as_numbers(model, X, codes).confidence(X, shares),
-    )
+def sure(stage, model, X, codes, truth, pool, promised, slides=0):
+    left = codes < 0
+    confidence = promised.confidence(as_namer(model, X, codes), X, slides)
     tallies = rounds.check_sure(
         confidence[left], model.predict(X)[left], truth[left], truth[pool]
     )
@@ -101,7 +100,7 @@ def on_slides(X, codes, truth, first, rng):
     drawn = slides.draw(
         files.assign(label=np.where(asked, "given", "")), rounds.SAMPLE, 0
     )
-    model = naming.fit(X, codes, pool)
+    model = fit_to_answers(X, codes, pool)
     promised = slides.promised(model, codes, drawn)
     true, seen = (
         np.array(
@@ -134,7 +133,7 @@ def on_slides(X, codes, truth, first, rng):
         "Wald's covered": np.mean(
             abs(size * seen / n - true) <= scale * wald / 2 + 1e-9
         ),
-        **sure(STAGES[2], model, X, codes, truth, pool, promised.mixes[drawn.number]),
+        **sure(STAGES[2], model, X, codes, truth, pool, promised, drawn.number),
     }
 
 
@@ -145,7 +144,7 @@ def with_sample(X, codes, truth, rng):
         np.arange(len(codes)), rng.permutation(np.flatnonzero(pool))[: rounds.SAMPLE]
     )
     codes, rest = np.where(sample, truth, codes), pool & ~sample
-    model = naming.fit(X, codes, pool)
+    model = fit_to_answers(X, codes, pool)
     ours = promise(model, codes, pool, sample)
     members = np.eye(len(model.classes_))[truth]
     ends = [
@@ -166,7 +165,7 @@ def with_sample(X, codes, truth, rng):
         "width of sample alone": counts["width"],
         "ppi covered": np.mean((low <= true) & (true <= high)),
         "width of ppi": (ours.counts.high - ours.counts.low).sum() / (high - low).sum(),
-        **sure(STAGES[1], model, X, codes, truth, pool, ours.mixes[-1]),
+        **sure(STAGES[1], model, X, codes, truth, pool, ours),
     }
 
 
@@ -192,19 +191,22 @@ def one_draw(X, classes, mix, labels, rng, with_rounds):
     lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(
         X[~pool], codes[~pool]
     )
-    model = naming.fit(X, codes, pool)
+    model = fit_to_answers(X, codes, pool)
     ours, alone = (
-        rounds.per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda)
+        accuracy_per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda)
     )
-    stated = promise(model, codes, pool, np.zeros_like(pool)).accuracy["per_class"]
+    promised = promise(model, codes, pool, np.zeros_like(pool))
+    stated = promised.accuracy["per_class"]
     row = {
         "LDA": alone,
         "ours less LDA": ours - alone,
         **check_stated("per class", stated, ours),
     }
-    row |= sure(STAGES[0], model, X, codes, truth, pool)
+    row |= sure(STAGES[0], model, X, codes, truth, pool, promised)
     if with_rounds:
-        held = rounds.per_class(PAGE.RIVALS["held_totals"](X, codes)[pool], truth[pool])
+        held = accuracy_per_class(
+            PAGE.RIVALS["held_totals"](X, codes)[pool], truth[pool]
+        )
         row |= {
             "ours less held totals": ours - held,
             **after_rounds(X, codes, truth, rng),

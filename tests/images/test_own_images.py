@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from scipy.special import softmax
 
 import mcl_lab
+from mcl.few_labels.confidence import Namer
 from mcl_lab.cli import main
-from mcl_lab.images import embedding, naming
+from mcl_lab.images import embedding, sheets
 from mcl_lab.images import run as own_images
-from mcl_lab.images.model import Look
+from mcl_lab.images.feature_sets import columns
+from mcl_lab.images.later import differences
 from mcl_lab.images.show import named
+from mcl_lab.images.stored import Look, StoredEmbedding
 from mcl_lab.sources import root
 from tests.image_folders import empty_cache, small_example  # noqa: F401
 from tests.pages import run_page
-from tests.samples import few_labels
 
-KEPT = (
-    Path(__file__).parent / "kept_images"
-)  # a run of format 1, which is never made again
+# A run of format 1, which is never made again.
+KEPT = Path(__file__).parent / "kept_images"
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +51,10 @@ def test_images_are_named_and_predict_repeats_it_once_they_are_gone(images, tmp_
     pd.testing.assert_frame_equal(written, results.counts, check_dtype=False)
     kept = mcl_lab.load_run(tmp_path / "run")
     again = kept.predict(images.rename(tmp_path / "moved"))
-    columns = ["file", "prediction", "confidence", "runner_up"]
-    pd.testing.assert_frame_equal(again[columns], results.predictions[columns])
-    assert kept.predict(tmp_path / "moved", review_below=1).review.any()
+    same = ["file", "prediction", "confidence", "runner_up"]
+    pd.testing.assert_frame_equal(again[same], results.predictions[same])
+    strict = kept.predict(tmp_path / "moved", review_below=1)
+    assert "no random sample" not in set(strict.reason)
 
 
 def test_later_images_that_were_taken_differently_are_told_how(images, tmp_path):
@@ -66,7 +67,7 @@ def test_later_images_that_were_taken_differently_are_told_how(images, tmp_path)
         "smaller than the run's images"
     }
     facts = pd.DataFrame({"coloured": [0, 1, 1], "side": [100, 50, 100]})
-    found = Look(coloured=1, side=100).differences(facts)
+    found = differences(Look(coloured=1, side=100), facts)
     assert [how[:4] for how, rows in found.items() for _ in np.flatnonzero(rows)] == [
         "grey"
     ]
@@ -115,13 +116,11 @@ def test_a_page_without_unlabelled_images_keeps_odd_names_as_text(images, monkey
         and "an example" not in text
     )
 
-    from mcl_lab.images import show as report
-
     shown, name = [], "<b>$x^$/cat-00.png"
     monkeypatch.setattr(
-        report.page, "display", lambda data, **_: shown.append(data["text/html"])
+        sheets.page, "display", lambda data, **_: shown.append(data["text/html"])
     )
-    report.contact_sheet(
+    sheets.contact_sheet(
         {"<i>": {name: '"<i>'}}, own_images.Settings(images=str(images)), ""
     )
     assert (
@@ -156,6 +155,8 @@ def test_without_the_extra_the_error_says_what_to_install(images, monkeypatch):
 def test_a_kept_model_of_format_1_gives_the_answers_that_it_gave():
     answers = own_images.predict(KEPT, KEPT / "new", {})
     expected = pd.read_csv(KEPT / "answers.csv", keep_default_na=False)
+    # That release accepted names in a folder whose mix of classes it did not know.
+    expected = expected.assign(review=True).replace({"": "no random sample"})
     pd.testing.assert_frame_equal(answers, expected, atol=2e-4, check_dtype=False)
 
 
@@ -186,12 +187,22 @@ def test_predict_names_what_is_missing(tmp_path):
             own_images.predict(folder, new, options)
 
 
-def test_plain_numbers_answer_as_the_estimator_does():
-    X, codes, _, _ = few_labels()
-    X = X * [1e-3, 1, 1e3, 1, 1, 1] + 50
-    model = naming.fit(X, codes, codes < 0)
-    ours = softmax(naming.as_numbers(model, X, codes).scores(X), axis=1)
-    np.testing.assert_allclose(ours, model.predict_proba(X), atol=1e-8)
+def test_what_a_model_stores_is_its_format(images, tmp_path):
+    """A change here needs a new format, and a way to read these fields."""
+    mcl_lab.name_images(images, output_dir=tmp_path / "run")
+    kept = json.loads((tmp_path / "run/model.json").read_bytes())
+    assert kept["format"] == 2
+    assert " ".join(kept) == (
+        "format classes unchecked features crop white review_below embedding namer look"
+    )
+    assert " ".join(kept["namer"]) == (
+        "mean scale weights offsets temperature centres reach usual ceiling"
+    )
+    assert tuple(kept["namer"]) == Namer._fields
+    assert " ".join(kept["look"]) == "coloured side"
+    assert " ".join(StoredEmbedding.model_fields) == "mean directions name sha256"
+    assert kept["features"] == ["haralick", "local_linear", "shape", "colour", "size"]
+    assert [len(columns([name])) for name in kept["features"]] == [20, 9, 48, 18, 2]
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from mcl_lab import name_images
 from mcl_lab.cli import main
@@ -96,12 +96,22 @@ def test_a_spreadsheets_forms_give_the_same_result(example, answers, answer, tmp
         )
 
 
-def test_a_skipped_image_ends_the_sample_and_is_asked_for_again(answers, answer):
-    result = answer(answers.assign(label=answers.label.mask(answers.index == 3)))
+@pytest.mark.parametrize("skipped", [0, 29])
+def test_a_skipped_image_is_allowed_for_and_asked_again(skipped, answers, answer):
+    result = answer(answers.drop(index=skipped))
+    true = [count for _, count in PHOTOGRAPHS.values()]
+    assert result.sample_size == 29
+    assert ((result.counts.low <= true) & (true <= result.counts.high)).all()
+    file = answers.file[skipped]
+    assert result.cautions[0].endswith(f"you skipped (1): {file}.")
+    assert result.to_label.query("why == 'random'").file.tolist() == [file]
+
+
+def test_many_gaps_end_the_sample_at_the_first(answers, answer):
+    result = answer(answers.drop(index=[3, 5, 7, 9]))
     assert result.sample_size == 3 and result.counts.low.isna().all()
-    assert result.cautions[0].endswith(f"(1): {answers.file[3]}.")
-    assert result.counts.labels.sum() == 49 + 34
-    assert result.to_label.query("why == 'random'").file.tolist() == [answers.file[3]]
+    assert result.cautions[0].startswith("You answered 26 of 30")
+    assert result.counts.labels.sum() == 49 + 31
 
 
 def test_added_images_are_noticed_and_a_round_mends_the_sample(
@@ -178,15 +188,22 @@ def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
         menus = page.locator("select")
         chosen = "menus => menus.map(menu => menu.value)"
         assert menus.evaluate_all(chosen) == [""] * 35
+        menus.nth(10).scroll_into_view_if_needed()
+        expect(page.locator(".save")).to_be_in_viewport()
         menus.first.focus()
         for keys in ["End", "Enter", *"-x<i>", "Enter"]:
             page.keyboard.press(keys)
         for label in answers.label[1:]:
             page.keyboard.type(label[:2])
             page.keyboard.press("Enter")
+        menus.nth(7).select_option(index=0)
+        page.get_by_text("Next unanswered").click()
+        expect(menus.nth(7)).to_be_focused()
+        expect(menus.nth(7)).to_be_in_viewport()
+        menus.nth(7).select_option(answers.label[7])
         page.reload()
         assert menus.evaluate_all(chosen) == ["-x<i>", *answers.label[1:]]
-        page.locator("button").focus()
+        page.locator(".save").focus()
         with page.expect_download() as saving:
             page.keyboard.press("Enter")
         saving.value.save_as(tmp_path / "saved.csv")
@@ -223,12 +240,12 @@ def test_a_round_on_slides_ends_in_their_pollen_diagram(example, tmp_path):
                 menu.get_attribute("data-file").rpartition("/")[2].split("-")[0]
             )
         with page.expect_download() as saving:
-            page.locator("button").click()
+            page.locator(".save").click()
         saving.value.save_as(saved)
         assert main([*command, "-p", "labels", str(saved)]) == 0
         page.reload()
-        opening = page.locator(".output").first.locator("img")
-        assert opening.get_attribute("alt").startswith("A pollen diagram")
+        opening = page.locator(".output img").first
+        assert opening.get_attribute("alt").startswith("Figure 1. A pollen")
         assert page.get_by_text("rest on a random sample of 60").is_visible()
     table = pd.read_csv(run / "slides.csv")
     totals = table.groupby("slide").percent.sum()

@@ -10,10 +10,9 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from mcl_lab import load_run, name_images
-from mcl_lab.images import feature_cache, naming, show
+from mcl_lab.images import feature_cache, figures, show
 from mcl_lab.images.example import write_example
 from mcl_lab.images.image_folder import list_folder
-from mcl_lab.studies.naming_trials import check_sure
 from tests.image_folders import filled
 
 SLIDES = ["9.5 cm", "10 cm", "100 cm"]
@@ -52,11 +51,11 @@ def true_counts(result):
 def test_before_a_sample_nothing_is_counted_or_accepted(first):
     assert first.slides.slide.unique().tolist() == SLIDES
     assert (
-        first.slides.iloc[:, 2:].isna().all(axis=None)
+        first.slides.iloc[:, 2:8].isna().all(axis=None)
         and first.counts.estimated.isna().all()
     )
     assert show.named(first).review.all() and first.counts.named.sum() == 180
-    assert "not counts" in show.pollen_diagram(first).get_supxlabel()
+    assert "not counts" in figures.pollen_diagram(first).get_supxlabel()
     assert first.to_label.file.str.split("/").str[1].value_counts().tolist() == [20] * 3
 
 
@@ -65,31 +64,72 @@ def test_a_round_gives_each_slides_percentages(example, first, tmp_path):
         example, filled(first.to_label), tmp_path, output_dir=tmp_path / "run"
     )
     table, true = pd.read_csv(tmp_path / "run/slides.csv"), true_counts(result)
-    assert (
-        " ".join(table)
-        == "slide label estimated low high percent percent_low percent_high"
+    assert " ".join(table) == (
+        "slide label estimated low high percent percent_low percent_high "
+        "slide_images slide_answers"
     )
     assert ((table.low <= true) & (true <= table.high)).mean() > 0.9
     sizes = pd.Series(true).groupby(table.slide).transform("sum")
     ends = 100 * table[["estimated", "low", "high"]].div(sizes, axis=0)
-    np.testing.assert_allclose(table.iloc[:, 5:], ends, atol=0.2)
+    np.testing.assert_allclose(table.iloc[:, 5:8], ends, atol=0.2)
     sums = table.groupby("label").estimated.sum()
     np.testing.assert_allclose(result.counts.estimated, sums, atol=0.2)
 
-    axes = show.pollen_diagram(result).axes
+    axes = figures.pollen_diagram(result).axes
     assert [label.get_text() for label in axes[0].get_yticklabels()] == SLIDES
     drawn = [[bar.get_width() for bar in ax.patches] for ax in axes]
     assert drawn == table.groupby("label").percent.agg(list).tolist()
-    later = load_run(tmp_path / "run").predict(example / "unlabelled")
-    assert not later.review.all() and not show.named(result).review.all()
+
+    shown = show.slide_table(result)
+    assert shown.images.tolist() == [str(size) for size in sizes[::6]]
+    assert shown.answers.tolist() == ["20"] * 3
+    percent, low, high = table.filter(like="percent").iloc[0]
+    assert shown["brick, %"].iloc[0] == f"{percent:.0f} ({low:.0f} to {high:.0f})"
 
 
-def test_a_gap_costs_only_its_own_slide_its_count(example, first, tmp_path):
+def test_a_sample_says_nothing_of_a_later_folder(example, first, tmp_path):
+    result = answered(
+        example, filled(first.to_label), tmp_path, output_dir=tmp_path / "run"
+    )
+    assert show.named(result).review.mean() < 0.5
+    later = load_run(tmp_path / "run").predict(example)
+    assert later.review.all()
+    assert later.prediction.tolist() == result.predictions.prediction.tolist()
+    # Nor of the classes' folders, whose confidence is therefore the same.
+    outside = result.predictions.slide == ""
+    assert later.confidence[outside].equals(result.predictions.confidence[outside])
+
+
+def test_a_slide_that_is_answered_whole_shows_no_interval(example, tmp_path):
+    everything = filled(name_images(example, sample=500).to_label)
+    shown = show.slide_table(answered(example, everything, tmp_path, sample=500))
+    assert shown.images.equals(shown.answers)
+    assert shown.map(str.isdigit).all(axis=None)
+
+
+def test_a_slide_without_its_sample_borrows_no_mix(example, tmp_path):
+    folder = shutil.copytree(example, tmp_path / "images")
+    for number, path in enumerate(sorted(folder.glob("unlabelled/*/*"))):
+        (slide := folder / f"unlabelled/{number % 6}").mkdir(exist_ok=True)
+        path.rename(slide / path.name)
+    answers = filled(pd.read_csv(EARLIER_ANSWERS).query("why == 'random'"))
+    places = {path.name: path for path in folder.glob("unlabelled/*/*")}
+    names = answers.file.map(lambda file: Path(file).name)
+    answers["file"] = [places[name].relative_to(folder).as_posix() for name in names]
+    result = answered(folder, answers, tmp_path)
+    uncounted = result.slides.slide[result.slides.estimated.isna()]
+    assert result.counts.estimated.notna().all() and len(uncounted)
+    assert show.named(result).query("slide in @uncounted").review.all()
+
+
+def test_many_gaps_cost_only_their_own_slide_its_count(example, first, tmp_path):
     answers = filled(first.to_label)
-    result = answered(example, answers.drop(index=3), tmp_path)
+    result = answered(example, answers.drop(index=[3, 4, 5]), tmp_path)
     lacking = result.slides.groupby("slide", sort=False).estimated.count() == 0
     assert lacking.tolist() == [True, False, False]
-    assert result.to_label.query("why == 'random'").file.tolist() == [answers.file[3]]
+    assert result.to_label.query("why == 'random'").file.tolist() == [
+        *answers.file[3:6]
+    ]
 
 
 def test_answers_to_an_earlier_release_are_still_a_random_sample(example):
@@ -105,7 +145,7 @@ def test_a_folder_without_slides_writes_no_table_of_them(example, tmp_path):
         path.rename(folder / "unlabelled" / path.name)
     result = name_images(folder, output_dir=tmp_path / "run")
     assert (
-        show.pollen_diagram(result) is None
+        figures.pollen_diagram(result) is None
         and not (tmp_path / "run/slides.csv").exists()
     )
 
@@ -139,40 +179,6 @@ def test_files_are_listed_in_one_order_on_every_system(tmp_path, monkeypatch):
         "IMG_1.png",
         "dsc_2.png",
     ]
-
-
-def pool_of(sizes, rng):
-    """Overlapping classes with five labels each, and a pool of these sizes."""
-    truth = np.r_[np.repeat(range(len(sizes)), 5), np.repeat(range(len(sizes)), sizes)]
-    X = 2.2 * np.eye(8)[truth] + rng.normal(size=(len(truth), 8))
-    return X, np.where(np.arange(len(truth)) < 5 * len(sizes), truth, -1), truth
-
-
-def test_answers_that_show_an_uneven_mix_overrule_a_pool_that_looks_even():
-    X, codes, truth = pool_of([100, 100, 100], np.random.RandomState(0))
-    pool = codes < 0
-    assert naming.fit(X, codes, pool).method_ == "even_pool"
-    codes[15:45] = truth[15:45]
-    assert naming.fit(X, codes, pool).method_ != "even_pool"
-
-
-def test_the_mix_keeps_a_rare_classs_confident_names_right():
-    rng, tallies = np.random.RandomState(0), []
-    for _ in range(10):
-        X, codes, truth = pool_of(sizes := np.array([730, 140, 70, 60]), rng)
-        pool = codes < 0
-        asked = rng.permutation(np.flatnonzero(pool))[:100]
-        codes[asked] = truth[asked]
-        model, left = naming.fit(X, codes, pool), codes < 0
-        namer, named = naming.as_numbers(model, X, codes), model.predict(X[left])
-        for knows, shares in {False: np.nan, True: sizes / 1000}.items():
-            counts = check_sure(
-                namer.confidence(X[left], shares), named, truth[left], truth[pool]
-            )
-            tallies.append(counts | {"knows": knows})
-    sums = pd.DataFrame(tallies).groupby("knows").sum()
-    right = sums.rare_right / sums.rare
-    assert right[True] > max(0.85, right[False] + 0.03)
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from PIL import Image
 
 import mcl_lab
 from mcl.datasets import image_features
-from mcl_lab.images import image_file, image_limits, show
+from mcl_lab.images import image_file, image_limits, sheets, show
 from mcl_lab.images.image_file import ImageReading
 from tests.image_folders import empty_cache  # noqa: F401
 
@@ -164,7 +164,7 @@ def test_a_folder_of_stacks_is_named_and_its_page_says_what_was_made_of_them(tmp
         tifffile.imwrite(folder / f"{name}{number}.tif", pages)
     result = mcl_lab.name_images(tmp_path)
     assert show.named(result).prediction.tolist() == [*"aaabbb"]
-    [(heading, captions)] = show.stacks(result).items()
+    [(heading, captions)] = sheets.stacks(result).items()
     assert (
         heading.endswith("(6 of 16)") and captions["a/a0.tif"] == "darkest of 6 pages"
     )

@@ -103,7 +103,7 @@ def test_a_released_model_answers_as_it_did(run, tmp_path):
             b"".join(shipped.EXAMPLE.read_bytes().splitlines(keepends=True)[:41])
         )
     assert main(["predict", str(run), str(new), "-o", str(tmp_path / "out.csv")]) == 0
-    assert_same_table(tmp_path / "out.csv", run / "answers.csv")
+    assert_same_table(tmp_path / "out.csv", expected(run, "answers.csv"))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 
 import mcl
 from mcl.datasets import load_pollen
-from mcl_lab.images import naming
+from mcl.few_labels.confidence import as_namer
 from mcl_lab.studies import naming_trials as rounds
 from tests.pages import definitions
 from tests.samples import few_labels
@@ -44,10 +44,8 @@ def test_confidence_is_checked_against_the_truth():
         for row in rounds.reliability(model, X, y, truth)
         if row["kind"] == "calibrated"
     ]
-    sure, right = (
-        naming.as_numbers(model, X, y).confidence(X) >= 0.9,
-        model.predict(X) == truth,
-    )
+    sure = as_namer(model, X, y).confidence(X) >= 0.9
+    right = model.predict(X) == truth
     assert sum(row["answers"] for row in bins) == pool.sum()
     assert [bins[-1][key] for key in ("from", "answers", "right")] == [
         *(0.9, (sure & pool).sum(), (sure & pool & right).sum())

@@ -2,9 +2,11 @@
 document.querySelectorAll(".round:not([data-ready])").forEach((round) => {
   round.dataset.ready = "yes";
   const menus = [...round.querySelectorAll("select")];
-  const button = round.querySelector("button");
+  const button = round.querySelector(".save");
+  const next = round.querySelector(".next");
   const classes = [...round.querySelector("template").content.children].map((o) => o.value);
   let isKept = true;
+  let lastVisited = -1;
 
   // A browser may refuse to keep anything, and the round must still work.
   function withStorage(use) {
@@ -18,11 +20,23 @@ document.querySelectorAll(".round:not([data-ready])").forEach((round) => {
   function report() {
     const open = menus.filter((menu) => !menu.value);
     const random = open.filter((menu) => menu.dataset.why === "random").length;
+    menus.forEach((menu) => menu.classList.toggle("open", !menu.value));
+    next.disabled = !open.length;
     round.querySelector("output").textContent = [
       `${menus.length - open.length} of ${menus.length} answered.`,
       random ? `The random sample lacks ${random}.` : "",
       isKept ? "" : "This browser forgets them on a reload.",
     ].join(" ");
+  }
+
+  // Goes on from the menu that was last used. The random sample's gaps come first.
+  function goToUnanswered() {
+    const inTurn = [...menus.slice(lastVisited + 1), ...menus];
+    const isOpen = (menu) => !menu.value;
+    const isRandom = (menu) => menu.dataset.why === "random";
+    const menu = inTurn.filter(isRandom).find(isOpen) ?? inTurn.find(isOpen);
+    menu.focus({ preventScroll: true });
+    menu.parentElement.scrollIntoView({ block: "center" });
   }
 
   function keep(menu) {
@@ -76,6 +90,7 @@ document.querySelectorAll(".round:not([data-ready])").forEach((round) => {
   menus.forEach((menu, number) => {
     const kept = withStorage((store) => store.getItem(`mcl-label-${menu.dataset.key}`));
     if (kept) menu.value = addClass(kept);
+    menu.addEventListener("focus", () => (lastVisited = number));
     menu.addEventListener("change", () => {
       offerField(menu);
       keep(menu);
@@ -88,5 +103,6 @@ document.querySelectorAll(".round:not([data-ready])").forEach((round) => {
     });
   });
   button.addEventListener("click", save);
+  next.addEventListener("click", goToUnanswered);
   report();
 });

@@ -7,15 +7,15 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from mcl_lab.images import naming
+from mcl.few_labels.confidence import SURE
 from mcl_lab.images.example import example_folder
 from mcl_lab.images.feature_sets import GREY
 from mcl_lab.images.image_file import ImageReading
 from mcl_lab.images.image_folder import Listing, list_folder
-from mcl_lab.images.slides import MOST_ASKED
 from mcl_lab.settings import Crop, Items, Location, Share, White
 from mcl_lab.settings import Settings as BaseSettings
 
+MOST_ASKED = 2000  # images of each kind in a round; each is a picture in the page
 ToLabel = Annotated[int, Field(ge=0, le=MOST_ASKED)]
 
 
@@ -39,7 +39,7 @@ class ImageSettings(BaseSettings):
     uneven: bool = False
     crop: Crop = 1.0
     white: White = 0.0
-    review_below: Share = naming.REVIEW_BELOW
+    review_below: Share = SURE
 
     @cached_property
     def listing(self) -> Listing:
@@ -47,11 +47,17 @@ class ImageSettings(BaseSettings):
 
     @property
     def feature_sets(self) -> list[str]:
-        return [*GREY, *["colour"] * self.colour, *["size"] * self.size]
+        sets = list(GREY)
+        if self.colour:
+            sets.append("colour")
+        if self.size:
+            sets.append("size")
+        return sets
 
     @property
     def reading(self) -> ImageReading:
         return ImageReading(self.crop, self.white or None)
 
     def data_files(self) -> list[Path]:
-        return [*(self.listing.paths() if self.images else []), *map(Path, self.labels)]
+        images = self.listing.paths() if self.images else []
+        return [*images, *map(Path, self.labels)]
