@@ -17,11 +17,11 @@ from mcl.max_coupling.online import (
     OnlineMaxCoupledClassifier as OnlineMaxCoupledClassifier,
 )
 from mcl.max_coupling.tritraining import TriTrainingClassifier as TriTrainingClassifier
+from mcl.parts.bags import split_cases as split_cases
 from mcl.parts.boosting import MaxOfPartsBoosting as MaxOfPartsBoosting
 from mcl.parts.by_case import CaseClassifier as CaseClassifier
-from mcl.parts.by_case import split_cases as split_cases
-from mcl.parts.likelihood import MaxCoupledLogit as MaxCoupledLogit
-from mcl.parts.parts import MaxOfPartsLogit as MaxOfPartsLogit
+from mcl.parts.logit import MaxOfPartsLogit as MaxOfPartsLogit
+from mcl.parts.view_logit import MaxCoupledLogit as MaxCoupledLogit
 from mcl.scaling import ViewScaler as ViewScaler
 from mcl.scoring import labeled_scorer as labeled_scorer
 from mcl.scoring import neg_grade_error as neg_grade_error

@@ -36,7 +36,7 @@ class GradeClassifier(MultiViewClassifier):
         if self._order_is_guessed:
             if not plain:
                 raise ValueError(NO_ORDER.format(grades.tolist()))
-            # scikit-learn's checks pass text. Without a maximum, either end may be first.
+            # scikit-learn's checks pass text. Here either end may come first.
             order = order_by_features(X, codes)
             grades = grades[order]
             codes = order.argsort()[codes]

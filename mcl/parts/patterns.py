@@ -1,4 +1,4 @@
-"""The plainest rival of a max-coupled model: it knows of no maximum, and fills in no view."""
+"""A plain rival of max-coupling, which knows of no maximum and fills in no view."""
 
 from typing import Any, Self
 
@@ -11,9 +11,9 @@ from mcl.views import MultiViewClassifier, Views
 
 
 class ModelPerPattern(MultiViewClassifier):
-    """A copy of `estimator` for each view alone, and one for the rows that have all the views.
+    """A copy of `estimator` for each view alone, and one for rows of several views.
 
-    A pattern that no training row has learns from all the rows that have any of its views.
+    A pattern that no training row has learns from all the rows with any of its views.
     """
 
     def __init__(self, estimator: Any, *, views: Views = None) -> None:
@@ -21,31 +21,30 @@ class ModelPerPattern(MultiViewClassifier):
         self.views = views
 
     def _patterns(self, present: Array) -> Array:
-        return np.where(
-            present.sum(axis=1) == 1, present.argmax(axis=1), len(self.views_)
-        )
+        """Each row's only view, or the number of views if it has several."""
+        has_one_view = present.sum(axis=1) == 1
+        return np.where(has_one_view, present.argmax(axis=1), len(self.views_))
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, present = self._read_views(X, reset=True)
         self.classes_, codes = encode_classes(y, len(X))
-        self._columns, self.estimators_ = (
-            [*self.views_, np.concatenate(self.views_)],
-            [],
-        )
+        patterns = self._patterns(present)
+        self._columns = [*self.views_, np.concatenate(self.views_)]
+        self.estimators_ = []
         for pattern, columns in enumerate(self._columns):
-            if not (rows := self._patterns(present) == pattern).any():
+            rows = patterns == pattern
+            if not rows.any():
                 rows = ~np.isnan(X[:, columns]).all(axis=1)
-            self.estimators_.append(
-                fit_clone(self.estimator, X[rows][:, columns], codes[rows])
-            )
+            model = fit_clone(self.estimator, X[rows][:, columns], codes[rows])
+            self.estimators_.append(model)
         return self
 
     def _predict_codes(self, X: ArrayLike) -> Array:
         X, present = self._read_views(X)
-        patterns, codes = self._patterns(present), np.zeros(len(X), dtype=int)
+        patterns = self._patterns(present)
+        codes = np.zeros(len(X), dtype=int)
         for pattern in np.unique(patterns):
             rows = patterns == pattern
-            codes[rows] = self.estimators_[pattern].predict(
-                X[rows][:, self._columns[pattern]]
-            )
+            features = X[rows][:, self._columns[pattern]]
+            codes[rows] = self.estimators_[pattern].predict(features)
         return codes

@@ -11,8 +11,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import mcl
 from mcl.parts.boosting import DEPENDENCES
+from mcl.parts.composite import CompositeLikelihood, Evidence
 from mcl.parts.copula import Gumbel
-from mcl.parts.ensemble import CompositeLikelihood, Evidence
 from mcl.parts.identifiability import trusting_the_labels
 from mcl.parts.trees import Grower, on_grid
 from tests.parts.part_samples import graded_parts

@@ -5,7 +5,8 @@ import pytest
 
 import mcl
 from mcl.labels import NO_LABEL
-from mcl.ordinal.objective import Parts, PenalizedLikelihood
+from mcl.ordinal.chunk import Parts
+from mcl.ordinal.objective import PenalizedLikelihood
 from mcl.parts.boosting import DEPENDENCES, search_dependence
 from mcl.parts.ensemble import Booster
 from tests.parts.part_samples import graded_parts

@@ -122,7 +122,7 @@ def test_a_constant_column_has_no_error_and_changes_no_other():
 @both_ways
 def test_a_weight_is_a_number_of_copies(correlated, monkeypatch):
     monkeypatch.setattr("mcl.ordinal.objective.CHUNK_PARTS", 64)
-    monkeypatch.setattr("mcl.parts.logit_base.SCALING_ROWS", 64)
+    monkeypatch.setattr("mcl.parts.logit_mixin.SCALING_ROWS", 64)
     X, y, cases, grades = graded_parts(60, effect_scale=2)
     X[::7, 1] = np.nan
     known, weights = np.where(cases % 2, grades, None), cases % 3

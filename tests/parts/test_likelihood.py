@@ -11,7 +11,8 @@ from sklearn.kernel_approximation import Nystroem
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import mcl
-from mcl.ordinal.objective import Parts, PenalizedLikelihood
+from mcl.ordinal.chunk import Parts
+from mcl.ordinal.objective import PenalizedLikelihood
 from tests.parts.part_samples import graded_parts
 from tests.samples import max_coupled
 

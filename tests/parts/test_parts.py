@@ -32,7 +32,7 @@ def test_the_order_of_rows_and_the_names_of_cases_change_nothing(
     X, y, cases, grades = graded_parts(60)
     first = mcl.MaxOfPartsLogit(correlated=correlated).fit(X, y, cases, some(grades))
     monkeypatch.setattr("mcl.ordinal.objective.CHUNK_PARTS", 64)
-    monkeypatch.setattr("mcl.parts.logit_base.SCALING_ROWS", 64)
+    monkeypatch.setattr("mcl.parts.logit_mixin.SCALING_ROWS", 64)
     order = np.random.default_rng(0).permutation(len(X))
     names = pd.Series(
         [f"p{-case}" if case % 2 else case for case in cases[order]], index=order

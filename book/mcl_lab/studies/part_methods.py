@@ -11,8 +11,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from mcl._base import Array
 from mcl.datasets.graded_parts import GradedParts
+from mcl.parts.batch import batch_over_parts
 from mcl.parts.boosting import DEPENDENCES, search_dependence
-from mcl.parts.parts_batch import batch_over_parts
 from mcl_lab.parts import assuming_independence, first_rows, pooled
 
 PENALTIES = (0.03, 0.3, 3.0)  # the values of C to choose from

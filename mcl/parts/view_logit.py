@@ -7,21 +7,23 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array, ProbabilityMixin
-from mcl.parts.cases import Cases, list_parts
-from mcl.parts.logit_base import LogitOfMaximum
+from mcl._base import Array
+from mcl.ordinal.part_list import list_views
+from mcl.parts.base import WorstPartClassifier
+from mcl.parts.cases import Cases
+from mcl.parts.logit_mixin import LogitMixin
 from mcl.views import ONE_VIEW, PredictViewsMixin
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
+class MaxCoupledLogit(LogitMixin, PredictViewsMixin, WorstPartClassifier):
     r"""Ordinal regression per view, coupled by the exact likelihood of the maximum.
 
-    View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row has
-    :math:`P(y \le k) = \prod_v F_v(k)` over the views present. This is our own model for the
-    problem of paper A, section 3. No row is assigned to a view, so the overall grade can be
-    learnt without single-view rows. The views' own grades are withheld unless there are
-    such rows, or some `view_grades`, or `correlated` is False.
+    View :math:`v` has :math:`F_v(k) = \sigma(\theta_{vk} - w_v^\top x_v)`, and a row
+    has :math:`P(y \le k) = \prod_v F_v(k)` over the views present. This is our own
+    model for the problem of paper A, section 3. No row is assigned to a view, so the
+    overall grade can be learnt without single-view rows. To grade the views themselves,
+    it needs such rows of each view, or some `view_grades`, or `correlated=False`.
 
     A grade that no training row has gets probability zero.
 
@@ -30,28 +32,30 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     views, classes
         As in :class:`MaxCoupledClassifier`.
     shared : slice, index list or list of column names, default=None
-        Columns in no view that every view also uses, with weights of its own, such as age.
-        They have no say in whether a view is present.
+        Columns in no view that every view also uses, with weights of its own, such as
+        age. They have no say in whether a view is present.
     empty : {"error", "lowest"}, default="error"
-        What a row without any view means: a mistake, or that nothing was found, so that it has
-        the lowest grade, as a normal mammogram does.
+        What a row without any view means: a mistake, or that nothing was found, so that
+        it has the lowest grade, as a normal mammogram does.
     decision : {"mode", "median"}, default="mode"
-        Predict the most probable grade, as scikit-learn expects of a classifier, or the median
-        grade, which has the least expected absolute error. The book uses the median. A tie goes to
-        the lower grade.
+        Predict the most probable grade, as scikit-learn expects of a classifier, or the
+        median grade, which has the least expected absolute error. The book uses the
+        median. A tie goes to the lower grade.
     C : float, default=1.0
         Inverse strength of the L2 penalty on the weights of the scaled features.
     correlated : {"auto", True, False}, default="auto"
-        Add one normal effect per row to the scores of all its views, for grades that move
-        together. "auto" lets the data size it, and saves that time where they suggest hardly any.
+        Add one normal effect per row to the scores of all its views, for grades that
+        move together. "auto" lets the data size it, and saves that time where they
+        suggest hardly any.
     intervals : bool, default=True
-        Also fit without the penalty, for :meth:`summary`. False can halve the time of a fit.
+        Also fit without the penalty, for :meth:`summary`. False can halve the time.
     max_iter : int, default=200
         The most Newton steps. A step costs the square of the number of features.
     tol : float, default=1e-10
         Stop after a step that promised less than this share of the loss.
     transformer : transformer or list of one per view, default=None
-        Maps each view's scaled features to new ones, such as `Nystroem` for a non-linear model.
+        Maps each view's scaled features to new ones, such as `Nystroem` for a
+        non-linear model.
 
     Attributes
     ----------
@@ -60,8 +64,8 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     grades_ : ndarray of shape (n_classes,)
         The grades from lowest to highest.
     coef_ : list of ndarray
-        Each view's weights, in the units of `X`: its own columns, then the shared ones. With a
-        transformer, the weights of its output.
+        Each view's weights, in the units of `X`: its own columns, then the shared ones.
+        With a transformer, the weights of its output.
     thresholds_ : ndarray of shape (n_views, n_classes - 1)
         Between each of `grades_` and the next.
     effect_scale_ : float
@@ -82,6 +86,11 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
     [[1.0, 0.0]]
     """
 
+    C: float = 1.0
+    correlated: bool | str = "auto"
+    intervals: bool = True
+    max_iter: int = 200
+    tol: float = 1e-10
     transformer: Any = None
 
     def fit(
@@ -115,14 +124,18 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
         labels, grades = self._add_part_grades(
             labels, view_grades, "view_grades", present.shape
         )
-        return self._fit_cases(
-            X, present, Cases(None, len(X)), labels, grades, sample_weight
-        )
+        cases = Cases(None, len(X))
+        return self._fit_cases(X, present, cases, labels, grades, sample_weight)
+
+    def _transformer_per_view(self) -> list[Any]:
+        return self._estimator_per_view(self.transformer)
 
     def _view_cdfs(self, X: ArrayLike) -> tuple[Array, Array]:
-        """P(view's grade <= k) in shape (n_samples, n_views, n_classes), and the views present."""
+        """P(a view's grade <= k), shaped (row, view, grade), and the views present."""
         X, present = self._read_parts(X)
-        parts = list_parts(X, present, Cases(None, len(X)))
+        self._require_known_dependence()
+        parts = list_views(X, present)
+        # Make each view of each row a case of its own.
         cells = parts.rows * present.shape[1] + parts.views
         cdfs = self._case_cdfs(parts._replace(cases=cells, n_cases=present.size))
         return cdfs.reshape(*present.shape, -1), present
@@ -132,10 +145,19 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
 
     def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
         cdfs, present = self._view_cdfs(X)
-        self._require_known_dependence()
         return self._decide(cdfs), present
 
     def predict_proba(self, X: ArrayLike) -> Array:
+        """Give the distribution of each row's overall grade over `classes_`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         return self._by_class(np.diff(self._row_cdfs(X), prepend=0))
 
     def predict_view_proba(self, X: ArrayLike) -> Array:
@@ -151,10 +173,8 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
             NaN for an absent view.
         """
         cdfs, present = self._view_cdfs(X)
-        self._require_known_dependence()
-        return np.where(
-            present[:, :, None], self._by_class(np.diff(cdfs, prepend=0)), np.nan
-        )
+        probabilities = self._by_class(np.diff(cdfs, prepend=0))
+        return np.where(present[:, :, None], probabilities, np.nan)
 
     def predict_given_label(self, X: ArrayLike, y: ArrayLike) -> Array:
         """Give the distribution of each view's grade, once the row's label is known.
@@ -173,7 +193,7 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
         return given
 
     def predict_cause(self, X: ArrayLike, y: ArrayLike) -> Array:
-        """Give the probability that each view's grade is the label `y`, given that label.
+        """Give the probability that each view has the row's known label `y`.
 
         Parameters
         ----------
@@ -183,7 +203,8 @@ class MaxCoupledLogit(ProbabilityMixin, PredictViewsMixin, LogitOfMaximum):
         Returns
         -------
         ndarray of shape (n_samples, n_views)
-            Views can tie at the maximum, so a row sums to 1 or more. An absent view gets 0.
+            Views can tie at the maximum, so a row sums to 1 or more. An absent view
+            gets 0.
         """
         _, causes = self._explain(X, y, None)
         return causes
