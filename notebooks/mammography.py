@@ -49,8 +49,8 @@ import mcl
 import mcl_lab as lab
 from mcl.datasets import load_findings, pair_sources, split_subjects
 from mcl.datasets.pairing import assemble
+from mcl.parts.identifiability import trusting_the_labels
 from mcl_lab.comparisons import ERROR, compare
-from mcl_lab.parts import assuming_independence
 from mcl_lab.studies import paper_a, plots
 from mcl_lab.studies.data import load
 from mcl_lab.studies.methods import svm_candidates
@@ -270,7 +270,7 @@ def one_repeat(single_share, repeat):
     rng = mcl.task_rng(seed, "mammography", repeat)
     train, test = draw(single_share, rng)
     fits = lab.tune(train, models, MAE, by_subject=True, rng=rng)
-    with assuming_independence():
+    with trusting_the_labels():
         values = {method: measures(model, test) for method, model in fits.items()}
     values["median_grade"] = overall(np.quantile(train.y, 0.5, method="lower"), test)
     rows = [(method, *pair) for method in values for pair in values[method].items()]

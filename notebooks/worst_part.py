@@ -41,7 +41,7 @@ from scipy.special import expit
 
 import mcl
 import mcl_lab as lab
-from mcl_lab.parts import assuming_independence
+from mcl.parts.identifiability import trusting_the_labels
 from mcl_lab.studies.data import load
 from mcl_lab.studies.part_methods import CURVE, N_FOLDS, Learners
 from mcl_lab.studies.part_scores import TREES, as_files, score
@@ -302,7 +302,7 @@ def one_draw(sizes, truth, repeat):
     grades = (joined_uniforms(cases, truth, rng)[:, None] > cdfs).sum(axis=1)
     y = pd.Series(grades).groupby(cases).transform("max")
     model = mcl.MaxOfPartsBoosting(classes=range(3)).fit(X, y, cases)
-    with assuming_independence():
+    with trusting_the_labels():
         bias = (model.predict_proba(X) @ range(3) - (1 - cdfs).sum(axis=1)).mean()
     return [{"chosen": model.dependence_, "bias": round(bias, 8)}]
 

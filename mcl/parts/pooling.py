@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcl._base import Array
+from mcl.ordinal.numerics import sum_by
 
 
 def pooled(
@@ -14,17 +15,12 @@ def pooled(
 
     The rows are in the order of the cases' ids. Missing values are passed over.
     """
-    order = np.argsort(cases, kind="stable")
-    X = np.asarray(X, dtype=float)[order]
-    _, starts, sizes = np.unique(cases[order], return_index=True, return_counts=True)
-    highest = np.fmax.reduceat(X, starts)
-
-    # Measured from the highest value, equal values have exactly that value as mean.
-    shortfalls = highest.repeat(sizes, axis=0) - X
+    ids, case_of_row, sizes = np.unique(cases, return_inverse=True, return_counts=True)
+    highest = np.full((len(ids), X.shape[1]), np.nan)
+    np.fmax.at(highest, case_of_row, X)
     is_known = ~np.isnan(X)
-    n_known = np.add.reduceat(is_known, starts, dtype=int)
-    total_shortfalls = np.add.reduceat(np.where(is_known, shortfalls, 0), starts)
-    means = highest - total_shortfalls / n_known.clip(1)
-
+    totals = sum_by(case_of_row, len(ids), np.where(is_known, X, 0).T).T
+    n_known = sum_by(case_of_row, len(ids), is_known.T).T
+    means = totals / np.where(n_known > 0, n_known, np.nan)
     columns = {"max": highest, "mean": means}
     return np.column_stack([*(columns[name] for name in statistics), sizes])

@@ -13,7 +13,9 @@ from mcl._base import Array
 from mcl.datasets.graded_parts import GradedParts
 from mcl.parts.batch import batch_over_parts
 from mcl.parts.boosting import DEPENDENCES, search_dependence
-from mcl_lab.parts import assuming_independence, first_rows, pooled
+from mcl.parts.cases import first_rows
+from mcl.parts.identifiability import trusting_the_labels
+from mcl.parts.pooling import pooled
 
 PENALTIES = (0.03, 0.3, 3.0)  # the values of C to choose from
 N_FOLDS = 3
@@ -120,7 +122,7 @@ class Learners:
     def _trees(self, dependence: float | str) -> Any:
         return clone(self._models[1]).set_params(dependence=dependence, **self._layout)
 
-    @assuming_independence()
+    @trusting_the_labels()
     def _forecast(self, model: Any, *, given_label: bool = False) -> Forecast:
         X, cases = self.test.X, self.test.cases
         return Forecast(

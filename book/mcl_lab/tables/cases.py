@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
-from mcl_lab.parts import first_rows
+from mcl.parts.cases import first_rows
 from mcl_lab.tables.cells import MISSING, Column, each, readings
 from mcl_lab.tables.spreadsheet import Grid, key, tidy
 

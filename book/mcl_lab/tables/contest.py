@@ -10,12 +10,12 @@ import pandas as pd
 from mcl._base import Array
 from mcl.labels import NO_LABEL
 from mcl.ordinal.order import check_order
+from mcl.parts.cases import first_rows
 from mcl.parts.confidence import Confidence
 from mcl.views import present_views
 from mcl_lab.comparisons import ERROR, Comparison, Measure, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import run_tasks
-from mcl_lab.parts import first_rows
 from mcl_lab.tables import part_checks
 from mcl_lab.tables.fit import Answers, Fit
 from mcl_lab.tables.folds import Fold, make_folds

@@ -9,10 +9,11 @@ from sklearn.utils.validation import has_fit_parameter
 from mcl._base import Array, OneClassModel
 from mcl.labels import NO_LABEL
 from mcl.max_coupling.base import ABSENT, at_maximum
+from mcl.parts.cases import first_rows
 from mcl.parts.confidence import scores_from_chances, scores_from_margins
 from mcl.parts.identifiability import trusting_the_labels
+from mcl.parts.pooling import pooled
 from mcl.views import present_views, stack_views
-from mcl_lab.parts import first_rows, pooled
 from mcl_lab.tables.methods import (
     BASELINES,
     OF_PARTS,

@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mcl.labels import NO_LABEL
+from mcl.parts.cases import first_rows
 from mcl.views import present_views
 from mcl_lab import page
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLUE, GREY
 from mcl_lab.parallel import on_one_thread
-from mcl_lab.parts import first_rows
 from mcl_lab.tables import part_checks
 from mcl_lab.tables.methods import BASELINES, LIKELIHOOD, TREES
 from mcl_lab.tables.run import MOST_NAMED, GradedTable
