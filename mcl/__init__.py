@@ -8,7 +8,7 @@ _SUBMODULES = ["features", "labels", "rules", "scoring", "views"]
 
 
 def _public_names() -> dict[str, Any]:
-    """They are imported on first use, so that the command starts without scikit-learn."""
+    """Import them on first use, so that the command starts without scikit-learn."""
     names = vars(import_module("mcl._public"))
     return {name: value for name, value in names.items() if not name.startswith("_")}
 
@@ -17,18 +17,15 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *_public_names(), *_SUBMODULES})
 
 
-if (
-    TYPE_CHECKING
-):  # which must not see __getattr__, or it would accept any misspelt name
+# A type checker must not see __getattr__, or it would accept any misspelt name.
+if TYPE_CHECKING:
     from mcl import datasets as datasets
     from mcl._public import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> Any:
-        if name in [
-            *_SUBMODULES,
-            "datasets",
-        ]:  # which dir() leaves out, as it needs an extra
+        # dir() leaves out the data sets, since they need the `notebooks` extra.
+        if name in _SUBMODULES or name == "datasets":
             return import_module(f"mcl.{name}")
         if name == "__all__":
             return sorted(_public_names())

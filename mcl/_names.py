@@ -5,10 +5,8 @@ from collections.abc import Collection
 
 
 def unknown(kind: str, name: str, known: Collection[str]) -> ValueError:
+    """Return the error to raise, which suggests the nearest name or lists them all."""
     nearest = difflib.get_close_matches(name, known, n=1)
-    hint = (
-        f"Did you mean {nearest[0]!r}?"
-        if nearest
-        else f"Choose from: {', '.join(known)}."
-    )
-    return ValueError(f"Unknown {kind} {name!r}. {hint}")
+    if nearest:
+        return ValueError(f"Unknown {kind} {name!r}. Did you mean {nearest[0]!r}?")
+    return ValueError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")

@@ -1,4 +1,7 @@
-"""The one list of the names that `mcl` offers. `as` tells type checkers that they are public."""
+"""The one list of the names that `mcl` offers.
+
+`as` tells type checkers that a name is public.
+"""
 
 from mcl import features as features
 from mcl import rules as rules

@@ -1,6 +1,7 @@
 """Choices that come out alike on every processor.
 
-Small or balanced training sets give exact ties, which rounding error would otherwise decide.
+Small or balanced training sets give exact ties. Without these functions, rounding error
+would decide them.
 """
 
 from mcl._base import Array
@@ -9,13 +10,15 @@ TOLERANCE = 1e-9  # far above rounding error, and far below a lead that means an
 
 
 def first_highest(values: Array) -> Array:
-    """The position of the highest value along the last axis, and of the first one on a tie.
+    """Return the position of the highest value along the last axis, the first on a tie.
 
-    Not for one-against-all probabilities: they saturate, so that a tiny lead can be a real one.
+    Do not use it for one-against-all probabilities. They crowd towards 1, so that a
+    tiny lead can be a real one.
     """
-    return (values >= values.max(axis=-1, keepdims=True) - TOLERANCE).argmax(axis=-1)
+    highest = values.max(axis=-1, keepdims=True)
+    return (values >= highest - TOLERANCE).argmax(axis=-1)
 
 
 def lower_median(cdfs: Array) -> Array:
-    """The first position along the last axis where a cumulative probability reaches a half."""
+    """Return where the cumulative probabilities of the last axis first reach a half."""
     return (cdfs < 0.5 - TOLERANCE).sum(axis=-1)

@@ -24,10 +24,11 @@ from mcl.labels import (
 def neg_grade_error(
     estimator: Any, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> float:
-    """Score by minus the mean absolute error in grades. Unlike scikit-learn's, it takes text.
+    """Score by minus the mean absolute error in grades, which may be text.
 
-    Each step along the estimator's `classes`, or an ordered Categorical `y`, costs 1. Without
-    either, numeric grades cost their difference. Neither depends on which grades a fold has.
+    Each step along the estimator's `classes`, or along an ordered Categorical `y`,
+    costs 1. Without either, numeric grades cost their difference. The cost never
+    depends on which grades a fold happens to have.
 
     Parameters
     ----------
@@ -48,47 +49,40 @@ def neg_grade_error(
     -1.0
     """
     predicted = np.asarray(estimator.predict(X))
-    truth, classes = read_labels(y, len(predicted)), _setting(estimator, "classes")
-    order = category_order(y) if classes is None else classes
+    truth = read_labels(y, len(predicted))
+    order = _setting(estimator, "classes")
+    if order is None:
+        order = category_order(y)
     if order is not None:
-        truth, predicted = (
-            grade_codes(each, np.asarray(order)) for each in (truth, predicted)
-        )
+        truth = grade_codes(truth, np.asarray(order))
+        predicted = grade_codes(predicted, np.asarray(order))
     elif isinstance(truth[0], str):
         raise ValueError(
             "Text grades need the estimator's classes, or an ordered Categorical y."
         )
-    truth, predicted = truth.astype(float), predicted.astype(float)
+    truth = truth.astype(float)
+    predicted = predicted.astype(float)
     return -float(mean_absolute_error(truth, predicted, sample_weight=sample_weight))
 
 
 def _setting(estimator: Any, name: str) -> Any:
-    """A parameter of an estimator, or of one inside a pipeline or a search."""
+    """Return a parameter of an estimator, or of one inside a pipeline or a search."""
     settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    stated = (
-        value for path, value in settings.items() if path.rsplit("__")[-1] == name
-    )
-    return next((value for value in stated if value is not None), None)
+    for path, value in settings.items():
+        if path.rsplit("__")[-1] == name and value is not None:
+            return value
+    return None
 
 
-def weights_of(rows: Array, sample_weight: ArrayLike | None) -> dict[str, Array]:
-    """The keyword for a scorer of these rows, if there are weights."""
-    return (
-        {}
-        if sample_weight is None
-        else {"sample_weight": np.asarray(sample_weight)[rows]}
-    )
-
-
-def requesting(*names: str) -> MetadataRequest:
-    """What a scorer of ours takes under metadata routing, whenever it is given."""
-    request = MetadataRequest(owner="scorer")
-    for name in names:
-        request.score.add_request(param=name, alias=True)
-    return request
+def _weights_of(rows: Array, sample_weight: ArrayLike | None) -> dict[str, Array]:
+    """Return the keyword that gives a scorer these rows' weights, if there are any."""
+    if sample_weight is None:
+        return {}
+    return {"sample_weight": np.asarray(sample_weight)[rows]}
 
 
 def _labeled_rows(y: ArrayLike, unlabeled: Any, n_samples: int) -> tuple[Array, Array]:
+    """Return the positions of the labelled rows, and their labels."""
     labels, labeled = read_partial_labels(y, unlabeled, n_samples)
     rows = np.flatnonzero(labeled)
     if len(rows) == 0:
@@ -106,21 +100,21 @@ class _LabeledScorer:
     def __call__(
         self, estimator: Any, X: ArrayLike, y: ArrayLike, sample_weight: Any = None
     ) -> float:
-        mark = (
-            _setting(estimator, "unlabeled")
-            if self.unlabeled is None
-            else self.unlabeled
-        )
+        mark = self.unlabeled
+        if mark is None:
+            mark = _setting(estimator, "unlabeled")
         rows, labels = _labeled_rows(y, mark, np.shape(X)[0])
-        weights = weights_of(rows, sample_weight)
+        weights = _weights_of(rows, sample_weight)
         return self.scorer(estimator, _safe_indexing(X, rows), labels, **weights)
 
     def get_metadata_routing(self) -> MetadataRequest:
-        return requesting("sample_weight")
+        """Under metadata routing, take the weights whenever they are given."""
+        request = MetadataRequest(owner="scorer")
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
 
-    def _accept_sample_weight(
-        self,
-    ) -> bool:  # a search with several scorers asks each one
+    def _accept_sample_weight(self) -> bool:
+        """A search with several scorers asks this of each one."""
         return True
 
 
@@ -180,6 +174,5 @@ class UnlabeledMixin:
         """
         predicted = self.predict(X)
         rows, labels = _labeled_rows(y, self.unlabeled, len(predicted))
-        return float(
-            accuracy_score(labels, predicted[rows], **weights_of(rows, sample_weight))
-        )
+        weights = _weights_of(rows, sample_weight)
+        return float(accuracy_score(labels, predicted[rows], **weights))

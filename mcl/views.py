@@ -21,7 +21,8 @@ def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
     Parameters
     ----------
     blocks : list of array-like of shape (n_samples, n_view_features)
-        Rows are matched by position. A row of NaN, or a masked one, means that the view is absent.
+        Rows are matched by position. A row of NaN, or a masked row, means that the
+        view is absent.
 
     Returns
     -------
@@ -34,25 +35,25 @@ def stack_views(blocks: Sequence[Any]) -> tuple[Array, list[slice]]:
     >>> X.shape, views
     ((2, 3), [slice(0, 2, None), slice(2, 3, None)])
     """
-    arrays = []
-    for block in blocks:
-        with naming_text_columns(block):
-            values = gaps_as_nan(block)
-            if hasattr(
-                values, "iloc"
-            ):  # numpy cannot read the gaps of pandas' nullable types
-                values = values.astype(float)
-            arrays.append(np.asarray(values, dtype=float))
-    if (
-        any(array.ndim != 2 for array in arrays)
-        or len({len(array) for array in arrays}) != 1
-    ):
+    arrays = [_as_floats(block) for block in blocks]
+    are_tables = all(array.ndim == 2 for array in arrays)
+    if not are_tables or len({len(array) for array in arrays}) != 1:
         shapes = [array.shape for array in arrays]
         raise ValueError(
             f"Views must be 2-D, with equally many rows; got shapes {shapes}."
         )
-    edges = np.cumsum([0, *(array.shape[1] for array in arrays)]).tolist()
+    widths = [array.shape[1] for array in arrays]
+    edges = np.cumsum([0, *widths]).tolist()
     return np.hstack(arrays), [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def _as_floats(block: Any) -> Array:
+    with naming_text_columns(block):
+        values = gaps_as_nan(block)
+        # numpy cannot read the gaps of pandas' nullable types.
+        if hasattr(values, "iloc"):
+            values = values.astype(float)
+        return np.asarray(values, dtype=float)
 
 
 def resolve_views(
@@ -65,9 +66,9 @@ def resolve_views(
         raise ValueError(
             f"views must be a list with the columns of each view; got {views!r}."
         )
-    resolved = [
-        _columns(view, f"views[{v}]", n_features, names) for v, view in enumerate(views)
-    ]
+    resolved = []
+    for number, view in enumerate(views):
+        resolved.append(_columns(view, f"views[{number}]", n_features, names))
     refuse_repeats(resolved, "views", names)
     return resolved
 
@@ -80,35 +81,41 @@ def refuse_repeats(columns: list[Array], title: str, names: Array | None) -> Non
 
 
 def _columns(view: Any, title: str, n_features: int, names: Array | None) -> Array:
+    """Return the positions of one view's columns. `title` names the view in errors."""
     if isinstance(view, slice):
         if (view.stop or 0) > n_features:
             raise ValueError(
                 f"{title} ends at {view.stop}, but X has {n_features} feature(s)."
             )
-        if len(view := np.arange(n_features)[view]):
-            return view
+        view = np.arange(n_features)[view]
     if np.ndim(view) != 1 or len(view) == 0:
         raise ValueError(
             f"{title} must be a slice or a list of one or more columns; got {view!r}."
         )
     if all(isinstance(column, str) for column in view):
-        position = {} if names is None else {name: i for i, name in enumerate(names)}
-        if unknown := [column for column in view if column not in position]:
-            hint = " (names need a DataFrame)" if names is None else ""
-            raise ValueError(
-                f"{title} names {unknown[0]!r}, which is no column of X{hint}."
-            )
-        view = [position[column] for column in view]
+        view = _positions_of_names(view, title, names)
+
     columns = np.asarray(view)
-    if (
-        columns.dtype.kind not in "iu"
-        or columns.min() < -n_features
-        or columns.max() >= n_features
-    ):
+    is_whole = columns.dtype.kind in "iu"
+    if not is_whole or columns.min() < -n_features or columns.max() >= n_features:
         raise ValueError(
             f"{title} is {view!r}, but X has {n_features} feature(s), counted from 0."
         )
     return columns % n_features
+
+
+def _positions_of_names(
+    view: Sequence[str], title: str, names: Array | None
+) -> list[int]:
+    known = [] if names is None else list(names)
+    position = {name: number for number, name in enumerate(known)}
+    for column in view:
+        if column not in position:
+            hint = " (names need a DataFrame)" if names is None else ""
+            raise ValueError(
+                f"{title} names {column!r}, which is no column of X{hint}."
+            )
+    return [position[column] for column in view]
 
 
 def present_views(X: Array, views: Sequence[Any]) -> Array:
@@ -124,11 +131,13 @@ class MultiViewClassifier(Classifier):
     views: Views = None
 
     def _read_views(self, X: ArrayLike, *, reset: bool = False) -> tuple[Array, Array]:
+        """Return `X` as checked floats, and which views each row has."""
         features = self._read_features(X, reset=reset)
         if reset and self.views is None:
             warnings.warn(ONE_VIEW, UserWarning, stacklevel=3)
         present = present_views(features, self.views_)
-        if len(empty := np.flatnonzero(~present.any(axis=1))):
+        empty = np.flatnonzero(~present.any(axis=1))
+        if len(empty):
             raise ValueError(
                 f"Row {empty[0]} of X has no view: all its view columns are NaN."
             )
@@ -139,14 +148,16 @@ class MultiViewClassifier(Classifier):
         self.views_ = resolve_views(self.views, self.n_features_in_, names)
 
     def _gaps(self, X: Array) -> Array:
-        """An absent view is no gap."""
+        """Mark the missing values, except those of a view that is wholly absent."""
         gaps = np.isnan(X)
         for view in self.views_:
-            gaps[:, view] &= ~gaps[:, view].all(axis=1, keepdims=True)
+            is_absent = gaps[:, view].all(axis=1, keepdims=True)
+            gaps[:, view] &= ~is_absent
         return gaps
 
     def _require_every_view(self, present: Array) -> None:
-        if len(unseen := np.flatnonzero(~present.any(axis=0))):
+        unseen = np.flatnonzero(~present.any(axis=0))
+        if len(unseen):
             raise ValueError(
                 f"views[{unseen[0]}] is absent from every labelled training row."
             )
@@ -162,12 +173,11 @@ class MultiViewClassifier(Classifier):
 
 
 class PredictViewsMixin:
-    """Gives `predict_views` to a classifier whose views each have an answer of their own."""
+    """Gives `predict_views` to a classifier in which each view has its own answer."""
 
     _decode: Callable[[Array], Array]
-    _view_codes: Callable[
-        ..., tuple[Array, Array]
-    ]  # each view's code, and which are present
+    # Returns each view's code, and which views are present.
+    _view_codes: Callable[..., tuple[Array, Array]]
 
     def predict_views(self, X: ArrayLike) -> np.ma.MaskedArray:
         """Predict each view's own label.
