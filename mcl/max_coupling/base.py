@@ -1,4 +1,4 @@
-"""Prediction by the maximum of the views' grades, shared by paper A's learners."""
+"""Prediction by the maximum of the views' grades (paper A, section 2)."""
 
 from numpy.typing import ArrayLike
 
@@ -17,22 +17,26 @@ def at_maximum(grades: Array) -> Array:
 
 
 class MaximumOfViews(PredictViewsMixin, GradeClassifier):
-    def _read_grades(
-        self, X: Array, present: Array, y: ArrayLike, classes: ArrayLike | None
-    ) -> Array:
-        codes = self._encode(X, y, classes, plain=self.views is None)
-        if classes is None:
-            parts = list_views(X, present)
-            check_order(parts, self.views_, codes, self.grades_)
-        return codes
+    """Predicts the highest of the grades that a subclass gives to a row's views."""
 
     def _grade_views(self, X: Array, present: Array) -> Array:
-        """Each view's grade code or ABSENT, in shape (n_samples, n_views)."""
+        """Return each view's code or ABSENT, in shape (n_samples, n_views)."""
         raise NotImplementedError
 
     def _predict_codes(self, X: ArrayLike) -> Array:
-        return self._grade_views(*self._read_views(X)).max(axis=1)
+        X, present = self._read_views(X)
+        return self._grade_views(X, present).max(axis=1)
 
     def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
-        features, present = self._read_views(X)
-        return self._grade_views(features, present).clip(0), present
+        X, present = self._read_views(X)
+        grades = self._grade_views(X, present)
+        return grades.clip(0), present
+
+    def _read_grades(
+        self, X: Array, present: Array, y: ArrayLike, classes: ArrayLike | None
+    ) -> Array:
+        """Return the codes of `y`. An order that nobody stated is checked."""
+        codes = self._encode(X, y, classes, plain=self.views is None)
+        if classes is None:
+            check_order(list_views(X, present), self.views_, codes, self.grades_)
+        return codes

@@ -1,4 +1,8 @@
-"""Max-coupled learning by handing multi-view rows to one classifier per view."""
+"""Paper A's methods that deal the two-view rows out to one classifier per view.
+
+They differ only in how they fill `assigned`, in which `assigned[i, v]` says whether
+view v learns from row i. The paper has two views, and this code takes any number.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -14,33 +18,42 @@ from mcl.max_coupling.base import ABSENT, MaximumOfViews, at_maximum
 METHODS = ("batch", "self_training", "independent", "semi_supervised")
 
 
+def _single_view_rows(present: Array) -> Array:
+    """The paper's sets S1 and S2: mark the view of each row that has only one."""
+    n_views = present.sum(axis=1, keepdims=True)
+    return present & (n_views == 1)
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class MaxCoupledClassifier(MaximumOfViews):
-    """One classifier per view, for labels that are the maximum of the views' grades (paper A).
+    """One classifier per view, for labels that are the maximum of the views' grades.
 
-    Each view first learns from the rows that have only that view. A view with no such row
-    starts from all rows that have it, whose labels are upper bounds on its grades.
+    These are the methods of paper A. Each view first learns from the rows that have
+    only that view. A view with no such row starts from all the rows that have it.
 
     Parameters
     ----------
     estimator : classifier or list of one per view, default=None
-        Needs only `predict`. None is an RBF SVM that imputes and scales. It is fitted to the codes
-        0..K-1, but settings such as `class_weight` name the grades as `y` does.
+        Needs only `predict`. None is an RBF SVM that imputes and scales. It is fitted
+        to the codes 0..K-1, but settings such as `class_weight` name the grades as `y`
+        does.
     views : list of slices, index lists or lists of column names, default=None
-        The columns of each view; a view is absent where all of them are NaN. None is a single
-        view of all columns, with a warning.
+        The columns of each view. A row lacks a view if all those columns are NaN. None
+        is a single view of all columns, with a warning.
     classes : list, default=None
-        The grades from lowest to highest, that is, from best to worst. Text needs this. None means
-        numbers that rise, which are refused if another order fits far better.
-    method : {"batch", "self_training", "independent", "semi_supervised"}, default="batch"
+        The grades from lowest to highest, that is, from best to worst. Text needs
+        this. None means numbers that rise, which are refused if another order fits far
+        better.
+    method : str, default="batch"
         What becomes of a row with several views.
 
-        - "batch" (section 3.3): each round it goes afresh to the views that predict highest.
-        - "self_training" (3.1, the "proposed semi-supervised" of Table 1): it joins those views for
-          good once they predict its label.
-        - "independent" (4.2, "two classifiers"): it is left out.
-        - "semi_supervised" (4.2, the tri-training baseline): every view gets it with the label -1,
-          so `estimator` must read -1 as unlabelled.
+        - "batch" (section 3.3): in each round it goes afresh to the views that predict
+          the highest grade.
+        - "self_training" (section 3.1, the paper's "proposed semi-supervised"): it
+          joins those views for good, once they predict its label.
+        - "independent" (section 4.2, "two classifiers"): it is left out.
+        - "semi_supervised" (section 4.2, the tri-training baseline): every view gets it
+          with the label -1, so `estimator` must read -1 as unlabelled.
     max_iter : int, default=20
         The most rounds after the first fit.
 
@@ -52,7 +65,7 @@ class MaxCoupledClassifier(MaximumOfViews):
     estimators_ : list
         The fitted classifier of each view.
     assignments_ : ndarray of bool of shape (n_rounds + 1, n_samples, n_views)
-        Which view had which labelled row, at the start and after each round.
+        Which view learnt from which row's label, at the start and after each round.
     n_iter_ : int
         Rounds run, counting the one that found nothing new.
     stop_reason_ : {"converged", "cycle", "max_iter", "single_fit"}
@@ -77,36 +90,20 @@ class MaxCoupledClassifier(MaximumOfViews):
         X, present = self._read_views(X, reset=True)
         self._require_every_view(present)
         codes = self._read_grades(X, present, y, self.classes)
-        learners = self._estimator_per_view(
-            default_svm()
-            if self.estimator is None
-            else for_codes(self.estimator, self.grades_)
-        )
+        estimator = default_svm()
+        if self.estimator is not None:
+            estimator = for_codes(self.estimator, self.grades_)
+        learners = self._estimator_per_view(estimator)
 
-        single_view = present & (present.sum(axis=1, keepdims=True) == 1)
-        history = [np.where(single_view.any(axis=0), single_view, present)]
-        self._fit_first_models(learners, X, codes, history[0], present)
+        single_view = _single_view_rows(present)
+        occurs_alone = single_view.any(axis=0)
+        first = np.where(occurs_alone, single_view, present)
+        self._fit_first_models(learners, X, present, codes, first)
 
-        iterates = self.method in ("batch", "self_training")
-        self.stop_reason_ = "max_iter" if iterates else "single_fit"
-        assigned = single_view
-        for _ in range(self.max_iter if iterates else 0):
-            if self.method == "batch":
-                assigned = self._assign_afresh(X, present, single_view)
-            else:
-                assigned = self._add_rows_graded_rightly(X, present, assigned, codes)
-            has_changed = (assigned != history[-1]).any(axis=0)
-            for v, rows in enumerate(assigned.T):
-                if (
-                    has_changed[v] and rows.any()
-                ):  # a view left without rows keeps its model
-                    block = X[rows][:, self.views_[v]]
-                    self.estimators_[v] = fit_clone(learners[v], block, codes[rows])
-            repeats = [np.array_equal(assigned, earlier) for earlier in history]
-            history.append(assigned)
-            if any(repeats):
-                self.stop_reason_ = "converged" if repeats[-1] else "cycle"
-                break
+        history = [first]
+        self.stop_reason_ = "single_fit"
+        if self.method in ("batch", "self_training"):
+            self.stop_reason_ = self._run_rounds(learners, X, present, codes, history)
         self.assignments_ = np.array(history)
         self.n_iter_ = len(history) - 1
         return self
@@ -115,47 +112,87 @@ class MaxCoupledClassifier(MaximumOfViews):
         self,
         learners: list[Any],
         X: Array,
+        present: Array,
         codes: Array,
         assigned: Array,
-        present: Array,
     ) -> None:
-        # Only a semi-supervised learner also gets the view's other rows, without their labels.
+        # A semi-supervised learner also gets the view's other rows, without labels.
         offered = present if self.method == "semi_supervised" else assigned
-        targets = np.where(assigned, codes[:, None], NO_LABEL)
-        self.estimators_ = [
-            fit_clone(learners[v], X[rows][:, self.views_[v]], targets[rows, v])
-            for v, rows in enumerate(offered.T)
-        ]
-        if any(
-            NO_LABEL in getattr(model, "classes_", ()) for model in self.estimators_
-        ):
-            raise ValueError(
-                'method="semi_supervised" needs an estimator that reads -1 as unlabelled, '
-                "such as TriTrainingClassifier(unlabeled=-1)."
-            )
+        self.estimators_ = []
+        for view, learner in enumerate(learners):
+            targets = np.where(assigned[:, view], codes, NO_LABEL)
+            model = self._fit_view(view, learner, X, targets, offered[:, view])
+            if NO_LABEL in getattr(model, "classes_", ()):
+                raise ValueError(
+                    'method="semi_supervised" needs an estimator that reads -1 as '
+                    "unlabelled, such as TriTrainingClassifier(unlabeled=-1)."
+                )
+            self.estimators_.append(model)
 
-    def _assign_afresh(self, X: Array, present: Array, single_view: Array) -> Array:
+    def _run_rounds(
+        self,
+        learners: list[Any],
+        X: Array,
+        present: Array,
+        codes: Array,
+        history: list[Array],
+    ) -> str:
+        """Deal out the rows and refit, adding each deal to `history`.
+
+        Return the reason for stopping.
+        """
+        assigned = _single_view_rows(present)
+        for _ in range(self.max_iter):
+            if self.method == "batch":
+                assigned = self._assign_afresh(X, present)
+            else:
+                assigned = self._add_rows_graded_rightly(X, present, codes, assigned)
+
+            has_changed = (assigned != history[-1]).any(axis=0)
+            has_rows = assigned.any(axis=0)  # a view without any keeps its model
+            for view in np.flatnonzero(has_changed & has_rows).tolist():
+                model = self._fit_view(
+                    view, learners[view], X, codes, assigned[:, view]
+                )
+                self.estimators_[view] = model
+
+            is_repeat = any(np.array_equal(assigned, earlier) for earlier in history)
+            history.append(assigned)
+            if is_repeat:
+                return "cycle" if has_changed.any() else "converged"
+        return "max_iter"
+
+    def _assign_afresh(self, X: Array, present: Array) -> Array:
         """Section 3.3: every multi-view row goes to the views that grade it highest."""
-        assigned, multi_view = single_view.copy(), ~single_view.any(axis=1)
-        assigned[multi_view] = at_maximum(
-            self._grade_views(X[multi_view], present[multi_view])
-        )
+        assigned = _single_view_rows(present)
+        multi_view = ~assigned.any(axis=1)
+        grades = self._grade_views(X[multi_view], present[multi_view])
+        assigned[multi_view] = at_maximum(grades)
         return assigned
 
     def _add_rows_graded_rightly(
-        self, X: Array, present: Array, before: Array, codes: Array
+        self, X: Array, present: Array, codes: Array, before: Array
     ) -> Array:
-        """Section 3.1: a waiting row joins the views that grade it highest, if they are right."""
-        assigned, waiting = before.copy(), ~before.any(axis=1)
+        """Section 3.1: a row joins its highest views, if they predict its label."""
+        waiting = ~before.any(axis=1)
         grades = self._grade_views(X[waiting], present[waiting])
-        assigned[waiting] = at_maximum(grades) & (grades == codes[waiting, None])
+        is_right = grades == codes[waiting, None]
+        assigned = before.copy()
+        assigned[waiting] = at_maximum(grades) & is_right
         return assigned
+
+    def _fit_view(
+        self, view: int, learner: Any, X: Array, codes: Array, rows: Array
+    ) -> Any:
+        """Return a copy of `learner`, fitted to one view of the marked `rows`."""
+        features = X[rows][:, self.views_[view]]
+        return fit_clone(learner, features, codes[rows])
 
     def _grade_views(self, X: Array, present: Array) -> Array:
         grades = np.full(present.shape, ABSENT)
-        for v, (model, columns) in enumerate(
-            zip(self.estimators_, self.views_, strict=True)
-        ):
-            if (rows := present[:, v]).any():
-                grades[rows, v] = model.predict(X[rows][:, columns])
+        for view, model in enumerate(self.estimators_):
+            rows = present[:, view]
+            if rows.any():
+                features = X[rows][:, self.views_[view]]
+                grades[rows, view] = model.predict(features)
         return grades

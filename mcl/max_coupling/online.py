@@ -1,4 +1,4 @@
-"""Max-coupled learning by gradient steps (paper A, 3.2)."""
+"""Max-coupled learning by gradient steps (paper A, section 3.2)."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -16,9 +16,10 @@ from mcl.max_coupling.base import ABSENT, MaximumOfViews, at_maximum
 class OnlineMaxCoupledClassifier(MaximumOfViews):
     """A linear ordinal model per view, of which only those at the maximum take a step.
 
-    This is paper A's section 3.2, which leaves the model and the loss open. A view's grade is the
-    number of its thresholds that its score exceeds, and the loss is the sum of the logistic losses
-    at those. Features are scaled by their running moments, so memory does not grow with the stream.
+    This is paper A's section 3.2, which leaves the model and the loss open. Here a
+    view's grade is the number of its thresholds that its score exceeds. The loss is the
+    sum of the logistic losses at those thresholds. Features are scaled by their running
+    means and spreads, so memory does not grow with the stream.
 
     Parameters
     ----------
@@ -27,7 +28,8 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
     learning_rate : float, default=0.05
         The step size for each row.
     batch_size : int, default=1
-        Rows whose steps are added up and taken together. Larger is faster; 1 is the paper's rule.
+        The number of rows whose steps are added up and taken together. More is
+        faster, and 1 is the paper's rule.
     max_iter : int, default=20
         Shuffled passes that `fit` makes, starting afresh.
     random_state : int, RandomState or None, default=None
@@ -46,7 +48,8 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
 
     Examples
     --------
-    >>> model = mcl.OnlineMaxCoupledClassifier(views=[[0], [1]], classes=["low", "high"])
+    >>> grades = ["low", "high"]
+    >>> model = mcl.OnlineMaxCoupledClassifier(views=[[0], [1]], classes=grades)
     >>> X = [[0, np.nan], [9, np.nan], [np.nan, 0], [np.nan, 9]]
     >>> for _ in range(10):
     ...     model = model.partial_fit(X, ["low", "high", "low", "high"])
@@ -80,15 +83,17 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         X : array-like of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
         classes : list, default=None
-            All grades, lowest first. The first call needs them, unless the constructor has them.
+            All grades, lowest first. The first call needs them, unless the constructor
+            has them.
 
         Returns
         -------
         self
         """
-        first = not hasattr(self, "classes_")
-        order = classes if self.classes is None else self.classes
-        known = order if first else self.grades_
+        is_first = not hasattr(self, "classes_")
+        known = classes if self.classes is None else self.classes
+        if not is_first:
+            known = self.grades_
         if known is None:
             raise ValueError(
                 "The first call to partial_fit needs classes: all grades, in order."
@@ -96,13 +101,44 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         grades = np.asarray(known).tolist()
         if classes is not None and set(np.asarray(classes).tolist()) != set(grades):
             raise ValueError(f"classes={classes!r} differs from the grades {grades}.")
-        self._step_through(*self._read_and_scale(X, y, known, reset=first))
+
+        scaled, present, codes = self._read_and_scale(X, y, known, reset=is_first)
+        self._step_through(scaled, present, codes)
         self.n_iter_ = 1
         return self
+
+    def _step_through(self, scaled: Array, present: Array, codes: Array) -> None:
+        """Make one pass over the rows, with the paper's update rule."""
+        # This array and the slopes have three axes: rows, views and thresholds.
+        label_exceeds = codes[:, None, None] > np.arange(len(self.classes_) - 1)
+        for start in range(0, len(codes), self.batch_size):
+            rows = slice(start, start + self.batch_size)
+            margins, grades = self._margins_and_grades(scaled[rows], present[rows])
+
+            # The loss's slope in each margin, as if each view had the row's label.
+            slopes = expit(margins) - label_exceeds[rows]
+            # The paper's three cases in one: a view below the maximum takes no step.
+            slopes *= at_maximum(grades)[:, :, None]
+
+            gradient = slopes.sum(axis=2).T @ scaled[rows]
+            self.coef_ -= self.learning_rate * gradient * self._in_view
+            self.thresholds_ += self.learning_rate * slopes.sum(axis=0)
+
+    def _margins_and_grades(self, scaled: Array, present: Array) -> tuple[Array, Array]:
+        """Return each view's score less each of its thresholds, and its grade."""
+        scores = scaled @ self.coef_.T
+        margins = scores[:, :, None] - self.thresholds_
+        n_exceeded = (margins > 0).sum(axis=2)
+        return margins, np.where(present, n_exceeded, ABSENT)
+
+    def _grade_views(self, X: Array, present: Array) -> Array:
+        _, grades = self._margins_and_grades(self._moments.standardize(X), present)
+        return grades
 
     def _read_and_scale(
         self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, *, reset: bool
     ) -> tuple[Array, Array, Array]:
+        """Return the scaled features, the views of each row, and the labels' codes."""
         check_range("learning_rate", self.learning_rate, 1e-12)
         check_range("batch_size", self.batch_size, 1, whole=True)
         X, present = self._read_views(X, reset=reset)
@@ -115,34 +151,11 @@ class OnlineMaxCoupledClassifier(MaximumOfViews):
         return self._moments.standardize(X), present, codes
 
     def _start_weights(self) -> None:
-        """Zero weights, and thresholds one apart around zero."""
-        self._in_view = np.array(
-            [np.isin(range(self.n_features_in_), v) for v in self.views_]
-        )
+        """Start with zero weights, and with thresholds one apart around zero."""
+        columns = np.arange(self.n_features_in_)
+        self._in_view = np.array([np.isin(columns, view) for view in self.views_])
         self.coef_ = np.zeros(self._in_view.shape)
-        thresholds = np.arange(len(self.classes_) - 1) - (len(self.classes_) - 2) / 2
+
+        n_thresholds = len(self.classes_) - 1
+        thresholds = np.arange(n_thresholds) - (n_thresholds - 1) / 2
         self.thresholds_ = np.tile(thresholds, (len(self.views_), 1))
-
-    def _step_through(self, scaled: Array, present: Array, codes: Array) -> None:
-        label_exceeds = codes[:, None, None] > np.arange(len(self.classes_) - 1)
-        for start in range(0, len(codes), self.batch_size):
-            rows = slice(start, start + self.batch_size)
-            margins, grades = self._margins_and_grades(scaled[rows], present[rows])
-            # The loss's slope in each margin. The paper's three cases come to one rule: it is
-            # zero for a view below the maximum.
-            slopes = (expit(margins) - label_exceeds[rows]) * at_maximum(grades)[
-                :, :, None
-            ]
-            self.coef_ -= (
-                self.learning_rate
-                * (slopes.sum(axis=2).T @ scaled[rows])
-                * self._in_view
-            )
-            self.thresholds_ += self.learning_rate * slopes.sum(axis=0)
-
-    def _margins_and_grades(self, scaled: Array, present: Array) -> tuple[Array, Array]:
-        margins = (scaled @ self.coef_.T)[:, :, None] - self.thresholds_
-        return margins, np.where(present, (margins > 0).sum(axis=2), ABSENT)
-
-    def _grade_views(self, X: Array, present: Array) -> Array:
-        return self._margins_and_grades(self._moments.standardize(X), present)[1]
