@@ -1,44 +1,54 @@
-"""Multi-class co-training (paper B, section II)."""
+"""Multi-class co-training (paper B, sections II and III.C)."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 from sklearn.utils import check_random_state
 
 from mcl import rules
-from mcl._base import Array, ProbabilityMixin, Seed, check_choice, check_range, seeded
+from mcl._base import (
+    Array,
+    ProbabilityMixin,
+    Seed,
+    check_choice,
+    check_range,
+    draw_seed,
+    seeded,
+)
+from mcl.co_training import calibration
 from mcl.co_training.logistic import NewtonLogisticRegression
 from mcl.co_training.selection import SELECTIONS, select_rows
 from mcl.co_training.view_models import class_probabilities, held_out_predictions, refit
-from mcl.hiding import fit_temperature, hidden_in_turn
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.scoring import UnlabeledMixin
 from mcl.views import MultiViewClassifier, PredictViewsMixin, present_views
 
 RULES = ("product", "max", "bayes", "adaptive_bayes")
-LEAST_SUPPORT = 0.01  # what a class keeps when every view is sure of another
-UNCHECKED = 100.0  # a temperature that leaves the classes all but equally probable
+TIE_MARGIN = 1e-12  # above rounding error, and below any real lead of a class
+CONFUSION_FOLDS = 3
 
 
 class Stage(NamedTuple):
-    """What a round leaves for prediction. A joint view's model, if any, comes last."""
+    """What a round leaves for prediction. A joint view, if there is one, comes last."""
 
-    models: list[Any]
-    confusions: Array
-    priors: Array
+    models: list[Any]  # one for each view
+    confusions: Array  # the paper's C: views by true classes by predicted classes
+    priors: Array  # each class's share of the labelled rows
 
 
 def _favour_first_seen(codes: Array) -> Array:
-    """A trace to add to each class's belief, so that ties do not depend on the classes' names."""
-    first_rows = np.unique(codes, return_index=True)[1]
-    return 1e-12 * np.argsort(np.argsort(-first_rows))
+    """Return a tiny bonus for each class, which is larger the earlier it appears.
+
+    It breaks ties in a way that does not depend on the classes' names.
+    """
+    _, first_rows = np.unique(codes, return_index=True)
+    ranks = np.argsort(np.argsort(-first_rows))
+    return TIE_MARGIN * ranks
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -47,29 +57,34 @@ class CoTrainingClassifier(
 ):
     """One classifier per view, each labelling rows for all of them.
 
-    Paper B (Yaslan and Cataltepe) has the loop in section II, the rules in II.A, the pool in III.C.
-    Co-training can lower accuracy, and :func:`error_correlation` predicts poorly whether it will.
-    Compare it with `max_iter=0` on labelled rows that you hold out.
+    Paper B (Yaslan and Cataltepe) has the loop in section II, the rules in II.A, and
+    the pool in III.C. Co-training can lower accuracy, so compare it with `max_iter=0`
+    on labelled rows that you hold out.
 
     Parameters
     ----------
     estimator : classifier or list of one per view, default=None
-        Needs `predict_proba`. None is :class:`NewtonLogisticRegression`, warm-started each round.
+        Needs `predict_proba`. None is :class:`NewtonLogisticRegression`, which starts
+        each round from its last fit.
     views : list, default=None
         As in :class:`MaxCoupledClassifier`.
     unlabeled : label, default=None
-        The value of `y`, of the labels' own type, that marks an unlabelled row. NaN stands for
-        any missing value. A masked label needs no mark.
-    rule : {"adaptive_bayes", "bayes", "product", "max"} or function, default="adaptive_bayes"
-        How predictions are combined. Where a rule abstains, all classes are equally probable.
-        Ties go to the class that comes first in `y`. A function turns probabilities of shape
-        (n_views, n_samples, n_classes), NaN for an absent view, into beliefs of 0 or more, of
-        shape (n_samples, n_classes).
+        The value of `y` that marks an unlabelled row. It has the labels' own type. NaN
+        stands for any missing value, and a masked label needs no mark.
+    rule : str or function, default="adaptive_bayes"
+        How the views' predictions are combined: "adaptive_bayes", "bayes", "product"
+        or "max". Where a rule abstains, all classes are equally probable. Ties go to
+        the class that comes first in `y`. A function gets probabilities of shape
+        (n_views, n_samples, n_classes), with NaN for an absent view. It returns beliefs
+        of 0 or more, in shape (n_samples, n_classes).
     max_iter : int, default=30
         The most rounds.
     selection : {"most_confident", "per_view", "agreement"}, default="most_confident"
-        A round labels one row per class; one per class and view; or one per class among the
-        rows on which all views agree.
+        Which rows a round labels.
+
+        - "most_confident" (section III.C): for each class, the surest row of any view.
+        - "per_view" (section II): for each class, the surest row of each view.
+        - "agreement": for each class, the surest row on which all views agree.
     threshold : float, default=0.75
         A view proposes a row only with a probability above this.
     pool_share : float, default=0.5
@@ -77,15 +92,17 @@ class CoTrainingClassifier(
     min_pool_size : int, default=0
         Stop before a round whose pool would have fewer rows. The paper gives no value.
     belief_threshold : float, default=0.5
-        Below this belief "adaptive_bayes" turns to the product rule.
+        Below this belief, "adaptive_bayes" turns to the product rule.
     confusion : {"training", "held_out"}, default="training"
-        Count the confusion matrices on the training rows as fitted, or by 3-fold cross-validation.
+        Count the confusion matrices on the training rows as they were fitted, or by
+        3-fold cross-validation.
     joint_view : bool, default=False
         Give the Bayesian rules one more classifier, trained on all views together.
     calibrate : bool, default=True
-        Train five more times, each without a fifth of the labels, and fit `predict_proba` to
-        those. Its most probable class is still the rule's. False saves that time, and gives the
-        rule's own beliefs, as :meth:`staged_beliefs` does. They are often exactly 1.
+        Train five more times, each time without a fifth of the labels, and fit
+        `predict_proba` to those. Its most probable class is still the rule's. False
+        saves that time. `predict_proba` then gives the rule's own beliefs, as
+        :meth:`staged_beliefs` does, and those are often exactly 1.
     random_state : int, RandomState or None, default=None
         Seeds the pools, and the base estimator if it has no seed.
 
@@ -107,7 +124,8 @@ class CoTrainingClassifier(
     Examples
     --------
     >>> X = [[0, 0], [9, 9], [1, 2], [8, 7]]
-    >>> model = mcl.CoTrainingClassifier(views=[[0], [1]], unlabeled="?", random_state=0)
+    >>> views = [[0], [1]]
+    >>> model = mcl.CoTrainingClassifier(views=views, unlabeled="?", random_state=0)
     >>> model.fit(X, ["oak", "fir", "?", "?"]).transduction_.tolist()
     ['oak', 'fir', 'oak', 'fir']
     >>> model.stop_reason_
@@ -133,65 +151,117 @@ class CoTrainingClassifier(
         X, present = self._read_views(X, reset=True)
         codes = self._read_labels(y, len(X))
         self._train(X, present, codes.copy())
-        self._temperature = (
-            self._fit_temperature(X, present, codes) if self.calibrate else None
-        )
+        self._temperature = None
+        if self.calibrate:
+            self._temperature = self._fit_temperature(X, present, codes)
         return self
 
+    # Training
+
     def _train(self, X: Array, present: Array, codes: Array) -> Self:
-        """The paper's loop, which writes the labels that it gives into `codes`."""
+        """Train on the given labels, co-train, and write pseudo-labels into `codes`."""
         given = codes != NO_LABEL
         self._require_every_view(present[given])
         self._tie_breaker = _favour_first_seen(codes[given])
-        self.labeled_iter_, self.labeled_by_ = (
-            np.where(given, 0, -1),
-            np.full(len(X), -1),
-        )
+        self.labeled_iter_ = np.where(given, 0, -1)
+        self.labeled_by_ = np.full(len(X), -1)
         rng = check_random_state(self.random_state)
         learners, self._columns = self._learners_and_columns(rng)
 
-        stage = self._fit_stage(learners, [None] * len(learners), X, codes)
-        self._stages, self.stop_reason_ = [stage], "max_iter"
+        no_models = [None] * len(learners)
+        self._stages = [self._fit_stage(learners, no_models, X, codes)]
+        self.stop_reason_ = self._run_rounds(learners, X, codes, rng)
+
+        self.n_iter_ = len(self._stages) - 1
+        self.estimators_ = self._view_models(self._stages[-1])
+        unlabeled = codes == NO_LABEL
+        self.transduction_ = np.ma.MaskedArray(self.classes_[codes], mask=unlabeled)
+        return self
+
+    def _run_rounds(
+        self, learners: list[Any], X: Array, codes: Array, rng: np.random.RandomState
+    ) -> str:
+        """The loop of section II. Return the reason for stopping."""
+        stage = self._stages[0]
         for iteration in range(1, self.max_iter + 1):
+            # The pool is the paper's U', and is drawn afresh as in section III.C.
             waiting = np.flatnonzero(codes == NO_LABEL)
             pool_size = int(np.ceil(self.pool_share * len(waiting)))
             if pool_size < self.min_pool_size:
-                self.stop_reason_ = "small_pool"
-                break
+                return "small_pool"
             pool = np.sort(rng.permutation(waiting)[:pool_size])
+
             chosen, pseudo_labels, by_view = self._select(stage, X[pool]).T
-            if len(rows := pool[chosen]):
+            rows = pool[chosen]
+            if len(rows) > 0:
                 codes[rows] = pseudo_labels
-                self.labeled_iter_[rows], self.labeled_by_[rows] = iteration, by_view
+                self.labeled_iter_[rows] = iteration
+                self.labeled_by_[rows] = by_view
                 stage = self._fit_stage(learners, stage.models, X, codes)
             self._stages.append(stage)
+
             if NO_LABEL not in codes:
-                self.stop_reason_ = "all_labeled"
-                break
-            # An empty-handed round ends the loop only if no other pool could do better.
+                return "all_labeled"
+            # A round that labels nothing ends the loop only if no pool could do better.
             if len(rows) == 0 and len(self._select(stage, X[waiting])) == 0:
-                self.stop_reason_ = "no_confident_rows"
-                break
-        self.n_iter_ = len(self._stages) - 1
-        self.estimators_ = stage.models[: len(self.views_)]
-        self.transduction_ = np.ma.MaskedArray(
-            self.classes_[codes], mask=codes == NO_LABEL
-        )
-        return self
+                return "no_confident_rows"
+        return "max_iter"
+
+    def _select(self, stage: Stage, X: Array) -> Array:
+        """Return a (row, class, view) for each row of `X` that gets a pseudo-label."""
+        probabilities = self._probabilities(self._view_models(stage), X)
+        return select_rows(probabilities, self.selection, self.threshold)
+
+    def _fit_stage(
+        self, learners: list[Any], previous: list[Any], X: Array, codes: Array
+    ) -> Stage:
+        """Fit each view to the labelled rows, and count its confusion matrix."""
+        labeled = codes != NO_LABEL
+        X, codes = X[labeled], codes[labeled]
+        present = present_views(X, self._columns)
+        n_classes = len(self.classes_)
+
+        models = []
+        confusions = np.zeros((len(learners), n_classes, n_classes))
+        for view, learner in enumerate(learners):
+            rows = present[:, view]
+            features = X[rows][:, self._columns[view]]
+            truth = codes[rows]
+            model = refit(learner, previous[view], features, truth)
+            models.append(model)
+            if self.confusion == "training":  # as in section II.A
+                answers = model.predict(features)
+            else:
+                answers = held_out_predictions(
+                    learner, features, truth, CONFUSION_FOLDS
+                )
+            np.add.at(confusions[view], (truth, answers), 1)
+        priors = np.bincount(codes) / len(codes)
+        return Stage(models, confusions, priors)
+
+    def _learners_and_columns(
+        self, rng: np.random.RandomState
+    ) -> tuple[list[Any], list[Array]]:
+        """Return one of each for every view, and last for the joint view, if any."""
+        estimator = self.estimator
+        if estimator is None:
+            estimator = NewtonLogisticRegression()
+        unseeded = self._estimator_per_view(for_codes(estimator, self.classes_))
+        # Every view gets the same seed, so that their order does not matter.
+        seed = draw_seed(rng)
+        learners = [seeded(each, check_random_state(seed)) for each in unseeded]
+        if not self.joint_view:
+            return learners, self.views_
+        all_columns = np.concatenate(self.views_)
+        return [*learners, learners[0]], [*self.views_, all_columns]
 
     def _fit_temperature(self, X: Array, present: Array, codes: Array) -> float:
-        scores, truths = [], []
-        for hidden, _ in hidden_in_turn(codes):
-            rest = (np.delete(values, hidden, axis=0) for values in (X, present, codes))
-            with suppress(
-                ValueError
-            ):  # a view or its learner cannot do with fewer labels
-                scores.append(copy(self)._train(*rest)._scores(X[hidden]))
-                truths.append(codes[hidden])
-        if not scores:
-            return UNCHECKED
-        truth = np.concatenate(truths)
-        return fit_temperature(np.vstack(scores), truth, np.ones(len(truth)))
+        def score_hidden(hidden: Array) -> Array:
+            rest = np.delete(np.arange(len(X)), hidden)
+            model = copy(self)._train(X[rest], present[rest], codes[rest])
+            return model._scores(X[hidden])
+
+        return calibration.held_out_temperature(score_hidden, codes)
 
     def _check_parameters(self) -> None:
         if not callable(self.rule):
@@ -205,107 +275,71 @@ class CoTrainingClassifier(
         check_range("pool_share", self.pool_share, 1e-9, 1)
         check_range("min_pool_size", self.min_pool_size, 0, whole=True)
 
-    def _learners_and_columns(
-        self, rng: np.random.RandomState
-    ) -> tuple[list[Any], list[Array]]:
-        """One of each for every view, and last for the joint view, if there is one."""
-        estimator = (
-            NewtonLogisticRegression() if self.estimator is None else self.estimator
-        )
-        seed = rng.randint(
-            2**31 - 1
-        )  # the same for every view, so that their order is no matter
-        learners = [
-            seeded(learner, check_random_state(seed))
-            for learner in self._estimator_per_view(for_codes(estimator, self.classes_))
-        ]
-        if self.joint_view:
-            return [*learners, learners[0]], [*self.views_, np.concatenate(self.views_)]
-        return learners, self.views_
+    # Prediction
 
-    def _fit_stage(
-        self, learners: list[Any], previous: list[Any], X: Array, codes: Array
-    ) -> Stage:
-        X, codes = X[codes != NO_LABEL], codes[codes != NO_LABEL]
-        models, confusions = (
-            [],
-            np.zeros((len(learners), len(self.classes_), len(self.classes_))),
-        )
-        for v, rows in enumerate(present_views(X, self._columns).T):
-            block, truth = X[rows][:, self._columns[v]], codes[rows]
-            models.append(refit(learners[v], previous[v], block, truth))
-            if self.confusion == "training":
-                predicted = models[v].predict(block)
-            else:
-                predicted = held_out_predictions(learners[v], block, truth, n_folds=3)
-            np.add.at(confusions[v], (truth, predicted), 1)
-        return Stage(models, confusions, np.bincount(codes) / len(codes))
+    def _view_models(self, stage: Stage) -> list[Any]:
+        """Return a stage's models, without that of the joint view."""
+        return stage.models[: len(self.views_)]
 
     def _probabilities(self, models: list[Any], X: Array) -> Array:
-        pairs = zip(models, self._columns, strict=False)
-        return np.array(
-            [class_probabilities(m, X[:, c], len(self.classes_)) for m, c in pairs]
-        )
-
-    def _select(self, stage: Stage, X: Array) -> Array:
-        probabilities = self._probabilities(stage.models[: len(self.views_)], X)
-        return select_rows(probabilities, self.selection, self.threshold)
+        """Return them in shape (n_models, n_samples, n_classes)."""
+        n_classes = len(self.classes_)
+        probabilities = []
+        for model, columns in zip(models, self._columns, strict=False):
+            probabilities.append(class_probabilities(model, X[:, columns], n_classes))
+        return np.array(probabilities)
 
     def _beliefs(self, stage: Stage, X: Array) -> dict[str, Array]:
-        probabilities = self._probabilities(stage.models, X)
-        views = probabilities[: len(self.views_)]
+        """Return each view's probabilities, and the beliefs of section II.A's rules."""
+        with_joint_view = self._probabilities(stage.models, X)
+        views = with_joint_view[: len(self.views_)]
         product = rules.product_rule(views, stage.priors)
-        bayes = rules.bayes_rule(probabilities, stage.confusions)
-        beliefs = {f"view_{v + 1}": view for v, view in enumerate(views)} | {
-            "product": product,
-            "max": rules.max_rule(views),
-            "bayes": bayes,
-            "adaptive_bayes": rules.adaptive_bayes_rule(
-                bayes, product, self.belief_threshold
-            ),
-        }
+        bayes = rules.bayes_rule(with_joint_view, stage.confusions)
+        adaptive = rules.adaptive_bayes_rule(bayes, product, self.belief_threshold)
+
+        beliefs = {f"view_{number}": view for number, view in enumerate(views, 1)}
+        beliefs["product"] = product
+        beliefs["max"] = rules.max_rule(views)
+        beliefs["bayes"] = bayes
+        beliefs["adaptive_bayes"] = adaptive
         if callable(self.rule):
             beliefs["rule"] = rules.apply_rule(self.rule, views)
         return beliefs
 
     def _under_rule(self, beliefs: dict[str, Array]) -> Array:
+        """Return the beliefs of `rule`, with no abstention and no tie left."""
         chosen = beliefs["rule" if callable(self.rule) else self.rule]
-        chosen = np.where(chosen.any(axis=1, keepdims=True), chosen, 1.0) * (
-            1 + self._tie_breaker
-        )
+        has_answer = chosen.any(axis=1, keepdims=True)
+        chosen = np.where(has_answer, chosen, 1.0)
+        chosen = chosen * (1 + self._tie_breaker)
         return chosen / chosen.sum(axis=1, keepdims=True)
 
     def _scores(self, X: Array) -> Array:
-        """The log of the rule's and the views' mean belief, with the rule's class in the lead."""
+        """Return a score for each class, which is highest for the rule's answer."""
         beliefs = self._beliefs(self._stages[-1], X)
-        ruled = self._under_rule(beliefs)
-        views = [beliefs[f"view_{v + 1}"] for v in range(len(self.views_))]
-        support = np.nanmean([ruled, *views], axis=0)
-        support[np.arange(len(X)), ruled.argmax(axis=1)] = (
-            support.max(axis=1) + LEAST_SUPPORT
-        )
-        return np.log(support + LEAST_SUPPORT)
+        views = [beliefs[name] for name in beliefs if name.startswith("view_")]
+        return calibration.soft_scores(self._under_rule(beliefs), views)
+
+    def _predict_codes(self, X: ArrayLike) -> Array:
+        X, _ = self._read_views(X)
+        return self._scores(X).argmax(axis=1)
+
+    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
+        X, present = self._read_views(X)
+        probabilities = self._probabilities(self.estimators_, X)
+        return probabilities.argmax(axis=2).T, present
 
     def predict_proba(self, X: ArrayLike) -> Array:
         X, _ = self._read_views(X)
         if self._temperature is None:
             return self._under_rule(self._beliefs(self._stages[-1], X))
-        # A few labels cannot rule a class out, however far the views lean.
-        least = 1 / (np.count_nonzero(self.labeled_iter_ == 0) + 2) / len(self.classes_)
-        chances = np.maximum(
-            softmax(self._scores(X) / self._temperature, axis=1), least
+        n_labels = int(np.count_nonzero(self.labeled_iter_ == 0))
+        return calibration.as_probabilities(
+            self._scores(X), self._temperature, n_labels
         )
-        return chances / chances.sum(axis=1, keepdims=True)
-
-    def _predict_codes(self, X: ArrayLike) -> Array:
-        return self._scores(self._read_views(X)[0]).argmax(axis=1)
-
-    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
-        X, present = self._read_views(X)
-        return self._probabilities(self.estimators_, X).argmax(axis=2).T, present
 
     def staged_beliefs(self, X: ArrayLike) -> Iterator[dict[str, Array]]:
-        """Give, for round 0 and each later one, the beliefs of every view and every rule.
+        """Give the beliefs of every view and every rule, before and after each round.
 
         Parameters
         ----------
@@ -314,15 +348,15 @@ class CoTrainingClassifier(
         Returns
         -------
         iterator of dict
-            From "view_1", "view_2", ... and the rules' names to arrays of shape
-            (n_samples, n_classes). A function's beliefs are under "rule". A row of zeros is an
+            The keys are "view_1", "view_2", ... and the rules' names, and "rule" for a
+            function. Each value has shape (n_samples, n_classes). A row of zeros is an
             abstention.
         """
         X, _ = self._read_views(X)
         return (self._beliefs(stage, X) for stage in self._stages)
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Array]:
-        """Predict under `rule` for round 0 and each later one.
+        """Predict by `rule`, before co-training and after each round.
 
         Parameters
         ----------
@@ -332,7 +366,5 @@ class CoTrainingClassifier(
         -------
         iterator of ndarray of shape (n_samples,)
         """
-        return (
-            self.classes_[self._under_rule(b).argmax(axis=1)]
-            for b in self.staged_beliefs(X)
-        )
+        ruled = map(self._under_rule, self.staged_beliefs(X))
+        return (self.classes_[beliefs.argmax(axis=1)] for beliefs in ruled)

@@ -1,7 +1,9 @@
-"""A check, on labelled rows alone, of co-training's assumption that views err independently."""
+"""A check of co-training's assumption that the views err independently.
+
+It is ours, and not in paper B. It needs only the labelled rows.
+"""
 
 import warnings
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,9 @@ from mcl.views import MultiViewClassifier, Views
 
 # About two standard errors of a correlation from a hundred rows.
 WARNING_LEVEL = 0.2
+ROUNDING = 1e-12  # so that a correlation at the level itself never warns
+FEWEST_ROWS = 10
+N_FOLDS = 5
 
 
 class DependentViewsWarning(UserWarning):
@@ -23,13 +28,13 @@ class DependentViewsWarning(UserWarning):
 
 
 def mistake_correlation(wrong: Array) -> float:
-    """The mean correlation between the columns of `wrong`; NaN if one of them never varies."""
-    if (wrong == wrong[0]).all(axis=0).any():
+    """Return the mean correlation between columns, or NaN if one never varies."""
+    is_constant = (wrong == wrong[0]).all(axis=0)
+    if is_constant.any():
         return float("nan")
-    matrix = np.corrcoef(wrong.T)
-    return float(
-        np.mean([matrix[pair] for pair in combinations(range(len(matrix)), 2)])
-    )
+    correlations = np.corrcoef(wrong.T)
+    pairs = np.triu_indices_from(correlations, k=1)
+    return float(correlations[pairs].mean())
 
 
 def error_correlation(
@@ -43,8 +48,10 @@ def error_correlation(
 ) -> float:
     """Measure how much the views err together, and warn if they do.
 
-    Each view predicts the labelled rows that have every view, by 5-fold cross-validation. This
-    predicts co-training's gain poorly, so also compare that with `max_iter=0` on held-out labels.
+    Each view predicts the labelled rows that have every view, by 5-fold
+    cross-validation. The result describes the views, and does not say whether
+    co-training will help. To learn that, compare it with `max_iter=0` on labels that
+    you hold out.
 
     Parameters
     ----------
@@ -56,38 +63,41 @@ def error_correlation(
     Returns
     -------
     float
-        The correlation between the views' mistakes, averaged over pairs of views: 0 for
-        independent mistakes, 1 for the same ones. NaN if a view is always right or always wrong.
+        The correlation between the views' mistakes, averaged over the pairs of views.
+        It is 0 for independent mistakes, and 1 for the same ones. It is NaN if a view
+        is always right or always wrong.
 
     Examples
     --------
-    >>> X, y = np.random.default_rng(0).normal(size=(60, 1)), np.arange(60) % 2
-    >>> round(mcl.error_correlation(np.hstack([X, X]), y, views=[[0], [1]], warn_above=1), 2)
+    >>> view = np.random.default_rng(0).normal(size=(60, 1))
+    >>> X, views = mcl.stack_views([view, view])
+    >>> y = np.arange(60) % 2
+    >>> round(mcl.error_correlation(X, y, views=views, warn_above=1), 2)
     1.0
     """
     reader = MultiViewClassifier(views=views)
     X, present = reader._read_views(X, reset=True)
     classes, codes = encode_partial_labels(y, unlabeled, len(X))
     rows = (codes != NO_LABEL) & present.all(axis=1)
-    if len(reader.views_) < 2 or rows.sum() < 10:
+    if len(reader.views_) < 2 or rows.sum() < FEWEST_ROWS:
         raise ValueError(
             "The check needs two views, and ten labelled rows that have every view."
         )
-    bases = reader._estimator_per_view(
-        NewtonLogisticRegression()
-        if estimator is None
-        else for_codes(estimator, classes)
-    )
-    wrong = [
-        held_out_predictions(base, X[rows][:, columns], codes[rows], n_folds=5)
-        != codes[rows]
-        for base, columns in zip(bases, reader.views_, strict=True)
-    ]
+    if estimator is None:
+        estimator = NewtonLogisticRegression()
+    learners = reader._estimator_per_view(for_codes(estimator, classes))
+
+    X, truth = X[rows], codes[rows]
+    wrong = []
+    for learner, columns in zip(learners, reader.views_, strict=True):
+        answers = held_out_predictions(learner, X[:, columns], truth, N_FOLDS)
+        wrong.append(answers != truth)
     correlation = mistake_correlation(np.column_stack(wrong))
-    if correlation > warn_above + 1e-12:
+    if correlation > warn_above + ROUNDING:
         message = (
-            f"The views' mistakes have a correlation of {correlation:.2f}, where co-training "
-            "assumes none. This predicts its gain poorly: compare it with max_iter=0."
+            f"The views' mistakes have a correlation of {correlation:.2f}, where "
+            "co-training assumes none. This predicts its gain poorly: compare it with "
+            "max_iter=0."
         )
         warnings.warn(message, DependentViewsWarning, stacklevel=2)
     return correlation

@@ -1,11 +1,12 @@
 """Damped Newton steps for many binary logistic regressions on the same rows.
 
-`design` holds the features and, last, a column of ones. `signs` (+1 or -1 for each row) and
-`weights` have one row per problem. A problem's Hessian is
-`design.T @ diag(curvatures) @ design + diag(penalty)`.
+`design` holds the features and, last, a column of ones. Each class against the rest is
+one problem. `signs` (+1 or -1 for each row) and `weights` have a row for each problem.
+A problem's Hessian is `design.T @ diag(curvatures) @ design + diag(penalty)`.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dsyrk
@@ -17,56 +18,70 @@ from mcl._base import Array
 WIDE = 150  # with more features, a Hessian for each problem costs too much to form
 # Keeps the intercept's curvature positive when every row is far from the boundary.
 CURVATURE_FLOOR = 1e-10
-# Without a penalty, an axis this much shorter than the longest is rounding of dependent columns.
+SUFFICIENT_GAIN = 1e-4  # the share of its promise that a step must keep (Armijo's rule)
+ROUNDING = 1e-12  # the share by which a loss may seem to rise when it has not
+MOST_HALVINGS = 60  # after which a step no longer changes a weight
+RESIDUAL_SHARE = 0.01  # conjugate gradients stop at this share of their first error
+
+# The next three apply without a penalty.
+# An axis this much shorter than the longest is only the rounding of dependent columns.
 SHORTEST_AXIS = 5e-5
 LEAST_GAIN = 1e-4  # in log-likelihood: where PRTools' loglc, paper B's learner, stops
-# Separable rows reach that in about 20 steps. Near-twins with different labels crawl on, along a
-# path that the processor's rounding decides.
+# Separable rows reach that in about 20 steps. Near-twins with different labels crawl
+# on, along a path that the processor's rounding decides.
 MOST_STEPS = 30
-Solver = Callable[[Array, Array, Array, Array], Array]  # for the Newton steps
+
+# From the design, the curvatures, the gradients and the penalty to the Newton steps.
+Solver = Callable[[Array, Array, Array, Array], Array]
+
+
+class Solution(NamedTuple):
+    weights: Array
+    n_iter: int
+    converged: bool
 
 
 def minimize(
     design: Array, signs: Array, weights: Array, C: float, tol: float, max_iter: int
-) -> tuple[Array, int, bool]:
-    """From the starting `weights`, return the best ones, the steps taken, and if they converged."""
+) -> Solution:
+    """Find the weights of least penalised log loss, starting from `weights`."""
     if np.isinf(C):
         return _without_penalty(design, signs, max_iter)
-    if design.shape[1] - 1 <= WIDE:
+    features, ones = design[:, :-1], design[:, -1]
+    if features.shape[1] <= WIDE:
         return _descend(design, signs, weights, C, tol, max_iter, _steps_by_cholesky)
-    # The penalty is the same along any axes. The principal ones are no more than the rows, and
-    # make the Hessians nearly diagonal, which is what conjugate gradients need.
-    left, lengths, axes = np.linalg.svd(design[:, :-1], full_matrices=False)
-    rotated = np.column_stack([left * lengths, design[:, -1]])
-    start = np.column_stack([weights[:, :-1] @ axes.T, weights[:, -1]])
+
+    # The penalty is the same along any axes. The principal axes are no more than the
+    # rows, and make the Hessians nearly diagonal, which conjugate gradients need.
+    left, lengths, axes = np.linalg.svd(features, full_matrices=False)
+    rotated = np.column_stack([left * lengths, ones])
+    slopes, intercepts = weights[:, :-1], weights[:, -1]
+    start = np.column_stack([slopes @ axes.T, intercepts])
     best, n_iter, converged = _descend(
         rotated, signs, start, C, tol, max_iter, _steps_by_conjugate_gradients
     )
-    return np.column_stack([best[:, :-1] @ axes, best[:, -1]]), n_iter, converged
+    slopes, intercepts = best[:, :-1], best[:, -1]
+    return Solution(np.column_stack([slopes @ axes, intercepts]), n_iter, converged)
 
 
-def _without_penalty(
-    design: Array, signs: Array, max_iter: int
-) -> tuple[Array, int, bool]:
-    """Separable rows have no best weights, so the start at zero and the stop define the answer.
+def _without_penalty(design: Array, signs: Array, max_iter: int) -> Solution:
+    """Separable rows have no best weights, so the start and the stop define the answer.
 
-    Newton's steps are the same along any axes. Those of the principal components, without the
-    empty ones, give the steps of a pseudo-inverse, and let rounding disturb them least.
+    Newton's steps are the same along any axes. We take the principal axes and drop the
+    empty ones. That gives the steps of a pseudo-inverse, with the least rounding error.
     """
-    left, lengths, axes = np.linalg.svd(design[:, :-1], full_matrices=False)
+    features, ones = design[:, :-1], design[:, -1]
+    left, lengths, axes = np.linalg.svd(features, full_matrices=False)
     kept = lengths > SHORTEST_AXIS * lengths[0]
-    rotated = np.column_stack([left[:, kept], design[:, -1]])
+    rotated = np.column_stack([left[:, kept], ones])
     start = np.zeros((len(signs), rotated.shape[1]))
-    most = min(max_iter, MOST_STEPS)
+    max_iter = min(max_iter, MOST_STEPS)
     best, n_iter, converged = _descend(
-        rotated, signs, start, np.inf, 0, most, _steps_by_cholesky
+        rotated, signs, start, np.inf, 0, max_iter, _steps_by_cholesky
     )
-    weights = best[:, :-1] / lengths[kept] @ axes[kept]
-    return (
-        np.column_stack([weights, best[:, -1]]),
-        n_iter,
-        converged or n_iter == MOST_STEPS,
-    )
+    slopes = best[:, :-1] / lengths[kept] @ axes[kept]
+    weights = np.column_stack([slopes, best[:, -1]])
+    return Solution(weights, n_iter, converged or n_iter == MOST_STEPS)
 
 
 def _descend(
@@ -77,75 +92,93 @@ def _descend(
     tol: float,
     max_iter: int,
     solve: Solver,
-) -> tuple[Array, int, bool]:
-    penalty = np.append(np.full(design.shape[1] - 1, 1 / C), 0.0)
-    weights, active = start.copy(), np.arange(len(start))
+) -> Solution:
+    """Take Newton steps in all problems together, and drop each once it is solved."""
+    penalty = np.full(design.shape[1], 1 / C)
+    penalty[-1] = 0.0  # the intercept is free
+    weights = start.copy()
+    active = np.arange(len(start))
     losses, wrong = _losses(design, signs, weights, penalty)
     for n_iter in range(1, max_iter + 1):
         current, sides = weights[active], signs[active]
         gradients = penalty * current - (sides * wrong) @ design
-        steps = solve(design, wrong * (1 - wrong), gradients, penalty + CURVATURE_FLOOR)
+        curvatures = wrong * (1 - wrong)
+        steps = solve(design, curvatures, gradients, penalty + CURVATURE_FLOOR)
         promised = (gradients * steps).sum(axis=1)
-        # Halve each step until it delivers a little of what it promised (Armijo's rule).
+
+        # Halve each step until it lowers the loss by a little of what it promised.
         lengths = np.ones(len(active))
-        for _ in range(60):
+        for _ in range(MOST_HALVINGS):
             trial = current - lengths[:, None] * steps
             new_losses, wrong = _losses(design, sides, trial, penalty)
-            overshot = new_losses > losses * (1 + 1e-12) - 1e-4 * lengths * promised
+            required = losses * (1 + ROUNDING) - SUFFICIENT_GAIN * lengths * promised
+            overshot = new_losses > required
             if not overshot.any():
                 break
             lengths[overshot] /= 2
         weights[active] = trial
-        unsolved = (
-            losses - new_losses > LEAST_GAIN
-            if np.isinf(C)
-            else promised > tol * new_losses
-        )
+
+        if np.isinf(C):
+            unsolved = losses - new_losses > LEAST_GAIN
+        else:
+            unsolved = promised > tol * new_losses
         if not unsolved.any():
-            return weights, n_iter, True
-        active, losses, wrong = active[unsolved], new_losses[unsolved], wrong[unsolved]
-    return weights, max_iter, False
+            return Solution(weights, n_iter, converged=True)
+        active = active[unsolved]
+        losses = new_losses[unsolved]
+        wrong = wrong[unsolved]
+    return Solution(weights, max_iter, converged=False)
 
 
 def _losses(
     design: Array, signs: Array, weights: Array, penalty: Array
 ) -> tuple[Array, Array]:
-    """Each problem's loss, and each row's probability of falling on the wrong side."""
+    """Return each problem's loss, and the probability of each row's wrong side."""
     margins = signs * (weights @ design.T)
-    log_loss = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
-    return log_loss.sum(axis=1) + weights**2 @ penalty / 2, expit(-margins)
+    # This is log(1 + exp(-margins)), in a form that cannot overflow.
+    log_losses = np.log1p(np.exp(-np.abs(margins)))
+    log_losses -= np.minimum(margins, 0)
+    penalties = weights**2 @ penalty / 2
+    return log_losses.sum(axis=1) + penalties, expit(-margins)
 
 
 def _steps_by_cholesky(
     design: Array, curvatures: Array, gradients: Array, penalty: Array
 ) -> Array:
-    ridge, steps = np.diag(penalty), np.empty_like(gradients)
-    for k, roots in enumerate(np.sqrt(curvatures)):
+    """Form each problem's Hessian, and solve for its step exactly."""
+    ridge = np.diag(penalty)
+    steps = np.empty_like(gradients)
+    for problem, roots in enumerate(np.sqrt(curvatures)):
+        # BLAS and LAPACK directly: scipy's checks would cost more than such small sums.
         hessian = dsyrk(1.0, design.T * roots, beta=1.0, c=ridge.T, lower=True)
-        steps[k] = dposv(hessian, gradients[k], lower=True, overwrite_a=True)[1]
+        _, step, _ = dposv(hessian, gradients[problem], lower=True, overwrite_a=True)
+        steps[problem] = step
     return steps
 
 
 def _steps_by_conjugate_gradients(
     design: Array, curvatures: Array, gradients: Array, penalty: Array
 ) -> Array:
-    """Solve for all steps at once, roughly, with each Hessian's diagonal as its preconditioner."""
-    tiny = np.finfo(float).tiny  # a problem that is solved exactly gives 0 / 0
+    """Solve roughly for all steps at once, with a diagonal preconditioner."""
+    tiny = np.finfo(float).tiny  # a problem that is solved exactly would give 0 / 0
     diagonals = curvatures @ design**2 + penalty
-    steps, residuals, directions = (
-        np.zeros_like(gradients),
-        gradients.copy(),
-        gradients / diagonals,
-    )
+    steps = np.zeros_like(gradients)
+    residuals = gradients.copy()
+    directions = gradients / diagonals
     errors = (residuals * directions).sum(axis=1, keepdims=True)
-    goals = 0.01 * errors
+    goals = RESIDUAL_SHARE * errors
     for _ in range(design.shape[1]):
+        # Each Hessian times its direction, without forming the Hessian.
         products = (directions @ design.T * curvatures) @ design + penalty * directions
-        lengths = errors / ((directions * products).sum(axis=1, keepdims=True) + tiny)
+        bends = (directions * products).sum(axis=1, keepdims=True)
+        lengths = errors / (bends + tiny)
         steps += lengths * directions
         residuals -= lengths * products
-        previous, errors = errors, (residuals**2 / diagonals).sum(axis=1, keepdims=True)
+
+        last_errors = errors
+        errors = (residuals**2 / diagonals).sum(axis=1, keepdims=True)
         if (errors <= goals).all():
             break
-        directions = residuals / diagonals + errors / (previous + tiny) * directions
+        momentum = errors / (last_errors + tiny)
+        directions = residuals / diagonals + momentum * directions
     return steps

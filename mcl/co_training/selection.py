@@ -1,4 +1,4 @@
-"""Which unlabelled rows a round of co-training labels (paper B, section II)."""
+"""Which unlabelled rows a round labels (paper B, sections II and III.C)."""
 
 import numpy as np
 
@@ -8,34 +8,61 @@ SELECTIONS = ("most_confident", "per_view", "agreement")
 
 
 def select_rows(probabilities: Array, selection: str, threshold: float) -> Array:
-    """Pick (row, class, view) triples from probabilities of shape (n_views, n_rows, n_classes).
+    """Return a (row, class, view) for each row that a round labels.
 
-    Proposals are served from the most confident down, the earlier row first on a tie, and no
-    row is taken twice. An absent view holds NaN and proposes nothing.
+    `probabilities` has shape (n_views, n_rows, n_classes). Each class has one place to
+    fill, or under "per_view" one for each view. The surest proposals fill the places,
+    and no row is taken twice.
     """
     n_views, _, n_classes = probabilities.shape
+    is_per_view = selection == "per_view"
+    n_places = n_classes * n_views if is_per_view else n_classes
+
+    chosen: dict[tuple[int, int], tuple[int, int, int]] = {}
+    taken_rows = set()
+    for row, vote, view in _proposals(probabilities, selection, threshold):
+        place = (vote, view if is_per_view else 0)
+        if place in chosen or row in taken_rows:
+            continue
+        chosen[place] = (row, vote, view)
+        taken_rows.add(row)
+        if len(chosen) == n_places:
+            break
+    triples = list(chosen.values())
+    return np.array(triples, dtype=int).reshape(-1, 3)
+
+
+def _proposals(
+    probabilities: Array, selection: str, threshold: float
+) -> list[list[int]]:
+    """Return each [row, class, view] that passes the threshold, the surest first.
+
+    On a tie the earlier row comes first. An absent view proposes nothing.
+    """
+    # These arrays have shape (n_views, n_rows).
     votes = probabilities.argmax(axis=2)
-    ordered = np.sort(probabilities, axis=2)
-    # The other classes' sum still tells rows apart where the top probability rounds to 1.
-    doubt = ordered[:, :, :-1].sum(axis=2)
-    eligible = ordered[:, :, -1] > threshold
-    # Views that are equally sure of different classes cancel, whatever their order.
-    eligible &= ~((doubt[:, None] == doubt) & (votes[:, None] != votes)).any(axis=1)
+    ascending = np.sort(probabilities, axis=2)
+    highest = ascending[:, :, -1]
+    # Unlike 1 - highest, the sum still tells rows apart where the highest rounds to 1.
+    doubt = ascending[:, :, :-1].sum(axis=2)
+
+    eligible = (highest > threshold) & ~_in_deadlock(votes, doubt)
     if selection == "agreement":
-        eligible &= (votes == votes[0]).all(axis=0) & ~np.isnan(ordered[:, :, -1]).any(
-            axis=0
-        )
+        is_unanimous = (votes == votes[0]).all(axis=0)
+        lacks_a_view = np.isnan(highest).any(axis=0)
+        eligible &= is_unanimous & ~lacks_a_view
+
     views, rows = np.nonzero(eligible)
     proposals = np.column_stack([rows, votes[views, rows], views])
+    order = np.lexsort((rows, doubt[views, rows]))
+    return proposals[order].tolist()
 
-    places = n_classes * (n_views if selection == "per_view" else 1)
-    chosen: dict[tuple[int, int], tuple[int, int, int]] = {}
-    taken = set()
-    for row, vote, view in proposals[np.lexsort((rows, doubt[views, rows]))].tolist():
-        place = (vote, view if selection == "per_view" else 0)
-        if place not in chosen and row not in taken:
-            chosen[place] = (row, vote, view)
-            taken.add(row)
-            if len(chosen) == places:
-                break
-    return np.array(list(chosen.values()), dtype=int).reshape(-1, 3)
+
+def _in_deadlock(votes: Array, doubt: Array) -> Array:
+    """Mark the votes that another view contradicts, and is exactly as sure of.
+
+    Both are dropped, so that the order of the views does not decide the label.
+    """
+    equally_sure = doubt[:, None] == doubt
+    differ = votes[:, None] != votes
+    return (equally_sure & differ).any(axis=1)

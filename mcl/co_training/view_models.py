@@ -11,7 +11,8 @@ from mcl.labels import deal_into_folds
 
 
 def refit(base: Any, previous: Any, X: Array, codes: Array) -> Any:
-    # Only our own learner is warm-started: to a forest, the flag means "add trees".
+    """Return a new fit of `base`, which starts from the `previous` one if it can."""
+    # Only our own learner is warm-started. To a forest, that flag means "add trees".
     if isinstance(previous, NewtonLogisticRegression):
         model = copy(previous)
         model.warm_start = True
@@ -20,7 +21,7 @@ def refit(base: Any, previous: Any, X: Array, codes: Array) -> Any:
 
 
 def class_probabilities(model: Any, X: Array, n_classes: int) -> Array:
-    """Probabilities with a column for every class, and NaN in rows that lack the view."""
+    """Return a column for every class, and NaN in the rows that lack the view."""
     if not hasattr(model, "predict_proba"):
         raise ValueError(
             f"Co-training needs an estimator with predict_proba; {model!r} has none."
@@ -28,16 +29,20 @@ def class_probabilities(model: Any, X: Array, n_classes: int) -> Array:
     present = ~np.isnan(X).all(axis=1)
     probabilities = np.full((len(X), n_classes), np.nan)
     if present.any():
-        probabilities[present] = 0.0
-        probabilities[np.ix_(present, model.classes_)] = model.predict_proba(X[present])
+        probabilities[present] = 0.0  # for the classes that this view has never seen
+        known_classes = np.ix_(present, model.classes_)
+        probabilities[known_classes] = model.predict_proba(X[present])
     return probabilities
 
 
 def held_out_predictions(base: Any, X: Array, codes: Array, n_folds: int) -> Array:
-    """Predict each row from the others, without the overhead of `cross_val_predict`."""
-    folds = deal_into_folds(codes, n_folds)
+    """Predict each row from other rows, more quickly than `cross_val_predict` does."""
     predicted = codes.copy()
-    for fold in range(min(n_folds, len(codes)) if len(codes) > 1 else 0):
+    if len(codes) < 2:  # there is no other row to learn from
+        return predicted
+    folds = deal_into_folds(codes, n_folds)
+    for fold in np.unique(folds):
         test = folds == fold
-        predicted[test] = fit_clone(base, X[~test], codes[~test]).predict(X[test])
+        model = fit_clone(base, X[~test], codes[~test])
+        predicted[test] = model.predict(X[test])
     return predicted
