@@ -1,6 +1,7 @@
 """The `mcl` command. Imports wait for the action, so that it can say which extra is missing."""
 
 import argparse
+import io
 import signal
 import sys
 import time
@@ -242,6 +243,9 @@ def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A Windows code page lacks some letters that a folder's name may have.
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():

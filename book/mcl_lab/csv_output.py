@@ -15,6 +15,8 @@ import platformdirs
 from mcl_lab.draft import checksum
 from mcl_lab.folders import new_draft, unless_in_use
 
+NUMBERING = ("integer", "empty")  # an unnamed index of these kinds says nothing
+
 
 def _inert(cell: Any) -> Any:
     """Keep a spreadsheet from running text as a formula."""
@@ -22,6 +24,36 @@ def _inert(cell: Any) -> Any:
     return (
         f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
     )
+
+
+def _without_formulas(table: pd.DataFrame) -> pd.DataFrame:
+    def of_column(column: pd.Series) -> pd.Series:
+        # Mapping would turn whole numbers with gaps into floats, and so round long ids.
+        is_whole = pd.api.types.infer_dtype(column) == "integer"
+        return column if is_whole else column.astype(object).map(_inert)
+
+    columns = [of_column(column) for _, column in table.reset_index(drop=True).items()]
+    if not columns:
+        return table
+    safe = pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
+    return safe.rename(columns=_inert)
+
+
+def _number(value: float) -> str:
+    """Eight digits, which every machine gives alike. A longer id keeps all of its own."""
+    return f"{value:.16g}" if 1e8 <= abs(value) < 1e16 else f"{value:.8g}"
+
+
+def with_index(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """`table`, with its index as columns, unless that merely numbers the rows."""
+    table = pd.DataFrame(table)
+    index = table.index
+    levels = []
+    for level, name in enumerate(index.names):
+        are_labels = index.get_level_values(level).inferred_type not in NUMBERING
+        if (name is not None or are_labels) and name not in table:
+            levels.append(level)
+    return table.reset_index(levels) if levels else table
 
 
 def _receipt(path: Path, command: str) -> Path:
@@ -53,11 +85,11 @@ def _check_writable(path: Path, command: str, inputs: Iterable[Path]) -> None:
 def write_csv(table: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
     compression = {"method": "gzip", "mtime": 0} if path.suffix == ".gz" else None
     options = {
-        "float_format": "%.8g",
+        "float_format": _number,
         "lineterminator": "\n",
         "compression": compression,
     }
-    table = table.map(_inert).rename(columns=_inert)
+    table = _without_formulas(table)
     if path.exists() and not path.is_file():  # a pipe, such as /dev/stdout
         return table.to_csv(path, index=False, **options)
     path = path.resolve()

@@ -20,6 +20,8 @@ CACHE = ".running.cache"  # beside the draft, which it outlives if the run is cu
 
 # The notes that a draft may hold.
 BOOK = "book"  # the copy of the book that the run belongs to
+CELL = "cell"  # the execution count of the running cell
+FAILURE = "failure"
 IDENTITY = "identity"  # code, parameters and packages; only a run that has it resumes
 INPUTS = "inputs"
 USED = "used"
@@ -27,19 +29,20 @@ USED = "used"
 folder: Path | None = None  # set by `join`, so that no worker writes there
 
 
-def _named() -> Path | None:
+def named() -> Path | None:
+    """The draft of the command that started this process, if one did."""
     return Path(os.environ[VARIABLE]) if os.environ.get(VARIABLE) else None
 
 
 def join() -> None:
     """Take part in the command's run, if the command started this kernel."""
     global folder
-    folder = _named()
+    folder = named()
 
 
 def holds(output_dir: str) -> bool:
     """Whether `output_dir` is the one that the command gave, and will publish."""
-    return Path(output_dir).parent == _named()
+    return Path(output_dir).parent == named()
 
 
 def write_note(draft: Path, name: str, content: Any) -> None:

@@ -7,13 +7,15 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from threading import Thread
 from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from mcl_lab.failures import as_task
 
 Result = TypeVar("Result")
 
@@ -64,7 +66,7 @@ def progress(items: Iterable[Result], title: str, total: int) -> Iterator[Result
 
 
 def _numbered(number: int, task: Callable[[], Result]) -> tuple[int, Result]:
-    return number, on_one_thread(task)
+    return number, on_one_thread(partial(as_task, task))
 
 
 def as_finished(

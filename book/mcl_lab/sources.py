@@ -192,6 +192,11 @@ def page_started(cell: NotebookNode) -> str:
     return call[1] if call else ""
 
 
+def page_of(notebook: NotebookNode) -> str:
+    """The name that a notebook gives `start`, if it calls that."""
+    return next(filter(None, map(page_started, notebook.cells)), "")
+
+
 def describe(name: str) -> tuple[str, dict[str, Parameter]]:
     """Return a notebook's title and parameters, without running any of it."""
     notebook = read_source(locate(name))

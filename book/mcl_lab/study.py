@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mcl._names import unknown
-from mcl_lab import draft, history, page, records, stored_run
+from mcl_lab import draft, failures, history, page, records, stored_run
 from mcl_lab.comparisons import Comparison, as_records, as_table
-from mcl_lab.csv_output import write_csv
+from mcl_lab.csv_output import with_index, write_csv
 from mcl_lab.earlier import as_today
 from mcl_lab.parameters import checked, is_plain
 from mcl_lab.resume import FinishedTasks
@@ -90,7 +90,12 @@ class Study:
         values = self._parameters()
         where = values.get("n_jobs", 1), values.get("scheduler", "")
         self._n_maps += 1
-        rows = sweep(function, axes, FinishedTasks(self._n_maps), *where)
+        try:
+            rows = sweep(function, axes, FinishedTasks(self._n_maps), *where)
+        except Exception as error:
+            if not getattr(error, failures.IN_TASK, None):
+                raise
+            raise failures.with_readers_lines(error, self.name) from None
         self._forget_since_this_cell()
         self._at_map = values
         return rows
@@ -186,7 +191,8 @@ class Study:
         Parameters
         ----------
         **tables : DataFrame or str
-            A DataFrame becomes NAME.csv, and LaTeX becomes NAME.tex.
+            A DataFrame becomes NAME.csv, with its index unless that only counts
+            the rows. LaTeX becomes NAME.tex.
         """
         now = self._parameters()
         self._saved |= deepcopy(tables)
@@ -212,8 +218,22 @@ class Study:
                     tex = folder / f"{name}.tex"
                     tex.write_text(table, encoding="utf-8", newline="\n")
                 else:
-                    named = table.reset_index() if any(table.index.names) else table
-                    write_csv(named, folder / f"{name}.csv")
+                    write_csv(with_index(table), folder / f"{name}.csv")
+
+
+def _parameters_of(
+    name: str, namespace: dict[str, Any]
+) -> tuple[dict[str, Any], Settings]:
+    """A notebook's checked parameters, and its settings among them."""
+    defaults, injected, _ = history.of(namespace)
+    given = as_today(name, defaults, injected)
+    strangers = [key for key in given if key not in {*defaults, "output_dir"}]
+    if strangers and not history.is_live():  # of which papermill only warns
+        raise unknown("parameter", strangers[0], defaults)
+
+    values = {key: namespace[key] for key in defaults | given if key in namespace}
+    values |= {key: given[key] for key in given if key not in injected}
+    return checked(name, defaults, values)
 
 
 def start(name: str, namespace: dict[str, Any]) -> Study:
@@ -235,16 +255,10 @@ def start(name: str, namespace: dict[str, Any]) -> Study:
     """
     page.use_style()
     draft.join()
-    defaults, injected, _ = history.of(namespace)
-    given = as_today(name, defaults, injected)
-    strangers = [key for key in given if key not in {*defaults, "output_dir"}]
-    if strangers and not history.is_live():  # of which papermill only warns
-        raise unknown("parameter", strangers[0], defaults)
-    namespace.update({key: given[key] for key in given.keys() - injected.keys()})
-
-    defaults = {key: defaults.get(key, ...) for key in defaults | given}
-    defaults = {key: value for key, value in defaults.items() if key in namespace}
-    values, settings = checked(name, defaults, {k: namespace[k] for k in defaults})
+    try:
+        values, settings = _parameters_of(name, namespace)
+    except ValueError as error:
+        raise error.with_traceback(None) from None  # our frames would only bury it
     namespace.update(values)
     draft.note_inputs(settings.data_files())
-    return Study(settings, name, namespace, defaults)
+    return Study(settings, name, namespace, values)

@@ -1,8 +1,11 @@
 """Calling a function on every combination of some values."""
 
+import io
+import marshal
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import product
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -40,6 +43,21 @@ def _cases(axes: Mapping[str, Iterable[Any]]) -> tuple[list[Case], list[int]]:
     return cases, list(dict.fromkeys([*first, *range(len(cases))]))
 
 
+class _Pickler(cloudpickle.Pickler):
+    """Keeps the name of each function's cell, by which an error finds its line."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
+def _packed(value: Any) -> bytes:
+    stream = io.BytesIO()
+    _Pickler(stream).dump(value)
+    return stream.getvalue()
+
+
 def _one_case(function: bytes, case: bytes) -> pd.DataFrame:
     # Each task unpacks its own copy of all that it uses, so none can disturb another.
     return pd.DataFrame(cloudpickle.loads(function)(**cloudpickle.loads(case)))
@@ -62,13 +80,13 @@ def sweep(
 ) -> pd.DataFrame:
     """The rows of every call, with a column for each axis."""
     cases, order = _cases(axes)
-    packed = cloudpickle.dumps(function)
+    packed = _packed(function)
     tables, tasks = {}, {}
     for number in order:
         if (table := finished.get(number)) is not None:
             tables[number] = table
         else:
-            tasks[number] = partial(_one_case, packed, cloudpickle.dumps(cases[number]))
+            tasks[number] = partial(_one_case, packed, _packed(cases[number]))
 
     for number, table in as_finished(tasks, n_jobs, scheduler):
         finished.keep(number, table)

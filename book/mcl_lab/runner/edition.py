@@ -97,7 +97,7 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         for (
             job
         ) in jobs.values():  # so that no notebook runs before all have been checked
-            execute.rehearse(job.source, job.changed | {"output_dir": str(new)})
+            execute.rehearse(job.source, job.changed, new)
         for name, values in changed.items():
             set_defaults(copy / f"notebooks/{name}.py", values)
         for source in stored.stale(copy):

@@ -1,9 +1,8 @@
-"""Executing a notebook's source through papermill."""
+"""Executing a notebook through papermill."""
 
 import base64
 import logging
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,66 +11,46 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
+from papermill.iorw import load_notebook_node
+from papermill.parameterize import parameterize_notebook
 from traitlets.config import Config
 
-from mcl_lab import draft
-from mcl_lab.sources import page_started, read_source
+from mcl_lab import draft, failures, sources
+from mcl_lab.runner import diagnosis
+from mcl_lab.runner.diagnosis import NotebookError
 
 TABLES = (".csv", ".tex")
-ENCRYPTED = Config(
-    KernelManager={"transport_encryption": "auto"}
-)  # or the kernel warns
+LOG = "kernel.log"  # in the draft
+# Without it, the kernel warns.
+ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})
 
 
-class NotebookError(RuntimeError):
-    """A cell raised an exception."""
-
-
-class _ThisPython(AsyncKernelManager):
-    """Passes over the kernels that a user has installed, so "python3" is this interpreter."""
-
-    variables: dict[str, str] = {}  # added to the kernel's environment
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options
-        )
-
-    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        # A cell's output arrives as messages. This stream has only the noise of shutting down.
-        quiet = {"stderr": subprocess.DEVNULL}
-        environment = os.environ | self.variables
-        await super().start_kernel(**options, **quiet, env=environment)
-
-
-def execute(
-    name: str, notebook: NotebookNode, parameters: dict[str, Any]
-) -> NotebookNode:
-    """Run `notebook`, and keep no timing or progress bar.
-
-    Its `output_dir` is the folder `new` of a draft.
-    """
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
-
-    class Manager(_ThisPython):
-        variables = {draft.VARIABLE: str(Path(parameters["output_dir"]).parent)}
-
+def _kernel_manager(folder: Path) -> Any:
+    """A class of manager whose kernel is this Python, and knows the draft `folder`."""
+    environment = os.environ | {draft.VARIABLE: str(folder)}
     if not sys.stderr.isatty():  # the kernel cannot see where its output goes
-        Manager.variables["TQDM_DISABLE"] = "1"
-    try:
-        notebook = papermill.execute_notebook(
-            notebook,
-            None,
-            parameters,
-            progress_bar=False,
-            stderr_file=sys.stderr,
-            config=ENCRYPTED,
-            kernel_manager_class=Manager,
-        )
-    except papermill.PapermillExecutionError as error:
-        kind = "" if error.ename == "ValueError" else f"{error.ename}: "
-        raise NotebookError(f"{name} failed: {kind}{error.evalue}") from None
+        environment["TQDM_DISABLE"] = "1"
+
+    class Manager(AsyncKernelManager):
+        process: Any = None
+
+        def __init__(self, **options: Any) -> None:
+            no_installed_kernels = KernelSpecManager(kernel_dirs=[])
+            super().__init__(kernel_spec_manager=no_installed_kernels, **options)
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            # A cell's output arrives as messages. The log matters if the kernel dies.
+            with (folder / LOG).open("wb") as log:
+                await super().start_kernel(**options, stderr=log, env=environment)
+            Manager.process = self.provisioner.process  # type: ignore[union-attr]
+
+    return Manager
+
+
+def _tidy(notebook: NotebookNode) -> None:
+    """Drop timings and progress bars, and add what the book's pages need."""
     notebook.metadata.pop("papermill")
     notebook.metadata.language_info.pop("version")
     for cell in notebook.cells:
@@ -79,31 +58,68 @@ def execute(
         if "parameters" in cell.metadata.tags:
             cell.metadata["mystnb"] = {"code_prompt_show": "Show the parameters"}
         if cell.cell_type == "code":
-            cell.outputs = [
-                output for output in cell.outputs if output.get("name") != "stderr"
-            ]
-            for output in cell.outputs:
-                # myst-nb looks for alt text in the cell, not in the output.
-                if image := output.get("metadata", {}).get("image/png"):
-                    cell.metadata["mystnb"] = {"image": {"alt": image.get("alt", "")}}
-    return notebook
+            cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
+        for output in cell.get("outputs", []):
+            # myst-nb looks for alt text in the cell, not in the output.
+            if image := output.get("metadata", {}).get("image/png"):
+                cell.metadata["mystnb"] = {"image": {"alt": image.get("alt", "")}}
 
 
-def rehearse(source: Path, parameters: dict[str, Any]) -> None:
-    """Run a notebook through its call to `start`. That cell also loads and checks the data."""
-    notebook = read_source(source)
-    starts = [
-        number for number, cell in enumerate(notebook.cells) if page_started(cell)
-    ]
-    if starts:
-        notebook.cells = notebook.cells[: starts[0] + 1]
-        execute(source.stem, notebook, parameters)
+def _early_exit(notebook: NotebookNode) -> NotebookNode | None:
+    """The error of a call to sys.exit(), which papermill takes for a success."""
+    outputs = [out for cell in notebook.cells for out in cell.get("outputs", [])]
+    return next((out for out in outputs if out.get("ename") == "SystemExit"), None)
+
+
+def execute(
+    source: Path, notebook: NotebookNode, parameters: dict[str, Any], new: Path
+) -> NotebookNode:
+    """Run `notebook`, which was read from `source`, into the folder `new` of a draft."""
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    folder = new.parent
+    manager = _kernel_manager(folder)
+    notebook = load_notebook_node(notebook)
+    notebook = parameterize_notebook(notebook, parameters | {"output_dir": str(new)})
+    try:
+        executed = papermill.execute_notebook(
+            notebook,
+            None,
+            progress_bar=False,
+            stderr_file=sys.stderr,
+            config=ENCRYPTED,
+            kernel_manager_class=manager,
+            extra_arguments=[f"--ext={failures.__name__}"],
+        )
+    except papermill.PapermillExecutionError as error:
+        raise NotebookError(diagnosis.failed(source, notebook, error, folder)) from None
+    except DeadKernelError:
+        log = (folder / LOG).read_text(encoding="utf-8", errors="replace")
+        code = manager.process.poll()
+        message = diagnosis.died(source, notebook, code, log, folder)
+        raise NotebookError(message) from None
+    if exit_error := _early_exit(executed):
+        raise NotebookError(diagnosis.failed(source, notebook, exit_error, folder))
+    _tidy(executed)
+    return executed
+
+
+def rehearse(source: Path, parameters: dict[str, Any], new: Path) -> None:
+    """Run a notebook through its call to `start`, whose cell also checks the data."""
+    notebook = sources.read_source(source)
+    for number, cell in enumerate(notebook.cells):
+        if sources.page_started(cell):
+            notebook.cells = notebook.cells[: number + 1]
+            execute(source, notebook, parameters, new)
+            return
 
 
 def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
-    return {
-        f"{name}-{image['name']}": base64.b64decode(output.data["image/png"])
-        for cell in notebook.cells
-        for output in cell.get("outputs", [])
-        if "name" in (image := output.get("metadata", {}).get("image/png", {}))
-    }
+    """Each figure that `study.show` drew, as PNG, by the name of its file."""
+    found = {}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            image = output.get("metadata", {}).get("image/png", {})
+            if "name" in image:
+                png = base64.b64decode(output.data["image/png"])
+                found[f"{name}-{image['name']}"] = png
+    return found

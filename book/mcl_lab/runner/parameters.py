@@ -105,7 +105,7 @@ def plan(name: str, changes: Mapping[str, Any]) -> Plan:
     source = sources.locate(name)
     notebook = sources.read_source(source)
     defaults = _defaults(source, notebook)
-    protocol = next(filter(None, map(sources.page_started, notebook.cells)), "")
+    protocol = sources.page_of(notebook)
     changes = as_today(protocol, defaults, changes)
     if "output_dir" in changes:
         raise ValueError("Give the output folder with -o, not as output_dir.")

@@ -56,7 +56,7 @@ def _execute(job: Plan, new: Path) -> nbformat.NotebookNode:
     notebook = sources.without(job.notebook, sources.BOOK_ONLY)
     if job.changes_results or stored.has_lost_its_findings(job.source):
         notebook = sources.without(notebook, sources.FINDINGS)
-    notebook = execute(job.source.stem, notebook, given | {"output_dir": str(new)})
+    notebook = execute(job.source, notebook, given, new)
 
     for cell in notebook.cells:
         if sources.has_tag(cell, sources.INJECTED):

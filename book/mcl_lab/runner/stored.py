@@ -138,8 +138,7 @@ def refresh(source: Path, **where_it_runs: Any) -> None:
     job = plan(str(source), {})
     with folders.drafting(results) as new:
         draft.write_note(new.parent, draft.BOOK, str(book.absolute()))
-        parameters = where_it_runs | {"output_dir": str(new)}
-        _take_outputs(notebook, execute(source.stem, job.notebook, parameters))
+        _take_outputs(notebook, execute(source, job.notebook, where_it_runs, new))
         if draft.checksums(pair) != before:
             raise ValueError(f"{source.stem} was edited while it ran. Run it again.")
         used = draft.read_note(new.parent, draft.USED) or {}
