@@ -47,6 +47,12 @@ def pytest_xdist_auto_num_workers(config):
     return 0 if config.option.file_or_dir else None
 
 
+def pytest_ignore_collect(collection_path):
+    """To look for doctests in a notebook's .py file, pytest would run it."""
+    is_source = collection_path.match("notebooks/*.py")
+    return is_source or None  # False would overrule the other plugins
+
+
 def pytest_collectstart(collector):
     if hasattr(collector, "skip_compare"):
         collector.skip_compare += ("stderr",)  # progress bars

@@ -86,6 +86,12 @@ def drafting(folder: Path) -> Iterator[Path]:
             raise FileExistsError(
                 f"Another run is writing to {folder}. Choose another."
             ) from None
+        except (OSError, NotImplementedError) as error:
+            _remove_if_unused(folder / LOCK)
+            raise OSError(
+                f"Cannot lock {folder} against other runs ({error}). "
+                "Choose a folder that you may write to, on a local drive."
+            ) from None
         cleanup.callback(_remove_if_unused, folder / LOCK)
         cleanup.callback(lock.release)
         for abandoned in folder.glob(DRAFT + "?" * 8):
@@ -129,6 +135,8 @@ def publish(new: Path, earlier: Collection[str]) -> None:
     draft, folder, names = new.parent, new.parents[1], files_in(new)
     earlier = present(folder, earlier)
     check_replaceable(folder, names, earlier)
+    for name in set(names) & set(earlier):  # a file that was made private stays so
+        shutil.copymode(folder / name, new / name)
     (draft / "plan").write_text(json.dumps(names), encoding="utf-8")
     (draft / "plan").replace(draft / "journal")
     for name in earlier:

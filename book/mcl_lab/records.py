@@ -1,8 +1,11 @@
 """A run's records of its parameters and its files, and so what a later run may replace."""
 
+import hashlib
 import json
 import os
 import platform
+import shutil
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -16,6 +19,7 @@ from mcl_lab.settings import Settings
 
 FORMAT = 1  # of a run's parameters.yml and results.csv
 RECORD, PARAMETERS = "provenance.yml", "parameters.yml"
+SET_ASIDE = "earlier-run"  # the subfolder for a run that we dare not replace
 # The parameters that name a reader's files.
 PATHS = {"data", "embedding", "images", "labels", "run", "sources"}
 
@@ -137,41 +141,60 @@ def write_records(
     )
 
 
+def _is_edited(path: Path, checksum: str) -> bool:
+    """Whether a file has changed, other than by git's change of its line ends."""
+    content = path.read_bytes()
+    unix = content.replace(b"\r\n", b"\n")
+    forms = content, unix, unix.replace(b"\n", b"\r\n")
+    return checksum not in (hashlib.sha256(form).hexdigest() for form in forms)
+
+
 def earlier_files(name: str, folder: Path, inputs: Iterable[Path] = ()) -> list[str]:
-    """The files of an earlier run in `folder`, which alone we may replace, if unedited."""
+    """The files of an earlier run in `folder`, which alone we may replace."""
     if not (record := read_record(folder)):
         return []
-    if record.get("notebook") != name:
+    if (other := record.get("notebook")) != name:
         raise FileExistsError(
-            f"{folder} holds a run of {record.get('notebook')}. Choose another folder."
+            f"{folder} holds a run of {other}. Choose another folder."
         )
-    written, read = record.get("files", []), {path.resolve() for path in inputs}
+
+    written = record.get("files", [])
     files = [
         file for file in folders.present(folder, map(str, written)) if file != RECORD
     ]
+    read = {path.resolve() for path in inputs}
+    cure = "Rename it, or choose another folder."
     for file in files:
         path = folder / file
-        if isinstance(written, dict):
-            is_edited = draft.checksum(path) != written[file]
-        else:  # earlier releases kept no checksums, but they wrote the record last
-            is_edited = path.stat().st_mtime > (folder / RECORD).stat().st_mtime + 2
-        if is_edited or path.resolve() in read:
-            why = "has been edited since its run" if is_edited else "is an input"
-            raise FileExistsError(f"{path} {why}. Rename it, or choose another folder.")
+        if isinstance(written, dict) and _is_edited(path, written[file]):
+            raise FileExistsError(f"{path} has been edited since its run. {cure}")
+        if path.resolve() in read:
+            raise FileExistsError(f"{path} is an input. {cure}")
     return [RECORD, *files]
+
+
+def _keep_if_unchecked(folder: Path, earlier: list[str], new: Path) -> None:
+    """Set aside a run without checksums, since nothing shows whether it was edited."""
+    if not isinstance(read_record(folder).get("files"), list):
+        return
+    for file in earlier:
+        (new / SET_ASIDE / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(folder / file, new / SET_ASIDE / file)
+    kept = f"An earlier release's files are kept in {folder / SET_ASIDE}."
+    warnings.warn(kept, stacklevel=1)
 
 
 @contextmanager
 def replacing(name: str, folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """Give a draft whose files replace the earlier run in `folder`, unless anything fails."""
+    """Give a draft whose files replace the earlier run in `folder`, if nothing fails."""
     with folders.drafting(folder) as new:
         expected = ["results.csv", PARAMETERS]
         folders.check_replaceable(folder, expected, earlier_files(name, folder, inputs))
         yield new
         # Again, since the reader may have edited a file in the meantime.
-        folders.publish(
-            new, earlier_files(name, folder, map(Path, draft.inputs(new.parent)))
-        )
+        earlier = earlier_files(name, folder, map(Path, draft.inputs(new.parent)))
+        _keep_if_unchecked(folder, earlier, new)
+        folders.publish(new, earlier)
 
 
 @contextmanager

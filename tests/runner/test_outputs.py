@@ -1,7 +1,6 @@
 """Every output appears whole or not at all."""
 
 import itertools
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -270,11 +269,48 @@ def test_a_file_that_is_edited_even_during_a_run_is_kept(grade):
     assert Path("run/predictions.csv").read_text() == "my notes"
 
 
-def test_an_edit_to_an_earlier_releases_run_is_seen_by_its_time(tmp_path):
-    fill(tmp_path, {"a": b"", "provenance.yml": b"notebook: pollen\nfiles: [a]"})
-    os.utime(tmp_path / "provenance.yml", (0, 0))
-    with pytest.raises(FileExistsError, match="has been edited"):
-        records.earlier_files("pollen", tmp_path)
+def test_a_run_without_checksums_is_set_aside(grade):
+    record = b"notebook: own_data\nfiles: [results.csv]"
+    fill(Path("run"), {"results.csv": b"my notes", "provenance.yml": record})
+    with pytest.warns(UserWarning, match="earlier-run"):
+        grade()
+    grade()
+    assert Path("run/earlier-run/results.csv").read_text() == "my notes"
+
+
+def test_other_line_ends_are_no_edit_and_a_private_file_stays_private(grade):
+    grade()
+    file = Path("run/predictions.csv")
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    file.chmod(0o600)
+    mode = file.stat().st_mode
+    grade()
+    assert file.stat().st_mode == mode and b"\r" not in file.read_bytes()
+
+
+def test_a_drive_without_locks_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(folders.FileLock, "acquire", lambda *_, **__: locked())
+    with pytest.raises(OSError, match=r"Cannot lock .*shared"):
+        swap(tmp_path / "shared")
+
+
+def test_a_saved_table_keeps_its_groups_and_its_long_ids(tmp_path):
+    rows = pd.DataFrame({"site": ["north", "south", "south"], "error": [1.0, 2, 3]})
+    rows["id"] = [123456789, 123456788, None]
+    rows["code"] = pd.array([2**60 + 1, None, 1], dtype="Int64")
+    study = mcl_lab.start("mine", {"output_dir": str(tmp_path)})
+    means = rows.groupby("site").error.mean()
+    study.save(rows=rows[:2], means=means, top=rows[["error"]].agg(["max"]))
+    files = {file.stem: file.read_text().split() for file in tmp_path.glob("*.csv")}
+    assert files == {
+        "rows": [
+            "site,error,id,code",
+            f"north,1,123456789,{2**60 + 1}",
+            "south,2,123456788,",
+        ],
+        "means": ["site,error", "north,1", "south,2.5"],
+        "top": ["index,error", "max,3"],
+    }
 
 
 def test_a_study_outside_the_command_keeps_a_readers_file(tmp_path):
