@@ -160,7 +160,7 @@ def test_row_names_as_r_writes_them(read):
 
 
 def test_all_problems_come_at_once(read):
-    text = "a,b,y\n1 mm,x,p\n2 mm,2,r\n3 mm,3\n,,q\n"
+    text = "a,b,y\n1 mm,x,p\n2 mm,2,r\n3 mm,3\n,,q\n4 mm,3,p\n"
     with pytest.raises(ValueError) as error:
         read(text, grades=["p", "q"], views=[["a", "c"], ["b"]])
     for part in (

@@ -30,12 +30,65 @@ def test_a_code_among_measurements_is_refused_until_it_is_settled(
 
 
 @pytest.mark.parametrize(
-    "values", [[-1, 0, 1], [0, 98, 99, 100], [0, 500, 501], [1, 2, 10]]
+    "values",
+    [
+        [-1, 0, 1],
+        range(-2, 3),
+        [0, 98, 99, 100],
+        [0, 500, 501],
+        [1, 2, 10],
+        [1, 3, 5, 7, 9],
+        range(1, 10),
+    ],
 )
 def test_a_scale_is_no_code(frame, values):
     assert set(
         read_table(frame.assign(a=np.resize(values, 60)), *LAYOUT).X[:, 0]
     ) == set(values)
+
+
+@pytest.mark.parametrize(
+    ("scale", "codes"),
+    [
+        (range(1, 6), [9]),
+        (range(1, 6), [8, 9]),
+        (range(1, 8), [9]),
+        (range(1, 6), [-1]),
+        (range(11), [-1]),
+        (range(11), [-2, -1]),
+    ],
+)
+def test_a_code_beside_a_scale_is_refused(frame, scale, codes):
+    frame["a"] = np.resize([*codes, *scale], 60)
+    with pytest.raises(
+        ValueError, match=f"^Row 2, column 'a': '{codes[0]}' .* missing"
+    ):
+        read_table(frame, *LAYOUT)
+    X = read_table(frame, *LAYOUT, missing=list(map(str, codes))).X
+    assert (np.nanmin(X[:, 0]), np.nanmax(X[:, 0])) == (scale[0], scale[-1])
+
+
+@pytest.mark.parametrize("labels", [[-1, 0, 1], [999, 1, 2], [9, 1, 2], [99, "p", "q"]])
+def test_a_code_is_no_class(frame, labels):
+    frame["y"] = labels * 20
+    with pytest.raises(
+        ValueError, match=r"^Row 2, .* missing label.* missing, .* insist"
+    ):
+        read_table(frame, *LAYOUT)
+    assert read_table(frame, *LAYOUT, missing=[str(labels[0])]).codes[0] == -1
+    assert len(read_table(frame, *LAYOUT, insist=["y"]).classes) == 3
+
+
+@pytest.mark.parametrize("labels", [[-1, 1], range(10), [5, 7, 9], [9, 10, 11]])
+def test_numbered_classes_are_no_codes(frame, labels):
+    table = read_table(frame.assign(y=np.resize(labels, 60)), *LAYOUT)
+    assert len(table.classes) == len(labels)
+
+
+def test_a_code_is_missing_with_any_number_of_decimals(frame):
+    frame["a"] = frame["y"] = ["9,000", "1,000", "2,000"] * 20
+    table = read_table(frame, *LAYOUT, missing=["y=9", "a=9"], nominal=["a"])
+    assert table.classes == ["1", "2"] and np.isnan(table.X[0, :2]).all()
 
 
 @pytest.mark.parametrize("column", ["a", "y"])
@@ -66,7 +119,8 @@ def test_a_surveys_questions_are_no_samples(frame, as_text):
     ("foot", "cause"),
     [
         (["Total", 2, 2, ""], "looks like a summary.* skip"),
-        (["", 2, 2, ""], "looks like a summary.* skip"),
+        (["", 2, 2, ""], r"looks like a summary.*\n.* is a number among texts.*"),
+        (["Summe", 7, 1, 1], "'7' is a number among texts.* skip.* nominal"),
         (["d", "", "", 1], "no view has a value or a tick.* set empty to error"),
     ],
 )

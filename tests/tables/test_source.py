@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,6 +47,17 @@ def test_a_subject_column_is_no_feature(tmp_path):
 def test_trouble_is_named(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
         load(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "rows", ["ND,3,red", "-999,3,red", "2,-1,red", "2,3,Na", ",3,", "2,3", "Total,,"]
+)
+def test_a_message_names_no_parameter_that_the_page_lacks(tmp_path, rows):
+    with pytest.raises(ValueError, match=r"^Row 26\b") as error:
+        load(tmp_path, WINE + WINE.partition("\n")[2] * 7 + rows)
+    assert not re.search(
+        r"in missing|nominal|verbatim|insist|skip|\b[Ss]et ", str(error.value)
+    )
 
 
 def with_column(name, values):

@@ -34,7 +34,8 @@ def _read_names(cells: pd.Series, grid: Grid, role: str) -> Array:
         cure = "Export the column as text, or list it in verbatim."
         grid.refuse(
             cells[np.isin(texts, shortened)],
-            f"has been rounded, which merges ids. {cure}",
+            "has been rounded, which merges ids.",
+            cure,
         )
     return np.array([spellings.get(text, "") for text in texts], dtype=object)
 
@@ -140,10 +141,9 @@ def check_grades(
 
 
 def _adds_up(X: Array) -> bool:
-    """Whether the last row holds the sums of the columns above it, or the counts of their ticks."""
-    last, above = np.nan_to_num(X[-1]), X[:-1]
-    is_total = np.isclose(last, np.nansum(above, axis=0))
-    is_total |= (last == np.sum(above == 0, axis=0)) & ~np.nan_to_num(above).any(axis=0)
+    """Whether the last row holds the sums of the columns above it."""
+    last = np.nan_to_num(X[-1])
+    is_total = np.isclose(last, np.nansum(X[:-1], axis=0))
     return bool(len(X) > 2 and (last > 1).any() and is_total[last != 0].all())
 
 
@@ -189,8 +189,6 @@ def refuse_strays(grid: Grid, X: Array, is_sample: Array) -> None:
     ):  # it makes sound cells look wrong too, as a total does the ticks above it
         grid.problems.clear()
     if (is_stray := is_stray | is_note & ~is_sample).any():
-        problem = (
-            " looks like a summary, a note, units or questions. If so, list it in skip."
-        )
-        grid.refuse_rows(grid.cells.index[is_stray], problem)
+        problem = " looks like a summary, a note, units or questions."
+        grid.refuse_rows(grid.cells.index[is_stray], problem, "If so, list it in skip.")
         grid.problems.insert(0, grid.problems.pop())

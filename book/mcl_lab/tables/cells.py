@@ -17,7 +17,6 @@ DASHES = {"-", "--", "–", "—"}
 MISSING = DASHES | {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?", "."}
 # Gaps that may be names too, unlike NA and NULL, and Stata's own gaps, which are no default here.
 TWO_FACED = re.compile(r"Na|Nan|Null|None|none|NONE|\.[a-z]")
-CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|88+|77+)|-\d")  # as people write "not measured"
 ERROR = re.compile(
     r"#(n/a|nv|[\w/¡¿]+[!?])|err:\d+"
 )  # a spreadsheet's, in any language
@@ -25,7 +24,8 @@ ERROR = re.compile(
 MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
 WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
 PLUS = re.compile(r"\(?[+±＋][+/\-−)]*|\d\+")
-IN_DOUBT = "may be a gap or a value. List it in missing, or this column in verbatim."
+IN_DOUBT = "may be a gap or a value.", "List it in missing, or this column in verbatim."
+FEW_NUMBERS = 5  # among texts, as the totals under ticks are
 MAX_CATEGORIES, MAX_CLASSES = 100, 200
 
 
@@ -58,6 +58,12 @@ def decimal_marks(cells: pd.Series) -> set[str]:
     return {marks[0] for marks in readers if len(marks) == 1}
 
 
+def _shortest(text: str) -> str:
+    """A decimal number without its last zeros: 9,000 is 9, and 2,50 is 2.5."""
+    parts = re.fullmatch(r"(-?\d+)[.,](\d*?)0*", text)
+    return ".".join(filter(None, parts.groups())) if parts else text
+
+
 def each(
     cells: pd.Series, function: Callable[[Any], Any], dtype: type = object
 ) -> Array:
@@ -81,20 +87,18 @@ class Column(BaseModel):
     def text(self, cell: Any) -> str:
         """What the cell is known by: "" if it is missing, and 2.0 is 2, as spreadsheets differ."""
         text = key(cell)
-        if (
-            text in self.missing
-            or WHOLE.sub(r"\1", text) in self.missing
-            or ERROR.fullmatch(text)
-        ):
+        if text in self.missing or ERROR.fullmatch(text):
             return ""
-        if self.kind == "numbers":
+        # A column of numbers knows its decimal mark, and so finds its other codes later.
+        is_numbers = self.kind == "numbers"
+        if (WHOLE.sub(r"\1", text) if is_numbers else _shortest(text)) in self.missing:
+            return ""
+        if is_numbers:
             return text
         if self.verbatim:
             return tidy(cell)
-        if self.kind == "labels" and (
-            parts := re.fullmatch(r"(-?\d+)[.,](\d*?)0*", text)
-        ):
-            return ".".join(filter(None, parts.groups()))
+        if self.kind == "labels":
+            return _shortest(text)
         return WHOLE.sub(r"\1", text)
 
     def read(self, cells: pd.Series, grid: Grid) -> tuple[Array, dict[str, str]]:
@@ -142,7 +146,7 @@ class Column(BaseModel):
         if (
             self.kind == "refused"
         ):  # a stand-in, so that the search for problems goes on
-            return np.where(known[:, None], 0, np.nan)
+            return np.zeros((len(cells), 1))
         is_value = texts[:, None] == np.array(self.values, dtype=object)
         seen = is_value.any(axis=1)
         if self.kind == "yes/no":
@@ -174,36 +178,9 @@ def _numbers(cells: pd.Series, grid: Grid, marks: Collection[str]) -> list[float
     options = each(cells, values)
     counts = np.array([len(option) for option in options])
     cure = "Correct it, list it in missing, or list the column in nominal."
-    grid.refuse(cells[counts == 0], f"is not a plain number. {cure}")
-    grid.refuse(cells[counts > 1], "has two readings. Set decimal to '.' or ','.")
+    grid.refuse(cells[counts == 0], "is not a plain number.", cure)
+    grid.refuse(cells[counts > 1], "has two readings.", "Set decimal to '.' or ','.")
     return [min(option, default=0) for option in options]
-
-
-def refuse_codes(cells: pd.Series, numbers: Array, grid: Grid) -> None:
-    """Refuse a number such as -999 that stands well apart from the column's measurements."""
-    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    is_common = (counts > 2) & (values != 0)
-    is_code = np.array(
-        [bool(CODE.fullmatch(f"{value:.12g}")) for value in values], dtype=bool
-    )
-    is_code &= is_common | (np.abs(values) > 90)
-    is_end = is_common & np.isin(values, [*values[:1], *values[-1:]])
-    # A common value that does not look like a code must be ten times as far out.
-    for suspects, spans, fewest in ((is_code, 1, 2), (is_end, 10, 5)):
-        if len(rest := values[~suspects]) >= fewest and counts.sum() >= 20:
-            reach = spans * np.ptp(rest)
-            low, high = rest[0] - reach, rest[-1] + reach
-            if (
-                rest[0] >= 0
-            ):  # amounts are never negative, though a scale may start at -1
-                low = max(low, min(0, rest[0] - 5 * spans * np.median(np.diff(rest))))
-            apart = np.isin(
-                numbers, values[suspects & ((values < low) | (values > high))]
-            )
-            cure = "List it in missing, or if it was measured, this column in insist."
-            grid.refuse(cells[apart], f"looks like a code for a missing value. {cure}")
-            if apart.any():
-                return
 
 
 def _refuse_two_faced(cells: pd.Series, grid: Grid, column: Column) -> None:
@@ -219,13 +196,32 @@ def _refuse_two_faced(cells: pd.Series, grid: Grid, column: Column) -> None:
         is_doubtful = each(
             cells, lambda cell: tidy(cell) in doubtful and key(cell) not in settled
         )
-        grid.refuse(cells[is_doubtful.astype(bool)], IN_DOUBT)
+        grid.refuse(cells[is_doubtful.astype(bool)], *IN_DOUBT)
 
 
 def default_gaps(cells: pd.Series) -> set[str]:
     """The texts that mean missing here. Beside a plus, a dash is a minus."""
     has_plus = any(PLUS.fullmatch(str(cell).strip()) for cell in cells.tolist())
     return MISSING - DASHES if has_plus else MISSING
+
+
+def _refuse_stray_numbers(cells: pd.Series, texts: Array, grid: Grid) -> bool:
+    """Blame a few whole numbers among texts, such as totals. Return whether it did."""
+    has_digit = each(pd.Series(texts), re.compile(r"\d").search, bool)
+    words = cells[(texts != "") & ~has_digit]
+    if has_digit.sum() > min(FEW_NUMBERS, len(words)):
+        return False
+    could_be_ticks = len(words) > 1 or "" in texts
+    if not (could_be_ticks and any(map(str.isdecimal, texts[has_digit]))):
+        return False
+    word = Counter(map(tidy, words)).most_common(1)[0][0]
+    grid.refuse(
+        cells[has_digit & ~cells.index.isin(grid.refused)],  # a row is named once
+        f"is a number among texts such as {word!r}.",
+        "If its row is a total, list that in skip. Otherwise correct it, list the "
+        "text in missing, or list the column in nominal.",
+    )
+    return True
 
 
 def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
@@ -236,12 +232,13 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
     numbers = Column(
         name=column.name, kind="numbers", missing=sorted({*gaps, *MISSING, "none"})
     )
-    # One number is enough, other than a tick: any text beside it then has to be explained.
-    if not (nominal or verbatim) and any(
-        readings(t) and t != "1" for t in map(column.text, cells)
-    ):
-        return numbers
     texts = each(cells, column.text)
+    if not (nominal or verbatim):
+        if _refuse_stray_numbers(cells, texts, grid):
+            return Column(name=column.name, kind="refused")
+        # One number is enough, other than a tick: any text beside it has to be explained.
+        if any(readings(text) and text != "1" for text in set(texts)):
+            return numbers
     column.values = sorted(set(texts) - {""})
     if len(column.values) > MAX_CATEGORIES and (nominal or verbatim):
         raise ValueError(
@@ -277,11 +274,11 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
     cure = "Leave the column out, make it plain numbers, or list it in nominal."
     if len(measured) > 1:
         grid.refuse(
-            cells[np.isin(texts, measured)], f"looks like a measure or a date. {cure}"
+            cells[np.isin(texts, measured)], "looks like a measure or a date.", cure
         )
     elif len(numbered) > np.clip(half, 3, 20) or len(column.values) > most:
         kinds = f"is one of {len(column.values):,} different texts, as ids, dates or notes are."
-        grid.refuse(cells[texts != ""].head(1), f"{kinds} {cure}")
+        grid.refuse(cells[texts != ""].head(1), kinds, cure)
     else:
         return column
     return Column(name=column.name, kind="refused")
@@ -300,7 +297,7 @@ def settle_none(
     )
     for rows, one, column in pairs if in_numbers.any() else []:
         if "none" in column.values and not column.verbatim:
-            grid.refuse(one[rows & ~in_numbers], IN_DOUBT)
+            grid.refuse(one[rows & ~in_numbers], *IN_DOUBT)
             column.values.remove("none")
             column.missing.append("none")
     return bool(in_numbers.any())
@@ -325,6 +322,8 @@ def read_labels(
         _refuse_two_faced(cells, grid, column)
     codes = pd.Index(list(classes)).get_indexer(texts)
     grid.refuse(
-        cells[(codes < 0) & (texts != "")], f"is not among the grades {list(grades)}."
+        cells[(codes < 0) & (texts != "")],
+        f"is not among the grades {list(grades)}.",
+        "If it means unlabelled, list it in missing.",
     )
     return np.where(codes < 0, NO_LABEL, codes), list(classes.values())

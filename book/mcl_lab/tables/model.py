@@ -362,7 +362,7 @@ def _read_later(
         grid, X, cases, of_cases
     )
     if not reading.allow_empty:
-        grid.refuse_rows(grid.cells.index[is_blank], EMPTY)
+        grid.refuse_rows(grid.cells.index[is_blank], *EMPTY)
     words = {
         *map(key, model.record.classes),
         *(v for c in chain(*columns.views) for v in c.values),

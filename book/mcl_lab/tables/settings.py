@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -67,6 +67,9 @@ def as_paths(files: Any) -> list[Path]:
 
 class FileSettings(Settings):
     """How to read a table, whether it is the first or a later one."""
+
+    # Whether the page offers these, so that a message may tell the reader to set one.
+    are_parameters: ClassVar[bool] = True
 
     method: Annotated[MethodName, AfterValidator(_method_name)] = ""
     verbatim: Items[str] = []

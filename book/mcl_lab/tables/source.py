@@ -9,14 +9,18 @@ from mcl._base import Array
 from mcl.datasets import Source
 from mcl.labels import NO_LABEL
 from mcl_lab.tables.cells import MAX_CLASSES
-from mcl_lab.tables.settings import FileSettings
+from mcl_lab.tables.settings import TableSettings
 from mcl_lab.tables.spreadsheet import key, read_grid, title_key
-from mcl_lab.tables.user_table import Table, read_table
+from mcl_lab.tables.user_table import Table, read_study
 
 GRADE, SUBJECT = "grade", "subject"
 ID_TITLE = re.compile(r"\bid\b")
 FEWEST_IDS = 20  # fewer different numbers may well be a scale
 EXPECTED_TIES = 10  # where chance gives this many, measurements never all differ
+
+
+class _Layout(TableSettings):
+    are_parameters = False  # the page has none of them
 
 
 def _numbers_the_rows(column: Array) -> bool:
@@ -66,12 +70,21 @@ def _grades(table: Table, file: str) -> Array:
 
 def load_own_source(path: Path) -> Source:
     """Read a table with whole numbers in `grade`, perhaps `subject`, and features."""
-    titles = read_grid(path, [GRADE, SUBJECT], FileSettings()).cells.columns
+    titles = read_grid(path, [GRADE, SUBJECT], _Layout()).cells.columns
     features = [name for name in titles if key(name) not in ("", GRADE, SUBJECT)]
     if not features:
         raise ValueError(f"{path.name} has no feature column beside grade and subject.")
     subject = SUBJECT if SUBJECT in map(key, titles) else ""
-    table = read_table(path, GRADE, [features], subject=subject)
+    layout = _Layout().model_copy(
+        update={"label": GRADE, "views": [features], "subject": subject}
+    )
+    try:
+        table = read_study(path, layout)
+    except ValueError as error:
+        raise ValueError(
+            f"{error}\nCorrect {path.name}. Each row is one sample, with plain numbers "
+            "or categories, and a blank cell where a value is missing."
+        ) from None
     _refuse_ids(table, path.name)
     grades = _grades(table, path.name)
     subjects = table.rows if table.subjects is None else table.subjects

@@ -82,6 +82,7 @@ class Grid:
         default_factory=pd.DataFrame
     )  # row and file, by a frame's index
     separator: str = ""
+    has_parameters: bool = True  # which a message may then name
     verbatim: Sequence[str] = ()  # columns
     missing: Sequence[str] = ()  # the reader's own marks
     lacks: dict[str, Any] = field(
@@ -99,21 +100,32 @@ class Grid:
     problems: list[str] = field(default_factory=list)
     refused: set[Any] = field(default_factory=set)  # the rows that have a problem
 
-    def refuse(self, cells: pd.Series, problem: str) -> None:
-        """Record a problem that these cells of one column have, if there are any."""
-        if len(cells):
-            first, *others = dict.fromkeys(map(tidy, cells))
-            texts = f" These also have {listed(others)}." if others else ""
-            self.refuse_rows(
-                cells.index, f", column {cells.name!r}: {first!r} {problem}", texts
-            )
+    def refuse(self, cells: pd.Series, problem: str, cure: str = "") -> None:
+        """Record a problem that these cells of one column have, if there are any.
 
-    def refuse_rows(self, rows: Iterable[Any], problem: str, more: str = "") -> None:
+        `cure` says which parameter settles it.
+        """
+        if not len(cells):
+            return
+        first, *others = dict.fromkeys(map(tidy, cells))
+        more = f" These also have {listed(others)}." if others else ""
+        problem = f", column {cells.name!r}: {first!r} {problem}"
+        self.refuse_rows(cells.index, problem, cure, more)
+
+    def refuse_rows(
+        self, rows: Iterable[Any], problem: str, cure: str = "", more: str = ""
+    ) -> None:
         """Record a problem, worded to follow the first row's number."""
-        if rows := list(rows):
-            others = f" Likewise in rows: {listed(rows[1:])}." if rows[1:] else ""
-            self.problems.append(f"Row {rows[0]}{problem}{others}{more}")
-            self.refused.update(rows)
+        numbers = list(rows)
+        if not numbers:
+            return
+        first, *others = numbers
+        if cure and self.has_parameters:
+            problem += f" {cure}"
+        if others:
+            problem += f" Likewise in rows: {listed(others)}."
+        self.problems.append(f"Row {first}{problem}{more}")
+        self.refused.update(numbers)
 
     def raise_problems(self) -> None:
         if self.problems:
@@ -215,9 +227,14 @@ def _text_rows(
             f"Row {number + 1} has a stray or unclosed quotation mark."
         ) from None
     except (UnicodeError, LookupError) as error:
+        cure = "Save the file as CSV UTF-8."
+        if grid.has_parameters:
+            cure = (
+                "Set encoding, for example to cp1252 or utf-16, or save the file as "
+                "CSV UTF-8, xlsx, xls or ods."
+            )
         raise ValueError(
-            f"{path.name} is not {encoding} text ({error}). Set encoding, for example to cp1252 "
-            "or utf-16, or save the file as CSV UTF-8, xlsx, xls or ods."
+            f"{path.name} is not {encoding} text ({error}). {cure}"
         ) from None
 
 
@@ -246,7 +263,8 @@ def _file_rows(
         ]
         best = [one for one, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
         if len(best) != 1:
-            raise ValueError(f"Set sheet to one of {[s.name for s in best] or titles}.")
+            cure = "Set sheet to" if grid.has_parameters else "Keep only"
+            raise ValueError(f"{cure} one of {[s.name for s in best] or titles}.")
         if others := [title for title in titles if title != best[0].name]:
             grid.notes.append(
                 f"Read the sheet {best[0].name!r}, and skipped {listed(others)}."
@@ -294,7 +312,7 @@ def _untitled(cells: pd.DataFrame, index: pd.Index | None) -> dict[str, pd.Serie
 
 def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -> Grid:
     """Read the filled rows below the row that best matches `names`."""
-    grid = Grid()
+    grid = Grid(has_parameters=how.are_parameters)
     is_frame = isinstance(source, pd.DataFrame)
     rows = iter(
         _frame_rows(source) if is_frame else _file_rows(source, names, how, grid)
@@ -328,8 +346,12 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
         else:
             body[number] = row[:width] + [""] * (width - len(row))
             limit(file, len(body), MAX_ROWS, "rows")
-    cure = f"Look for a lost or unquoted {grid.separator!r}. Delete a note, or in own_data skip it."
-    grid.refuse_rows(ragged, f" does not have the header's {width} cells. {cure}")
+    grid.refuse_rows(
+        ragged,
+        f" does not have the header's {width} cells. "
+        f"Look for a lost or unquoted {grid.separator!r}.",
+        "Delete a note, or in own_data skip it.",
+    )
     if not body:
         grid.raise_problems()
         raise ValueError(f"{file} has no rows below its header.")

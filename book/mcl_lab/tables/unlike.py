@@ -88,7 +88,10 @@ def _limits(learnt: Array, n_columns: int) -> tuple[float, float]:
     steps = np.diff(np.unique(learnt))
     step = np.median(steps) if len(steps) else 1
     step = max(step, iqr(learnt) / 10)  # nor is 0 beside a range from 0.1 to 10
-    return min(low, learnt.min() - step), max(high, learnt.max() + step)
+    low = min(low, learnt.min() - step)
+    if learnt.min() >= 0 and not (learnt % 1).any():
+        low = max(low, 0)  # beside counts or a scale, -1 is a code
+    return low, max(high, learnt.max() + step)
 
 
 def _has_risen(later: Array, count: int, total: int, n_columns: int) -> bool:

@@ -16,13 +16,17 @@ from mcl.views import present_views
 from mcl_lab.tables import cases as by_case
 from mcl_lab.tables import cells as by_cell
 from mcl_lab.tables.cells import Column, decimal_marks, read_labels
+from mcl_lab.tables.codes import refuse_coded_labels, refuse_codes
 from mcl_lab.tables.earlier import EVERY_COLUMN
 from mcl_lab.tables.settings import FileSettings, TableSettings, column_names
 from mcl_lab.tables.spreadsheet import Grid, Source, limit, read_grid
 
 Columns = list[pd.Series]
 MAX_FEATURES = 1_000
-EMPTY = " has no value in any view. Fill it, list it in skip, or set empty to lowest for a new run."
+EMPTY = (
+    " has no value in any view.",
+    "Fill it, list it in skip, or set empty to lowest for a new run.",
+)
 
 
 class Encoding(BaseModel):
@@ -286,6 +290,9 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     # What each cell means.
     encoding, none_is_gap = _plan(grid, views, settings)
     own, classes = read_labels(label[0], grid, settings.grades, none_is_gap)
+    is_as_given = label[0].name in [*insisted, *grid.verbatim]
+    if not (len(settings.grades) or is_as_given):
+        refuse_coded_labels(label[0], own, classes, grid)
     if len(set(own) - {NO_LABEL}) < 2 and not grid.problems:
         grid.problems.append(
             f"Column {settings.label!r} needs two or more different labels."
@@ -293,7 +300,7 @@ def read_study(source: Source, settings: TableSettings) -> Table:
     X, slices = encoding.encode(grid, settings.decimal, features), encoding.slices
     for cells, (_, column, place) in zip(features, encoding.places, strict=True):
         if column.kind == "numbers" and cells.name not in insisted:
-            by_cell.refuse_codes(cells, X[:, place.start], grid)
+            refuse_codes(cells, X[:, place.start], grid)
     parts = np.full((len(X), 1 if case else len(slices)), NO_LABEL)
     for v, cells in enumerate(graded):
         parts[:, v] = read_labels(cells, grid, classes, none=False)[0]
@@ -312,7 +319,7 @@ def read_study(source: Source, settings: TableSettings) -> Table:
             grid, label + graded, np.column_stack([codes, parts]), present, cases
         )
     is_blank = ~present.any(axis=1) & ~is_heading
-    grid.refuse_rows(grid.cells.index[is_blank & (settings.empty == "error")], EMPTY)
+    grid.refuse_rows(grid.cells.index[is_blank & (settings.empty == "error")], *EMPTY)
     for cells in chain(*views[: len(slices)]):
         errors = cells[is_blank & grid.errors.get(cells.name, False)]
         grid.refuse(errors, "is an error, which does not say that nothing was found.")

@@ -106,7 +106,7 @@ def survey(path: Path, kind: str, sheet: str) -> list[Cell]:
     if height * width > 5e6 + 20 * len(cells):
         raise ValueError(
             f"The sheet {sheet!r} is nearly blank, yet reaches row {height:,} and column {width:,}."
-            " Delete the stray cell there, which may hold only a space, or set sheet to another."
+            " Delete the stray cell there, which may hold only a space."
         )
     return [cell for cell in cells if cell[2]]
 
