@@ -53,8 +53,30 @@ def test_the_default_model_learns_a_curve_and_answers_alone_without_a_fit(
 def test_the_model_holds_no_row(curved):
     text = (curved[1] / "model.json").read_text()
     is_there = rings(400)[["a", "b"]].map(lambda value: str(value)[:12] in text)
-    assert is_there.sum().tolist() == [2, 2]  # the ends of each range
+    assert not is_there.any(axis=None)
     assert not (curved[1] / "model.npz").exists()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_model_names_nothing_that_only_one_subject_has(tmp_path):
+    frame = rings(200).assign(
+        who=np.arange(100).repeat(2), job=["nurse", "clerk"] * 100
+    )
+    frame["income"] = np.random.default_rng(0).integers(20_000, 90_000, 100).repeat(2)
+    own = {"job": "mayor", "income": 412_345, "note": "famous", "fee": 7654.25}
+    for name, value in own.items():
+        frame.loc[:1, name] = value
+    layout = LAYOUT | {"views": [["a", *own], ["b"]], "subject": "who"}
+    result = mcl_lab.grade_table(frame, **layout, output_dir=tmp_path)
+
+    text = (tmp_path / "model.json").read_text()
+    assert "nurse" in text
+    assert [value for value in own.values() if str(value) in text] == []
+    assert [income for income in frame.income if f"{income}.0," in text] == []
+    later = mcl_lab.load_run(tmp_path).predict(frame)
+    assert later.review.tolist() == (frame.who == 0).tolist()
+    same = later.columns.drop("who")
+    assert later[same].equals(result.predictions[same])
 
 
 @pytest.mark.parametrize("name", sorted(METHODS.keys() - {"svm", "trees"}))

@@ -88,7 +88,7 @@ def test_a_stray_value_marks_its_case_and_no_other(model, later, column, value):
     assert (
         column in answers.reason[row] and f"{column!r}" in said and str(row + 2) in said
     )
-    assert np.isnan(value) or f"{findings(150, 0)[0][column].max():g}" in said
+    assert np.isnan(value) or "far outside its training range" in said
 
 
 @pytest.mark.parametrize("factor", [10, 0.1, 2.54, np.nan])

@@ -119,7 +119,7 @@ def test_a_surveys_questions_are_no_samples(frame, as_text):
     ("foot", "cause"),
     [
         (["Total", 2, 2, ""], "looks like a summary.* skip"),
-        (["", 2, 2, ""], r"looks like a summary.*\n.* is a number among texts.*"),
+        (["", 2, 2, ""], "'2' is a number among texts such as 'X'.* skip.* nominal"),
         (["Summe", 7, 1, 1], "'7' is a number among texts.* skip.* nominal"),
         (["d", "", "", 1], "no view has a value or a tick.* set empty to error"),
     ],
@@ -127,8 +127,9 @@ def test_a_surveys_questions_are_no_samples(frame, as_text):
 def test_under_ticks_only_the_true_cause_is_named(foot, cause):
     rows = [["a", "X", "", 1], ["b", "X", "X", 1], ["c", "", "X", 0], foot]
     settings = TableSettings(label="y", views=LAYOUT[1], grades=[0, 1], empty="lowest")
-    with pytest.raises(ValueError, match=f"^Row 5.*{cause}\\.$"):
+    with pytest.raises(ValueError, match=cause) as error:
         read_study(pd.DataFrame(rows, columns=["id", *"aby"]), settings)
+    assert all(line.startswith("Row 5") for line in str(error.value).splitlines())
 
 
 def test_a_column_written_twice_is_one_unless_they_differ(frame):

@@ -25,6 +25,7 @@ MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
 WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
 PLUS = re.compile(r"\(?[+±＋][+/\-−)]*|\d\+")
 IN_DOUBT = "may be a gap or a value.", "List it in missing, or this column in verbatim."
+WITHHELD = ""  # stands in a saved model for a category that only one subject had
 FEW_NUMBERS = 5  # among texts, as the totals under ticks are
 MAX_CATEGORIES, MAX_CLASSES = 100, 200
 
@@ -146,19 +147,22 @@ class Column(BaseModel):
         if (
             self.kind == "refused"
         ):  # a stand-in, so that the search for problems goes on
-            return np.zeros((len(cells), 1))
+            return np.where(known[:, None], 0, np.nan)
         is_value = texts[:, None] == np.array(self.values, dtype=object)
+        is_value &= known[:, None]
         seen = is_value.any(axis=1)
         if self.kind == "yes/no":
             known |= each(cells, key) == ""
             seen |= np.isin(texts, [*MISSING])
-        if grid.unseen is None:
-            problem = f"is not among the known values {listed(self.values, 3)}."
-            grid.refuse(
-                cells[known & ~seen], f"{problem} Correct it, or set unseen to ignore."
-            )
+        unseen = cells[known & ~seen]
+        if grid.allows_unseen or WITHHELD in self.values:  # it may be the withheld one
+            grid.unseen.append(unseen)
         else:
-            grid.unseen.append(cells[known & ~seen])
+            grid.refuse(
+                unseen,
+                f"is not among the known values {listed(self.values, 3)}.",
+                "Correct it, or set unseen to ignore.",
+            )
         return np.where(known[:, None], is_value, np.nan)
 
 
@@ -205,15 +209,15 @@ def default_gaps(cells: pd.Series) -> set[str]:
     return MISSING - DASHES if has_plus else MISSING
 
 
-def _refuse_stray_numbers(cells: pd.Series, texts: Array, grid: Grid) -> bool:
-    """Blame a few whole numbers among texts, such as totals. Return whether it did."""
+def _refuse_stray_numbers(cells: pd.Series, texts: Array, grid: Grid) -> set[str]:
+    """Refuse a few whole numbers among texts, such as totals, and return them."""
     has_digit = each(pd.Series(texts), re.compile(r"\d").search, bool)
     words = cells[(texts != "") & ~has_digit]
     if has_digit.sum() > min(FEW_NUMBERS, len(words)):
-        return False
+        return set()
     could_be_ticks = len(words) > 1 or "" in texts
     if not (could_be_ticks and any(map(str.isdecimal, texts[has_digit]))):
-        return False
+        return set()
     word = Counter(map(tidy, words)).most_common(1)[0][0]
     grid.refuse(
         cells[has_digit & ~cells.index.isin(grid.refused)],  # a row is named once
@@ -221,7 +225,7 @@ def _refuse_stray_numbers(cells: pd.Series, texts: Array, grid: Grid) -> bool:
         "If its row is a total, list that in skip. Otherwise correct it, list the "
         "text in missing, or list the column in nominal.",
     )
-    return True
+    return set(texts[has_digit])
 
 
 def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
@@ -234,8 +238,10 @@ def infer(cells: pd.Series, grid: Grid, nominal: bool) -> Column:
     )
     texts = each(cells, column.text)
     if not (nominal or verbatim):
-        if _refuse_stray_numbers(cells, texts, grid):
-            return Column(name=column.name, kind="refused")
+        strays = _refuse_stray_numbers(cells, texts, grid)
+        missing |= strays  # so that the rest is read as it will be without them
+        column.missing += strays
+        texts = each(cells, column.text)
         # One number is enough, other than a tick: any text beside it has to be explained.
         if any(readings(text) and text != "1" for text in set(texts)):
             return numbers

@@ -16,7 +16,7 @@ from mcl.views import present_views
 from mcl_lab.comparisons import ERROR, Comparison, Measure, compare
 from mcl_lab.intervals import estimate
 from mcl_lab.parallel import run_tasks
-from mcl_lab.tables import part_checks
+from mcl_lab.tables import part_checks, privacy
 from mcl_lab.tables.fit import Answers, Fit
 from mcl_lab.tables.folds import Fold, make_folds
 from mcl_lab.tables.methods import (
@@ -167,6 +167,7 @@ class Contest:
     def __init__(self, table: Table, settings: TableSettings) -> None:
         """Refuse all that can be seen to fail before any method is fitted."""
         self.table = table
+        self.answered = table  # as the model that answers reads it
         self.settings = settings
         self.notes = table.notes
         self.rows = table.take(table.has_part)  # no method has a say in the others
@@ -191,6 +192,8 @@ class Contest:
         self.method = self._choose()
         self.winners = clearly_better(self.by_fold, self.method, self.overlap)
         self.comparisons = self._compare()
+        if not self.keeps_rows(self.method):
+            self.answered = privacy.without_rare_categories(self.table)
         self.model = self._fit()
 
         classes = self.table.classes
@@ -295,7 +298,7 @@ class Contest:
 
     def _fit(self) -> TableModel:
         """The chosen method fitted to the whole table, with what its tests taught."""
-        table, settings = self.table, self.settings
+        table, settings = self.answered, self.settings
         reading = TableReading(
             columns=table.encoding,
             names=list(dict.fromkeys(table.ids + table.subject)),
@@ -313,13 +316,18 @@ class Contest:
             reading=reading,
             withholds_parts=self._withholds_parts(),
         )
-        fit = Fit(self.methods[self.method], self.design).learn(self.rows)
-        summary = Summary.of(self.rows, table.encoding, self.design)
-        return TableModel(record, fit, summary)
+        fit = Fit(self.methods[self.method], self.design)
+        rows, subjects = self.rows, None
+        if not fit.keeps_rows:
+            subjects = table.groups[table.has_part]
+            X = privacy.without_lone_columns(table.X[table.has_part], subjects)
+            rows = rows._replace(X=X)
+        summary = Summary.of(rows, table.encoding, self.design, subjects)
+        return TableModel(record, fit.learn(rows), summary)
 
     def _predict(self) -> tuple[pd.DataFrame, list[str]]:
         """The table of predictions.csv, and a sentence for each doubt."""
-        table = self.table
+        table = self.answered
         names = np.array([*table.classes, ""])  # NO_LABEL is last
         held_out = np.full(len(table.X), NO_LABEL)
         held_out[self.tested] = self.held_out[self.method].codes

@@ -335,7 +335,7 @@ def _read_later(
         column.missing += own_items(column.name, options.missing)
     how = options.model_copy(update={"encoding": options.encoding or reading.encoding})
     grid = read_grid(source, columns.names, how)
-    grid.unseen = [] if options.unseen == "ignore" else None
+    grid.allows_unseen = options.unseen == "ignore"
     header = set(map(title_key, grid.cells))
     kinds = [
         [column.name for column in view] for view in columns.views[: len(design.views)]

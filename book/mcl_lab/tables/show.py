@@ -406,7 +406,7 @@ def sharing(result: GradedTable) -> str:
     model = (
         "To share the model, hand on model.json alone. It holds fitted numbers, a "
         "summary of each column, and the names of columns, labels and categories, but "
-        "no training row."
+        "no training row, and no number or category that only one subject has."
     )
     if result.model.fit.keeps_rows:
         model = KEEPS_ROWS

@@ -91,9 +91,9 @@ class Grid:
     errors: dict[str, Any] = field(
         default_factory=dict
     )  # by column, the rows with such as #N/A
-    unseen: list[pd.Series] | None = (
-        None  # a list takes unknown categories, in place of problems
-    )
+    # Cells with a category that the model lacks, which are marked if they may stay.
+    unseen: list[pd.Series] = field(default_factory=list)
+    allows_unseen: bool = False
     # What has no title, by the name that we give it: "column 1", or a frame's "index".
     untitled: dict[str, pd.Series] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

@@ -4,7 +4,7 @@ Every column of numbers, and the size of the cases, is held against its training
 of gap is held against its training share. A model keeps only summaries of both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from scipy.stats import hypergeom, iqr, kstwo
 from mcl._base import Array
 from mcl.views import present_views
 from mcl_lab.tables.methods import Layout
+from mcl_lab.tables.privacy import lone_values, rounded_outwards
 from mcl_lab.tables.spreadsheet import Grid, listed
 from mcl_lab.tables.user_table import Encoding, Rows
 
@@ -64,8 +65,9 @@ def lost_views(
 
 
 def unseen(grid: Grid) -> Iterator[Doubt]:
-    for cells in grid.unseen or []:
-        text = f"{cells.name!r} has an unknown value: {listed(cells.unique())}"
+    for cells in grid.unseen:
+        values = listed(cells.unique())
+        text = f"{cells.name!r} has a value that the model does not know: {values}"
         yield Doubt(text, grid.cells.index.isin(cells.index))
 
 
@@ -126,14 +128,25 @@ class Spread(BaseModel):
     shares: list[float]  # of the values up to each cut
 
     @classmethod
-    def of(cls, values: Array, n_columns: int) -> Self:
-        levels = np.linspace(0, 1, np.clip(len(values) // 5, 2, 20) + 1)
-        cuts = np.quantile(values, levels).tolist()
+    def of(cls, values: Array, n_columns: int, lone: Collection[float] = ()) -> Self:
+        """Summarise `values`, without stating any that is `lone`."""
+        n_bins = np.clip(len(values) // 5, 2, 20)
+        cuts = np.quantile(values, np.linspace(0, 1, n_bins + 1))
+        lowest, highest = cuts[0], cuts[-1]
+        low_limit, high_limit = _limits(values, n_columns)
+        if lowest in lone:
+            lowest, low_limit = rounded_outwards(lowest, low_limit)
+        if highest in lone:
+            highest, high_limit = rounded_outwards(highest, high_limit)
+        for position, cut in enumerate(cuts):
+            if cut in lone:  # move it halfway to the next value, which keeps its share
+                above = values[values > cut]
+                cuts[position] = (cut + above.min()) / 2 if len(above) else highest
         return cls(
             count=len(values),
-            span=(cuts[0], cuts[-1]),
-            limits=_limits(values, n_columns),
-            cuts=cuts,
+            span=(lowest, highest),
+            limits=(low_limit, high_limit),
+            cuts=cuts.tolist(),
             shares=_shares_up_to(cuts, values).tolist(),
         )
 
@@ -212,21 +225,25 @@ class Summary(BaseModel):
     varies: list[bool]  # for each column of X, whether it differs within cases
 
     @classmethod
-    def of(cls, rows: Rows, encoding: Encoding, design: Layout) -> Self:
-        """Summarise rows that all have a part."""
-        numbers = _numbers(rows.X, rows.cases, encoding, design)
-        known = {
-            name: values[_once(values, rows.cases)] for name, values in numbers.items()
-        }
-        gaps, by_case = (
-            _gaps(rows.X, encoding, design),
-            pd.DataFrame(rows.X).groupby(rows.cases),
-        )
+    def of(
+        cls,
+        rows: Rows,
+        encoding: Encoding,
+        design: Layout,
+        subjects: Array | None = None,
+    ) -> Self:
+        """Summarise rows that all have a part. With `subjects`, it is fit to share."""
         n_columns = len(encoding.names) + 1
+        spreads = {}
+        for name, values in _numbers(rows.X, rows.cases, encoding, design).items():
+            known = values[_once(values, rows.cases)]
+            if len(known):
+                lone = () if subjects is None else lone_values(values, subjects)
+                spreads[name] = Spread.of(known, n_columns, lone)
+        gaps = _gaps(rows.X, encoding, design)
+        by_case = pd.DataFrame(rows.X).groupby(rows.cases)
         return cls(
-            spreads={
-                name: Spread.of(x, n_columns) for name, x in known.items() if len(x)
-            },
+            spreads=spreads,
             gaps={text: (has[among].sum(), among.sum()) for text, has, among in gaps},
             n_empty=design.n_cases - by_case.ngroups,
             varies=((by_case.min() < by_case.max()).mean() > 0.01).tolist(),
