@@ -24,6 +24,8 @@ Seed = int | np.random.RandomState | None
 # True while one of our estimators fits a base learner. That learner sees only some rows
 # and columns, which can look like ticks, or like labels that a wrapper has renumbered.
 fitting_a_part = ContextVar("fitting_a_part", default=False)
+# True while a check measures the grades of views or parts that a model would withhold.
+labels_are_trusted = ContextVar("labels_are_trusted", default=False)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):

@@ -10,7 +10,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array, check_choice, check_range, default_svm, fit_clone
+from mcl._base import (
+    Array,
+    check_choice,
+    check_range,
+    default_svm,
+    fit_clone,
+    labels_are_trusted,
+)
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.max_coupling.base import ABSENT, MaximumOfViews, at_maximum
@@ -29,7 +36,8 @@ class MaxCoupledClassifier(MaximumOfViews):
     """One classifier per view, for labels that are the maximum of the views' grades.
 
     These are the methods of paper A. Each view first learns from the rows that have
-    only that view. A view with no such row starts from all the rows that have it.
+    only that view. A view with no such row starts from all the rows that have it. It
+    then learns grades that are too high, so :meth:`predict_views` refuses to give them.
 
     Parameters
     ----------
@@ -84,6 +92,8 @@ class MaxCoupledClassifier(MaximumOfViews):
     method: str = "batch"
     max_iter: int = 20
 
+    _never_alone = np.empty(0, dtype=int)  # the views without a single-view row
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_choice("method", self.method, METHODS)
         check_range("max_iter", self.max_iter, 0, whole=True)
@@ -97,6 +107,7 @@ class MaxCoupledClassifier(MaximumOfViews):
 
         single_view = _single_view_rows(present)
         occurs_alone = single_view.any(axis=0)
+        self._never_alone = np.flatnonzero(~occurs_alone)
         first = np.where(occurs_alone, single_view, present)
         self._fit_first_models(learners, X, present, codes, first)
 
@@ -196,3 +207,12 @@ class MaxCoupledClassifier(MaximumOfViews):
                 features = X[rows][:, self.views_[view]]
                 grades[rows, view] = model.predict(features)
         return grades
+
+    def _view_codes(self, X: ArrayLike) -> tuple[Array, Array]:
+        if len(self._never_alone) and not labels_are_trusted.get():
+            raise ValueError(
+                f"No training row had views[{self._never_alone[0]}] alone. It started "
+                "from labels that other views had raised, so its own grades are too "
+                "high. Add rows that have only this view, or use MaxCoupledLogit."
+            )
+        return super()._view_codes(X)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from mcl._base import Array, check_choice
+from mcl._base import Array, check_choice, labels_are_trusted
 from mcl._ties import first_highest, lower_median
 from mcl.labels import NO_LABEL, grade_codes, read_labels
 from mcl.ordinal.classifier import NO_ORDER, GradeClassifier
@@ -17,7 +17,6 @@ from mcl.ordinal.part_list import PartList
 from mcl.parts.cases import Cases, list_parts
 from mcl.parts.identifiability import (
     ENOUGH_KNOWN_GRADES,
-    labels_are_trusted,
     shows_dependence,
 )
 from mcl.parts.part_grades import check_grades, part_codes, with_part_grades

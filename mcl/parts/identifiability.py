@@ -7,11 +7,10 @@ grades and differ on the parts', so a model must not pick one unasked.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 
 import numpy as np
 
-from mcl._base import Array
+from mcl._base import Array, labels_are_trusted
 from mcl.labels import NO_LABEL
 from mcl.ordinal.part_list import PartList
 
@@ -20,8 +19,6 @@ from mcl.ordinal.part_list import PartList
 ENOUGH_KNOWN_GRADES = 20
 # A small table, in which nothing is precise, needs only one for this many cases.
 CASES_PER_KNOWN_GRADE = 20
-
-labels_are_trusted = ContextVar("labels_are_trusted", default=False)
 
 
 def shows_dependence(parts: PartList, grades: Array) -> bool:

@@ -6,6 +6,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import mcl
+from mcl.parts.identifiability import trusting_the_labels
 from tests.samples import max_coupled
 
 nan = np.nan
@@ -111,3 +112,19 @@ def test_semi_supervised_refuses_a_learner_that_takes_minus_one_as_a_grade():
 def test_unknown_method():
     with pytest.raises(ValueError, match="method must be one of"):
         fit([], [], method="bach")
+
+
+@pytest.mark.parametrize("method", ["independent", "self_training", "batch"])
+def test_the_grades_of_a_view_that_never_occurs_alone_are_withheld(method):
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    grades = np.digitize(X, [-0.5, 0.5])
+    y = grades.max(axis=1)
+    X[:40, 1] = np.nan
+    y[:40] = grades[:40, 0]
+    model = mcl.MaxCoupledClassifier(views=[[0], [1]], method=method).fit(X, y)
+    assert model.score(X, y) > 0.6
+    with pytest.raises(ValueError, match=r"No training row had views\[1\] alone"):
+        model.predict_views(X)
+    with trusting_the_labels():
+        excess = model.predict_views(X)[40:, 1] - grades[40:, 1]
+    assert excess.mean() > 0.2

@@ -44,6 +44,7 @@ CLASSES: dict[str, Any] = {
 }
 # What a fit remembers of single rows. No answer needs it.
 OF_ROWS = {"assignments_", "labeled_iter_", "labeled_by_", "transduction_", "taught_"}
+OF_ROWS.add("_never_alone")  # a run decides for itself which views' grades to withhold
 
 
 def to_plain(value: Any) -> Any:
