@@ -132,6 +132,13 @@ def test_under_ticks_only_the_true_cause_is_named(foot, cause):
     assert all(line.startswith("Row 5") for line in str(error.value).splitlines())
 
 
+def test_a_code_among_categories_is_named_and_not_the_categories(frame):
+    frame = pd.concat([frame] * 3).assign(a=[9] * 6 + ["male", "female"] * 87)
+    with pytest.raises(ValueError, match=r"^Row 2, column 'a': '9' is a number among"):
+        read_table(frame, *LAYOUT)
+    assert read_table(frame, *LAYOUT, missing=["9"]).views[0].stop == 2
+
+
 def test_a_column_written_twice_is_one_unless_they_differ(frame):
     twice = pd.concat([frame, frame.a], axis=1)
     assert (

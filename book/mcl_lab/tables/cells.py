@@ -26,7 +26,7 @@ WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
 PLUS = re.compile(r"\(?[+±＋][+/\-−)]*|\d\+")
 IN_DOUBT = "may be a gap or a value.", "List it in missing, or this column in verbatim."
 WITHHELD = ""  # stands in a saved model for a category that only one subject had
-FEW_NUMBERS = 5  # among texts, as the totals under ticks are
+FEW_NUMBERS, SMALL_SHARE = 5, 0.05  # among texts, as totals or a code for a gap are
 MAX_CATEGORIES, MAX_CLASSES = 100, 200
 
 
@@ -213,7 +213,8 @@ def _refuse_stray_numbers(cells: pd.Series, texts: Array, grid: Grid) -> set[str
     """Refuse a few whole numbers among texts, such as totals, and return them."""
     has_digit = each(pd.Series(texts), re.compile(r"\d").search, bool)
     words = cells[(texts != "") & ~has_digit]
-    if has_digit.sum() > min(FEW_NUMBERS, len(words)):
+    few = max(FEW_NUMBERS, SMALL_SHARE * len(words))
+    if has_digit.sum() > min(few, len(words)):
         return set()
     could_be_ticks = len(words) > 1 or "" in texts
     if not (could_be_ticks and any(map(str.isdecimal, texts[has_digit]))):
@@ -223,7 +224,7 @@ def _refuse_stray_numbers(cells: pd.Series, texts: Array, grid: Grid) -> set[str
         cells[has_digit & ~cells.index.isin(grid.refused)],  # a row is named once
         f"is a number among texts such as {word!r}.",
         "If its row is a total, list that in skip. Otherwise correct it, list the "
-        "text in missing, or list the column in nominal.",
+        "number or the text in missing, or list the column in nominal.",
     )
     return set(texts[has_digit])
 
