@@ -51,46 +51,48 @@ def compare(
     overlap: float = 0.0,
     tries: int = 1,
 ) -> Comparison:
-    """Compare two named series of scores, on the repeats that both have. See `estimate`."""
+    """Compare two named series on the repeats that both have. See `estimate`."""
     gaps = (first - second).dropna()
-    means = first[gaps.index].mean(), second[gaps.index].mean()
-    difference = estimate(gaps, overlap=overlap, tries=tries)
     return Comparison(
-        str(first.name), str(second.name), setting, measure, *means, difference
+        what=str(first.name),
+        against=str(second.name),
+        setting=setting,
+        measure=measure,
+        first=first[gaps.index].mean(),
+        second=second[gaps.index].mean(),
+        difference=estimate(gaps, overlap=overlap, tries=tries),
     )
 
 
 def as_table(comparisons: Sequence[Comparison]) -> tuple[pd.DataFrame, str]:
     """The table for a page, and the sentence that explains its columns."""
     measures = list(dict.fromkeys(row.measure.name for row in comparisons))
-    rows = {}
+    groups: dict[str, dict[str, dict[str, str]]] = {}
     for row in comparisons:
-        where = [row.setting, row.measure.name if len(measures) > 1 else ""]
-        rows[f"{row.what} against {row.against}", ", ".join(filter(None, where))] = {
+        where = [row.setting] if row.setting else []
+        if len(measures) > 1:
+            where.append(row.measure.name)
+        group = groups.setdefault(f"{row.what} against {row.against}", {})
+        group[", ".join(where)] = {
             "first": row.measure.text(row.first),
             "second": row.measure.text(row.second),
             "difference": f"{row.difference:+.{row.measure.digits}f}",
             "verdict on the first": row.verdict,
         }
-    caption = (
-        f"Mean {measures[0] if len(measures) == 1 else 'scores'}, with 95% intervals."
-    )
-    order = list(dict.fromkeys(sides for sides, _ in rows))
-    together = sorted(rows, key=lambda row: order.index(row[0]))
-    return pd.DataFrame({row: rows[row] for row in together}).T, caption
+    table = pd.concat({sides: pd.DataFrame(rows).T for sides, rows in groups.items()})
+    quantity = measures[0] if len(measures) == 1 else "scores"
+    return table, f"Mean {quantity}, with 95% intervals."
 
 
 def as_records(groups: Mapping[str, Sequence[Comparison]]) -> pd.DataFrame:
     """Every comparison of a run, for comparisons.csv."""
-    records = [
-        {
-            "table": table,
-            **row._asdict(),
-            "margin": row.difference.margin,
-            "verdict": row.verdict,
-        }
-        | {"measure": row.measure.name, "difference": row.difference.mean}
-        for table, rows in groups.items()
-        for row in rows
-    ]
+    records = []
+    for table, rows in groups.items():
+        for row in rows:
+            record = {"table": table, **row._asdict()}
+            record["measure"] = row.measure.name
+            record["difference"] = row.difference.mean
+            record["margin"] = row.difference.margin
+            record["verdict"] = row.verdict
+            records.append(record)
     return pd.DataFrame(records).round(6)

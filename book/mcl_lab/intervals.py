@@ -33,25 +33,24 @@ class Estimate:
         return {1: above, -1: below, 0: unclear}[self.sign]
 
     def __format__(self, spec: str) -> str:
-        """A `spec` that ends in "*" marks a clear difference, which rounding could hide."""
+        """A final "*" in `spec` marks a clear difference, which rounding can hide."""
         if np.isnan(self.mean):
             return "–"
         mark = " *" if spec.endswith("*") and self.sign else ""
         spec = spec.removesuffix("*")
-        # Means of counts often end in an exact 5, which rounding noise must not tip either way.
+        # Means of counts often end in an exact 5, which rounding noise must not tip.
         mean = format(round(self.mean, 9), spec.replace(".", "z."))
-        return (
-            mean
-            if np.isnan(self.margin)
-            else f"{mean} ± {self.margin:{spec.lstrip('+')}}{mark}"
-        )
+        if np.isnan(self.margin):
+            return mean
+        margin = format(self.margin, spec.lstrip("+"))
+        return f"{mean} ± {margin}{mark}"
 
 
 def estimate(values: ArrayLike, *, overlap: float = 0.0, tries: int = 1) -> Estimate:
     """Student's interval for the mean, passing over NaN.
 
-    `overlap`, the ratio of test to training rows, widens it for splits that share rows (Nadeau
-    and Bengio's correction). `tries` widens it for having picked the best of several.
+    `overlap`, the ratio of test to training rows, widens it for splits that share rows
+    (Nadeau and Bengio's correction). `tries` widens it for having picked one of several.
     """
     sample = np.asarray(values, dtype=float)
     sample = sample[~np.isnan(sample)]

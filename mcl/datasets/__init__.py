@@ -15,7 +15,7 @@ from mcl.datasets.protocols import draw_samples, make_folds, stretch_grades
 from mcl.datasets.shipped import load_digit_views, load_pollen
 from mcl.datasets.sources import load_bcct, load_esl, load_findings, load_pasture
 from mcl.datasets.splitting import Dataset, construct_views, split_classes
-from mcl.datasets.texture import texture_views
+from mcl.datasets.texture import load_matched_pollen, texture_views
 
 __all__ = [
     "Dataset",
@@ -29,6 +29,7 @@ __all__ = [
     "load_digit_views",
     "load_esl",
     "load_findings",
+    "load_matched_pollen",
     "load_pasture",
     "load_pollen",
     "make_folds",

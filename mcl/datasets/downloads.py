@@ -28,16 +28,19 @@ class MissingDataError(FileNotFoundError):
 
 def local_copy(file: Download) -> Path | None:
     """Find `file` in the MCL_DATA folder or in the cache, without downloading."""
-    name, _, checksum = file
     folder = os.environ.get("MCL_DATA")
-    if folder and (own := Path(folder, name).expanduser()).is_file():
-        if pooch.file_hash(own) != checksum:
+    own = Path(folder, file.name).expanduser() if folder else None
+    if own and own.is_file():
+        if pooch.file_hash(own) != file.sha256:
             raise ValueError(
-                f"{own} is not the expected file: its sha256 should be {checksum}."
+                f"{own} is not the expected file: its sha256 should be {file.sha256}."
             )
         return own
-    cached = pooch.os_cache("mcl") / name
-    return cached if cached.is_file() and pooch.file_hash(cached) == checksum else None
+
+    cached = pooch.os_cache("mcl") / file.name
+    if cached.is_file() and pooch.file_hash(cached) == file.sha256:
+        return cached
+    return None
 
 
 def fetch(file: Download) -> Path:
@@ -45,7 +48,8 @@ def fetch(file: Download) -> Path:
     if path := local_copy(file):
         return path
     name, folder, checksum = file
-    address, cache = f"{HOST}/{folder}/", pooch.os_cache("mcl")
+    address = f"{HOST}/{folder}/"
+    cache = pooch.os_cache("mcl")
     store = pooch.create(
         cache, address, registry={name: checksum}, retry_if_failed=RETRIES
     )
@@ -53,7 +57,8 @@ def fetch(file: Download) -> Path:
         return Path(store.fetch(name, downloader=pooch.HTTPDownloader(timeout=10)))
     except (RequestException, ValueError) as error:
         cause = "wrong checksum" if type(error) is ValueError else type(error).__name__
-        if (response := getattr(error, "response", None)) is not None:
+        response = getattr(error, "response", None)
+        if response is not None:
             cause = f"HTTP {response.status_code}"
         problem = f"could not be downloaded from {address}{name} ({cause})"
         cure = "Run `mcl fetch` when online"

@@ -1,9 +1,10 @@
 """The least error that any predictor can have on samples paired from given sources.
 
-Rows with the same features but different grades cannot all be graded right. Given a sample's
-features, its label has a distribution: the product of its views' cumulative distributions. No
-answer has a smaller expected absolute error than that distribution's median, and none is right
-more often than its mode. This holds even for a predictor that has memorised every row.
+Rows with the same features but different grades cannot all be graded right. Given a
+sample's features, its label has a distribution: the product of its views' cumulative
+distributions. No answer has a smaller expected absolute error than that distribution's
+median, and none is right more often than its mode. This holds even for a predictor that
+has memorised every row.
 """
 
 from collections.abc import Sequence
@@ -26,7 +27,7 @@ class Floor(NamedTuple):
 
 
 def _cumulative_by_features(source: Source, n_grades: int) -> tuple[Array, Array]:
-    """Each distinct row of features: its share of the rows, and P(grade <= k) among them."""
+    """For each distinct row of features: its share of the rows, and P(grade <= k)."""
     kinds = np.unique(source.X, axis=0, return_inverse=True)[1].ravel()
     counts = np.zeros((kinds.max() + 1, n_grades))
     np.add.at(counts, (kinds, source.grades), 1)
@@ -35,20 +36,22 @@ def _cumulative_by_features(source: Source, n_grades: int) -> tuple[Array, Array
 
 
 def least_error(sources: Sequence[Source], single_share: float) -> Floor:
-    """For samples drawn as `pair_sources` draws them from two sources."""
+    """For random rows of two sources, of which `single_share` keep just one view."""
     n_grades = max(source.n_grades for source in sources)
-    (shares_1, cdfs_1), (shares_2, cdfs_2) = (
-        _cumulative_by_features(source, n_grades) for source in sources
-    )
-    pair_shares = (1 - single_share) * np.outer(shares_1, shares_2).ravel()
-    shares = np.concatenate(
-        [single_share / 2 * shares_1, single_share / 2 * shares_2, pair_shares]
-    )
-    cdfs = np.vstack([cdfs_1, cdfs_2, (cdfs_1[:, None] * cdfs_2).reshape(-1, n_grades)])
+    shares_1, cdfs_1 = _cumulative_by_features(sources[0], n_grades)
+    shares_2, cdfs_2 = _cumulative_by_features(sources[1], n_grades)
+    pair_shares = np.outer(shares_1, shares_2).ravel()
+    pair_cdfs = (cdfs_1[:, None] * cdfs_2).reshape(-1, n_grades)
+
+    # A row for each kind of sample: view 1 alone, view 2 alone, and both.
+    each_alone = single_share / 2 * np.concatenate([shares_1, shares_2])
+    shares = np.concatenate([each_alone, (1 - single_share) * pair_shares])
+    cdfs = np.vstack([cdfs_1, cdfs_2, pair_cdfs])
 
     chances = np.diff(cdfs, prepend=0)
     misses = np.abs(np.arange(n_grades) - lower_median(cdfs)[:, None])
-    mean, square = (shares @ (chances * misses**power).sum(axis=1) for power in (1, 2))
+    mean = shares @ (chances * misses).sum(axis=1)
+    square = shares @ (chances * misses**2).sum(axis=1)
     overall = shares @ cdfs
     return Floor(
         absolute_error=mean,

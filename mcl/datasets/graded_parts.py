@@ -1,4 +1,4 @@
-"""Real cases whose grade is that of their worst part, with every part's own grade on record.
+"""Real cases that are graded by their worst part, with every part's grade on record.
 
 The book's data page gives their origin and terms.
 """
@@ -43,6 +43,9 @@ BRIDGE_PARTS = {
     "SUPERSTRUCTURE_COND_059": ["STRUCTURE_KIND_043A", "STRUCTURE_TYPE_043B"],
     "SUBSTRUCTURE_COND_060": ["SCOUR_CRITICAL_113", "SERVICE_UND_042B"],
 }
+WORST_CONDITION = 4  # conditions beyond these two are rare, and are merged with them
+BEST_CONDITION = 8
+BRIDGE_GRADES = BEST_CONDITION - WORST_CONDITION + 1
 RAREST_CATEGORY = 100  # rows; a rarer one gets no column
 _PER_PART = ("X", "grades", "kinds", "earlier_grades", "is_replaced")
 
@@ -58,9 +61,7 @@ class GradedParts:
     n_grades: int
     views: list[slice] | None = None  # set if each kind has its own columns
     earlier_grades: Array | None = None  # set if the task is a forecast
-    is_replaced: Array | None = (
-        None  # marks the parts of cases that were since built anew
-    )
+    is_replaced: Array | None = None  # marks the parts of cases since built anew
 
     @property
     def sizes(self) -> Array:
@@ -83,26 +84,26 @@ class GradedParts:
         """These cases, numbered afresh in the order given."""
         numbers = pd.Index(cases).get_indexer(self.cases)
         rows = numbers >= 0
-        columns = {name: getattr(self, name) for name in _PER_PART}
-        taken = {
-            name: values[rows] for name, values in columns.items() if values is not None
-        }
+        taken = {}
+        for name in _PER_PART:
+            values = getattr(self, name)
+            taken[name] = None if values is None else values[rows]
         return replace(self, cases=numbers[rows], **taken)
 
     def split(self, n_train: int, rng: np.random.RandomState) -> tuple[Self, Self]:
-        """Training cases in random order, and those of the others that have several parts."""
+        """Training cases in random order, and the other cases of several parts."""
         train, others = np.split(rng.permutation(len(self.sizes)), [n_train])
         return self.take(train), self.take(others[self.sizes[others] > 1])
 
     def with_a_view_per_kind(self) -> Self:
         """Give each kind of part its own copy of the columns that vary within it."""
-        blocks = [
-            np.where((self.kinds == k)[:, None], self.X, np.nan)
-            for k in np.unique(self.kinds)
-        ]
-        X, views = stack_views(
-            [own[:, np.nanmax(own, 0) > np.nanmin(own, 0)] for own in blocks]
-        )
+        blocks = []
+        for kind in np.unique(self.kinds):
+            is_own = self.kinds == kind
+            own = np.where(is_own[:, None], self.X, np.nan)
+            varies = np.nanmax(own, axis=0) > np.nanmin(own, axis=0)
+            blocks.append(own[:, varies])
+        X, views = stack_views(blocks)
         return replace(self, X=X, views=views)
 
 
@@ -112,7 +113,10 @@ def _indicators(categories: pd.DataFrame) -> pd.DataFrame:
 
 
 def load_patients() -> GradedParts:
-    """CBIS-DDSM's findings as the parts of patients. Grades are BI-RADS 2 or less, 3, 4, 5."""
+    """CBIS-DDSM's findings as the parts of patients.
+
+    The grades are BI-RADS 2 or less, 3, 4 and 5.
+    """
     sources = [load_findings(kind) for kind in FINDINGS]
     kinds = np.repeat(range(len(sources)), [len(source.X) for source in sources])
     blocks = [np.full((len(kinds), source.X.shape[1]), np.nan) for source in sources]
@@ -125,7 +129,10 @@ def load_patients() -> GradedParts:
 
 
 def load_crashes() -> GradedParts:
-    """Casualties as the parts of crashes: slight, serious or fatal. The last column is the year."""
+    """Casualties as the parts of crashes.
+
+    The grades are slight, serious and fatal. The last column is the year.
+    """
     table = pd.read_csv(fetch(CRASHES), dtype={"AREFNO": str})
     categories = table[["mode", "sex", "ageband", "speed_limit"]].assign(
         vehicles=table.number_vehicles.clip(upper=3)
@@ -136,78 +143,71 @@ def load_crashes() -> GradedParts:
         weekend=table.day.isin(["Sat", "Sun"]),
         year=table.year,
     )
-    grades = table.casualty_severity.map(
-        {"Slight": 0, "Serious": 1, "Fatal": 2}
-    ).to_numpy()
+    X = features.to_numpy(dtype=float)
+    severities = {"Slight": 0, "Serious": 1, "Fatal": 2}
+    grades = table.casualty_severity.map(severities).to_numpy()
     cases = pd.factorize(table.AREFNO)[0]
-    return GradedParts(
-        features.to_numpy(dtype=float), grades, cases, np.zeros_like(cases), 3
-    )
+    return GradedParts(X, grades, cases, kinds=np.zeros_like(cases), n_grades=3)
 
 
 def _read_inventory(file: Download) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A year's records by bridge, and the grades of the bridges that have all three."""
     table = pd.read_csv(fetch(file), encoding="latin-1", quotechar="'", dtype=str)
-    table = table[
-        table.RECORD_TYPE_005A == "1"
-    ]  # the others are routes that pass underneath
+    is_bridge = table.RECORD_TYPE_005A == "1"  # the others are routes underneath
+    table = table[is_bridge]
     table = table.set_index(table.STRUCTURE_NUMBER_008.str.strip())
-    table = table[
-        ~table.index.duplicated(keep=False)
-    ]  # such a number matches no one bridge
-    conditions = (
-        table[list(BRIDGE_PARTS)].apply(pd.to_numeric, errors="coerce").dropna()
-    )
-    return table, 8 - conditions.clip(4, 8).astype(int)
+    is_ambiguous = table.index.duplicated(keep=False)
+    table = table[~is_ambiguous]
+
+    conditions = table[list(BRIDGE_PARTS)].apply(pd.to_numeric, errors="coerce")
+    conditions = conditions.dropna().clip(WORST_CONDITION, BEST_CONDITION)
+    return table, BEST_CONDITION - conditions.astype(int)
 
 
-def load_bridges() -> GradedParts:
-    """Load each bridge's deck, superstructure and substructure: features of 2007, grades of 2017.
-
-    Grades are the conditions 8 or better, 7, 6, 5, and 4 or worse. All parts have the bridge's
-    age, years since it was last built, traffic, and their own grade in 2007, with a column for
-    each step of it. Further columns mark the kind of part and how it is built, and are zero for
-    the other kinds. A year or a traffic count that the inventory lacks is NaN.
-    """
-    records, earlier = _read_inventory(BRIDGES_2007)
-    later_records, later = _read_inventory(BRIDGES_2017)
-    bridges = later.index.intersection(earlier.index).sort_values()
-    records, earlier, later = (
-        table.loc[bridges] for table in (records, earlier, later)
-    )
-    years = (
-        records[["YEAR_BUILT_027", "YEAR_RECONSTRUCTED_106"]]
-        .astype(float)
-        .replace(0, np.nan)
-    )
+def _bridge_features(records: pd.DataFrame, earlier: pd.DataFrame) -> Array:
+    """A row for each deck, then for each superstructure, then each substructure."""
+    years = records[["YEAR_BUILT_027", "YEAR_RECONSTRUCTED_106"]].astype(float)
+    years = years.replace(0, np.nan)
     common = {
         "age": 2007 - years.YEAR_BUILT_027,
         "since_rebuilt": 2007 - years.max(axis=1),
         "log_traffic": np.log1p(records.ADT_029.astype(float)),
     }
-    parts = [
-        _indicators(records[items]).assign(
-            **common,
-            **{f"above_{k}": earlier[part] > k for k in range(4)},
-            **{part: 1.0},
-        )
-        for part, items in BRIDGE_PARTS.items()
-    ]
-    kinds, cases = np.indices((len(parts), len(bridges))).reshape(2, -1)
-    table = pd.concat(parts)
-    X = table.fillna(dict.fromkeys(table.columns.drop(list(common)), 0)).to_numpy(
-        dtype=float
-    )
-    is_replaced = (
-        later_records.YEAR_BUILT_027[bridges].to_numpy(dtype=float)[cases] > 2007
-    )
-    grades, earlier_grades = (table.to_numpy().ravel("F") for table in (later, earlier))
+    tables = []
+    for part, items in BRIDGE_PARTS.items():
+        steps = {f"above_{k}": earlier[part] > k for k in range(BRIDGE_GRADES - 1)}
+        own = _indicators(records[items])
+        tables.append(own.assign(**common, **steps, **{part: 1.0}))
+
+    table = pd.concat(tables)
+    of_one_kind = table.columns.drop(list(common))
+    return table.fillna(dict.fromkeys(of_one_kind, 0)).to_numpy(dtype=float)
+
+
+def load_bridges() -> GradedParts:
+    """Each bridge's deck, superstructure and substructure, as described in 2007.
+
+    The grades are those of 2017: the conditions 8 or better, 7, 6, 5, and 4 or worse.
+    All parts have the bridge's age, the years since it was last built, its traffic, and
+    their own grade in 2007, with a column for each step of it. Further columns mark the
+    kind of part and how it is built, and are zero for the other kinds. A year or a
+    traffic count that the inventory lacks is NaN.
+    """
+    records, earlier = _read_inventory(BRIDGES_2007)
+    later_records, later = _read_inventory(BRIDGES_2017)
+    bridges = later.index.intersection(earlier.index).sort_values()
+    earlier = earlier.loc[bridges]
+    later = later.loc[bridges]
+
+    n_kinds = len(BRIDGE_PARTS)
+    cases = np.tile(np.arange(len(bridges)), n_kinds)
+    year_built = later_records.YEAR_BUILT_027[bridges].to_numpy(dtype=float)
     return GradedParts(
-        X,
-        grades,
-        cases,
-        kinds,
-        5,
-        earlier_grades=earlier_grades,
-        is_replaced=is_replaced,
+        X=_bridge_features(records.loc[bridges], earlier),
+        grades=later.to_numpy().ravel("F"),
+        cases=cases,
+        kinds=np.repeat(np.arange(n_kinds), len(bridges)),
+        n_grades=BRIDGE_GRADES,
+        earlier_grades=earlier.to_numpy().ravel("F"),
+        is_replaced=year_built[cases] > 2007,
     )

@@ -7,16 +7,15 @@ import pandas as pd
 from mcl._base import Array
 
 FOLDER = Path(__file__).parent / "data"
-POLLEN, DIGITS, EXAMPLE = (
-    FOLDER / "pollen.csv.gz",
-    FOLDER / "digits.csv.gz",
-    FOLDER / "bridges.csv",
-)
-ESL, POLEN23E = FOLDER / "esl.csv", FOLDER / "polen23e.csv.gz"
+POLLEN = FOLDER / "pollen.csv.gz"
+POLEN23E = FOLDER / "polen23e.csv.gz"
+DIGITS = FOLDER / "digits.csv.gz"
+ESL = FOLDER / "esl.csv"
+EXAMPLE = FOLDER / "bridges.csv"
 
 
 def load_pollen() -> pd.DataFrame:
-    """Load :func:`image_features` of 15 taxa x 200 micrographs, a stand-in for paper B's pollen.
+    """Load the stand-in for paper B's pollen: features of 15 taxa, 200 images each.
 
     Returns
     -------
@@ -32,7 +31,7 @@ def load_pollen() -> pd.DataFrame:
 
 
 def load_polen23e() -> tuple[pd.DataFrame, Array]:
-    """Load every set of features of POLEN23E's distinct pictures, and their DINOv2 embedding."""
+    """Load the features of POLEN23E's distinct pictures, and their DINOv2 embedding."""
     table = pd.read_csv(POLEN23E)
     thousandths = table.filter(like="embedding_")
     return table.drop(columns=thousandths.columns), thousandths.to_numpy() / 1000

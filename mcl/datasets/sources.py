@@ -52,9 +52,10 @@ def load_esl() -> Source:
 
 
 def load_bcct() -> Source:
-    """Load bcct: 960 rows, 30 features, 4 grades of the aesthetic result of breast surgery.
+    """Load bcct: 960 rows, 30 features, 4 grades of the result of breast surgery.
 
-    The file is eight blocks of what appear to be the same 120 patients: they are the subjects.
+    The file is eight blocks of what appear to be the same 120 patients. We take those
+    as the subjects.
 
     Returns
     -------
@@ -66,16 +67,17 @@ def load_bcct() -> Source:
 
 
 def load_pasture() -> Source:
-    """Load Pasture: 36 paddocks, 25 features once the fertiliser is one-hot, 3 grades of yield.
+    """Load Pasture: 36 paddocks, 25 features, 3 grades of yield.
+
+    The kind of fertiliser is one-hot encoded.
 
     Returns
     -------
     Source
     """
     table = pd.DataFrame(arff.loadarff(fetch(PASTURE))[0])
-    grades = (
-        table.pop("pasture-prod-class").map({b"LO": 0, b"MED": 1, b"HI": 2}).to_numpy()
-    )
+    yields = table.pop("pasture-prod-class")
+    grades = yields.map({b"LO": 0, b"MED": 1, b"HI": 2}).to_numpy()
     X = pd.get_dummies(table).to_numpy(dtype=float)
     return Source(X, grades, np.arange(len(X)).astype(str), 3, "pasture")
 
@@ -83,9 +85,10 @@ def load_pasture() -> Source:
 def load_findings(kind: str, *, per_patient: bool = False) -> Source:
     """Load CBIS-DDSM's findings of one kind. Grade 0 is BI-RADS 1.
 
-    The features are breast density, subtlety and one column for each descriptor. Inconclusive
-    assessments (BI-RADS 0) are dropped, and a density or subtlety of 0, which is off the scale, is
-    NaN. A finding's images merge into one row with every descriptor and the highest of each number.
+    The features are breast density, subtlety and one column for each descriptor.
+    Inconclusive assessments (BI-RADS 0) are dropped. A density or subtlety of 0 is off
+    the scale, and becomes NaN. A finding's images merge into one row, which has every
+    descriptor and the highest of each number.
 
     Parameters
     ----------
@@ -98,26 +101,20 @@ def load_findings(kind: str, *, per_patient: bool = False) -> Source:
     Source
     """
     check_choice("kind", kind, FINDINGS)
-    table = pd.concat(
-        [pd.read_csv(fetch(file)) for file in FINDINGS[kind]], ignore_index=True
-    )
-    table = table.rename(columns={"breast_density": "breast density"}).query(
-        "assessment > 0"
-    )
-    descriptors = [
-        table[column]
-        .str.replace("CENTERED", "CENTER")
-        .str.get_dummies("-")
-        .add_prefix(column)
-        for column in table.columns
-        if column.startswith(kind)
-    ]
+    halves = [pd.read_csv(fetch(file)) for file in FINDINGS[kind]]
+    table = pd.concat(halves, ignore_index=True).query("assessment > 0")
+    table = table.rename(columns={"breast_density": "breast density"})
+
+    descriptors = []
+    for column in table.columns[table.columns.str.startswith(kind)]:
+        words = table[column].str.replace("CENTERED", "CENTER")  # both spellings occur
+        descriptors.append(words.str.get_dummies("-").add_prefix(column))
     scales = table[["breast density", "subtlety"]].replace(0, np.nan)
     numbers = pd.concat([table.assessment, scales, *descriptors], axis=1)
-    keys = [
-        "patient_id",
-        *([] if per_patient else ["left or right breast", "abnormality id"]),
-    ]
+
+    keys = ["patient_id"]
+    if not per_patient:
+        keys += ["left or right breast", "abnormality id"]
     merged = numbers.groupby([table[key] for key in keys]).max()
     grades = merged.pop("assessment").to_numpy() - 1
     patients = merged.index.get_level_values("patient_id").to_numpy(dtype=str)

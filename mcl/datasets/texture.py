@@ -5,9 +5,20 @@ from collections.abc import Collection
 import pandas as pd
 
 from mcl._names import unknown
+from mcl.datasets.shipped import load_pollen
 from mcl.datasets.splitting import Dataset
 from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES
 from mcl.views import stack_views
+
+# The five sets of four taxa whose supervised accuracies come nearest to paper B's.
+MATCHED = [
+    "cupressaceae fagus picea urticaceae",
+    "fagus populus tilia urticaceae",
+    "corylus fagus tilia urticaceae",
+    "fagus picea populus urticaceae",
+    "fagus fraxinus picea urticaceae",
+]
+STAND_IN = "stand-in pollen"
 
 
 def texture_views(
@@ -43,3 +54,19 @@ def texture_views(
     X, views = stack_views([rows[HARALICK_NAMES], rows[LOCAL_LINEAR_NAMES]])
     codes, class_names = pd.factorize(rows.taxon)
     return Dataset(X, codes, views, name, list(class_names))
+
+
+def load_matched_pollen() -> list[Dataset]:
+    """Load the five sets of four stand-in taxa that are as hard as paper B's images.
+
+    Returns
+    -------
+    list of Dataset
+
+    Examples
+    --------
+    >>> mcl.datasets.load_matched_pollen()[0].class_names
+    ['cupressaceae', 'fagus', 'picea', 'urticaceae']
+    """
+    table = load_pollen()
+    return [texture_views(table, names.split(), STAND_IN) for names in MATCHED]

@@ -61,24 +61,29 @@ def load_pairs(
         A list of two :class:`mcl.datasets.Source` for each pair.
     """
     names = [*GRADED, *(Path(file).stem.lower() for file in files)]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"Two sources are called {twice[0]!r}. Rename the file.")
-    own = {path.stem.lower(): path for path in as_paths(files)} if files else {}
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"Two sources are called {name!r}. Rename the file.")
+    paths = as_paths(files) if files else []
+    own = {path.stem.lower(): path for path in paths}
+
     sides = {pair: _sides(pair.lower(), names) for pair in pairs}
-    used = sorted({name for two in sides.values() for name in two})
-    if unused := sorted(own.keys() - used):
-        raise ValueError(
-            f"No pair uses the source {unused[0]!r}. Add one, as {unused[0]}-esl."
-        )
-    sources = {
-        name: load_own_source(own[name]) if name in own else load(name) for name in used
-    }
+    used = {name for two in sides.values() for name in two}
+    for name in sorted(own):
+        if name not in used:
+            raise ValueError(
+                f"No pair uses the source {name!r}. Add one, as {name}-esl."
+            )
+
+    sources = {}
+    for name in sorted(used):
+        sources[name] = load_own_source(own[name]) if name in own else load(name)
     draft.note_inputs(own.values())
     return {pair: [sources[name] for name in two] for pair, two in sides.items()}
 
 
 def subset_errors(predicted: Array, test: Paired) -> dict[str, float]:
-    """The mean error on all the test samples, on those with a single view, and with both."""
+    """The MAE on all the test samples, on those with a single view, and with both."""
     errors = np.abs(predicted - test.y)
     subsets = {
         "all": errors,

@@ -11,6 +11,7 @@ import pandas as pd
 from mcl._names import unknown
 from mcl.datasets import Dataset, texture_views
 from mcl.datasets.splitting import PER_CLASS
+from mcl.datasets.texture import MATCHED, STAND_IN
 from mcl_lab import draft, page
 from mcl_lab.images import describe
 from mcl_lab.images.feature_sets import TEXTURE
@@ -20,22 +21,11 @@ from mcl_lab.images.pictures import one_of_each
 from mcl_lab.studies.data import load
 
 BOOK_TAXA = ["alnus", "quercus", "poaceae", "urticaceae", "picea", "fagus", "carpinus"]
-# The five sets of four taxa whose supervised accuracies come nearest to paper B's.
-MATCHED = [
-    "cupressaceae fagus picea urticaceae",
-    "fagus populus tilia urticaceae",
-    "corylus fagus tilia urticaceae",
-    "fagus picea populus urticaceae",
-    "fagus fraxinus picea urticaceae",
-]
-STAND_IN = "stand-in pollen"
 
 
 class Grains(NamedTuple):
     table: pd.DataFrame  # a row of features for each image, with its `taxon`
-    counts: dict[
-        str, int
-    ]  # the taxa to use, with the number of images to draw from each
+    counts: dict[str, int]  # the taxa to use, and how many images to draw from each
     source: str  # what the images are, in words
     notes: list[str]  # sentences on what was read
 
@@ -46,21 +36,20 @@ def _counts(
     """Check the names of `taxa`, and that each has enough images."""
     sizes = Counter(filter(None, labels))
     spelled = {name.strip().casefold(): name for name in sizes}
-    for name in taxa:
-        if name.strip().casefold() not in spelled:
-            raise unknown("taxon", name, sizes)
-    names = [
-        name if name in sizes else spelled[name.strip().casefold()]
-        for name in taxa or sizes
-    ]
+    names = []
+    for typed in taxa or sizes:
+        plain = typed.strip().casefold()
+        if plain not in spelled:
+            raise unknown("taxon", typed, sizes)
+        names.append(typed if typed in sizes else spelled[plain])
     if len(names) < 2 or len(set(names)) < len(names):
         raise ValueError(f"Two or more different classes are needed; got {names}.")
     counts = {name: min(sizes[name], most) for name in names}
     for name, count in counts.items():
         if count < 2 * labelled:
             raise ValueError(
-                f"The class {name!r} has {count} images to use, but {labelled} labels per "
-                f"class need {2 * labelled}, as half are kept for testing."
+                f"The class {name!r} has {count} images to use, but {labelled} labels "
+                f"per class need {2 * labelled}, as half are kept for testing."
             )
     return counts
 
@@ -73,44 +62,57 @@ def load_grains(
     crop: float = DEFAULT_CROP,
     white: float = 0,
 ) -> Grains:
-    """Load the stand-in, or the folder `images`, for `labelled` of at `most` images a class."""
-    if not images:
-        if crop != DEFAULT_CROP:
-            made = DEFAULT_CROP
-            raise ValueError(
-                f"crop needs images: the shipped table was made with {made}."
-            )
-        table = load("pollen")
-        counts = _counts(table.taxon, taxa or BOOK_TAXA, labelled, most)
-        return Grains(
-            table, counts, STAND_IN, ["These images are a stand-in for the paper's."]
-        )
+    """Load the stand-in, or the folder `images`.
 
-    found, reading = list_folder(images), describe.ImageReading(crop, white or None)
+    A class must have enough images for `labelled` labels, of which `most` are used.
+    """
+    if images:
+        table, taxa, notes = _read_folder(images, taxa, labelled, most, crop, white)
+        counts = _counts(table.taxon, taxa, labelled, most)
+        return Grains(table, counts, "your images", notes)
+
+    if crop != DEFAULT_CROP:
+        raise ValueError(
+            f"crop needs images: the shipped table was made with {DEFAULT_CROP}."
+        )
+    table = load("pollen")
+    counts = _counts(table.taxon, taxa or BOOK_TAXA, labelled, most)
+    notes = ["These images are a stand-in for the paper's."]
+    return Grains(table, counts, STAND_IN, notes)
+
+
+def _read_folder(
+    folder: str,
+    taxa: Sequence[str],
+    labelled: int,
+    most: int,
+    crop: float,
+    white: float,
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The features of each distinct picture, the taxa, and notes on what was read."""
+    found = list_folder(folder)
     require_classes(found)
     labels = [image.label for image in found.images]
     taxa = list(_counts(labels, taxa, labelled, most))  # before the slow part
     draft.note_inputs(found.paths())
-    listing = found._replace(
-        images=[image for image in found.images if image.label in taxa]
-    )
+
+    wanted = [image for image in found.images if image.label in taxa]
+    listing = found._replace(images=wanted)
+    reading = describe.ImageReading(crop, white or None)
     described = describe.describe(listing, TEXTURE, reading)
     pictures = one_of_each(listing, described, reading)
     table = described.features.assign(taxon=pictures.labels)[pictures.is_first]
+
     unlabelled = [image.name for image in found.images if not image.label]
+    other_classes = sorted(set(labels) - {"", *taxa})
     notes = [
         *found.notes,
         *note("Images left out, having no class; own_images can name them", unlabelled),
-        *note(
-            "Classes left out, not being among the taxa",
-            sorted({*labels} - {"", *taxa}),
-        ),
+        *note("Classes left out, not being among the taxa", other_classes),
         *described.notes,
         *pictures.notes,
     ]
-    return Grains(
-        table, _counts(table.taxon, taxa, labelled, most), "your images", notes
-    )
+    return table, taxa, notes
 
 
 def penalty_name(C: float | str) -> str:

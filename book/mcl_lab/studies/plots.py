@@ -10,6 +10,8 @@ from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK
 from mcl_lab.studies.style import COLOURS, NAMES, name_of
 
+FEW_POINTS = 10  # a curve with fewer gets markers
+LINE_HEIGHT = 0.06  # of a curve's name, as a share of the axes' height
 # So that colour is not all that tells neighbouring curves apart.
 DASHES = {
     "adaptive_bayes": "--",
@@ -48,19 +50,22 @@ def curves(
     overlap: float = 0.0,
     scale: float = 100,
 ) -> dict[str, tuple[float, str]]:
-    """Draw each series' mean x `scale` in its 95% band. Return where each ends, for `name_ends`.
+    """Draw each series' mean, times `scale`, in its 95% band.
 
-    A band from few repeats is cut at the `limits` of what the value can be.
+    A band from few repeats is cut at the `limits` of what the value can be. Returns the
+    height and the colour at which each series ends, for `name_ends`.
     """
     ends = {}
     for name, rows in results.dropna(subset=value).groupby(series, sort=False):
-        samples = rows.groupby(x)[value]
-        points = {
-            at: estimate(scale * sample, overlap=overlap) for at, sample in samples
-        }
-        mean, margin = np.array([(p.mean, p.margin) for p in points.values()]).T
-        marker = "o" if len(points) < 10 else None
-        dashes, colour = DASHES.get(name, "-"), colours.get(name, BLACK)
+        points = {}
+        for at, sample in rows.groupby(x)[value]:
+            points[at] = estimate(scale * sample, overlap=overlap)
+        mean = np.array([point.mean for point in points.values()])
+        margin = np.array([point.margin for point in points.values()])
+
+        marker = "o" if len(points) < FEW_POINTS else None
+        dashes = DASHES.get(name, "-")
+        colour = colours.get(name, BLACK)
         ax.plot(list(points), mean, dashes, color=colour, marker=marker, markersize=3.5)
         band = np.clip([mean - margin, mean + margin], *limits)
         ax.fill_between(list(points), *band, color=colour, alpha=0.13, lw=0)
@@ -73,13 +78,14 @@ def name_ends(ax: Axes, ends: Mapping[str, tuple[float, str]]) -> None:
     low, high = ax.get_ylim()
     names = sorted(ends, key=lambda name: ends[name][0])
     wanted = np.array([(ends[name][0] - low) / (high - low) for name in names])
-    steps = 0.06 * np.arange(len(names))
+    steps = LINE_HEIGHT * np.arange(len(names))
+    # Push crowded names up, then down instead, and take the middle.
     upward = np.maximum.accumulate(wanted - steps)
     downward = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
-    for name, height in zip(names, (upward + downward) / 2 + steps, strict=True):
-        ax.text(
-            1.01, height, name, color=ends[name][1], va="center", transform=ax.transAxes
-        )
+    heights = (upward + downward) / 2 + steps
+    for name, height in zip(names, heights, strict=True):
+        _, colour = ends[name]
+        ax.text(1.01, height, name, color=colour, va="center", transform=ax.transAxes)
 
 
 def dots(
@@ -92,9 +98,8 @@ def dots(
     for height, name in enumerate(samples):
         point = estimate(samples[name], overlap=overlap)
         margin = None if np.isnan(point.margin) else point.margin
-        ax.errorbar(
-            point.mean, height, xerr=margin, fmt="o", color=colours.get(name, BLACK)
-        )
+        colour = colours.get(name, BLACK)
+        ax.errorbar(point.mean, height, xerr=margin, fmt="o", color=colour)
     ax.set_yticks(range(samples.shape[1]), [name_of(name) for name in samples])
     ax.set_ylim(samples.shape[1] - 0.5, -0.5)
     ax.grid(axis="y", alpha=0.25)
@@ -102,8 +107,7 @@ def dots(
 
 def mean_curves(curves: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Pollen curves as a mean and its 95% margin, by round."""
-    points = curves.groupby([*by, "iteration", "curve"], sort=False).accuracy.agg(
-        estimate
-    )
+    by_point = curves.groupby([*by, "iteration", "curve"], sort=False)
+    points = by_point.accuracy.agg(estimate)
     ends = [(point.mean, point.margin) for point in points]
     return pd.DataFrame(ends, points.index, ["accuracy", "margin"]).reset_index()
