@@ -88,7 +88,7 @@ class Booster:
         grower = Grower(X, self.grower.max_depth, self.grower.min_leaf)
         rate = min(2 * self.rate, 1)  # which halves the number of trees
         booster = Booster(grower, fewer, rate, self.max_iter, self.seed)
-        booster.n_fits = 1
+        booster.n_fits = 2  # which hold out about as many cases as one large fold
         return booster
 
     def fit(self, dependence: float) -> Ensemble:
