@@ -31,9 +31,10 @@ def log_logistic(margins: Array) -> Array:
 def sum_by(owners: Array, n_owners: int, values: Array) -> Array:
     """Along the last axis, add up the values that have the same owner."""
     leading_shape = values.shape[:-1]
-    n_rows = prod(leading_shape)
-    bins = np.arange(n_rows)[:, None] * n_owners + owners
-    sums = np.bincount(bins.ravel(), values.ravel(), n_rows * n_owners)
+    rows = values.reshape(prod(leading_shape), len(owners))
+    sums = np.empty((len(rows), n_owners))
+    for i, row in enumerate(rows):
+        sums[i] = np.bincount(owners, row, n_owners)
     return sums.reshape(*leading_shape, n_owners)
 
 

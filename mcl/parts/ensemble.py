@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from mcl._base import Array
 from mcl.labels import NO_LABEL
@@ -19,6 +18,14 @@ LEAST_GAIN = 1e-4
 PRIME = 1_000_003  # keeps the sums of the rows' keys exact
 
 
+def _softmax(scores: Array) -> Array:
+    """Along the first axis, in a single new array where scipy makes three."""
+    shares = scores - scores.max(axis=0)
+    np.exp(shares, out=shares)
+    shares /= shares.sum(axis=0)
+    return shares
+
+
 class Ensemble(NamedTuple):
     start: Array  # each grade's score before any tree
     trees: list[Tree]
@@ -29,7 +36,7 @@ class Ensemble(NamedTuple):
         scores = np.repeat(self.start[:, None], len(X), axis=1)
         for tree in self.trees:
             scores += tree.predict(X)
-        return softmax(scores, axis=0)
+        return _softmax(scores)
 
 
 class Booster:
@@ -114,7 +121,7 @@ class Booster:
         trees: list[Tree] = []
         best = Ensemble(start, [], np.inf)
         while len(trees) <= min(len(best.trees) + PATIENCE, self.max_iter):
-            probabilities = softmax(scores, axis=0)
+            probabilities = _softmax(scores)
             values, gradient = likelihood(probabilities)
             loss = -values @ shares_of_loss
             if loss < best.loss - LEAST_GAIN:
@@ -124,9 +131,11 @@ class Booster:
             draws = rng.random(n_cases)[self.places]
             is_drawn = ~is_held & (draws < self.drawn_share)
             weights = (known.weights * is_drawn)[known.cases]
-            curvature = probabilities * (1 - probabilities)
+            curvature = 1 - probabilities
+            curvature *= probabilities
             tree, output = self.grower.grow(gradient, curvature, weights, rng)
-            scores += self.rate * output
+            output *= self.rate
+            scores += output
             trees.append(tree._replace(values=self.rate * tree.values))
         left_out = likelihood.left_out(best_probabilities) @ shares_of_loss
         return best._replace(loss=best.loss - left_out)

@@ -19,10 +19,11 @@ NO_SPLIT = -1  # the last threshold, which sends every row left
 
 
 def on_grid(values: Array) -> Array:
-    steps = values / GRID
-    np.rint(steps, out=steps)
-    steps *= GRID
-    return steps
+    """Round `values` in place, and return them."""
+    values *= 1 / GRID
+    np.rint(values, out=values)
+    values *= GRID
+    return values
 
 
 class Tree(NamedTuple):
@@ -97,7 +98,9 @@ class Grower:
         is_drawn[rng.permutation(self.varying)[::2]] = True
         may_split = is_drawn[self.columns]
         takes_part = weights > 0
-        stats = on_grid(np.vstack([gradient * weights, weights]))
+        stats = np.vstack([gradient, weights])
+        stats[:-1] *= weights
+        stats = on_grid(stats)
         by_row = np.ascontiguousarray(stats.T)
 
         nodes = np.ones(len(self.X), dtype=int)
