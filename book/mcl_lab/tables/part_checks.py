@@ -11,7 +11,7 @@ from mcl.parts.identifiability import shows_dependence
 from mcl.views import present_views
 from mcl_lab.intervals import estimate
 from mcl_lab.tables.fit import Fit
-from mcl_lab.tables.methods import METHODS, TREES, Layout
+from mcl_lab.tables.methods import LIKELIHOOD, METHODS, TREES, Layout
 from mcl_lab.tables.user_table import Rows
 
 ENOUGH = 20  # graded parts, for a verdict
@@ -27,14 +27,14 @@ def parts_of(rows: Rows, design: Layout) -> PartList:
 
 def knows_dependence(method: str, rows: Rows, design: Layout) -> bool:
     """Whether the reader, or the table, tells how a case's parts move together."""
-    if method == TREES:
-        is_stated = not isinstance(design.dependence, str)
-    else:
-        is_stated = design.correlated is False
+    is_stated = {
+        LIKELIHOOD: design.correlated is False,
+        TREES: not isinstance(design.dependence, str),
+    }
     labelled = rows.take(rows.codes != NO_LABEL)
     parts = parts_of(labelled, design)
     grades = labelled.part_codes[parts.rows, 0 if design.by_case else parts.views]
-    return is_stated or shows_dependence(parts, grades)
+    return is_stated.get(method, False) or shows_dependence(parts, grades)
 
 
 def known_parts(tested: Rows, grades: Array, case_grades: Array) -> pd.DataFrame:

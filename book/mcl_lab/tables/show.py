@@ -353,9 +353,11 @@ def _trust_in_parts(result: GradedTable) -> list[str]:
         "set part_grades"
     )
     if not result.knows_dependence(result.method):
-        statement = "set correlated to false if they are independent"
+        statement = "if they are independent, set correlated to false"
         if result.method == TREES:
             statement = "set dependence to a number, which is 0 if they are independent"
+        elif result.method != LIKELIHOOD:
+            statement += " and method to likelihood"
         return [
             "The parts' grades and the causes are left blank, since this table cannot "
             f"show how the parts of a case move together. To get them, {grade_some}; "
