@@ -17,7 +17,6 @@ from mcl_lab.csv_output import write_csv
 from mcl_lab.parameters import typed_like
 from mcl_lab.runner.parameters import from_file
 from mcl_lab.runner.runs import as_command
-from mcl_lab.tables.model import TableModel
 from tests.runner.commands import contents
 
 EARLIER = {"results.csv": b"1", "stale.png": b"1", "model/weights.csv": b"1"}
@@ -255,7 +254,7 @@ def test_a_python_call_replaces_its_own_run_whole_or_not_at_all(grade, monkeypat
         grade("run/predictions.csv", views=[["row"], ["confidence"]])
     with pytest.raises(FileExistsError, match="holds a run of own_data"):
         mcl_lab.name_images("", output_dir="run")
-    monkeypatch.setattr(TableModel, "save", lambda *_: locked())
+    monkeypatch.setattr("mcl_lab.tables.run.save_model", lambda *_: locked())
     with pytest.raises(OSError, match="in use"):
         grade(seed=2)
     assert contents(Path("run")) == before

@@ -1,4 +1,4 @@
-"""Tables as they arrive: in several files, with totals and notes, and with values stated once."""
+"""Tables as they arrive: in several files, with totals, notes or values stated once."""
 
 import re
 import shutil

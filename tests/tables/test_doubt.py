@@ -1,4 +1,4 @@
-"""Doubt ends in a refusal that names the cell and its cure, never in a category or a gap."""
+"""Doubt ends in a refusal that names the cell and its cure, never in a guess."""
 
 import json
 import tracemalloc
@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from mcl.datasets import read_table
-from mcl_lab.tables import cells, user_table
+from mcl_lab.tables import cells, kinds
+from mcl_lab.tables.encoding import Encoding
 
 nan = np.nan
 
@@ -184,7 +185,7 @@ def test_each_different_bad_text_is_named(read):
 def test_an_encoding_is_plain_data_that_reads_a_later_file(read, tmp_path):
     text = "a,t,b,y\nwood,X,1.5,p\nsteel,,2,q\n"
     stored = json.dumps(read(text, views=[["a", "t"], ["b"]]).encoding.model_dump())
-    encoding, later = user_table.Encoding(**json.loads(stored)), tmp_path / "later.csv"
+    encoding, later = Encoding(**json.loads(stored)), tmp_path / "later.csv"
     later.write_text("B;new;t;a\n2,5;1;;WOOD\n")
     assert encoding.apply(later).tolist() == [[0, 1, 0, 2.5]]
     later.write_text("a,t,b\nglass,no,1\n")
@@ -198,12 +199,12 @@ def test_an_encoding_is_plain_data_that_reads_a_later_file(read, tmp_path):
 
 
 def test_limits_are_checked_before_any_number_is_read(read, monkeypatch):
-    monkeypatch.setattr(cells, "_numbers", None)
+    monkeypatch.setattr(cells, "read_numbers", None)
     wide = ",".join(f"c{i}" for i in range(1024)) + ",y\n" + "1," * 1024 + "p\n"
     with pytest.raises(ValueError, match="limit of 1,000 numbers"):
         read(wide, views=[["c0:c511"], ["c512:c1023"]])
     with pytest.raises(ValueError, match="different labels"):
-        read(table_of(y=[f"class {i}" for i in range(cells.MAX_CLASSES + 1)]))
+        read(table_of(y=[f"class {i}" for i in range(kinds.MAX_CLASSES + 1)]))
 
 
 @pytest.mark.parametrize(

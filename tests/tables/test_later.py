@@ -1,4 +1,4 @@
-"""A later table is held against the training table, and grade_table is the way in from Python."""
+"""A later table is held against the training table."""
 
 import json
 import shutil

@@ -19,6 +19,7 @@ from mcl_lab.tables import part_checks as own_data_parts
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables import show as report
 from mcl_lab.tables.methods import METHODS
+from mcl_lab.tables.saved import save_model
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.datasets.make_findings import findings
 from tests.pages import run_page
@@ -56,7 +57,7 @@ def run(folder, frame, **changes):
     settings = settings_of(folder, frame, **changes)
     table = own_data.load(settings)
     comparison = own_data.GradedTable(table, settings).run()
-    comparison.model.save(folder, comparison.rows)
+    save_model(comparison.model, comparison.rows, folder)
     return table, comparison
 
 

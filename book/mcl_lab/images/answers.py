@@ -12,7 +12,8 @@ import pandas as pd
 from mcl._base import Array
 from mcl_lab.images.pictures import Pictures
 from mcl_lab.tables.settings import FileSettings, as_paths
-from mcl_lab.tables.spreadsheet import key, read_grid, tidy
+from mcl_lab.tables.spelling import key, tidy
+from mcl_lab.tables.spreadsheet import read_grid
 
 COLUMNS = ["file", "why", "label"]
 MISSPELT = 0.66  # how alike two names must be; two swapped letters in three make 0.67

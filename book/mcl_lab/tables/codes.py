@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcl._base import Array
-from mcl_lab.tables.spreadsheet import Grid
+from mcl_lab.tables.grid import Grid
 
 CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|88+|77+)|-\d")
 SURVEY_CODES = [7, 8]  # beside 9, for "refused" and "don't know"

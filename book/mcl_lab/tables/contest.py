@@ -30,8 +30,8 @@ from mcl_lab.tables.methods import (
 )
 from mcl_lab.tables.model import Record, TableModel, TableReading, with_names
 from mcl_lab.tables.settings import TableSettings
+from mcl_lab.tables.table import Rows, Table
 from mcl_lab.tables.unlike import Summary
-from mcl_lab.tables.user_table import Rows, Table
 
 WRONG = Measure("share of wrong labels", 3)
 TIE_DIGITS = 12  # errors that agree this far are equal, whatever the machine
@@ -240,7 +240,7 @@ class Contest:
         return choose(self.by_fold, self.overlap, preferred, barred)
 
     def _compare(self) -> dict[tuple[str, str], Comparison]:
-        """The best other method against the best baseline; the chosen against rivals."""
+        """The best method against the best baseline, and the chosen against rivals."""
         others = self.means.drop(BASELINES, errors="ignore")
         # Picking the best of several tries widens the interval.
         tries = {(others.idxmin(), self.baseline): len(others)}

@@ -12,7 +12,7 @@ from mcl.parts.identifiability import trusting_the_labels
 from mcl.views import present_views
 from mcl_lab.tables.fit import Fit
 from mcl_lab.tables.methods import LIKELIHOOD, METHODS, Layout, logistic
-from mcl_lab.tables.user_table import Rows, Table
+from mcl_lab.tables.table import Rows, Table
 
 UPPER_END = 0.975  # of a 95% interval
 MOST_BLOCKS = 20  # of subjects for the jackknife, which fits once without each
@@ -60,7 +60,7 @@ def _against_references(table: Table) -> tuple[Array, Array]:
 
 
 def _weights(model: Any, X: Array, names: Array) -> pd.DataFrame:
-    """Each view's columns, with their spread and their weight per standard deviation."""
+    """Each view's columns, with their standard deviation and weight per that."""
     frames = []
     for v, view in enumerate(model.views_):
         columns = [*view, *model.shared_]
@@ -78,7 +78,7 @@ def _weights(model: Any, X: Array, names: Array) -> pd.DataFrame:
 
 
 def _log_odds(model: Any) -> tuple[Array, Array]:
-    """Each weight without a penalty, and its standard error. NaN where there is none."""
+    """Each weight without a penalty, and its standard error, or NaN for none."""
     try:
         with trusting_the_labels():
             terms = pd.DataFrame(model.summary()).dropna(subset="odds_ratio")

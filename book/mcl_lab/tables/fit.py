@@ -22,7 +22,7 @@ from mcl_lab.tables.methods import (
     Method,
     estimator,
 )
-from mcl_lab.tables.user_table import Rows
+from mcl_lab.tables.table import Rows
 
 
 class Answers(NamedTuple):
@@ -169,7 +169,7 @@ class Fit:
         return (of_learnt @ is_class)[samples.of_row].clip(0, 1)
 
     def _by_row(self, values: Array, samples: Samples, absent: float) -> Array:
-        """Turn a value for each part into a row for each row, and a column each view."""
+        """Lay the parts' values out by row and view, or by row alone with cases."""
         n_parts = 1 if self.design.by_case else len(self.design.views)
         table = np.full((len(samples.of_row), n_parts), absent)
         table[samples.rows, samples.views] = values

@@ -10,7 +10,7 @@ from mcl._base import Array
 from mcl.labels import NO_LABEL
 from mcl.views import present_views
 from mcl_lab.tables.settings import TableSettings
-from mcl_lab.tables.user_table import Table
+from mcl_lab.tables.table import Table
 
 
 class Fold(NamedTuple):

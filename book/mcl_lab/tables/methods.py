@@ -1,6 +1,6 @@
 """The methods that are tried on a reader's table, at settings fixed in advance.
 
-A model that keeps its rows is fitted again on opening, so these settings are part of it.
+A model that keeps its rows is fitted again on opening, so it depends on these settings.
 """
 
 from itertools import pairwise
@@ -193,7 +193,7 @@ def logistic() -> mcl.NewtonLogisticRegression:
 
 
 def on_all_columns(learner: Any) -> Any:
-    """A baseline. It sees which cells were blank, since an absent view can be telling."""
+    """A baseline. It sees which cells were blank, since an absence can be telling."""
     imputer = SimpleImputer(add_indicator=True, keep_empty_features=True)
     return make_pipeline(imputer, learner)
 

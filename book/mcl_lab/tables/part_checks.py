@@ -12,7 +12,7 @@ from mcl.views import present_views
 from mcl_lab.intervals import estimate
 from mcl_lab.tables.fit import Fit
 from mcl_lab.tables.methods import LIKELIHOOD, METHODS, TREES, Layout
-from mcl_lab.tables.user_table import Rows
+from mcl_lab.tables.table import Rows
 
 ENOUGH = 20  # graded parts, for a verdict
 SMALL_BIAS = 0.25  # grades

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl_lab.tables.cells import WITHHELD
-from mcl_lab.tables.user_table import Table
+from mcl_lab.tables.table import Table
 
 ROUND_STEPS = np.array([1, 2, 5])  # times a power of ten
 STEPS_TO_LIMIT = 4  # at least, so that rounding leaves an end well short of its limit

@@ -14,7 +14,8 @@ from mcl_lab.records import saving
 from mcl_lab.tables.contest import Contest
 from mcl_lab.tables.drivers import favoured_classes, odds_ratios
 from mcl_lab.tables.earlier import EVERY_COLUMN, ONE_FILE, as_given
-from mcl_lab.tables.model import apply_model, load_model
+from mcl_lab.tables.later import apply_model
+from mcl_lab.tables.saved import load_model, save_model
 from mcl_lab.tables.settings import (
     FRAME,
     NO_SUBJECT,
@@ -22,14 +23,17 @@ from mcl_lab.tables.settings import (
     TableSettings,
     as_paths,
 )
-from mcl_lab.tables.spreadsheet import Source, listed, tidy
-from mcl_lab.tables.user_table import Table, read_study
+from mcl_lab.tables.spelling import listed, tidy
+from mcl_lab.tables.spreadsheet import Source
+from mcl_lab.tables.table import Table
+from mcl_lab.tables.user_table import read_study
 
 MOST_NAMED = 50  # columns that a message names
 
 
 class Settings(TableSettings):
     def check(self) -> None:
+        """Read the table and set up its contest, which refuses what cannot work."""
         Contest(load(self), self)
 
 
@@ -39,8 +43,8 @@ def _for_these_files(settings: TableSettings, source: Source) -> TableSettings:
     if columns == settings.insist:
         return settings
     changes: dict[str, Any] = {"insist": columns}
-    is_frame = isinstance(source, pd.DataFrame)
-    if not is_frame and set(as_given(as_paths(source))) <= set(settings.insist):
+    files = [] if isinstance(source, pd.DataFrame) else as_paths(source)
+    if files and set(as_given(files)).issubset(settings.insist):
         changes = {"insist": [EVERY_COLUMN], "subject": settings.subject or NO_SUBJECT}
     return settings.model_copy(update=changes)
 
@@ -48,14 +52,11 @@ def _for_these_files(settings: TableSettings, source: Source) -> TableSettings:
 def _ask_for_subject(table: Table) -> None:
     """Stop if any column could say that some rows belong together."""
     grid = table.grid
-    unused = [
-        (name, cells) for name, cells in grid.cells.items() if name in table.unused
-    ]
-    candidates = [
-        name
-        for name, cells in [*unused, *grid.untitled.items()]
-        if name not in table.case and any(map(tidy, cells))
-    ]
+    unused = [cells for name, cells in grid.cells.items() if name in table.unused]
+    candidates = []
+    for cells in [*unused, *grid.untitled.values()]:
+        if cells.name not in table.case and any(map(tidy, cells)):
+            candidates.append(cells.name)
     # Two breasts are two cases, but one patient's.
     if candidates or len(table.case) > 1:
         unit = "case" if table.case else "row"
@@ -90,7 +91,8 @@ class GradedTable(Contest):
         The held-out `error` of each `method`, in each `repeat` and `fold` of so many
         `cases`.
     confusion : DataFrame
-        The held-out cases of the first repeat, with true classes as rows and predicted as columns.
+        The held-out cases of the first repeat. Its rows are the true classes, and its
+        columns the predicted ones.
     method : str
         The method that answered, as `errors` names it.
     notes : list of str
@@ -117,27 +119,27 @@ class GradedTable(Contest):
         Returns
         -------
         DataFrame
-            The answers for each row. `review` marks those not to trust, and `reason` says why.
+            The answers for each row. `review` marks those not to trust, and `reason`
+            says why.
         """
-        return on_one_thread(
-            partial(apply_model, self.model, new, LaterOptions.given(options))
-        )
+        checked = LaterOptions.given(options)
+        return on_one_thread(partial(apply_model, self.model, new, checked))
 
 
 def _save(result: GradedTable, folder: Path) -> None:
     files = result.errors.method.map(lambda name: result.methods[name].file)
     tables = dict(list(result.errors.groupby(files)))
     tables["predictions"] = result.predictions
-    tables["comparisons"] = as_records({"methods": [*result.comparisons.values()]})
+    tables["comparisons"] = as_records({"methods": list(result.comparisons.values())})
     if result.table.ordered:
         tables["odds_ratios"] = result.drivers
     for name, content in tables.items():
         write_csv(content, folder / f"{name}.csv")
-    result.model.save(folder, result.rows)
+    save_model(result.model, result.rows, folder)
 
 
 def grade_table(table: Source, **parameters: Any) -> GradedTable:
-    """Compare the methods on a table, answer for every row, and keep a model for later tables.
+    """Compare the methods on a table, answer for every row, and keep a model.
 
     Parameters
     ----------
@@ -164,6 +166,8 @@ def grade_table(table: Source, **parameters: Any) -> GradedTable:
 def predict(folder: Path, new: Source, options: Mapping[str, Any]) -> pd.DataFrame:
     """Apply the run in `folder` to a later table."""
     checked = LaterOptions.given(options)
-    return on_one_thread(
-        lambda: apply_model(load_model(folder, checked.method), new, checked)
-    )
+
+    def answer() -> pd.DataFrame:
+        return apply_model(load_model(folder, checked.method), new, checked)
+
+    return on_one_thread(answer)

@@ -29,6 +29,7 @@ EXAMPLE: dict[str, Any] = {
     "grades": ["good", "fair", "poor"],
     "subject": "bridge",
 }
+Dependence = Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)]
 
 
 def _method_name(name: str) -> str:
@@ -60,8 +61,9 @@ def as_paths(files: Any) -> list[Path]:
     paths = [Path(name).expanduser() for name in names]
     if len({path.resolve() for path in paths}) < len(paths):
         raise ValueError("A file is listed twice.")
-    if absent := [path for path in paths if not path.is_file()]:
-        raise FileNotFoundError(f"There is no file {absent[0]}.")
+    for path in paths:
+        if not path.is_file():
+            raise FileNotFoundError(f"There is no file {path}.")
     return paths
 
 
@@ -81,20 +83,27 @@ class FileSettings(Settings):
 
 
 class LaterOptions(FileSettings):
+    """The options of `mcl predict`."""
+
     encoding: str = ""  # that of the run
     unseen: Literal["error", "ignore"] = "error"
 
     @classmethod
     def given(cls, options: Mapping[str, Any]) -> Self:
+        """Check the options of `predict`, in which an empty one is left out."""
         known = [name for name in cls.model_fields if name not in Settings.model_fields]
-        if strangers := [name for name in options if name not in known]:
-            raise unknown("option", strangers[0], known)
-        return cls.parse(
-            {name: value for name, value in options.items() if value not in ("", None)}
-        )
+        for name in options:
+            if name not in known:
+                raise unknown("option", name, known)
+        filled = {
+            name: value for name, value in options.items() if value not in ("", None)
+        }
+        return cls.parse(filled)
 
 
 class TableSettings(FileSettings):
+    """The parameters of own_data, whose notebook explains each."""
+
     data: Location | Items[Location] = ""
     label: str = ""
     views: Items[Some[str]] = []
@@ -105,9 +114,7 @@ class TableSettings(FileSettings):
     shared: Items[str] = []
     empty: Literal["error", "lowest"] = "error"
     correlated: bool | Literal["auto"] = "auto"
-    dependence: (
-        Annotated[float, Field(ge=0, le=MOST_DEPENDENCE)] | Literal["auto", "estimate"]
-    ) = "auto"
+    dependence: Dependence | Literal["auto", "estimate"] = "auto"
     id_column: str = ""
     nominal: Items[str] = []
     insist: Items[str] = []
@@ -132,9 +139,8 @@ class TableSettings(FileSettings):
 
     @model_validator(mode="after")
     def _layout_is_given(self) -> Self:
-        if self.data and not (
-            self.label and len(self.views) >= (1 if self.case else 2)
-        ):
+        fewest_views = 1 if self.case else 2
+        if self.data and (not self.label or len(self.views) < fewest_views):
             raise ValueError(
                 "data needs label and two or more views, such as [[a, b], [c, d]]; "
                 "with case, one view is enough, such as [[a, b]]"
@@ -150,29 +156,32 @@ class TableSettings(FileSettings):
             raise ValueError(
                 "case, part_grades, correlated and empty need grades, lowest first"
             )
-        if len(self.part_grades) not in (0, 1 if self.case else len(layout.views)):
+        n_parts = 1 if self.case else len(layout.views)
+        if len(self.part_grades) not in (0, n_parts):
             raise ValueError(
                 "part_grades needs one column with case, or else one for each view"
             )
         return self
 
     def layout(self) -> Self:
-        """These settings, and on the example its own layout where the reader gave none."""
+        """These settings, with the example's layout wherever the reader gave none."""
         if self.data:
             return self
         label = self.label or EXAMPLE["label"]
         roles = [label, *self.subject_columns, *column_names(self.case), *self.shared]
         taken = {name.casefold() for name in roles}
-        views = [
-            [name for name in view if name not in taken] for view in EXAMPLE["views"]
-        ]
-        is_condition = label.casefold() == EXAMPLE["label"]
+        views = []
+        for view in EXAMPLE["views"]:
+            views.append([name for name in view if name not in taken])
+
+        grades = EXAMPLE["grades"] if label.casefold() == EXAMPLE["label"] else []
+        is_subject = label.casefold() == EXAMPLE["subject"]
+        subject = NO_SUBJECT if is_subject else EXAMPLE["subject"]
         example = {
             "label": label,
             "views": self.views or views,
-            "grades": self.grades or (EXAMPLE["grades"] if is_condition else []),
-            "subject": self.subject
-            or (NO_SUBJECT if label.casefold() == "bridge" else EXAMPLE["subject"]),
+            "grades": self.grades or grades,
+            "subject": self.subject or subject,
         }
         return self.model_copy(update=example)
 
@@ -180,7 +189,5 @@ class TableSettings(FileSettings):
         return as_paths(self.data or shipped.EXAMPLE)
 
     def data_files(self) -> list[Path]:
-        return [
-            *([] if self.data == FRAME else self.tables()),
-            *method_files([self.method]),
-        ]
+        tables = [] if self.data == FRAME else self.tables()
+        return tables + method_files([self.method])

@@ -17,8 +17,8 @@ from mcl_lab.parallel import on_one_thread
 from mcl_lab.tables import part_checks
 from mcl_lab.tables.methods import BASELINES, LIKELIHOOD, TREES
 from mcl_lab.tables.run import MOST_NAMED, GradedTable
-from mcl_lab.tables.spreadsheet import listed
-from mcl_lab.tables.user_table import Table
+from mcl_lab.tables.spelling import listed
+from mcl_lab.tables.table import Table
 
 Captioned = tuple[pd.DataFrame, str]
 TOP = 6  # columns shown for each view

@@ -8,10 +8,12 @@ import numpy as np
 from mcl._base import Array
 from mcl.datasets import Source
 from mcl.labels import NO_LABEL
-from mcl_lab.tables.cells import MAX_CLASSES
+from mcl_lab.tables.kinds import MAX_CLASSES
 from mcl_lab.tables.settings import TableSettings
-from mcl_lab.tables.spreadsheet import key, read_grid, title_key
-from mcl_lab.tables.user_table import Table, read_study
+from mcl_lab.tables.spelling import key, title_key
+from mcl_lab.tables.spreadsheet import read_grid
+from mcl_lab.tables.table import Table
+from mcl_lab.tables.user_table import read_study
 
 GRADE, SUBJECT = "grade", "subject"
 ID_TITLE = re.compile(r"\bid\b")

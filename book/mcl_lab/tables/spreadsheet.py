@@ -1,231 +1,56 @@
-"""A reader's text tables, workbooks or DataFrame as one grid of cells under its header."""
+"""A reader's text tables, workbooks or DataFrame as one grid of cells."""
 
 import csv
 import io
-import re
-import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, islice
 from os import PathLike
-from os.path import basename
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from xlrd import XLRDError, inspect_format
 
-from mcl._names import unknown
+from mcl_lab.tables.grid import Grid, limit
 from mcl_lab.tables.settings import FileSettings, as_paths
-from mcl_lab.tables.workbook import UNSAVED, sheet_rows, survey
+from mcl_lab.tables.spelling import key, listed, own_items, tidy, title_key
+from mcl_lab.tables.workbook import sheet_rows, survey
 
-MAX_MEGABYTES, MAX_ROWS, MAX_COLUMNS = 50, 100_000, 2_000
+MAX_MEGABYTES, MAX_UNPACKED_MEGABYTES = 50, 500
+MAX_ROWS, MAX_COLUMNS = 100_000, 2_000
 HEADER_WITHIN = 50  # rows
-PLAIN = re.compile(
-    r"-?[0-9]+(\.[0-9]+)?"
-)  # most cells of a large table, which need no tidying
+SEPARATORS = ",;\t|"
+# How a workbook fails. A lost part is a KeyError, and broken XML a SyntaxError.
+DAMAGE = (CalamineError, XLRDError, zipfile.BadZipFile, KeyError, SyntaxError)
+
 Source: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame
+Row: TypeAlias = list[Any]
 
 
-def tidy(cell: Any) -> str:
-    """A cell's text without stray spaces."""
-    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-    text = text.replace("\u200b", "").replace("\0", "")
-    return " ".join(unicodedata.normalize("NFC", text).split())
+class HeaderFit(NamedTuple):
+    """How well a row serves as the header. The greater fit is the better."""
+
+    n_names: int = 0  # of those that the reader gave
+    n_filled: int = 0
+    earliness: int = 0  # minus the row's position
 
 
-def key(cell: Any) -> str:
-    """What two spellings of one name have in common."""
-    if isinstance(cell, str) and PLAIN.fullmatch(cell):
-        return cell
-    return unicodedata.normalize("NFKC", tidy(cell)).casefold()
+def _best_header(rows: Iterable[Row], names: Sequence[str]) -> HeaderFit:
+    range_ends = chain(*(name.split(":") for name in names))
+    wanted = set(map(title_key, [*names, *range_ends]))
+    fits = []
+    for position, row in enumerate(islice(rows, HEADER_WITHIN)):
+        titles = set(map(title_key, row)) - {""}
+        fits.append(HeaderFit(len(titles & wanted), len(titles), -position))
+    return max(fits, default=HeaderFit())
 
 
-def title_key(name: Any) -> str:
-    return key(name).replace("_", " ")
-
-
-def own_items(name: str, items: Iterable[str]) -> set[str]:
-    """The items of a parameter that hold for a column or a file: "age=0" holds only for age."""
-    own = {
-        key(item) for item in items if title_key(item).startswith(f"{title_key(name)}=")
-    }
-    return {key(item) for item in items} - own | {
-        item[len(key(name)) + 1 :] for item in own
-    }
-
-
-def listed(items: Iterable[Any], most: int = 8) -> str:
-    texts = [repr(item) for item in items]
-    return ", ".join(texts[:most]) + (
-        f" and {len(texts) - most:,} more" if texts[most:] else ""
-    )
-
-
-def limit(name: str, count: float, most: int, unit: str) -> None:
-    if count > most:
-        raise ValueError(f"{name} is over the limit of {most:,} {unit}.")
-
-
-@dataclass
-class Grid:
-    """Cells under their header, and what reading them found.
-
-    Rows are known by a spreadsheet's numbers, or with several files as "2 of a.csv".
-    """
-
-    cells: pd.DataFrame = field(default_factory=pd.DataFrame)
-    places: pd.DataFrame = field(
-        default_factory=pd.DataFrame
-    )  # row and file, by a frame's index
-    separator: str = ""
-    has_parameters: bool = True  # which a message may then name
-    verbatim: Sequence[str] = ()  # columns
-    missing: Sequence[str] = ()  # the reader's own marks
-    lacks: dict[str, Any] = field(
-        default_factory=dict
-    )  # by column, the rows of files without it
-    errors: dict[str, Any] = field(
-        default_factory=dict
-    )  # by column, the rows with such as #N/A
-    # Cells with a category that the model lacks, which are marked if they may stay.
-    unseen: list[pd.Series] = field(default_factory=list)
-    allows_unseen: bool = False
-    # What has no title, by the name that we give it: "column 1", or a frame's "index".
-    untitled: dict[str, pd.Series] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    refused: set[Any] = field(default_factory=set)  # the rows that have a problem
-
-    def refuse(self, cells: pd.Series, problem: str, cure: str = "") -> None:
-        """Record a problem that these cells of one column have, if there are any.
-
-        `cure` says which parameter settles it.
-        """
-        if not len(cells):
-            return
-        first, *others = dict.fromkeys(map(tidy, cells))
-        more = f" These also have {listed(others)}." if others else ""
-        problem = f", column {cells.name!r}: {first!r} {problem}"
-        self.refuse_rows(cells.index, problem, cure, more)
-
-    def refuse_rows(
-        self, rows: Iterable[Any], problem: str, cure: str = "", more: str = ""
-    ) -> None:
-        """Record a problem, worded to follow the first row's number."""
-        numbers = list(rows)
-        if not numbers:
-            return
-        first, *others = numbers
-        if cure and self.has_parameters:
-            problem += f" {cure}"
-        if others:
-            problem += f" Likewise in rows: {listed(others)}."
-        self.problems.append(f"Row {first}{problem}{more}")
-        self.refused.update(numbers)
-
-    def raise_problems(self) -> None:
-        if self.problems:
-            raise ValueError("\n".join(dict.fromkeys(self.problems)))
-
-    def lacking(self, names: list[str], allowed: bool) -> Any:
-        """The rows whose file has none of a view's columns. No file may lack only some."""
-        lacks = [
-            self.lacks.get(title_key(name), np.zeros(len(self.cells), bool))
-            for name in names
-        ]
-        is_absent = np.all(lacks, axis=0) & allowed
-        for name, rows in zip(names, lacks, strict=True):
-            self.refuse_rows(
-                self.cells.index[rows & ~is_absent][:1], f": its file lacks {name!r}."
-            )
-        return is_absent
-
-    def find(self, names: Iterable[str], ranges: bool = True) -> list[pd.Series]:
-        """The columns of these names. "first:last" stands for all from one to the other."""
-        header = self.cells.columns.tolist()
-        keys, columns = [title_key(title) for title in header], []
-        for name in names:
-            if title_key(name) in self.untitled and title_key(name) not in keys:
-                columns.append(self.untitled[title_key(name)])
-                continue
-            is_range, ends = (
-                ranges and name.count(":") == 1 and title_key(name) not in keys,
-                [],
-            )
-            for end in name.split(":") if is_range else [name]:
-                titles, wanted = (
-                    (header, end) if end in header else (keys, title_key(end))
-                )
-                if wanted not in titles:
-                    self.problems.append(
-                        str(unknown("column", end, [*filter(None, header)]))
-                    )
-                elif titles.count(wanted) > 1:
-                    self.problems.append(
-                        f"{titles.count(wanted)} columns are called {end!r}."
-                    )
-                else:
-                    ends.append(titles.index(wanted))
-            if ends:
-                columns += [
-                    self.cells.iloc[:, i] for i in range(min(ends), max(ends) + 1)
-                ]
-        for i, cells in enumerate(columns):
-            if UNSAVED in cells.tolist():
-                cure = "Open the file in a spreadsheet and save it."
-                self.refuse(
-                    cells[cells == UNSAVED],
-                    f"is a formula without a saved value. {cure}",
-                )
-                columns[i] = cells.replace(UNSAVED, "#N/A")
-        return columns
-
-
-def _find_header(
-    rows: Iterable[list[Any]], names: Sequence[str]
-) -> tuple[int, int, int]:
-    """The best row's (count of `names`, count of filled cells, minus its position)."""
-    wanted = {title_key(part) for name in names for part in (name, *name.split(":"))}
-    top = [
-        {title_key(cell) for cell in row} - {""} for row in islice(rows, HEADER_WITHIN)
-    ]
-    return max(
-        ((len(row & wanted), len(row), -i) for i, row in enumerate(top)),
-        default=(0, 0, 0),
-    )
-
-
-def _text_rows(
-    path: Path, names: Sequence[str], encoding: str, grid: Grid
-) -> Iterator[list[str]]:
-    def parse(separator: str, strict: bool = False) -> Iterator[list[str]]:
-        lines.seek(0)
-        return csv.reader(
-            lines, delimiter=separator, skipinitialspace=True, strict=strict
-        )
-
-    number = 0
+def _decoded(path: Path, encoding: str, grid: Grid) -> str:
     try:
-        lines = io.StringIO(path.read_text(encoding=encoding))
-        grid.separator = max(",;\t|", key=lambda mark: _find_header(parse(mark), names))
-        for number, row in enumerate(parse(grid.separator, strict=True), 1):
-            # Two bare quotes, such as ditto marks, make one cell of the whole rows between them.
-            for cell in row:
-                if "\n" in cell and cell.count(grid.separator) == cell.count("\n") * (
-                    len(row) - 1
-                ):
-                    grid.problems.append(
-                        f"A quotation mark in row {number} swallows other rows."
-                    )
-            yield row
-    except csv.Error:
-        raise ValueError(
-            f"Row {number + 1} has a stray or unclosed quotation mark."
-        ) from None
+        return path.read_text(encoding=encoding)
     except (UnicodeError, LookupError) as error:
         cure = "Save the file as CSV UTF-8."
         if grid.has_parameters:
@@ -233,71 +58,151 @@ def _text_rows(
                 "Set encoding, for example to cp1252 or utf-16, or save the file as "
                 "CSV UTF-8, xlsx, xls or ods."
             )
+        problem = f"{path.name} is not {encoding} text ({error})."
+        raise ValueError(f"{problem} {cure}") from None
+
+
+def _swallows_rows(row: Row, separator: str) -> bool:
+    """Whether two bare quotes, such as ditto marks, made one cell of whole rows."""
+    per_row = len(row) - 1
+    return any(
+        cell.count(separator) == cell.count("\n") * per_row
+        for cell in row
+        if "\n" in cell
+    )
+
+
+def _text_rows(text: str, names: Sequence[str], grid: Grid) -> Iterator[Row]:
+    """The rows, under the separator that best brings out the columns' `names`."""
+    lines = io.StringIO(text)
+
+    def parse(separator: str, strict: bool = False) -> Iterator[Row]:
+        lines.seek(0)
+        return csv.reader(
+            lines, delimiter=separator, skipinitialspace=True, strict=strict
+        )
+
+    def fit(separator: str) -> HeaderFit:
+        return _best_header(parse(separator), names)
+
+    number = 0
+    try:
+        grid.separator = max(SEPARATORS, key=fit)
+        for number, row in enumerate(parse(grid.separator, strict=True), 1):
+            if _swallows_rows(row, grid.separator):
+                problem = f"A quotation mark in row {number} swallows other rows."
+                grid.problems.append(problem)
+            yield row
+    except csv.Error:
         raise ValueError(
-            f"{path.name} is not {encoding} text ({error}). {cure}"
+            f"Row {number + 1} has a stray or unclosed quotation mark."
         ) from None
+
+
+def _best_sheet(
+    sheets: list[CalamineSheet], titles: list[str], names: Sequence[str], grid: Grid
+) -> CalamineSheet:
+    """The one of `sheets` that has most of the `names`. `titles` are the workbook's."""
+    counts = {}
+    for sheet in sheets:
+        top = sheet.to_python(nrows=HEADER_WITHIN)
+        counts[sheet.name] = _best_header(top, names).n_names
+    best = [sheet for sheet in sheets if counts[sheet.name] == max(counts.values())]
+    if len(best) != 1:
+        cure = "Set sheet to" if grid.has_parameters else "Keep only"
+        choices = [sheet.name for sheet in best] or titles
+        raise ValueError(f"{cure} one of {choices}.")
+
+    [sheet] = best
+    others = [title for title in titles if title != sheet.name]
+    if others:
+        note = f"Read the sheet {sheet.name!r}, and skipped {listed(others)}."
+        grid.notes.append(note)
+    return sheet
+
+
+def _workbook_rows(
+    path: Path, kind: str, names: Sequence[str], how: FileSettings, grid: Grid
+) -> Iterator[Row]:
+    if kind != "xls":
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(part.file_size for part in archive.infolist())
+        limit(path.name, unpacked / 1e6, MAX_UNPACKED_MEGABYTES, "MB unpacked")
+    with CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())) as book:
+        titles = book.sheet_names
+        allowed = [title for title in titles if key(how.sheet) in ("", key(title))]
+        missed = {title: survey(path, kind, title) for title in allowed}
+        sheets = [book.get_sheet_by_name(title) for title in allowed]
+    sheet = _best_sheet(sheets, titles, names, grid)
+    limit(path.name, sheet.width, MAX_COLUMNS, "columns")
+    return _as_cells(sheet_rows(sheet, missed[sheet.name], grid.notes))
 
 
 def _file_rows(
     path: Path, names: Sequence[str], how: FileSettings, grid: Grid
-) -> Iterable[Any]:
-    """A file's content says what kind it is, since programs call text and xlsx files .xls too."""
+) -> Iterator[Row]:
     limit(path.name, path.stat().st_size / 1e6, MAX_MEGABYTES, "MB")
     try:
-        if not (kind := inspect_format(path)):
-            return _text_rows(path, names, how.encoding or "utf-8-sig", grid)
-        if kind != "xls":
-            with zipfile.ZipFile(path) as archive:
-                unpacked = sum(part.file_size for part in archive.infolist())
-            limit(path.name, unpacked / 1e6, 10 * MAX_MEGABYTES, "MB unpacked")
-        with CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())) as book:
-            titles = book.sheet_names
-            missed = {
-                t: survey(path, kind, t)
-                for t in titles
-                if key(how.sheet) in ("", key(t))
-            }
-            sheets = [book.get_sheet_by_name(title) for title in missed]
-        fits = [
-            _find_header(one.to_python(nrows=HEADER_WITHIN), names)[0] for one in sheets
-        ]
-        best = [one for one, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
-        if len(best) != 1:
-            cure = "Set sheet to" if grid.has_parameters else "Keep only"
-            raise ValueError(f"{cure} one of {[s.name for s in best] or titles}.")
-        if others := [title for title in titles if title != best[0].name]:
-            grid.notes.append(
-                f"Read the sheet {best[0].name!r}, and skipped {listed(others)}."
-            )
-        limit(path.name, best[0].width, MAX_COLUMNS, "columns")
-        return _as_cells(sheet_rows(best[0], missed[best[0].name], grid.notes))
-    except (
-        CalamineError,
-        XLRDError,
-        zipfile.BadZipFile,
-        KeyError,
-        SyntaxError,
-    ) as error:
+        # By its content, since programs call text files and xlsx files .xls too.
+        kind = inspect_format(path)
+        if kind:
+            return _workbook_rows(path, kind, names, how, grid)
+    except DAMAGE as error:
         raise ValueError(
             f"{path.name} is damaged, locked or no workbook: {error}"
         ) from None
+    text = _decoded(path, how.encoding or "utf-8-sig", grid)
+    return _text_rows(text, names, grid)
 
 
-def _frame_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
-    frame = (frame.reset_index() if any(frame.index.names) else frame).astype(object)
-    return _as_cells([list(frame), *frame.mask(frame.isna(), "").to_numpy().tolist()])
+def _frame_rows(frame: pd.DataFrame) -> Iterator[Row]:
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    cells = frame.astype(object).mask(frame.isna(), "")
+    return _as_cells([list(frame), *cells.to_numpy().tolist()])
 
 
-def _as_cells(rows: list[list[Any]]) -> Iterator[list[Any]]:
-    """Numbers stay numbers, so that no decimal mark is in doubt. Dates and truths become text."""
-    return (
-        [cell if type(cell) in (int, float) else str(cell) for cell in row]
-        for row in rows
-    )
+def _as_cells(rows: list[Row]) -> Iterator[Row]:
+    """Numbers stay numbers, so no decimal mark is in doubt. All else becomes text."""
+    for row in rows:
+        yield [cell if type(cell) in (int, float) else str(cell) for cell in row]
+
+
+def _has_row_names(header: Row, below: list[Row]) -> bool:
+    """Whether each row starts with a name of its own that has no title, as R writes."""
+    longer = [row for row in below if len(row) == len(header) + 1]
+    names = {row[0] for row in longer}
+    n_rows = sum(map(bool, below))
+    return len(names) == n_rows and any(row[-1] for row in longer)
+
+
+def _spans_to_skip(file: str, skip: Sequence[str]) -> list[range]:
+    spans = []
+    for item in own_items(file, skip):
+        if "=" not in item:  # or it is for another file
+            ends = [int(end) for end in item.split(":")]
+            spans.append(range(min(ends), max(ends) + 1))
+    return spans
+
+
+def _is_ragged(row: Row, width: int) -> bool:
+    """Whether a line of text has too few cells, or text beyond the header's end."""
+    beyond = "".join(row[width:]).strip()
+    return len(row) < width or bool(beyond)
+
+
+def _without_copies(cells: pd.DataFrame) -> pd.DataFrame:
+    """A column that was written twice, alike, is one."""
+    header = cells.columns.tolist()
+    is_copy = cells.columns.duplicated()
+    for position in np.flatnonzero(is_copy):
+        original = cells.iloc[:, header.index(header[position])]
+        is_copy[position] = cells.iloc[:, position].equals(original)
+    return cells.loc[:, ~is_copy]
 
 
 def _untitled(cells: pd.DataFrame, index: pd.Index | None) -> dict[str, pd.Series]:
-    """The columns without a title, and a frame's unnamed index unless it counts rows."""
+    """The untitled columns, and a frame's unnamed index unless it counts the rows."""
     found = {
         f"column {number}": cells.iloc[:, number - 1]
         for number, title in enumerate(cells.columns, 1)
@@ -310,42 +215,40 @@ def _untitled(cells: pd.DataFrame, index: pd.Index | None) -> dict[str, pd.Serie
     return {name: column.rename(name) for name, column in found.items()}
 
 
-def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -> Grid:
-    """Read the filled rows below the row that best matches `names`."""
-    grid = Grid(has_parameters=how.are_parameters)
-    is_frame = isinstance(source, pd.DataFrame)
-    rows = iter(
-        _frame_rows(source) if is_frame else _file_rows(source, names, how, grid)
-    )
+def _read_cells(
+    rows: Iterator[Row], file: str, names: Sequence[str], how: FileSettings, grid: Grid
+) -> pd.DataFrame:
+    """The filled rows below the row that best matches `names`, by their numbers."""
     top = list(islice(rows, HEADER_WITHIN))
-    matches, _, minus_position = _find_header(top, names)
-    if not matches:
+    fit = _best_header(top, names)
+    if not fit.n_names:
         raise ValueError(f"No row near the top of {file} names {names[0]!r}.")
-    header_row = 1 - minus_position
-    header, below = [tidy(cell) for cell in top[header_row - 1]], top[header_row:]
-    longer = [row for row in below if len(row) == len(header) + 1]
-    row_names = {row[0] for row in longer}
-    if len(row_names) == sum(map(bool, below)) and any(row[-1] for row in longer):
+    header_number = 1 - fit.earliness
+    header_row = top[header_number - 1]
+    below = top[header_number:]
+
+    header = list(map(tidy, header_row))
+    if _has_row_names(header, below):
         header.insert(0, "")
         grid.notes.append("The first cell of each row is its name, as R writes tables.")
-    width = max(i for i, name in enumerate(header) if name) + 1
+    while not header[-1]:
+        header.pop()
+    width = len(header)
     limit(file, width, MAX_COLUMNS, "columns")
 
-    spans = [
-        [*map(int, item.split(":"))]
-        for item in own_items(file, how.skip)
-        if "=" not in item
-    ]
-    body, skipped, ragged = {}, list(range(1, header_row)), []
-    for number, row in enumerate(chain(below, rows), header_row + 1):
-        unwanted = spans and any(min(span) <= number <= max(span) for span in spans)
-        if unwanted or not "".join(map(str, row)).strip() or row == top[header_row - 1]:
+    spans = _spans_to_skip(file, how.skip)
+    body, ragged = {}, []
+    skipped = list(range(1, header_number))
+    for number, row in enumerate(chain(below, rows), header_number + 1):
+        is_empty = not "".join(map(str, row)).strip()
+        if is_empty or row == header_row or any(number in span for span in spans):
             skipped.append(number)
-        elif grid.separator and (len(row) < width or "".join(row[width:]).strip()):
+        elif grid.separator and _is_ragged(row, width):
             ragged.append(number)
         else:
             body[number] = row[:width] + [""] * (width - len(row))
             limit(file, len(body), MAX_ROWS, "rows")
+
     grid.refuse_rows(
         ragged,
         f" does not have the header's {width} cells. "
@@ -356,45 +259,64 @@ def _read_one(source: Any, file: str, names: Sequence[str], how: FileSettings) -
         grid.raise_problems()
         raise ValueError(f"{file} has no rows below its header.")
     if skipped:
-        grid.notes.append(
-            f"Skipped rows, as titles, empty, repeats or in skip: {listed(skipped)}."
-        )
-    cells = pd.DataFrame(body.values(), list(body), header[:width], dtype=object)
-    is_copy = cells.columns.duplicated()
-    for i in np.flatnonzero(is_copy):  # a column that was written twice, alike, is one
-        is_copy[i] = cells.iloc[:, i].equals(cells.iloc[:, header.index(header[i])])
-    grid.cells = cells.loc[:, ~is_copy]
-    index = source.index[[number - 2 for number in body]] if is_frame else None
-    grid.places = pd.DataFrame({"row": list(body), "file": file}, index)
+        note = f"Skipped rows, as titles, empty, repeats or in skip: {listed(skipped)}."
+        grid.notes.append(note)
+    return pd.DataFrame(body.values(), list(body), header, dtype=object)
+
+
+def _read_one(
+    source: Path | pd.DataFrame, file: str, names: Sequence[str], how: FileSettings
+) -> Grid:
+    grid = Grid(has_parameters=how.are_parameters)
+    if isinstance(source, pd.DataFrame):
+        cells = _read_cells(_frame_rows(source), file, names, how, grid)
+        index = source.index[cells.index - 2]  # the first row of data has the number 2
+    else:
+        rows = _file_rows(source, names, how, grid)
+        cells = _read_cells(rows, file, names, how, grid)
+        index = None
+    grid.cells = _without_copies(cells)
+    grid.places = pd.DataFrame({"row": cells.index.tolist(), "file": file}, index)
     grid.untitled = _untitled(cells, index)
     return grid
 
 
-def read_grid(source: Source, names: Sequence[str], how: FileSettings) -> Grid:
-    """Read a table. The columns of several files are matched by name, and blank where absent."""
-    if isinstance(source, pd.DataFrame):
-        return _read_one(source, "the DataFrame", names, how)
-    paths = as_paths(source)
-    title = str if len({path.name for path in paths}) < len(paths) else basename
-    grids = [_read_one(path, title(path), names, how) for path in paths]
-    if len(grids) == 1:
-        return grids[0]
+def _joined(grids: list[Grid]) -> Grid:
+    """One grid below the other. A column has the title that its first file gives it."""
     joined = Grid(places=pd.concat([grid.places for grid in grids], ignore_index=True))
     limit("The files' sum", len(joined.places), MAX_ROWS, "rows")
-    joined.separator = "," if all(grid.separator == "," for grid in grids) else ""
+    if all(grid.separator == "," for grid in grids):
+        joined.separator = ","
+
     titles = {title_key(name): name for grid in reversed(grids) for name in grid.cells}
-    frames = []
+    frames, untitled = [], []
     for grid in grids:
         file = grid.places.file[0]
         cells = grid.cells.rename(columns=lambda name: titles[title_key(name)])
-        frames.append(
-            cells.loc[:, ~cells.columns.duplicated(False)].add_suffix(f" of {file}", 0)
-        )
+        cells = cells.loc[:, ~cells.columns.duplicated(keep=False)]
+        frames.append(cells.add_suffix(f" of {file}", axis=0))
+        untitled.append(pd.DataFrame(grid.untitled, grid.cells.index))
         joined.notes += [f"{file}: {note}" for note in grid.notes]
         joined.problems += [f"{file}: {problem}" for problem in grid.problems]
+
     cells = pd.concat(frames)
     joined.lacks = {title_key(name): cells[name].isna().to_numpy() for name in cells}
     joined.cells = cells.mask(cells.isna(), "")
-    untitled = [pd.DataFrame(grid.untitled, grid.cells.index) for grid in grids]
-    joined.untitled = dict(pd.concat(untitled).fillna("").set_axis(cells.index).items())
+    without_title = pd.concat(untitled).fillna("").set_axis(cells.index)
+    joined.untitled = dict(without_title.items())
     return joined
+
+
+def read_grid(source: Source, names: Sequence[str], how: FileSettings) -> Grid:
+    """Read a table. Several files' columns are matched by name, and blank if absent."""
+    if isinstance(source, pd.DataFrame):
+        return _read_one(source, "the DataFrame", names, how)
+    paths = as_paths(source)
+    files = [path.name for path in paths]
+    if len(set(files)) < len(files):
+        files = list(map(str, paths))
+    grids = [
+        _read_one(path, file, names, how)
+        for path, file in zip(paths, files, strict=True)
+    ]
+    return grids[0] if len(grids) == 1 else _joined(grids)

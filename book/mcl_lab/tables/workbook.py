@@ -1,10 +1,14 @@
-"""The sheets of a workbook as rows of cells. python-calamine reads the values."""
+"""A workbook's sheet as rows of cells.
+
+python-calamine reads the values. It misses errors such as #N/A, formulas without a
+saved value, and an ods file's merged cells, so we look for those in the file ourselves.
+"""
 
 import io
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree as xml
 
 import xlrd
@@ -12,103 +16,114 @@ from python_calamine import CalamineSheet
 
 UNSAVED = "=…"  # stands in for a formula that has no saved value
 ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-CALC_TYPE = (
-    "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
-)
-# A filled cell's row and column, from 0, and what calamine misses: a text, or a merge's far corner.
-Cell = tuple[int, int, str | tuple[int, int] | None]
+CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+# calamine takes memory for every blank cell up to the last filled one.
+MAX_BLANKS, BLANKS_PER_FILLED = 5_000_000, 20
+
+
+class Cell(NamedTuple):
+    """A filled cell, and what calamine misses: a text, or a merge's far corner."""
+
+    row: int  # from 0, as is the column
+    column: int
+    missed: str | tuple[int, int] | None = None
+
+
+def _xlsx_sheet_file(archive: zipfile.ZipFile, book: xml.Element, name: str) -> str:
+    """Where in the archive the sheet of this name lies."""
+    sheets = {sheet.get("name"): sheet for sheet in book.iterfind(".//{*}sheet")}
+    references = sheets[name].attrib.values()
+    links = xml.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    link = next(link for link in links if link.get("Id") in references)
+    return Path("/xl", link.attrib["Target"]).as_posix().lstrip("/")
 
 
 def _xlsx_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
-    from openpyxl.utils import (
-        coordinate_to_tuple,  # slow to import, and few runs need it
-    )
+    # openpyxl is slow to import, and few runs need it.
+    from openpyxl.utils import coordinate_to_tuple
 
     book = xml.fromstring(archive.read("xl/workbook.xml"))
-    entry = next(
-        sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == name
-    )
-    links = xml.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(
-        one.attrib["Target"] for one in links if one.get("Id") in entry.attrib.values()
-    )
-    # A program that cannot calculate saves 0 for a formula, and asks for a full calculation.
-    no_value = (
-        ("", "0") if book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None else ("",)
-    )
-    top = 0
-    for _, row in xml.iterparse(
-        archive.open(Path("/xl", target).as_posix().lstrip("/"))
-    ):
-        if row.tag.endswith("}row"):
-            top, left, space = (
-                int(row.get("r", top + 1)),
-                0,
-                row.tag.removesuffix("row"),
-            )
-            for cell in row:
-                top, left = (
-                    coordinate_to_tuple(at)
-                    if (at := cell.get("r"))
-                    else (top, left + 1)
-                )
-                kind, value = cell.get("t"), cell.findtext(f"{space}v", "")
-                if (
-                    kind != "str"
-                    and value in no_value
-                    and cell.find(f"{space}f") is not None
-                ):
-                    yield top - 1, left - 1, UNSAVED
-                elif len(cell):
-                    yield top - 1, left - 1, value if kind == "e" else None
-            row.clear()
+    no_values = [""]
+    # A program that cannot calculate saves 0, and asks for a full calculation.
+    if book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None:
+        no_values.append("0")
+
+    top = 0  # rows and columns count from 1 here, and their addresses are optional
+    for _, row in xml.iterparse(archive.open(_xlsx_sheet_file(archive, book, name))):
+        if not row.tag.endswith("}row"):
+            continue
+        namespace = row.tag.removesuffix("row")
+        top = int(row.get("r", top + 1))
+        left = 0
+        for cell in row:
+            left += 1
+            if address := cell.get("r"):
+                top, left = coordinate_to_tuple(address)
+            kind = cell.get("t")
+            value = cell.findtext(f"{namespace}v", "")
+            lacks_value = kind != "str" and value in no_values
+            if lacks_value and cell.find(f"{namespace}f") is not None:
+                yield Cell(top - 1, left - 1, UNSAVED)
+            elif len(cell):
+                yield Cell(top - 1, left - 1, value if kind == "e" else None)
+        row.clear()
 
 
 def _ods_cells(archive: zipfile.ZipFile, name: str) -> Iterator[Cell]:
     def count(element: xml.Element, what: str) -> int:
         return int(element.get(f"{ODS}number-{what}", 1))
 
-    tables = xml.fromstring(archive.read("content.xml")).iter(f"{ODS}table")
+    sheets = xml.fromstring(archive.read("content.xml")).iter(f"{ODS}table")
+    sheet = next(sheet for sheet in sheets if sheet.get(f"{ODS}name") == name)
     top = 0
-    for row in next(t for t in tables if t.get(f"{ODS}name") == name).iter(
-        f"{ODS}table-row"
-    ):
+    for row in sheet.iter(f"{ODS}table-row"):
         left = 0
         for cell in row:
-            height, width = count(cell, "rows-spanned"), count(cell, "columns-spanned")
+            height = count(cell, "rows-spanned")
+            width = count(cell, "columns-spanned")
             if height * width > 1:
-                yield top, left, (top + height - 1, left + width - 1)
+                yield Cell(top, left, (top + height - 1, left + width - 1))
             if len(cell):
-                is_error = cell.get(CALC_TYPE) == "error"
-                yield top, left, "".join(cell.itertext()).strip() if is_error else None
+                is_error = cell.get(f"{CALC}value-type") == "error"
+                error = "".join(cell.itertext()).strip() if is_error else None
+                yield Cell(top, left, error)
             left += count(cell, "columns-repeated")
         top += count(row, "rows-repeated")
 
 
 def _xls_errors(path: Path, name: str) -> Iterator[Cell]:
-    with xlrd.open_workbook(
-        path, io.StringIO(), on_demand=True, ragged_rows=True
-    ) as book:
+    log = io.StringIO()  # or xlrd prints its remarks
+    with xlrd.open_workbook(path, log, on_demand=True, ragged_rows=True) as book:
         for top, row in enumerate(book.sheet_by_name(name).get_rows()):
             for left, cell in enumerate(row):
                 if cell.ctype == xlrd.XL_CELL_ERROR:
-                    yield top, left, xlrd.error_text_from_code[cell.value]
+                    yield Cell(top, left, xlrd.error_text_from_code[cell.value])
 
 
 def survey(path: Path, kind: str, sheet: str) -> list[Cell]:
-    """What calamine will miss. Call this first: calamine takes memory for every blank cell too."""
+    """What calamine will miss. Call it first: it refuses a sheet too big to load."""
     if kind == "xls":
         return list(_xls_errors(path, sheet))
+    filled_cells = _ods_cells if kind == "ods" else _xlsx_cells
     with zipfile.ZipFile(path) as archive:
-        cells = list((_ods_cells if kind == "ods" else _xlsx_cells)(archive, sheet))
-    height = max((row + 1 for row, _, _ in cells), default=0)
-    width = max((column + 1 for _, column, _ in cells), default=0)
-    if height * width > 5e6 + 20 * len(cells):
+        cells = list(filled_cells(archive, sheet))
+    height = max((cell.row + 1 for cell in cells), default=0)
+    width = max((cell.column + 1 for cell in cells), default=0)
+    if height * width > MAX_BLANKS + BLANKS_PER_FILLED * len(cells):
         raise ValueError(
-            f"The sheet {sheet!r} is nearly blank, yet reaches row {height:,} and column {width:,}."
-            " Delete the stray cell there, which may hold only a space."
+            f"The sheet {sheet!r} is nearly blank, yet reaches row {height:,} and "
+            f"column {width:,}. Delete the stray cell there, which may hold only a "
+            "space."
         )
-    return [cell for cell in cells if cell[2]]
+    return [cell for cell in cells if cell.missed]
+
+
+def _put(rows: list[list[Any]], row: int, column: int, text: str) -> None:
+    """Set a cell, which may lie beyond those that calamine has read."""
+    while len(rows) <= row:
+        rows.append([])
+    rows[row] += [""] * (column + 1 - len(rows[row]))
+    rows[row][column] = text
 
 
 def sheet_rows(
@@ -120,17 +135,15 @@ def sheet_rows(
     for row, column, content in missed:
         if isinstance(content, tuple):
             merged.append(((row, column), content))
-        else:
-            rows += [[] for _ in range(row + 1 - len(rows))]
-            rows[row] += [""] * (column + 1 - len(rows[row]))
-            rows[row][column] = content
+        elif content:
+            _put(rows, row, column, content)
+
     for (top, left), (bottom, right) in merged:
+        columns = slice(left, right + 1)
         for cells in rows[top : bottom + 1]:
-            cells[left : right + 1] = rows[top][left : left + 1] * len(
-                cells[left : right + 1]
-            )
+            corner = rows[top][left : left + 1]  # empty beyond the last filled column
+            cells[columns] = corner * len(cells[columns])
     if merged:
-        notes.append(
-            f"Merged cells fill their ranges, of which there are {len(merged)}."
-        )
+        note = f"Merged cells fill their ranges, of which there are {len(merged)}."
+        notes.append(note)
     return rows
