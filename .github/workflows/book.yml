@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  # The data come from other people's mirrors, so each Monday's run fetches them afresh.
+  schedule:
+    - cron: "17 4 * * 1"
 
 permissions:
   contents: read
@@ -23,6 +26,7 @@ jobs:
             3.13
             3.11
       - uses: actions/cache@v6
+        if: github.event_name != 'schedule'
         with:
           path: |
             ~/.cache/mcl
