@@ -203,7 +203,8 @@ study.show("sharing", "", show.sharing(result))
 
 # %% tags=["book-only"]
 import mcl
-from mcl.datasets import read_table, shipped
+from mcl.datasets import shipped
+from mcl_lab import read_table
 
 columns = [["crack width:surface"], ["scour", "tilt"]]
 table = read_table(

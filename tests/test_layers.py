@@ -15,6 +15,11 @@ LAYERS = [
     "mcl_lab",
     "mcl_lab.tables",
     "mcl_lab.images",
+    "mcl_lab.tools",
+    "mcl_lab.parameters",
+    "mcl_lab.history",
+    "mcl_lab.stored_run",
+    "mcl_lab.study",
     "mcl_lab.studies",
     "mcl_lab.runner",
     "mcl_lab.cli",
@@ -58,6 +63,16 @@ def test_imports_run_one_way_with_no_circle():
     assert len(list(TopologicalSorter(GRAPH).static_order())) >= len(
         GRAPH
     )  # a circle raises
+
+
+def test_no_import_hides_in_a_string():
+    """Only the two lazy packages import by a name, and then only their own modules."""
+    for module, path in MODULES.items():
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            function = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+            if function.endswith(("import_module", "__import__", "resolve_name")):
+                name = ast.unparse(node.args[0]).lstrip("f'")
+                assert module in LAZY and name.startswith(f"{module}."), (module, name)
 
 
 def test_the_estimators_need_only_numpy_scipy_and_scikit_learn():

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mcl_lab.images.feature_table import image_features as image_features
     from mcl_lab.images.run import name_images as name_images
     from mcl_lab.runner.finished import load_run as load_run
     from mcl_lab.studies.curve_plots import plot_curves as plot_curves
@@ -19,10 +20,13 @@ if TYPE_CHECKING:
     from mcl_lab.studies.tuning import tune as tune
     from mcl_lab.study import start as start
     from mcl_lab.tables.run import grade_table as grade_table
+    from mcl_lab.tables.user_table import read_table as read_table
 
 # Names are imported on first use, so that the command starts without scikit-learn.
 _MODULES = {
     "grade_table": "tables.run",
+    "image_features": "images.feature_table",
+    "read_table": "tables.user_table",
     "load_run": "runner.finished",
     "name_images": "images.run",
     "start": "study",

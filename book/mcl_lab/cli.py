@@ -109,8 +109,8 @@ def _init(arguments: argparse.Namespace) -> None:
 
 
 def _features(arguments: argparse.Namespace) -> None:
-    from mcl.datasets import image_features
     from mcl_lab.csv_output import write_output
+    from mcl_lab.images.feature_table import image_features
 
     given = {key: getattr(arguments, key) for key in ("crop", "white", "features")}
     options = {key: value for key, value in given.items() if value is not None}

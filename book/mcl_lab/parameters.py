@@ -28,8 +28,8 @@ from mcl_lab.settings import (
     as_list,
     in_one_line,
     paths_as_text,
-    settings_class,
 )
+from mcl_lab.tools import settings_class
 
 STUDIES = {
     *("table1", "table1_claims", "pollen", "pollen_claims", "choices"),

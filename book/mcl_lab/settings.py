@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, get_args
 
@@ -20,8 +19,6 @@ from pydantic import (
 
 from mcl._names import unknown
 
-# The pages that are also Python calls, whose module holds their settings.
-OWN_FILES = {"own_data": "mcl_lab.tables.run", "own_images": "mcl_lab.images.run"}
 WHERE_IT_RUNS = {"n_jobs", "scheduler", "output_dir"}  # these change no result
 
 
@@ -121,12 +118,8 @@ class Settings(BaseModel):
             raise in_one_line(errors) from None
 
     def data_files(self) -> list[Path]:
-        """The reader's files that a page of OWN_FILES will read."""
+        """The reader's files that a tool will read."""
         return []
 
     def check(self) -> None:
         """Refuse what a look at those files shows cannot work, before any long work."""
-
-
-def settings_class(page: str) -> type[Settings]:
-    return import_module(OWN_FILES[page]).Settings if page in OWN_FILES else Settings

@@ -1,7 +1,4 @@
-"""The book's data, and readers for your own. Needs the `notebooks` extra."""
-
-from importlib import import_module
-from typing import Any
+"""The book's data, with the papers' sampling and splits. Needs the `notebooks` extra."""
 
 from mcl.datasets.downloads import MissingDataError
 from mcl.datasets.pairing import (
@@ -24,7 +21,6 @@ __all__ = [
     "Source",
     "construct_views",
     "draw_samples",
-    "image_features",
     "load_bcct",
     "load_digit_views",
     "load_esl",
@@ -34,22 +30,9 @@ __all__ = [
     "load_pollen",
     "make_folds",
     "pair_sources",
-    "read_table",
     "split_classes",
     "split_subjects",
     "stretch_grades",
     "texture_views",
     "use_rows_once",
 ]
-_READERS = {"read_table": "tables.user_table", "image_features": "images.feature_table"}
-
-
-def __getattr__(name: str) -> Any:
-    """The two readers of a user's files are the lab's, and are loaded when asked for."""
-    if name not in _READERS:
-        raise AttributeError(f"module 'mcl.datasets' has no attribute {name!r}")
-    return getattr(import_module(f"mcl_lab.{_READERS[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

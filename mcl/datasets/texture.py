@@ -29,7 +29,7 @@ def texture_views(
     Parameters
     ----------
     table : DataFrame
-        From :func:`load_pollen` or :func:`image_features`.
+        From :func:`load_pollen` or `mcl_lab.image_features`.
     taxa : list of str
         They are numbered in the order in which the table has them.
     name : str, default="pollen"

@@ -17,7 +17,7 @@ MANY = 20_000
 # Each call has a process of its own, whose clock starts after the imports.
 TIMED = """
 import json, os, re, sys, time, warnings
-from mcl.datasets import image_features
+from mcl_lab import image_features
 warnings.simplefilter("ignore")
 wall, cpu = time.perf_counter(), sum(os.times()[:4])
 image_features(sys.argv[1], crop=float(sys.argv[2]))

@@ -9,7 +9,7 @@ import pytest
 from mcl_lab import sources
 from mcl_lab.runner import execute, stored
 from mcl_lab.runner.parameters import plan
-from mcl_lab.settings import OWN_FILES, settings_class
+from mcl_lab.tools import TOOLS, settings_class
 
 ROOT = sources.root()
 NOTEBOOKS = sources.notebooks()
@@ -26,7 +26,7 @@ def test_a_notebook_is_in_the_contents_and_its_findings_are_for_its_code(name):
         assert not sources.is_edited(notebook), cure
 
 
-@pytest.mark.parametrize("name", OWN_FILES)
+@pytest.mark.parametrize("name", TOOLS)
 def test_a_tools_page_shows_the_defaults_of_its_python_call(name):
     defaults = settings_class(name)().model_dump(exclude={"output_dir"})
     assert plan(name, {}).values == defaults

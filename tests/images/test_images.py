@@ -11,8 +11,9 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms
 
-from mcl.datasets import image_features, load_pollen
+from mcl.datasets import load_pollen
 from mcl.datasets.shipped import load_polen23e
+from mcl_lab import image_features
 from mcl_lab.cli import main
 from mcl_lab.images import describe as images
 from mcl_lab.images import feature_cache, image_file, image_folder, pictures

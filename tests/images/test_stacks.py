@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image
 
 import mcl_lab
-from mcl.datasets import image_features
+from mcl_lab import image_features
 from mcl_lab.images import image_file, image_limits, sheets, show
 from mcl_lab.images.image_file import ImageReading
 from tests.image_folders import empty_cache  # noqa: F401

@@ -2,18 +2,16 @@
 
 import itertools
 import shutil
-import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
-import mcl.datasets
 import mcl_lab
 from mcl_lab import folders, records
 from mcl_lab.cli import main
 from mcl_lab.csv_output import write_csv
+from mcl_lab.images import feature_table
 from mcl_lab.parameters import typed_like
 from mcl_lab.runner.parameters import from_file
 from mcl_lab.runner.runs import as_command
@@ -153,7 +151,7 @@ def test_the_command_that_repeats_a_run_is_quoted_for_its_system():
 def test_features_refuses_its_output_before_the_work(
     output, tmp_path, monkeypatch, capsys
 ):
-    monkeypatch.setattr(mcl.datasets, "image_features", pytest.fail)
+    monkeypatch.setattr(feature_table, "image_features", pytest.fail)
     fill(tmp_path, {"file": b""})
     assert main(["features", str(tmp_path), "-o", str(tmp_path / output)]) == 1
     assert "folder" in capsys.readouterr().err
@@ -170,9 +168,7 @@ def predict(tmp_path, monkeypatch):
         fill(tmp_path, {"run/provenance.yml": record.encode()})
         return main(["predict", "run", "new.csv", "-o", output, *flags])
 
-    monkeypatch.setitem(
-        sys.modules, "mcl_lab.tables.run", SimpleNamespace(predict=answer)
-    )
+    monkeypatch.setattr("mcl_lab.tables.run.predict", answer)
     monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
     monkeypatch.chdir(
         fill(tmp_path, {"new.csv": b"new", "run/predictions.csv": b"kept"})

@@ -9,9 +9,9 @@ import pytest
 import xlwt
 
 import mcl_lab
-from mcl.datasets import read_table
 from mcl.datasets.downloads import fetch
 from mcl.datasets.sources import FINDINGS
+from mcl_lab import read_table
 from mcl_lab.cli import main
 from mcl_lab.tables import show
 from mcl_lab.tables.run import GradedTable, Settings, load

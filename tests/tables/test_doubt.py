@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from mcl.datasets import read_table
+from mcl_lab import read_table
 from mcl_lab.tables import cells, kinds
 from mcl_lab.tables.encoding import Encoding
 

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 import xlwt
 
-from mcl.datasets import read_table
+from mcl_lab import read_table
 
 LAYOUT = "y", [["a"], ["b"]]
 

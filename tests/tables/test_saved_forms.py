@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcl.datasets import read_table
+from mcl_lab import read_table
 from mcl_lab.tables.settings import TableSettings
 from mcl_lab.tables.user_table import read_study
 

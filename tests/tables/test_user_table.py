@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcl.datasets import read_table
+from mcl_lab import read_table
 from mcl_lab.tables import spreadsheet
 
 CLEAN = """id,width,kind,depth,grade

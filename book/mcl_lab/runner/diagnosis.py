@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from mcl_lab import draft, sources
 from mcl_lab.failures import Place
-from mcl_lab.settings import OWN_FILES
+from mcl_lab.tools import TOOLS
 
 LAST_WORDS = 6  # lines of a dead kernel's log
 
@@ -44,7 +44,7 @@ def _is_bad_input(source: Path, failure: dict[str, Any]) -> bool:
     if not failure.get("is_refusal"):
         return False
     notebook = sources.read_source(source)
-    if sources.page_of(notebook) in OWN_FILES:
+    if sources.page_of(notebook) in TOOLS:
         return failure["in_lab"]
     return not sources.has_other_code(notebook)
 

@@ -1,6 +1,5 @@
 """A finished run's folder. Its files are only ever read as data."""
 
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from mcl_lab.records import RECORD, read_record
-from mcl_lab.settings import OWN_FILES
+from mcl_lab.tools import TOOLS, tool
 
 
 class FinishedRun:
@@ -32,12 +31,11 @@ class FinishedRun:
         DataFrame
             A row of answers for each row or image.
         """
-        if (
-            isinstance(new, str | PathLike)
-            and not (new := Path(new).expanduser()).exists()
-        ):
-            raise FileNotFoundError(f"There is no file or folder {new}.")
-        return import_module(OWN_FILES[self._page]).predict(self._folder, new, options)
+        if isinstance(new, str | PathLike):
+            new = Path(new).expanduser()
+            if not new.exists():
+                raise FileNotFoundError(f"There is no file or folder {new}.")
+        return tool(self._page).predict(self._folder, new, options)
 
 
 def load_run(folder: str | PathLike[str]) -> FinishedRun:
@@ -46,30 +44,26 @@ def load_run(folder: str | PathLike[str]) -> FinishedRun:
     Parameters
     ----------
     folder : path
-        Written by `mcl run`, or the `output_dir` of :func:`grade_table` or :func:`name_images`.
+        Written by `mcl run`, or the `output_dir` of :func:`grade_table` or
+        :func:`name_images`.
 
     Returns
     -------
     FinishedRun
     """
     folder = Path(folder).expanduser()
-    if record := read_record(folder):
+    record, model = read_record(folder), folder / "model.json"
+    if record:
         page = record.get("protocol") or record.get("notebook", "")
-    elif (
-        folder / "model.json"
-    ).is_file():  # a model is often handed on without its run
-        page = (
-            "own_images"
-            if b'"namer":{' in (folder / "model.json").read_bytes()
-            else "own_data"
-        )
+    elif model.is_file():  # a model is often handed on without its run
+        page = "own_images" if b'"namer":{' in model.read_bytes() else "own_data"
     else:
-        raise FileNotFoundError(
-            f"{folder} is no finished run: it has no {RECORD} or model.json."
-        )
-    if page not in list(OWN_FILES):
+        lack = f"it has no {RECORD} or model.json"
+        raise FileNotFoundError(f"{folder} is no finished run: {lack}.")
+    if page not in TOOLS:
         raise ValueError(
-            f"{folder} holds a run of {record.get('notebook')}, which keeps no model. Make one "
-            "with `mcl run own_data` for a table, or `mcl run own_images` for images."
+            f"{folder} holds a run of {record.get('notebook')}, which keeps no model. "
+            "Make one with `mcl run own_data` for a table, "
+            "or `mcl run own_images` for images."
         )
     return FinishedRun(folder, page)
