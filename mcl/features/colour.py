@@ -12,11 +12,8 @@ OPPONENTS = {
     "red": (1, -1, 0),
     "yellow": (0.5, 0.5, -1),
 }
-ZONES = {
-    "centre": 0.5,
-    "rim": 0.9,
-    "surround": np.inf,
-}  # how far each reaches towards the edge
+# How far each zone reaches from the middle, if the frame's edge is at 1.
+ZONES = {"centre": 0.5, "rim": 0.9, "surround": np.inf}
 SAMPLES = 64  # a side
 COLOUR_NAMES = [
     f"{axis}_{moment}_{zone}"
@@ -37,25 +34,28 @@ def colour_moments(image: Any, *, white: float | None = None) -> Array:
     Returns
     -------
     ndarray of shape (18,)
-        For the centre, the ring around it and the rest of the frame: the means of lightness, red
-        less green and yellow less blue, in 8-bit levels; then log(1 + standard deviation) of each.
+        For the centre, the ring around it and the rest of the frame: the means of
+        lightness, red less green and yellow less blue, in 8-bit levels; then
+        log(1 + standard deviation) of each.
 
     Examples
     --------
-    >>> mcl.features.colour_moments(np.full((8, 8, 3), [200, 100, 0]))[:3].round().tolist()
+    >>> orange = np.full((8, 8, 3), [200, 100, 0])
+    >>> mcl.features.colour_moments(orange)[:3].round().tolist()
     [100.0, 100.0, 150.0]
     """
     pixels, white = to_channels(image, white)
     grid = (np.arange(SAMPLES) + 0.5) / SAMPLES
-    rows, columns = ((grid * side).astype(int) for side in pixels.shape[:2])
-    rgb = np.broadcast_to(
-        pixels[rows][:, columns] * (255 / white), (SAMPLES, SAMPLES, 3)
-    )
+    rows = (grid * pixels.shape[0]).astype(int)
+    columns = (grid * pixels.shape[1]).astype(int)
+    samples = pixels[np.ix_(rows, columns)] * (255 / white)
+    rgb = np.broadcast_to(samples, (SAMPLES, SAMPLES, 3))  # grey is three equal colours
     colours = rgb @ np.transpose(list(OPPONENTS.values()))
-    zones = np.digitize(
-        2 * np.hypot(grid[:, None] - 0.5, grid - 0.5), list(ZONES.values())
-    )
-    parts = [colours[zones == zone] for zone in range(len(ZONES))]
-    return np.ravel(
-        [[part.mean(axis=0), np.log1p(part.std(axis=0))] for part in parts]
-    ).round(6)
+
+    from_middle = 2 * np.hypot(grid[:, None] - 0.5, grid - 0.5)
+    zones = np.digitize(from_middle, list(ZONES.values()))
+    moments = []
+    for zone in range(len(ZONES)):
+        inside = colours[zones == zone]
+        moments += [inside.mean(axis=0), np.log1p(inside.std(axis=0))]
+    return np.ravel(moments).round(6)

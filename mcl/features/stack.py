@@ -1,4 +1,4 @@
-"""A focus stack as one picture, which has whatever stood out from the ground on any page."""
+"""A focus stack as one picture, with whatever stood out from the ground on any page."""
 
 from collections.abc import Iterator
 
@@ -7,22 +7,35 @@ from scipy.ndimage import uniform_filter
 
 from mcl._base import Array
 
+# A ground is dark in the lowest third of the stack's own range, so that a dim lamp
+# does not make a bright field dark.
+DARK_SHARE = 1 / 3
+
+
+def _smooth_grey(pixels: Array) -> Array:
+    return uniform_filter(pixels.mean(axis=2, dtype="f4"), 3)
+
+
+def _border(grey: Array) -> Array:
+    return np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+
 
 def flatten(pages: Iterator[Array]) -> tuple[Array, bool]:
-    """Each pixel's darkest value, or on a dark ground its brightest; and whether it is dark."""
+    """Return one picture, and whether its ground is dark.
+
+    Each pixel takes its darkest value on any page, or on a dark ground its brightest.
+    """
     darkest = brightest = next(pages)
     for page in pages:
-        if darkest.min() == brightest.max():  # a page of one value is padding
+        # A page of one value is padding, whether it comes first or later.
+        if darkest.min() == brightest.max():
             darkest = brightest = page
         elif page.min() < page.max():
-            darkest, brightest = np.minimum(darkest, page), np.maximum(brightest, page)
-    low, high = (
-        uniform_filter(each.mean(axis=2, dtype="f4"), 3)
-        for each in (darkest, brightest)
-    )
-    edges = [np.r_[each[0], each[-1], each[:, 0], each[:, -1]] for each in (low, high)]
-    # Judged on the stack's own range, so that a dim lamp does not make a bright field dark.
-    is_dark = (
-        np.median(np.mean(edges, axis=0)) - low.min() < (high.max() - low.min()) / 3
-    )
-    return brightest if is_dark else darkest, bool(is_dark)
+            darkest = np.minimum(darkest, page)
+            brightest = np.maximum(brightest, page)
+
+    low = _smooth_grey(darkest)
+    high = _smooth_grey(brightest)
+    ground = np.median((_border(low) + _border(high)) / 2)
+    is_dark = bool(ground - low.min() < DARK_SHARE * (high.max() - low.min()))
+    return brightest if is_dark else darkest, is_dark

@@ -14,15 +14,15 @@ from mcl.features.shape import SHAPE_NAMES, ring_statistics
 from mcl.features.texture import HARALICK_NAMES, LOCAL_LINEAR_NAMES, dct_variances
 from mcl_lab.images.image_file import Picture
 
+LOG_FLOOR = 1e-6  # a flat image has features of 0
+
 
 class FeatureSet(NamedTuple):
     columns: list[str]
-    compute: Callable[
-        [Picture, Array], Array
-    ]  # from a picture and its grey levels, 0 to 255
-    logarithm: bool = (
-        False  # the values span orders of magnitude; their logs are nearer Gaussian
-    )
+    # From a picture and its grey levels, which run from 0 to 255.
+    compute: Callable[[Picture, Array], Array]
+    # The values span orders of magnitude, and their logarithms are nearer Gaussian.
+    logarithm: bool = False
 
 
 FEATURE_SETS = {
@@ -59,9 +59,9 @@ def columns(names: Iterable[str]) -> list[str]:
 
 
 def for_gaussians(table: pd.DataFrame, names: Sequence[str]) -> Array:
-    """The named sets of a feature table side by side, as a Gaussian model should see them."""
-    blocks = [
-        np.log(table[each.columns] + 1e-6) if each.logarithm else table[each.columns]
-        for each in feature_sets(names)
-    ]
-    return np.hstack([np.empty((len(table), 0)), *blocks])
+    """Return the named sets side by side, as a Gaussian model should see them."""
+    blocks = [np.empty((len(table), 0))]
+    for each in feature_sets(names):
+        values = table[each.columns]
+        blocks.append(np.log(values + LOG_FLOOR) if each.logarithm else values)
+    return np.hstack(blocks)
