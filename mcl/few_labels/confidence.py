@@ -37,6 +37,13 @@ class Namer(NamedTuple):
         centres = self.centres[self.scores(X).argmax(axis=1)]
         return np.linalg.norm(scaled - centres, axis=1)
 
+    def strangeness(self, X: Array) -> Array:
+        """Return a column of divisors for the rows' scores, above 1 for outliers.
+
+        Linear scores are surest of outliers, which are most of the confident errors.
+        """
+        return np.maximum(self.distances(X) / self.usual, 1)[:, None]
+
     def confidence(self, X: Array, shares: Array | float = np.nan) -> Array:
         """Return the chance that each row's name is right.
 
@@ -44,10 +51,8 @@ class Namer(NamedTuple):
         classes are taken as equally common, and `ceiling` limits the confidence.
         """
         scores = self.scores(X)
-        # Linear scores are surest of outliers, which are most of the confident errors.
-        strangeness = np.maximum(self.distances(X) / self.usual, 1)
         log_shares = np.nan_to_num(np.log(shares))
-        chances = softmax(scores / strangeness[:, None] + log_shares, axis=1)
+        chances = softmax(scores / self.strangeness(X) + log_shares, axis=1)
         chances *= np.where(np.isnan(shares), self.ceiling, 1)
         names = scores.argmax(axis=1)
         return chances[np.arange(len(X)), names].round(DIGITS)

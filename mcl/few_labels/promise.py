@@ -15,7 +15,7 @@ from scipy.stats import chisquare
 from mcl._base import Array
 from mcl._ties import first_highest
 from mcl.few_labels.classifier import FewLabelClassifier, equal_classes
-from mcl.few_labels.confidence import SURE, Namer, hidden_confidence
+from mcl.few_labels.confidence import SURE, Namer, as_namer, hidden_confidence
 from mcl.few_labels.counts import (
     UNSEEN_SHARE,
     Interval,
@@ -38,10 +38,11 @@ class Promise(NamedTuple):
     ceilings: Array  # the most confidence that each slide's sample supports
     accuracy: dict[str, Interval]  # of the names of the unlabelled rows, by measure
     checked: set[int]  # the classes that the accuracy speaks of
+    namer: Namer
 
-    def confidence(self, namer: Namer, X: Array, slides: Array | int = 0) -> Array:
+    def confidence(self, X: Array, slides: Array | int = 0) -> Array:
         """Return the chance that the name is right, for rows of the pool."""
-        in_the_mix = namer.confidence(X, self.mixes[slides])
+        in_the_mix = self.namer.confidence(X, self.mixes[slides])
         return np.minimum(in_the_mix, self.ceilings[slides])
 
 
@@ -97,7 +98,7 @@ def _shares(counts: Array) -> Array:
         return counts / counts.sum(axis=1, keepdims=True) + UNSEEN_SHARE
 
 
-def _ceiling(chances: Array, codes: Array, mix: Array) -> float:
+def _sample_ceiling(chances: Array, codes: Array, mix: Array) -> float:
     """Return the share of a sample's sure names that were right, if it is too low."""
     sure = (hidden_confidence(chances, mix) >= SURE) & (codes != NO_LABEL)
     right = first_highest(chances) == codes
@@ -122,6 +123,7 @@ def _once_for_twins(right: Array, codes: Array, twins: Array) -> tuple[Array, Ar
 
 def promise(
     model: FewLabelClassifier,
+    X: Array,
     codes: Array,
     pool: Array,
     sample: Array,
@@ -129,8 +131,8 @@ def promise(
 ) -> Promise:
     """Return what a random `sample` of each slide shows of the `pool`.
 
-    `model` was fitted to `codes`, and `slides` numbers each row's slide from 0. A row
-    of the sample that has no label was skipped, and widens the intervals.
+    `model` was fitted to `X` and `codes`, and `slides` numbers each row's slide from
+    0. A row of the sample that has no label was skipped, and widens the intervals.
     """
     chances = model.cv_proba_
     slides = np.broadcast_to(slides, codes.shape)
@@ -139,8 +141,12 @@ def promise(
     by_slide = Interval(*np.stack(counted, axis=1))
     counts = _summed(by_slide)
     mixes = _shares(by_slide.estimate)
+
+    # The sample's names are judged by the confidence that they would have been given.
+    namer = as_namer(model, X, codes)
+    tempered = chances ** (1 / namer.strangeness(X))
     ceilings = [
-        _ceiling(chances[rows & sample], codes[rows & sample], mix)
+        _sample_ceiling(tempered[rows & sample], codes[rows & sample], mix)
         for rows, mix in zip(on_slides, mixes, strict=True)
     ]
 
@@ -165,4 +171,6 @@ def promise(
         skipped_are_right = accuracy((right | unknown)[sample], weights)
         measures["accuracy"] = skipped_are_wrong._replace(high=skipped_are_right.high)
     checked = set(codes[fair].tolist())
-    return Promise(counts, by_slide, mixes, np.array(ceilings), measures, checked)
+    return Promise(
+        counts, by_slide, mixes, np.array(ceilings), measures, checked, namer
+    )

@@ -1,4 +1,4 @@
-"""Image features, a rerun, the memory for 20,000 images, and two rounds of own_images."""
+"""Image features, a rerun, the memory for 20,000 images, and two rounds of answers."""
 
 import json
 import os
@@ -93,7 +93,8 @@ def two_rounds(scratch):
         "first": [],
         "second": ["-p", "labels", scratch / "labels.csv"],
     }.items():
-        wall, cpu = time.perf_counter(), sum(os.times()[:4])
+        wall = time.perf_counter()
+        cpu = sum(os.times()[:4])
         subprocess.run(
             [*command, *answers, "-o", scratch / job], env=environment, check=True
         )

@@ -1,11 +1,12 @@
-"""Naming and counting over data sets, mixes and numbers of labels, beside sklearn and ppi-python.
+"""Naming and counting in many pools, beside scikit-learn and ppi-python.
 
-The settings were fixed on half of POLEN23E's types, on the eight stand-in taxa outside the book's
-seven, and on scikit-learn's digits. The digits here are another set, which had no say.
+The settings were fixed on half of POLEN23E's types, on the eight stand-in taxa outside
+the book's seven, and on scikit-learn's digits. The digits here are another set, which
+had no say.
 """
 
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from mcl import task_rng
 from mcl.datasets.shipped import load_digit_views
 from mcl.few_labels.classifier import accuracy_per_class, doubtful_first
-from mcl.few_labels.confidence import as_namer
 from mcl.few_labels.promise import fit_to_answers, promise
 from mcl_lab.images import slides
 from mcl_lab.intervals import estimate
@@ -59,9 +59,8 @@ def four_alike(X, classes):
     model = LinearDiscriminantAnalysis(solver="eigen", shrinkage="auto").fit(X, classes)
     centres = model.transform(model.means_)
     apart = np.linalg.norm(centres[:, None] - centres, axis=2)
-    four = min(
-        np.argsort(apart)[:, :4], key=lambda some: apart[np.ix_(some, some)].sum()
-    )
+    groups = np.argsort(apart)[:, :4]  # each class with its three nearest
+    four = min(groups, key=lambda some: apart[np.ix_(some, some)].sum())
     rows = np.isin(classes, four)
     return X[rows], pd.factorize(classes[rows])[0]
 
@@ -75,65 +74,65 @@ def check_stated(name, stated, true):
 
 def sure(stage, model, X, codes, truth, pool, promised, slides=0):
     left = codes < 0
-    confidence = promised.confidence(as_namer(model, X, codes), X, slides)
+    confidence = promised.confidence(X, slides)
     tallies = rounds.check_sure(
         confidence[left], model.predict(X)[left], truth[left], truth[pool]
     )
     return {(stage, name): count for name, count in tallies.items()}
 
 
+def by_slide(truth, slide_numbers, rows):
+    """Count each class among these rows, with a row of counts for each slide."""
+    counts = np.zeros((slide_numbers.max() + 1, truth.max() + 1), dtype=int)
+    np.add.at(counts, (slide_numbers[rows], truth[rows]), 1)
+    return counts
+
+
+def coverage(interval, true):
+    return np.mean((interval.low <= true) & (true <= interval.high))
+
+
+@np.vectorize
+def wilson_width(n_found, n_answers):
+    return np.ptp(binomtest(n_found, n_answers).proportion_ci(method="wilson"))
+
+
 def on_slides(X, codes, truth, first, rng):
-    """A round as own_images asks it, on three slides among which each class is dealt unevenly."""
-    pool, n_classes = codes < 0, truth.max() + 1
-    spread = rng.dirichlet(np.ones(3), n_classes).cumsum(axis=1)
-    slide = (rng.rand(len(truth), 1) > spread[truth]).sum(axis=1).astype(str)
-    files = pd.DataFrame(
-        {"slide": slide, "in_pool": pool, "random": False, "label": ""}
-    )
-    files["checksum"] = rng.permutation(len(files))
+    """A round as own_images asks it, with each class dealt unevenly to three slides."""
+    pool = codes < 0
+    spread = rng.dirichlet(np.ones(3), truth.max() + 1).cumsum(axis=1)
+    slide = (rng.rand(len(truth), 1) > spread[truth]).sum(axis=1)
+    files = pd.DataFrame({"slide": slide.astype(str), "in_pool": pool})
+    files = files.assign(random=False, label="", checksum=rng.permutation(len(files)))
+
     asked = slides.draw(files, rounds.SAMPLE, 0).wanted.to_numpy(copy=True)
     rest = np.flatnonzero(pool & ~asked)
-    asked[
-        rest[doubtful_first(first.cv_proba_[rest])[: min(rounds.ROUND, len(rest) // 2)]]
-    ] = True
+    doubtful = rest[doubtful_first(first.cv_proba_[rest])]
+    asked[doubtful[: min(rounds.ROUND, len(rest) // 2)]] = True
     codes = np.where(asked, truth, codes)
-    drawn = slides.draw(
-        files.assign(label=np.where(asked, "given", "")), rounds.SAMPLE, 0
-    )
+    files["label"] = np.where(asked, "given", "")
+    drawn = slides.draw(files, rounds.SAMPLE, 0)
     model = fit_to_answers(X, codes, pool)
-    promised = slides.promised(model, codes, drawn)
-    true, seen = (
-        np.array(
-            [
-                np.bincount(truth[rows & (drawn.number == n)], minlength=n_classes)
-                for n in range(drawn.number.max() + 1)
-            ]
-        )
-        for rows in (pool, drawn.fair)
-    )
+    promised = slides.promised(model, X, codes, drawn)
+
+    numbers = drawn.number.to_numpy()
+    true = by_slide(truth, numbers, pool)
+    seen = by_slide(truth, numbers, drawn.fair.to_numpy())
     # The answers alone, with the allowance for a finite slide that ours has too.
-    size, n = true.sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True)
+    size = true.sum(axis=1, keepdims=True)
+    n = seen.sum(axis=1, keepdims=True)
     scale = size * np.sqrt(1 - n / size)
-    wilson = np.vectorize(
-        lambda k, n: np.ptp(binomtest(k, n).proportion_ci(method="wilson"))
-    )
-    wald = 2 * 1.96 * np.sqrt(seen / n * (1 - seen / n) / n)
-    (_, low, high), (_, least, most), total = (
-        promised.by_slide,
-        promised.counts,
-        true.sum(axis=0),
-    )
+    share = seen / n
+    wilson = scale * wilson_width(seen, n)
+    wald = scale * 2 * 1.96 * np.sqrt(share * (1 - share) / n)
+    width = np.sum(promised.by_slide.high - promised.by_slide.low)
     return {
-        "slides covered": np.mean((low <= true) & (true <= high)),
-        "slides' sum covered": np.mean((least <= total) & (total <= most)),
-        "slides' width of Wilson's": (high - low).sum()
-        / (scale * wilson(seen, n)).sum(),
-        "slides' width of Wald's": (high - low).sum()
-        / ((scale * wald).sum() or np.nan),
-        "Wald's covered": np.mean(
-            abs(size * seen / n - true) <= scale * wald / 2 + 1e-9
-        ),
-        **sure(STAGES[2], model, X, codes, truth, pool, promised, drawn.number),
+        "slides covered": coverage(promised.by_slide, true),
+        "slides' sum covered": coverage(promised.counts, true.sum(axis=0)),
+        "slides' width of Wilson's": width / wilson.sum(),
+        "slides' width of Wald's": width / (wald.sum() or np.nan),
+        "Wald's covered": np.mean(abs(size * share - true) <= wald / 2 + 1e-9),
+        **sure(STAGES[2], model, X, codes, truth, pool, promised, numbers),
     }
 
 
@@ -145,17 +144,15 @@ def with_sample(X, codes, truth, rng):
     )
     codes, rest = np.where(sample, truth, codes), pool & ~sample
     model = fit_to_answers(X, codes, pool)
-    ours = promise(model, codes, pool, sample)
+    ours = promise(model, X, codes, pool, sample)
     members = np.eye(len(model.classes_))[truth]
     ends = [
         ppi_mean_ci(known[sample], guessed[sample], guessed[rest], alpha=0.05)
         for known, guessed in zip(members.T, model.cv_proba_.T, strict=True)
     ]
     low, high = pool.sum() * np.reshape(ends, (-1, 2)).T
-    true, counts = (
-        members[pool].sum(axis=0),
-        rounds.check_counts(ours.counts, truth[pool], sample[pool]),
-    )
+    true = members[pool].sum(axis=0)
+    counts = rounds.check_counts(ours.counts, truth[pool], sample[pool])
     return {
         **check_stated(
             "accuracy", ours.accuracy["accuracy"], model.score(X[rest], truth[rest])
@@ -164,16 +161,15 @@ def with_sample(X, codes, truth, rng):
         "rarer half covered": counts["rare_covered"],
         "width of sample alone": counts["width"],
         "ppi covered": np.mean((low <= true) & (true <= high)),
-        "width of ppi": (ours.counts.high - ours.counts.low).sum() / (high - low).sum(),
+        "width of ppi": np.sum(ours.counts.high - ours.counts.low) / np.sum(high - low),
         **sure(STAGES[1], model, X, codes, truth, pool, ours),
     }
 
 
 def after_rounds(X, codes, truth, rng):
     answer = partial(rounds.answer_in_rounds, X, codes, truth, rng=rng)
-    (before, doubtful), (_, random) = (
-        [next(r), next(r)] for r in map(answer, ["doubtful", "random"])
-    )
+    before, doubtful = islice(answer("doubtful"), 2)
+    _, random = islice(answer("random"), 2)
     row = {
         "wrong after 30 doubtful less before": doubtful["wrong"] - before["wrong"],
         "doubtful less random": doubtful["wrong"] - random["wrong"],
@@ -195,7 +191,7 @@ def one_draw(X, classes, mix, labels, rng, with_rounds):
     ours, alone = (
         accuracy_per_class(each.predict(X[pool]), truth[pool]) for each in (model, lda)
     )
-    promised = promise(model, codes, pool, np.zeros_like(pool))
+    promised = promise(model, X, codes, pool, np.zeros_like(pool))
     stated = promised.accuracy["per_class"]
     row = {
         "LDA": alone,
@@ -225,11 +221,16 @@ def stand_in(taxa):
 
 def confident(draws):
     """Names of 0.9 or more, over all draws: their share, and how many are right."""
+
+    def total(stage, name):
+        return sum(draw.get((stage, name), 0) for draw in draws)
+
     for stage in STAGES:
-        names, sure, right, rare, rare_right = (
-            sum(draw.get((stage, name), 0) for draw in draws)
-            for name in ("names", "sure", "sure_right", "rare", "rare_right")
-        )
+        names = total(stage, "names")
+        sure = total(stage, "sure")
+        right = total(stage, "sure_right")
+        rare = total(stage, "rare")
+        rare_right = total(stage, "rare_right")
         yield f"0.9 or more {stage}", f"{100 * sure / names:.0f}" if names else "–"
         yield (
             f"of those right, {stage}",
@@ -252,10 +253,8 @@ def measure():
     for name, pool, labels in product(
         sources, [*rounds.MIXES, "even, four alike"], (5, 20)
     ):
-        mix, data = (
-            pool.split(",")[0],
-            (sources if pool in ("even", "1 / rank") else similar)[name],
-        )
+        mix = pool.split(",")[0]
+        data = (sources if pool in ("even", "1 / rank") else similar)[name]
         tasks = [
             partial(
                 one_draw,

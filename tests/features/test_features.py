@@ -17,31 +17,20 @@ every_feature = pytest.mark.parametrize(
 @pytest.mark.parametrize("dtype", [int, np.uint8])
 def test_haralicks_own_example(dtype):
     image = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]], dtype)
-    np.testing.assert_allclose(
-        haralick(image, levels=4, white=3)[:4], [0.5833, 0.4444, 1, 1.7778], atol=1e-4
-    )
+    contrasts = haralick(image, levels=4, white=3)[:4]
+    np.testing.assert_allclose(contrasts, [0.5833, 0.4444, 1, 1.7778], atol=1e-4)
 
 
 @pytest.mark.parametrize("levels", [8, 256])
 def test_haralick_equals_scikit_image(levels):
     # scikit-image's angles turn clockwise, so its diagonals are ours swapped.
-    matrices = graycomatrix(
-        PICTURE // (256 // levels),
-        [1],
-        np.radians([0, 135, 90, 45]),
-        levels,
-        True,
-        True,
-    )
-    expected = np.vstack(
-        [
-            graycoprops(matrices, p)
-            for p in ("contrast", "homogeneity", "ASM", "entropy")
-        ]
-    )
-    np.testing.assert_allclose(
-        haralick(PICTURE, levels=levels), np.c_[expected, expected.mean(axis=1)].ravel()
-    )
+    angles = np.radians([0, 135, 90, 45])
+    quantised = PICTURE // (256 // levels)
+    matrices = graycomatrix(quantised, [1], angles, levels, symmetric=True, normed=True)
+    statistics = ("contrast", "homogeneity", "ASM", "entropy")
+    by_angle = np.vstack([graycoprops(matrices, name) for name in statistics])
+    expected = np.c_[by_angle, by_angle.mean(axis=1)].ravel()
+    np.testing.assert_allclose(haralick(PICTURE, levels=levels), expected)
 
 
 def test_stripes_rising_to_the_right_are_flat_at_45_degrees():
@@ -51,7 +40,8 @@ def test_stripes_rising_to_the_right_are_flat_at_45_degrees():
 
 def test_local_linear_equals_the_dct_of_every_window():
     windows = np.lib.stride_tricks.sliding_window_view(PICTURE.astype(float), (3, 3))
-    expected = dctn(windows, axes=(2, 3), norm="ortho").var(axis=(0, 1)).ravel()
+    responses = dctn(windows, axes=(2, 3), norm="ortho")
+    expected = responses.var(axis=(0, 1)).ravel()
     np.testing.assert_allclose(local_linear(PICTURE), expected)
 
 
@@ -59,9 +49,8 @@ def test_radial_shape_finds_a_three_fold_grain():
     down, across = np.indices((65, 65)) - 32
     features = radial_shape(0.5 + 0.2 * np.cos(3 * np.arctan2(down, across)))
     np.testing.assert_allclose(features[1:16], 127.5, atol=0.01)
-    np.testing.assert_allclose(
-        np.exp(features[28:32]) - 0.1, [0, 0, 0.2 * 255 / 2, 0], atol=0.1
-    )
+    outer_harmonics = np.exp(features[28:32]) - 0.1
+    np.testing.assert_allclose(outer_harmonics, [0, 0, 0.2 * 255 / 2, 0], atol=0.1)
 
 
 def as_palette():
@@ -114,7 +103,8 @@ def test_a_mask_equals_a_crop(feature):
 
 @every_feature
 def test_degenerate_images(feature):
-    assert np.isfinite(feature(np.full((8, 8), 7, np.uint8))).all()
+    flat = np.full((8, 8), 7, np.uint8)
+    assert np.isfinite(feature(flat)).all()
     with pytest.raises(ValueError, match="image"):
         feature(PICTURE[:1])
     for bad in (PICTURE.astype(float), np.full((8, 8), np.nan), -PICTURE.astype(int)):
@@ -131,7 +121,8 @@ def test_degenerate_images(feature):
 )
 def test_masked_pixels_change_nothing(feature, image, stray):
     options = {"levels": 16, "white": image.max()} if feature is haralick else {}
-    spoilt, mask = image.copy(), np.ones(image.shape, dtype=bool)
+    spoilt = image.copy()
+    mask = np.ones(image.shape, dtype=bool)
     spoilt[0], mask[0] = stray, False
     expected = feature(image[1:], **options)
     np.testing.assert_allclose(feature(spoilt, mask=mask, **options), expected)
@@ -177,7 +168,8 @@ def test_a_drawing_in_the_alpha_channel_is_refused():
 
 def test_colour_tells_the_centre_from_its_surround():
     down, across = np.indices((64, 64)) - 31.5
-    image = np.where(np.hypot(down, across)[:, :, None] < 16, [210, 90, 0], [0, 0, 90])
+    in_centre = np.hypot(down, across)[:, :, None] < 16
+    image = np.where(in_centre, [210, 90, 0], [0, 0, 90])
     centre, rim, surround = colour_moments(image).reshape(3, 6)
     assert centre.tolist() == [100, 120, 150, 0, 0, 0]
     assert rim.tolist() == surround.tolist() == [30, 0, -90, 0, 0, 0]

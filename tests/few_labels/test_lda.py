@@ -50,7 +50,8 @@ def test_by_default_the_shares_are_the_pools_and_beat_the_labels_alone(sizes):
     gains = []
     for seed in range(3):
         X, y, truth = uneven_pool(sizes, seed=seed)
-        model, alone = lda(X, y, max_iter=10), lda(X, y, unlabeled_weight=0)
+        model = lda(X, y, max_iter=10)
+        alone = lda(X, y, unlabeled_weight=0)
         np.testing.assert_allclose(model.priors_, np.array(sizes) / 400, atol=0.08)
         gains.append(model.score(X, truth) - alone.score(X, truth))
     assert min(gains) > -0.01
@@ -59,10 +60,10 @@ def test_by_default_the_shares_are_the_pools_and_beat_the_labels_alone(sizes):
 
 def test_estimate_falls_back_on_the_labels_where_the_pool_misleads():
     # The pool has two clusters along a column that says nothing of the class.
-    rng, truth = np.random.default_rng(0), np.arange(600) % 2
-    X = np.column_stack([3 * truth, 30 * (rng.random(600) < 0.5)]) + rng.normal(
-        size=(600, 2)
-    )
+    rng = np.random.default_rng(0)
+    truth = np.arange(600) % 2
+    cluster = rng.random(600) < 0.5
+    X = np.column_stack([3 * truth, 30 * cluster]) + rng.normal(size=(600, 2))
     X = np.column_stack([X[:, 0], *[X[:, 1]] * 20])
     y = np.where(np.arange(600) < 16, truth, -1)
     options = {"shrinkage": 0.3, "unlabeled_weight": 1, "max_iter": 15}
@@ -76,7 +77,8 @@ def test_estimate_falls_back_on_the_labels_where_the_pool_misleads():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("n_labeled", [1, 2])
 def test_estimate_needs_no_spare_label_and_no_pool(n_labeled):
-    X, y = [[0]] * n_labeled + [[9]] + [[1]] * 8, [0] * n_labeled + [1] + [-1] * 8
+    X = [[0]] * n_labeled + [[9]] + [[1]] * 8
+    y = [0] * n_labeled + [1] + [-1] * 8
     assert lda(X, y, balance="estimate").priors_[0] > 0.85
     labeled = X[:-8], y[:-8]
     assert (
@@ -102,7 +104,8 @@ def test_unknown_balance_is_not_taken_for_true():
 def test_log_probabilities_outlast_underflow():
     model = lda([[0], [1], [100], [101]], [0, 0, 1, 1], calibrate=False)
     assert model.predict_proba([[0]]).tolist() == [[1, 0]]
-    np.testing.assert_allclose(model.predict_log_proba([[0]]), [[0, -20200]], rtol=1e-4)
+    [logarithms] = model.predict_log_proba([[0]])
+    np.testing.assert_allclose(logarithms, [0, -20200], rtol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -110,7 +113,8 @@ def test_plain_em_never_lowers_its_likelihood(seed):
     X, y, *_ = few_labels(90, n_views=1, seed=seed, n_labeled=9)
     weight = np.random.default_rng(seed).uniform(0.1, 1)
     labels = y[:, None] == range(3)
-    memberships, likelihoods = labels.astype(float), []
+    memberships = labels.astype(float)
+    likelihoods = []
     for steps in range(8):
         plain = {"shrinkage": 0, "balance": False, "calibrate": False}
         model = lda(X, y, unlabeled_weight=weight, max_iter=steps, **plain)
@@ -119,9 +123,9 @@ def test_plain_em_never_lowers_its_likelihood(seed):
         joint = multivariate_normal(cov=scatter / memberships.sum()).pdf(residuals) / 3
         posterior = joint / joint.sum(axis=1, keepdims=True)
         np.testing.assert_allclose(model.predict_proba(X), posterior, atol=1e-6)
-        likelihoods.append(
-            np.log(joint[labels]).sum() + weight * np.log(joint[9:].sum(1)).sum()
-        )
+        of_labels = np.log(joint[labels]).sum()
+        of_pool = np.log(joint[9:].sum(axis=1)).sum()
+        likelihoods.append(of_labels + weight * of_pool)
         memberships[9:] = weight * posterior[9:]
     assert np.diff(likelihoods).min() > 0
 
@@ -130,7 +134,8 @@ def many_features(seed, labels_per_class=10):
     """Four overlapping classes in 100 dimensions, and the labels of the first rows."""
     rng = np.random.default_rng(seed)
     truth = np.arange(1200) % 4
-    X = rng.normal(0, 0.2, (4, 100))[truth] + rng.normal(size=(1200, 100))
+    centres = rng.normal(0, 0.2, (4, 100))
+    X = centres[truth] + rng.normal(size=(1200, 100))
     y = np.where(np.arange(300) < 4 * labels_per_class, truth[:300], -1)
     return X[:300], y, X[300:], truth[300:]
 

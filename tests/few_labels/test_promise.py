@@ -12,7 +12,8 @@ from tests.samples import few_labels
 def pool_of(sizes, rng):
     """Overlapping classes with five labels each, and a pool of these sizes."""
     classes = range(len(sizes))
-    labelled, pool = np.repeat(classes, 5), np.repeat(classes, sizes)
+    labelled = np.repeat(classes, 5)
+    pool = np.repeat(classes, sizes)
     truth = np.r_[labelled, pool]
     X = 2.2 * np.eye(8)[truth] + rng.normal(size=(len(truth), 8))
     return X, np.r_[labelled, np.full(len(pool), -1)], truth
@@ -40,18 +41,20 @@ def test_answers_that_show_an_uneven_mix_overrule_a_pool_that_looks_even():
 
 
 def test_the_mix_keeps_a_rare_classs_confident_names_right():
-    rng, draws = np.random.RandomState(0), []
+    rng = np.random.RandomState(0)
+    draws = []
     for _ in range(10):
         X, codes, truth = pool_of([730, 140, 70, 60], rng)
         pool = codes < 0
         sample = sample_of(pool, 100, rng)
         codes[sample] = truth[sample]
         model = fit_to_answers(X, codes, pool)
-        namer, names = as_namer(model, X, codes), model.predict(X)
+        namer = as_namer(model, X, codes)
+        names = model.predict(X)
         draw = {
             "right": names == truth,
             "before": namer.confidence(X),
-            "after": promise(model, codes, pool, sample).confidence(namer, X),
+            "after": promise(model, X, codes, pool, sample).confidence(X),
         }
         draws.append(pd.DataFrame(draw)[(codes < 0) & (names >= 2)])
     rare = pd.concat(draws)
@@ -61,8 +64,10 @@ def test_the_mix_keeps_a_rare_classs_confident_names_right():
 
 def test_no_name_is_sure_where_the_sample_shows_the_labels_to_mislead():
     rng = np.random.default_rng(0)
-    truth, row = np.arange(1200) % 3, np.arange(1200)
-    pool, slides = row >= 600, (row >= 900).astype(int)
+    truth = np.arange(1200) % 3
+    row = np.arange(1200)
+    pool = row >= 600
+    slides = (row >= 900).astype(int)
     # A stain tells the labelled rows apart, but on the second slide only half of them.
     is_misleading = (slides == 1) & (rng.random(1200) < 0.5)
     stain = np.where(is_misleading, rng.integers(0, 3, 1200), truth)
@@ -71,9 +76,10 @@ def test_no_name_is_sure_where_the_sample_shows_the_labels_to_mislead():
     codes = np.where(pool & ~sample, -1, truth)
     model = fit_to_answers(X, codes, pool)
     namer = as_namer(model, X, codes)
-    promised = promise(model, codes, pool, sample, slides)
-    sure = pd.Series(promised.confidence(namer, X, slides) >= 0.9)[codes < 0]
-    assert (namer.confidence(X[900:], promised.mixes[1]) >= 0.9).mean() > 0.8
+    promised = promise(model, X, codes, pool, sample, slides)
+    sure = pd.Series(promised.confidence(X, slides) >= 0.9)[codes < 0]
+    untested = namer.confidence(X[900:], promised.mixes[1])
+    assert (untested >= 0.9).mean() > 0.8
     assert sure[slides[codes < 0] == 0].mean() > 0.8
     assert not sure[slides[codes < 0] == 1].any()
 
@@ -88,8 +94,8 @@ def test_skipped_rows_widen_the_intervals_to_hold_whatever_they_are():
     with_gaps = codes.copy()
     with_gaps[skipped] = -1
     model = fit_to_answers(X, with_gaps, pool)
-    ours = promise(model, with_gaps, pool, sample)
-    whole = promise(model, codes, pool, sample)
+    ours = promise(model, X, with_gaps, pool, sample)
+    whole = promise(model, X, codes, pool, sample)
     assert ours.counts.estimate.sum().round(6) == 1000
     assert (ours.counts.low <= whole.counts.low).all()
     assert (ours.counts.high >= whole.counts.high).all()

@@ -38,7 +38,7 @@ def noise(seed):
 
 def assert_one_picture(folder, count, rtol=0, **options):
     values = image_features(folder, crop=1, **options).iloc[:, 2:].to_numpy()
-    np.testing.assert_allclose(values, np.repeat(values[:1], count, axis=0), rtol=rtol)
+    np.testing.assert_allclose(values, [values[0]] * count, rtol=rtol)
 
 
 @pytest.fixture
@@ -226,7 +226,8 @@ def test_a_drawing_in_the_alpha_channel_is_read(folder):
 
 
 def test_a_cut_stack_is_named(folder):
-    page, path = Image.fromarray(PICTURE), folder / "oak/stack.tif"
+    page = Image.fromarray(PICTURE)
+    path = folder / "oak/stack.tif"
     page.save(path, save_all=True, append_images=[page])
     whole = path.read_bytes()
     for kept in range(5, len(whole), 97):
@@ -291,7 +292,8 @@ def test_other_tools_folders_of_unlabelled_images_are_no_class(name, tmp_path):
 
 
 def one_of_each(folder):
-    listing, reading = list_folder(folder), images.ImageReading()
+    listing = list_folder(folder)
+    reading = images.ImageReading()
     return pictures.one_of_each(
         listing, images.describe(listing, ["size"], reading), reading
     )
@@ -299,7 +301,8 @@ def one_of_each(folder):
 
 def test_copies_are_found_in_any_form_and_look_alikes_are_not(tmp_path):
     stripes = 128 + 60 * np.sin(np.arange(64) / 2)
-    alike = np.uint8(stripes + np.random.default_rng(0).normal(0, 12, (12, 64, 64)))
+    grain = np.random.default_rng(0).normal(0, 12, (12, 64, 64))
+    alike = np.uint8(stripes + grain)
     for number, pixels in enumerate([*alike, noise(0)]):
         save(tmp_path / f"a/{number:02}.png", pixels)
     save(tmp_path / "unlabelled/00.bmp", alike[0])
@@ -321,10 +324,12 @@ def test_copies_are_found_in_any_form_and_look_alikes_are_not(tmp_path):
 
 
 def test_a_cameras_fixed_noise_makes_no_copies(tmp_path):
-    rng, (down, across) = np.random.default_rng(0), np.mgrid[:96, :96]
+    rng = np.random.default_rng(0)
+    (down, across) = np.mgrid[:96, :96]
     fixed = rng.normal(0, 4, (96, 96))
     for number in range(24):
-        middle, radius = rng.normal(48, 1, 2), rng.uniform(20, 24)
+        middle = rng.normal(48, 1, 2)
+        radius = rng.uniform(20, 24)
         grain = np.hypot(down - middle[0], across - middle[1]) < radius
         pixels = 180 - 80 * grain + fixed + rng.normal(0, 2, (96, 96))
         save(tmp_path / f"unlabelled/{number:02}.png", np.uint8(pixels))
@@ -340,7 +345,8 @@ def test_large_look_alikes_are_decoded_once(tmp_path, monkeypatch):
     monkeypatch.setattr(
         image_file, "read_picture", lambda *given: decoded.append(1) or read(*given)
     )
-    assert [one_of_each(tmp_path).first.tolist() for _ in range(2)] == [[0] * 4] * 2
+    for _ in range(2):
+        assert one_of_each(tmp_path).first.tolist() == [0] * 4
     assert len(decoded) == 4
 
 
@@ -366,7 +372,9 @@ def test_pollen_counts_a_picture_once_and_says_what_it_left_out(tmp_path, monkey
 
 def test_a_rerun_computes_only_new_and_changed_images(folder, monkeypatch):
     save(folder / "oak/second.png", noise(1))
-    before, computed, describe = image_features(folder), [], images._describe
+    before = image_features(folder)
+    computed = []
+    describe = images._describe
     monkeypatch.setattr(
         images,
         "_describe",
@@ -389,7 +397,8 @@ def test_a_broken_cache_costs_only_a_warning(folder):
 
 
 def test_a_damaged_value_in_the_cache_is_computed_again(folder):
-    expected, store = image_features(folder), feature_cache.location()
+    expected = image_features(folder)
+    store = feature_cache.location()
     with closing(sqlite3.connect(store)) as database, database:
         (value,) = database.execute("SELECT value FROM features").fetchone()
         database.execute("UPDATE features SET value = ?", [value[:-100] + bytes(100)])
@@ -412,6 +421,7 @@ def test_worker_processes_give_the_same_table_and_name_a_damaged_file(
 
 def test_sets_of_features_are_chosen_by_name(folder):
     table = image_features(folder, crop=1, features=["size", "colour"])
-    assert table.shape == (1, 22) and table.iloc[0, 2:4].tolist() == [20, 24]
+    assert table.shape == (1, 22)
+    assert table.iloc[0, 2:4].tolist() == [20, 24]
     with pytest.raises(ValueError, match="Did you mean 'colour'"):
         image_features(folder, features=["color"])

@@ -4,7 +4,6 @@ import shlex
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
@@ -68,9 +67,8 @@ def test_later_images_that_were_taken_differently_are_told_how(images, tmp_path)
     }
     facts = pd.DataFrame({"coloured": [0, 1, 1], "side": [100, 50, 100]})
     found = differences(Look(coloured=1, side=100), facts)
-    assert [how[:4] for how, rows in found.items() for _ in np.flatnonzero(rows)] == [
-        "grey"
-    ]
+    marked = {how: rows.sum() for how, rows in found.items() if rows.any()}
+    assert marked == {"grey, unlike the run's images": 1}
 
 
 def test_a_wrong_label_a_stranger_and_copies_are_marked(images):
@@ -202,7 +200,8 @@ def test_what_a_model_stores_is_its_format(images, tmp_path):
     assert " ".join(kept["look"]) == "coloured side"
     assert " ".join(StoredEmbedding.model_fields) == "mean directions name sha256"
     assert kept["features"] == ["haralick", "local_linear", "shape", "colour", "size"]
-    assert [len(columns([name])) for name in kept["features"]] == [20, 9, 48, 18, 2]
+    widths = [len(columns([name])) for name in kept["features"]]
+    assert widths == [20, 9, 48, 18, 2]
 
 
 @pytest.mark.slow

@@ -22,7 +22,8 @@ RELEASED_ROUND = Path(__file__).parents[1] / "released/73f2d76/image_round"
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     """The folder, with one cache for all tests here."""
-    folder, cache = tmp_path_factory.mktemp("example"), tmp_path_factory.mktemp("cache")
+    folder = tmp_path_factory.mktemp("example")
+    cache = tmp_path_factory.mktemp("cache")
     write_example(folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(cache))
@@ -153,9 +154,8 @@ def test_a_folder_that_is_answered_whole_is_counted_exactly(example, answer, tmp
     everything = filled(name_images(example, sample=500).to_label)
     result = answer(everything, sample=500, output_dir=tmp_path / "run")
     true = [count for _, count in PHOTOGRAPHS.values()]
-    assert (
-        result.counts[["estimated", "low", "high"]].T.to_numpy().tolist() == [true] * 3
-    )
+    for column in ("estimated", "low", "high"):
+        assert result.counts[column].tolist() == true
     assert result.to_label.empty
     assert name_images(example, output_dir=tmp_path / "run", sample=0).sample_size == 0
 
@@ -171,17 +171,16 @@ def test_a_new_class_is_counted_but_promised_nothing(answers, answer):
 @pytest.mark.slow
 @pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH")
 def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
-    folder, run = shutil.copytree(example, tmp_path / "images"), tmp_path / "run"
+    folder = shutil.copytree(example, tmp_path / "images")
+    run = tmp_path / "run"
     (folder / answers.file[1]).rename(folder / (odd := '=é, "<b>.png'))
     command = ["run", "own_images", "-p", "images", str(folder), "-o", str(run)]
     command += ["-p", "sample", "30", "-p", "doubtful", "5"]
     assert main(command) == 0
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER)
-        page, faults = (
-            browser.new_page(viewport={"width": 390, "height": 800}, offline=True),
-            [],
-        )
+        page = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
+        faults = []
         page.on("pageerror", faults.append)
         page.goto((run / "own_images.html").as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
@@ -211,7 +210,8 @@ def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
     result = name_images(folder, labels=tmp_path / "saved.csv", **SMALL)
     labels = result.predictions.set_index("file").label
     assert result.sample_size == 30
-    assert labels[[answers.file[0], odd]].tolist() == ["-x<i>", answers.label[1]]
+    assert labels[answers.file[0]] == "-x<i>"
+    assert labels[odd] == answers.label[1]
 
     shutil.copy(tmp_path / "saved.csv", run / "to_label.csv")
     assert main(command) != 0 and "has been edited" in capsys.readouterr().err
@@ -221,11 +221,9 @@ def test_a_round_by_keyboard_on_a_phone(example, answers, tmp_path, capsys):
 @pytest.mark.long
 @pytest.mark.skipif(not BROWSER, reason="neither chromium nor google-chrome is on PATH")
 def test_a_round_on_slides_ends_in_their_pollen_diagram(example, tmp_path):
-    folder, run, saved = (
-        tmp_path / "images",
-        tmp_path / "run",
-        tmp_path / "labels-1.csv",
-    )
+    folder = tmp_path / "images"
+    run = tmp_path / "run"
+    saved = tmp_path / "labels-1.csv"
     write_example(folder, slides=(slides := ["<2> cm", "10 cm", "$a$"]))
     command = ["run", "own_images", "-p", "images", str(folder), "-o", str(run)]
     command += ["-p", "sample", "60", "-p", "doubtful", "0"]

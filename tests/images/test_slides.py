@@ -23,7 +23,8 @@ EARLIER_ANSWERS = (
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
-    folder, cache = tmp_path_factory.mktemp("example"), tmp_path_factory.mktemp("cache")
+    folder = tmp_path_factory.mktemp("example")
+    cache = tmp_path_factory.mktemp("cache")
     write_example(folder, slides=SLIDES)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(feature_cache, "location", lambda: cache / "features.sqlite")
@@ -56,14 +57,16 @@ def test_before_a_sample_nothing_is_counted_or_accepted(first):
     )
     assert show.named(first).review.all() and first.counts.named.sum() == 180
     assert "not counts" in figures.pollen_diagram(first).get_supxlabel()
-    assert first.to_label.file.str.split("/").str[1].value_counts().tolist() == [20] * 3
+    slides = first.to_label.file.str.split("/").str[1]
+    assert slides.value_counts().tolist() == [20] * 3
 
 
 def test_a_round_gives_each_slides_percentages(example, first, tmp_path):
     result = answered(
         example, filled(first.to_label), tmp_path, output_dir=tmp_path / "run"
     )
-    table, true = pd.read_csv(tmp_path / "run/slides.csv"), true_counts(result)
+    table = pd.read_csv(tmp_path / "run/slides.csv")
+    true = true_counts(result)
     assert " ".join(table) == (
         "slide label estimated low high percent percent_low percent_high "
         "slide_images slide_answers"
@@ -77,7 +80,7 @@ def test_a_round_gives_each_slides_percentages(example, first, tmp_path):
 
     axes = figures.pollen_diagram(result).axes
     assert [label.get_text() for label in axes[0].get_yticklabels()] == SLIDES
-    drawn = [[bar.get_width() for bar in ax.patches] for ax in axes]
+    drawn = [ax.containers[0].datavalues.tolist() for ax in axes]
     assert drawn == table.groupby("label").percent.agg(list).tolist()
 
     shown = show.slide_table(result)
@@ -136,7 +139,8 @@ def test_answers_to_an_earlier_release_are_still_a_random_sample(example):
     result = name_images(example, labels=EARLIER_ANSWERS)
     true = true_counts(result)
     assert result.sample_size >= 100 and result.counts.estimated.notna().all()
-    assert ((result.slides.low <= true) & (true <= result.slides.high)).mean() > 0.9
+    covered = (result.slides.low <= true) & (true <= result.slides.high)
+    assert covered.mean() > 0.9
 
 
 def test_a_folder_without_slides_writes_no_table_of_them(example, tmp_path):
@@ -187,10 +191,10 @@ def test_two_crops_of_each_labelled_object_do_not_inflate_the_accuracy(
 ):
     rng = np.random.default_rng(1)
     for number in range(18):  # classes of pure noise, so a third is right by chance
-        grain = gaussian_filter(
-            rng.normal(size=(56, 56, 3)), (*rng.uniform(1, 4, 2), 0)
-        )
-        pixels = rng.uniform(80, 170, 3) + grain / grain.std() * rng.uniform(10, 30)
+        noise = rng.normal(size=(56, 56, 3))
+        grain = gaussian_filter(noise, (*rng.uniform(1, 4, 2), 0))
+        colour = rng.uniform(80, 170, 3)
+        pixels = colour + grain / grain.std() * rng.uniform(10, 30)
         (folder := tmp_path / "abc"[number % 3]).mkdir(exist_ok=True)
         for shift in (0, 5):
             crop = (

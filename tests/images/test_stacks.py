@@ -18,12 +18,10 @@ def focus_stack(seed=0, ground=220):
     """Six pages of a bright field. All but the middle two show one spot each."""
     rng = np.random.default_rng(seed)
     pages = rng.integers(ground - 3, ground + 3, (6, 40, 40), dtype=np.uint8)
-    for page, (top, left) in zip(
-        [0, 1, 4, 5], rng.integers(8, 24, (4, 2)), strict=True
-    ):
-        pages[page, top : top + 8, left : left + 8] = rng.integers(
-            0, ground // 3, (8, 8)
-        )
+    corners = rng.integers(8, 24, (4, 2))
+    for page, (top, left) in zip([0, 1, 4, 5], corners, strict=True):
+        spot = rng.integers(0, ground // 3, (8, 8))
+        pages[page, top : top + 8, left : left + 8] = spot
     return pages
 
 

@@ -1,4 +1,4 @@
-"""Tests of the `embedding` extra. Bare pytest finds none here; .ci/embedding names this file."""
+"""Tests of the `embedding` extra, which only .ci/embedding collects."""
 
 import json
 import os
@@ -35,7 +35,8 @@ def tiny_resnet(folder):
 
 
 def test_the_real_model_names_the_example_and_predict_repeats_it(tmp_path):
-    images, run = small_example(tmp_path / "images"), tmp_path / "run"
+    images = small_example(tmp_path / "images")
+    run = tmp_path / "run"
     results = name_images(images, embedding=DINO, output_dir=run)
     kept = ImageModel.load(run).embedding
     assert kept.name == f"{DINO}@{REVISIONS[DINO]}" and len(kept.mean) == 768
@@ -63,7 +64,8 @@ def test_the_shipped_embedding_is_what_the_images_give():
 
 
 def test_a_local_convolutional_model_works_and_its_code_is_not_run(tmp_path):
-    images, folder = small_example(tmp_path / "images"), tmp_path / "model"
+    images = small_example(tmp_path / "images")
+    folder = tmp_path / "model"
     tiny_resnet(folder)
     (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     config = json.loads((folder / "config.json").read_text())
@@ -91,11 +93,11 @@ def test_each_family_describes_a_picture_the_same_way_twice(family, tmp_path):
     is_convolutional = "net" in family or "next" in family
     config = AutoConfig.for_model(family, **(stages if is_convolutional else options))
     AutoModel.from_config(config).save_pretrained(tmp_path)
-    model, picture = Embedding(str(tmp_path)), Image.linear_gradient("L").convert("RGB")
+    model = Embedding(str(tmp_path))
+    picture = Image.linear_gradient("L").convert("RGB")
     first, second = (model.describe([model.prepare(picture)]) for _ in range(2))
-    assert first.shape[1] == (
-        (1280 if "mobile" in family else 8) if is_convolutional else 32
-    )
+    width = 8 if is_convolutional else 32
+    assert first.shape[1] == (1280 if "mobile" in family else width)
     np.testing.assert_array_equal(first, second)
 
 

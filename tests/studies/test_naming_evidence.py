@@ -38,7 +38,8 @@ def test_a_pool_has_its_mix(mix, sizes):
 
 def test_confidence_is_checked_against_the_truth():
     X, y, _, truth = few_labels()
-    model, pool = mcl.FewLabelClassifier(unlabeled=-1).fit(X, y), y == -1
+    model = mcl.FewLabelClassifier(unlabeled=-1).fit(X, y)
+    pool = y == -1
     bins = [
         row
         for row in rounds.reliability(model, X, y, truth)

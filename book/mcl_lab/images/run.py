@@ -10,7 +10,6 @@ import pandas as pd
 
 from mcl._base import Array
 from mcl.few_labels.components import principal_axes
-from mcl.few_labels.confidence import Namer, as_namer
 from mcl.few_labels.promise import Promise, fit_to_answers
 from mcl.hiding import can_hide
 from mcl_lab.csv_output import write_csv
@@ -98,12 +97,12 @@ def _features(
 
 
 def _confidence_after_sample(
-    promised: Promise, namer: Namer, X: Array, files: pd.DataFrame, drawn: pd.DataFrame
+    promised: Promise, X: Array, files: pd.DataFrame, drawn: pd.DataFrame
 ) -> Array:
     """Return each file's confidence, or NaN if no sample was drawn where it lies."""
     slide = drawn.number[files.picture].to_numpy()
     has_sample = files.in_pool & ~np.isnan(promised.mixes[slide, 0])
-    return np.where(has_sample, promised.confidence(namer, X, slide), np.nan)
+    return np.where(has_sample, promised.confidence(X, slide), np.nan)
 
 
 def _class_cautions(
@@ -129,8 +128,7 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
 
     learner = fit_to_answers(X, codes, pool, uneven=settings.uneven)
     labels_alone = fit_to_answers(X, codes, pool, unlabeled_weight=0)
-    promised = slides.promised(learner, codes, drawn)
-    namer = as_namer(learner, X, codes)
+    promised = slides.promised(learner, X, codes, drawn)
     n_labels = drawn.label.value_counts()
     model = ImageModel(
         classes=classes,
@@ -140,12 +138,12 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
         white=settings.white,
         review_below=settings.review_below,
         embedding=embedding,
-        namer=StoredNamer(**namer._asdict()),
+        namer=StoredNamer(**promised.namer._asdict()),
         look=Look(coloured=facts.coloured.mean(), side=facts.side.median()),
     )
 
     inputs = model.inputs(found.features, found.embedded)
-    confidence = _confidence_after_sample(promised, namer, inputs, files, drawn)
+    confidence = _confidence_after_sample(promised, inputs, files, drawn)
     answers = model.answers(inputs, confidence)
     chances = learner.cv_proba_
     checked = can_hide(codes)
@@ -158,7 +156,7 @@ def _run(settings: Settings, found: Collection) -> tuple[NamedImages, ImageModel
         counts=outputs.counts(drawn, hidden, predictions, promised.counts, classes),
         accuracy=outputs.accuracy(promised),
         to_label=outputs.to_label(drawn, chances, settings.doubtful),
-        labels_alone=outputs.accuracy(slides.promised(labels_alone, codes, drawn)),
+        labels_alone=outputs.accuracy(slides.promised(labels_alone, X, codes, drawn)),
         hidden=hidden,
         method=learner.method_,
         sample_size=slides.n_answers(drawn),

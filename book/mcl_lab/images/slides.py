@@ -77,14 +77,16 @@ def n_answers(drawn: pd.DataFrame) -> int:
     return int((drawn.fair & (drawn.label != "")).sum())
 
 
-def promised(learner: FewLabelClassifier, codes: Array, drawn: pd.DataFrame) -> Promise:
+def promised(
+    learner: FewLabelClassifier, X: Array, codes: Array, drawn: pd.DataFrame
+) -> Promise:
     """The folder's counts are its slides' sums, unless the sample suits it alone."""
     pool, fair, whole = drawn[["in_pool", "fair", "whole"]].to_numpy().T
-    by_slides = promise(learner, codes, pool, fair, drawn.number.to_numpy())
+    by_slides = promise(learner, X, codes, pool, fair, drawn.number.to_numpy())
     every_slide_is_counted = not np.isnan(by_slides.counts.estimate).any()
     if every_slide_is_counted and (fair != whole).any():
         return by_slides
-    as_one = promise(learner, codes, pool, whole)
+    as_one = promise(learner, X, codes, pool, whole)
     return by_slides._replace(
         counts=as_one.counts, accuracy=as_one.accuracy, checked=as_one.checked
     )

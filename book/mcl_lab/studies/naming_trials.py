@@ -59,10 +59,10 @@ def accuracies(named: Array, truth: Array, tuned: Array) -> Row:
     }
 
 
-def stated_accuracy(model: FewLabelClassifier, codes: Array) -> float:
+def stated_accuracy(model: FewLabelClassifier, X: Array, codes: Array) -> float:
     """Return the accuracy per class that a run states before any answer."""
     pool = codes == NO_LABEL
-    promised = promise(model, codes, pool, sample=np.zeros_like(pool))
+    promised = promise(model, X, codes, pool, sample=np.zeros_like(pool))
     return round(promised.accuracy["per_class"].estimate, 4)
 
 
@@ -76,7 +76,7 @@ def _check_round(
 ) -> Row:
     left = codes == NO_LABEL
     named = model.predict(X)[left]
-    promised = promise(model, codes, pool, sample)
+    promised = promise(model, X, codes, pool, sample)
     row = {
         "answers": (pool & ~left).sum(),
         "wrong": (named != truth[left]).sum() / pool.sum(),
@@ -89,7 +89,7 @@ def _check_round(
         for measure, stated in promised.accuracy.items():
             row[f"{measure}_overstated"] = stated.estimate - true[measure]
     if sample.any():
-        confidence = promised.confidence(as_namer(model, X, codes), X[left])
+        confidence = promised.confidence(X[left])
         row |= check_counts(promised.counts, truth[pool], sample[pool])
         row |= check_sure(confidence, named, truth[left], truth[pool])
     return row
