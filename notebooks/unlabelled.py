@@ -1,44 +1,52 @@
 # ---
 # jupyter:
-#   findings_for: sha256-c67f0c731dfa7dc1
+#   findings_for: sha256-ecfddec01dfa7dc1
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
+#   run_time: a minute
 # ---
 
 # %% [markdown]
 # # Making unlabelled pollen pay
 #
-# A pollen analyst can label a few grains of each type, and needs names and counts for the rest, the
-# *pool*. We try our own method on POLEN23E, colour micrographs of 23 Brazilian pollen types.
+# A pollen analyst can label a few grains of each type, and needs names and counts for
+# all the others, which we call the *pool*. This page tests our own method for that on
+# POLEN23E, a collection of colour micrographs of 23 Brazilian pollen types.
 
 # %% [markdown] tags=["findings"]
-# In the book's run, five labels of each type name 85.2% of the pool rightly, where paper B's method
-# names 27.3%. Most of that needs no unlabelled image. Those add 4.2 points on an even pool, but an
-# unclear 2.2 ± 3.0 on the types that did not tune our learner.
+# From five labels of each type, our method names 85.2% of the pool rightly. Most of
+# that needs no unlabelled image: linear discriminant analysis (LDA) on the labels
+# alone, with the same features, names 81.1%. The unlabelled images add 4.2 ± 1.6 points
+# if all types are equally common, but an unclear 2.2 ± 3.0 on the types that we did not
+# tune on.
 #
-# For counts, answer a random sample. For better names, answer doubtful images, and add the
-# *embedding*: what a pretrained network, DINOv2, sees in the image.
+# For counts, label a random sample. For better names, label the images that the model
+# doubts, and add the *embedding*: what a pretrained network, DINOv2, sees in the image.
+
+# %% [markdown] tags=["book-only"]
+# [The guide](own_images.ipynb) applies the method to your images, and
+# [a benchmark](../book/speed.md#naming-and-counting) tests it more widely. Change a
+# parameter here, or [from the command line](../book/rerun.md).
 
 # %% tags=["hide-input"]
-from __future__ import annotations
-
 import warnings
+from functools import partial
 from itertools import pairwise, product
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import scale
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
 import mcl
 import mcl_lab as lab
+from mcl.datasets import split_classes, texture_views
 from mcl.few_labels.components import principal_axes
-from mcl.few_labels.promise import promise
+from mcl.few_labels.promise import fit_to_answers
 from mcl_lab.comparisons import ACCURACY, Measure, compare
 from mcl_lab.images.feature_sets import FEATURE_SETS, GREY, TEXTURE, for_gaussians
 from mcl_lab.intervals import estimate
@@ -46,35 +54,28 @@ from mcl_lab.studies import naming_trials as trials
 from mcl_lab.studies import paper_b, plots
 from mcl_lab.studies.data import load
 
-# %% [markdown] tags=["book-only"]
-# [The guide](own_images.ipynb) applies the method to your images, and
-# [a benchmark](../book/speed.md#naming-and-counting) tests it more widely. Change a parameter here,
-# or [from the command line](../book/rerun.md).
-
 # %% tags=["parameters"]
-# stand-in classes of the last section; empty is the book's seven. The rest tune it
-taxa = []
-labels_per_class = 15  # labelled rows per class in that section
-repeats = 10  # random splits
+# The experiments
+repeats = 10  # random draws of each
 naming_repeats = 6  # the most of those that compare features and learners on POLEN23E
 seed = 0  # fixes every random draw
+
+# The last section
+taxa = []  # stand-in classes to test on; empty is the book's seven. The others tune
+labels_per_class = 15  # labelled images of each class
+
+# The run
 n_jobs = -1  # worker processes; -1 is one per core
 scheduler = ""  # address of a Dask scheduler to run on instead
 output_dir = ""  # folder for results.csv and five more tables; empty writes nothing
 
 # %% [markdown]
-# ## The data and the learners
+# ## The data
 #
-# - **Our features** describe texture, shape, colour and size.
-# - **Our learner**, `mcl.FewLabelClassifier`, is linear discriminant analysis (LDA): each type is a
-#   Gaussian cloud, and all clouds have one shape. It shares each unlabelled image among the types,
-#   fits again and repeats. Labels that it hides from itself tell it how far that is safe.
-# - **The paper's method** is paper B's co-training of two logistic regressions on texture, with a
-#   weak penalty that the paper's own learner lacks.
-#
-# We tuned our learner on every other type of POLEN23E, on scikit-learn's digits, and on eight taxa
-# of the grey **stand-in** pollen, which replaces the paper's lost images. The features were
-# designed with these collections in view. A ± or a band is a 95% interval over random draws.
+# **Our features** are 97 numbers on an image's texture, shape, colour and size. Paper B
+# uses the texture alone. Some sections also use the grey **stand-in** pollen, which
+# replaces the paper's lost images. We designed the features with both collections in
+# view.
 
 # %%
 study = lab.start("unlabelled", globals())
@@ -85,8 +86,9 @@ if stand_in.taxon.nunique() < len(tested) + 2:
 polen, embedded = load("polen23e")
 types = sorted(polen.taxon.unique())
 is_tuned = polen.taxon.isin(types[::2]).to_numpy()
-described = mcl.datasets.texture_views(polen, types)
-texture, classes, texture_views = described.X, described.y, described.views
+texture = texture_views(polen, types)
+classes = texture.y
+
 FEWER = {
     "size": ["size"],
     "texture": TEXTURE,
@@ -94,162 +96,202 @@ FEWER = {
     "grey": GREY,
 }
 features = {name: for_gaussians(polen, sets) for name, sets in FEWER.items()}
-features |= {"ours": for_gaussians(polen, list(FEATURE_SETS)), "paper": texture}
+features["ours"] = for_gaussians(polen, list(FEATURE_SETS))
+features["paper"] = texture.X
+features["ours"].shape
 
 # %% [markdown]
-# Besides even pools, we draw ones with sizes in proportion to 1 / rank, with only five types, and
-# with five types that have no label.
+# Each trial draws a few labelled images of every type, and one of four pools. In the
+# `even` pool, all types are about equally common. In the `ranked` one, the second type
+# is half as common as the first, the third a third, and so on. The `uneven` pool has
+# only five types. In the `unknown` one, five types have no labelled image.
 
 
 # %%
 def draw(pool, labels, repeat):
-    """Each set of features, the labels with -1 for the pool, the truth, and the tuned rows."""
+    """Return the features, labels (-1 in the pool), truth, and rows of tuned types."""
     mix = "1 / rank" if pool == "ranked" else "even"
     rng = mcl.task_rng(seed, "polen23e", repeat)
     drawn, given, truth = trials.draw_pool(classes, mix, labels, rng)
+    rows = np.flatnonzero(drawn)
     if pool == "unknown":
         given[truth > truth.max() - 5] = -1
-    kept = (given != -1) | (truth < 5) | (pool != "uneven")
-    rows = np.flatnonzero(drawn)[kept]
-    X = {name: each[rows] for name, each in features.items()}
-    X["embedding"] = principal_axes(embedded[rows], given.max() + 1).project(
-        embedded[rows]
-    )
+    if pool == "uneven":
+        kept = (given != -1) | (truth < 5)
+        rows, given, truth = rows[kept], given[kept], truth[kept]
+
+    X = {name: values[rows] for name, values in features.items()}
+    axes = principal_axes(embedded[rows], n_classes=given.max() + 1)
+    X["embedding"] = axes.project(embedded[rows])
     X["both"] = np.hstack([X["ours"], X["embedding"]])
-    return X, given[kept], truth[kept], is_tuned[rows]
+    return X, given, truth, is_tuned[rows]
 
 
 # %% [markdown]
-# Two rivals are forms of `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels'
-# mix, and one learns the shares. Self-training and LabelSpreading are scikit-learn's.
+# ## The learners
+#
+# **Our learner** is `mcl.FewLabelClassifier`, and the whole page is a test of it. It is
+# a form of LDA: each type is a Gaussian cloud, and all clouds have one shape. It shares
+# each unlabelled image among the types, fits again and repeats, which is the EM
+# algorithm. It hides some labels from itself to see how far that is safe. We tuned it
+# on every other type of POLEN23E, on scikit-learn's digits, and on eight stand-in taxa.
+#
+# Its simplest rival is the same LDA **on the labels alone**. Two more are forms of
+# `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels' mix, and one
+# learns the classes' shares. Self-training and LabelSpreading are scikit-learn's.
+#
+# To try a learner of your own, add a function to `RIVALS`. It takes the features and
+# the labels, with -1 for the pool, and returns a class for every row. It then appears
+# in Table 2.
+
 
 # %%
-learner = mcl.FewLabelClassifier(unlabeled=-1)
-spreading = LabelSpreading(gamma=0.3, alpha=0.8, max_iter=100)
-base = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.3)
-self_training = SelfTrainingClassifier(base, threshold=0.99)
+def fit_ours(X, given):
+    return fit_to_answers(X, given, pool=given == -1)
+
+
+def labels_alone(X, given):
+    model = mcl.FewLabelClassifier(unlabeled=-1, unlabeled_weight=0)
+    return model.fit(X, given).predict(X)
 
 
 def plain_em(X, given, balance):
-    shrinkage = np.clip(
-        0.25 * X.shape[1] / np.where(given == -1, 0.2, 1).sum(), 0.01, 0.3
-    )
+    n_rows = np.where(given == -1, 0.2, 1).sum()  # an unlabelled row counts a fifth
+    shrinkage = np.clip(0.25 * X.shape[1] / n_rows, 0.01, 0.3)
     model = mcl.SemiSupervisedLDA(
-        unlabeled=-1, shrinkage=shrinkage, calibrate=False, max_iter=10, tol=1e-2
+        unlabeled=-1,
+        shrinkage=shrinkage,
+        balance=balance,
+        calibrate=False,  # only its names are used
+        max_iter=10,
+        tol=1e-2,
     )
-    with warnings.catch_warnings(
-        action="ignore", category=UserWarning
-    ):  # uneven on purpose
-        return model.set_params(balance=balance).fit(X, given).predict(X)
+    # It warns of pools that we made uneven on purpose.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return model.fit(X, given).predict(X)
+
+
+def label_spreading(X, given):
+    model = LabelSpreading(gamma=0.3, alpha=0.8, max_iter=100)
+    return model.fit(scale(X), given).transduction_
+
+
+def self_training(X, given):
+    lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.3)
+    model = SelfTrainingClassifier(lda, threshold=0.99)
+    return model.fit(scale(X), given).predict(scale(X))
 
 
 RIVALS = {
-    "labels_alone": lambda X, y: (
-        clone(learner).set_params(unlabeled_weight=0).fit(X, y).predict(X)
-    ),
-    "held_totals": lambda X, y: plain_em(X, y, balance=True),
-    "learnt_shares": lambda X, y: plain_em(X, y, balance="estimate"),
-    "label_spreading": lambda X, y: spreading.fit(scale(X), y).transduction_,
-    "self_training": lambda X, y: self_training.fit(scale(X), y).predict(scale(X)),
+    "held_totals": partial(plain_em, balance=True),
+    "learnt_shares": partial(plain_em, balance="estimate"),
+    "label_spreading": label_spreading,
+    "self_training": self_training,
 }
 
 # %% [markdown]
-# Co-training is a rival too: between our features and the embedding, and as paper B has it.
+# We also try co-training, in two forms. One has an LDA on our features and another on
+# the embedding. The other has a logistic regression on each of paper B's two views of
+# texture. Those regressions have a weak penalty, which the paper's learner lacks, so
+# this is a relative of the paper's method. [The pollen curves](pollen.ipynb) rebuild
+# the method itself.
 
 
 # %%
-def rivals_answers(X, given, pool, labels):
-    cells = product(("ours", "both"), RIVALS) if labels == 5 else []
-    answers = {(name, rival): RIVALS[rival](X[name], given) for name, rival in cells}
-    width, lda = (
-        X["ours"].shape[1],
-        mcl.SemiSupervisedLDA(shrinkage=0.1, max_iter=0, calibrate=False),
-    )
-    views = [slice(0, width), slice(width, None)]
+def co_training_names(X, given, pool):
+    """Return the names before and after co-training, for each form."""
+    n_ours = X["ours"].shape[1]
+    views = [slice(0, n_ours), slice(n_ours, None)]
+    lda = mcl.SemiSupervisedLDA(shrinkage=0.1, max_iter=0, calibrate=False)
     models = {"both": mcl.CoTrainingClassifier(lda, views=views, rule="product")}
     if pool == "even":
-        models["paper"] = mcl.CoTrainingClassifier(views=texture_views)
-    for name, model in models.items():
-        model.set_params(unlabeled=-1, calibrate=False, random_state=seed).fit(
-            X[name], given
-        )
-        answers[name, "before_co_training"] = next(model.staged_predict(X[name]))
-        answers[name, "co_training"] = model.predict(X[name])
-    return answers
+        models["paper"] = mcl.CoTrainingClassifier(views=texture.views)
+
+    names = {}
+    for kind, model in models.items():
+        model.set_params(unlabeled=-1, calibrate=False, random_state=seed)
+        model.fit(X[kind], given)
+        names[kind, "before_co_training"] = next(model.staged_predict(X[kind]))
+        names[kind, "co_training"] = model.predict(X[kind])
+    return names
 
 
 # %% [markdown]
-# ## The experiment
+# ## Naming a pool
 #
-# One trial names a pool with every learner, and checks what ours expects of itself.
+# One trial names one pool with every learner. Throughout the page, a ± or a band is a
+# 95% interval over the random draws.
 
 
 # %%
 def one_trial(scenario, repeat):
-    pool, labels = SCENARIOS[scenario]
+    pool, labels = scenario
     X, given, truth, tuned = draw(pool, labels, repeat)
-    unnamed, answers, expected, rows = (
-        given == -1,
-        rivals_answers(X, given, pool, labels),
-        {},
-        [],
-    )
-    further = ["embedding", *[*FEWER] * (labels == 5)] if pool == "even" else []
-    for name in ["ours", "both", *further]:
-        model = clone(learner).fit(X[name], given)
-        answers[name, "ours"] = model.predict(X[name])
-        if labels == 5 and name in further:
-            answers[name, "labels_alone"] = RIVALS["labels_alone"](X[name], given)
-        elif labels == 5:
-            stated = promise(
-                model, given, unnamed, sample=np.zeros_like(unnamed)
-            ).accuracy
-            expected[name, "ours"] = round(stated["per_class"].estimate, 4)
-            bins = trials.reliability(model, X[name], given, truth)
-            rows += [{"features": name} | row for row in bins]
-    for (name, method), named in answers.items():
-        row = {
-            "features": name,
-            "learner": method,
-            "expected": expected.get((name, method)),
+    kinds = ["ours", "both"]  # of features
+    names, stated = {}, {}
+    if labels == 5:
+        for kind, rival in product(kinds, RIVALS):
+            names[kind, rival] = RIVALS[rival](X[kind], given)
+    names |= co_training_names(X, given, pool)
+
+    if pool == "even":
+        kinds.append("embedding")
+    if scenario == ("even", 5):
+        kinds += FEWER
+    for kind in kinds:
+        model = fit_ours(X[kind], given)
+        names[kind, "ours"] = model.predict(X[kind])
+        names[kind, "labels_alone"] = labels_alone(X[kind], given)
+        stated[kind, "ours"] = trials.stated_accuracy(model, X[kind], given)
+
+    left = given == -1
+    for (kind, learner), named in names.items():
+        yield {
+            "pool": pool,
+            "labels_per_class": labels,
+            "features": kind,
+            "learner": learner,
+            "expected": stated.get((kind, learner)),
+            **trials.accuracies(named[left], truth[left], tuned[left]),
         }
-        rows.append(
-            row | trials.accuracies(named[unnamed], truth[unnamed], tuned[unnamed])
-        )
-    return pd.DataFrame(rows).assign(pool=pool, labels_per_class=labels)
 
 
-SCENARIOS = [("even", 2), ("even", 5), ("even", 10), ("ranked", 5), ("uneven", 5)]
+scenarios = [("even", 2), ("even", 5), ("even", 10), ("ranked", 5), ("uneven", 5)]
 few_repeats = range(min(repeats, naming_repeats))
-runs = study.map(one_trial, scenario=range(len(SCENARIOS)), repeat=few_repeats)
-named, reliability = runs[runs.learner.notna()], runs[runs.learner.isna()]
+naming = study.map(one_trial, scenario=scenarios, repeat=few_repeats)
+trial = ["pool", "labels_per_class", "repeat", "features", "learner"]
+naming = naming[[*trial, "accuracy", "untuned_accuracy", "expected", "per_class"]]
+study.save(naming=naming)
 
 # %% tags=["headline"]
-CURVES = {"paper co_training": "paper's method", "both co_training": "both, co-trained"}
-CURVES |= {
-    "ours ours": "our features",
-    "embedding ours": "embedding",
-    "both ours": "both together",
+CURVES = {  # by features and learner: a name and a colour
+    ("paper", "co_training"): ("texture, co-trained", "C6"),
+    ("ours", "labels_alone"): ("ours, labels alone", "C5"),
+    ("ours", "ours"): ("our features", "C0"),
+    ("embedding", "ours"): ("embedding", "C1"),
+    ("both", "co_training"): ("both, co-trained", "C4"),
+    ("both", "ours"): ("both", "C2"),
 }
-colours = dict(zip(CURVES.values(), ["C6", "C4", "C0", "C1", "C2"], strict=True))
-even = named[named.pool == "even"].assign(
-    curve=(named.features + " " + named.learner).map(CURVES)
-)
+colours = dict(CURVES.values())
+even = naming[naming.pool == "even"].set_index(["features", "learner"])
+even["curve"] = even.index.map(dict(zip(CURVES, colours, strict=True)))
+
 fig, ax = plt.subplots(figsize=(5.2, 3.8))
 ends = plots.curves(
-    ax, even, "labels_per_class", "accuracy", "curve", colours, (0, 100)
+    ax, even, "labels_per_class", "accuracy", "curve", colours, limits=(0, 100)
 )
-ax.set(
-    title="POLEN23E, even pool",
-    xlabel="labels a type",
-    ylabel="accuracy, %",
-    xticks=[2, 5, 10],
-)
+ax.set(xlabel="labels of each type", ylabel="accuracy, %", xticks=[2, 5, 10])
 plots.name_ends(ax, ends)
-alt = "Accuracy on POLEN23E against labels per class, for the paper's method, our features, the "
-study.show(
-    "labels", alt + "embedding, both together, and co-training between the two.", fig
+caption = (
+    "Names that are right in an even pool of POLEN23E, for our features, the embedding "
+    "and both together. Unless a curve says otherwise, it is our learner's. The lowest "
+    "is co-training of penalised logistic regressions on paper B's texture."
 )
+study.show("labels", caption, fig, data="naming")
+
+# %% [markdown]
+# Figure 1 follows the number of labels. Table 1 takes five labels of each type, and
+# asks how much is due to the features and how much to the pool.
 
 # %% tags=["hide-input"]
 FEATURES = {
@@ -261,52 +303,42 @@ FEATURES = {
     "embedding": "the embedding alone",
     "both": "ours and the embedding",
 }
-five = named[named.labels_per_class == 5]
+five = naming[naming.labels_per_class == 5]
 
 
-def percent(pool, value):
-    return 100 * five[five.pool == pool].pivot_table(
-        value, "repeat", ["features", "learner"]
-    )
+def percent(pool, measure):
+    """Return a row for each repeat, and a column for each learner on each set."""
+    rows = five[five.pool == pool]
+    return 100 * rows.pivot_table(measure, "repeat", ["features", "learner"])
 
 
-accuracy, untuned = (
-    percent("even", "accuracy"),
-    percent("even", "untuned_accuracy").ours,
+def gain_from_pool(scores, setting, after="ours", before="labels_alone"):
+    with_pool = scores[after].rename("with the pool")
+    return compare(with_pool, scores[before].rename("without it"), ACCURACY, setting)
+
+
+accuracy = percent("even", "accuracy")
+untuned = percent("even", "untuned_accuracy")
+gains = [gain_from_pool(accuracy[kind], title) for kind, title in FEATURES.items()]
+gains.append(gain_from_pool(untuned["ours"], "our features, untuned types"))
+stages = {"after": "co_training", "before": "before_co_training"}
+gains.append(gain_from_pool(accuracy["paper"], "texture, co-trained", **stages))
+caption = (
+    "What the pool adds on POLEN23E, from five labels of each type. Every row but the "
+    "last uses our LDA."
 )
-sides = {
-    "the paper's method": (
-        accuracy.paper.co_training,
-        accuracy.paper.before_co_training,
-    )
-}
-sides |= {
-    FEATURES[name]: (accuracy[name].ours, accuracy[name].labels_alone)
-    for name in FEATURES
-}
-sides["our features, untuned types"] = untuned.ours, untuned.labels_alone
-gaps = []
-for name, (pooled, alone) in sides.items():
-    gaps.append(
-        compare(
-            pooled.rename("with the pool"), alone.rename("without it"), ACCURACY, name
-        )
-    )
-study.show(
-    "features",
-    "POLEN23E, five labels a type. All rows but the first use our LDA.",
-    gaps,
-)
+study.show("features", caption, gains)
 
 # %% [markdown] tags=["findings"]
-# The features matter most: on the paper's texture alone, our learner reaches 48.0%. Staining and
-# framing differ by type here, so colour and size may be shortcuts that fail on a new slide. Without
-# them we reach 77.1%.
+# The features matter most: on the paper's texture alone, our learner reaches only
+# 48.0%. Staining and framing differ by type in this collection, so colour and size may
+# be shortcuts that fail on a new slide. Without them, we reach 77.1%.
 
 # %% [markdown]
 # ## Uneven pools
 #
-# In the mean accuracy per class, a rare type counts as much as a common one.
+# Table 2 holds our learner against each rival in three pools. It uses the accuracy per
+# class, in which a rare type counts as much as a common one.
 
 # %% tags=["hide-input"]
 PER_CLASS = Measure("accuracy per class in %", 1, higher_is_better=True)
@@ -315,158 +347,145 @@ TITLES = {
     "labels_alone": "LDA on the labels alone",
     "held_totals": "always holding the class totals",
     "learnt_shares": "always learning the shares",
-    "self_training": "self-training",
     "label_spreading": "LabelSpreading",
+    "self_training": "self-training",
 }
-gaps = []
-for rival, pool in product(dict.fromkeys([*TITLES, *RIVALS]), POOLS):
-    each = percent(pool, "per_class").ours.rename(columns=TITLES)
-    ours, theirs = each.ours.rename("our learner"), each[TITLES.get(rival, rival)]
-    gaps.append(compare(ours, theirs, PER_CLASS, POOLS[pool]))
-study.show("pools", "POLEN23E with our features, from five labels of each type.", gaps)
+leads = []
+for rival, pool in product(["labels_alone", *RIVALS], POOLS):
+    scores = percent(pool, "per_class")["ours"]
+    ours = scores["ours"].rename("our learner")
+    theirs = scores[rival].rename(TITLES.get(rival, rival))
+    leads.append(compare(ours, theirs, PER_CLASS, POOLS[pool]))
+caption = "POLEN23E with our features, from five labels of each type."
+study.show("pools", caption, leads)
 
 # %% [markdown] tags=["findings"]
-# Holding the class totals fails when most types are absent, so our learner does it only if the pool
-# looks even. It was never clearly behind a rival, nor on uneven pools clearly ahead of
-# self-training. On the 1 / rank pool, the unlabelled images add nothing clear.
+# Holding the class totals fails when most types are absent, so our learner does it only
+# if the pool looks even. Our learner was never clearly behind a rival. But on uneven
+# pools it was not clearly ahead of self-training, and on the 1 / rank pool the
+# unlabelled images added nothing clear.
 
 # %% [markdown]
 # ## Which images to label next
 #
-# An image is *doubtful* if its two best classes are nearly tied. We answer three rounds of 30 such
-# images, taken from each class in turn, or as many random ones. The last pool has four similar taxa
-# of the birch family.
+# An image is *doubtful* if its two most probable classes are nearly tied. A simulated
+# reader answers three rounds of 30 such images, taken from each class in turn, or as
+# many random ones. The last of the three pools has four similar taxa of the birch
+# family.
 
 
 # %%
-collections = {"POLEN23E, even": (features["ours"], classes)}
+def stand_in_rows(taxa):
+    """Return the features and the classes of some taxa of the stand-in."""
+    rows = stand_in[stand_in.taxon.isin(taxa)]
+    return for_gaussians(rows, GREY), pd.factorize(rows.taxon)[0]
+
+
 BIRCHES = ["alnus", "betula", "carpinus", "corylus"]
-for mix, some in {"1 / rank": paper_b.BOOK_TAXA, "73:14:7:6": BIRCHES}.items():
-    rows = stand_in[stand_in.taxon.isin(some)]
-    collections[f"stand-in, {mix}"] = (
-        for_gaussians(rows, GREY),
-        pd.factorize(rows.taxon)[0],
-    )
+collections = {  # by the images' name and the pool's mix
+    "POLEN23E, even": (features["ours"], classes),
+    "stand-in, 1 / rank": stand_in_rows(paper_b.BOOK_TAXA),
+    "stand-in, 73:14:7:6": stand_in_rows(BIRCHES),
+}
 
 
 def one_reader(pool, repeat):
-    (name, mix), (X, y) = pool.split(", "), collections[pool]
+    name, mix = pool.split(", ")
+    X, y = collections[pool]
     rng = mcl.task_rng(seed, "rounds", name, repeat)
     rows, given, truth = trials.draw_pool(y, mix, 5, rng)
     for picks in ("doubtful", "random", "sample"):
         yield from trials.answer_in_rounds(X[rows], given, truth, picks, rng)
 
 
-answered = study.map(one_reader, pool=collections, repeat=range(repeats)).round(4)
+rounds = study.map(one_reader, pool=collections, repeat=range(repeats)).round(4)
+study.save(rounds=rounds.set_index(["pool", "repeat"]).reset_index())
 
 # %% tags=["hide-input"]
-pools = answered[answered.picks != "sample"].groupby("pool", sort=False)
-fig, axes = plt.subplots(len(pools), figsize=(4.6, 5.6), sharex=True)
-gaps, WRONG = [], Measure("wrong names in % of the pool", 1)
-for ax, (pool, rows) in zip(axes, pools, strict=True):
-    plots.curves(
-        ax, rows, "answers", "wrong", "picks", {"doubtful": "C0", "random": "C1"}
-    )
-    ax.set(
-        title=pool,
-        ylabel="wrong names, %",
-        ylim=(0, None),
-        xticks=rows.answers.unique(),
-    )
-    last = 100 * rows[rows["round"] == trials.ROUNDS].pivot_table(
-        "wrong", "repeat", "picks"
-    )
-    gaps.append(
-        compare(
-            last.doubtful, last.random, WRONG, f"{pool}, {rows.answers.max()} answers"
-        )
-    )
+WRONG = Measure("wrong names in % of the pool", 1)
+PICKS = {"doubtful": "C0", "random": "C1"}
+by_pool = rounds[rounds.picks.isin(PICKS)].groupby("pool", sort=False)
+
+fig, axes = plt.subplots(len(by_pool), figsize=(4.6, 5.6), sharex=True)
+leads = []
+for ax, (pool, rows) in zip(axes, by_pool, strict=True):
+    plots.curves(ax, rows, "answers", "wrong", "picks", PICKS)
+    ax.set(title=pool, ylabel="wrong names, %", ylim=(0, None))
+    ax.set_xticks(rows.answers.unique())
+
+    last_round = rows[rows["round"] == trials.ROUNDS]
+    wrong = 100 * last_round.pivot_table("wrong", "repeat", "picks")
+    setting = f"{pool}, {rows.answers.max()} answers"
+    leads.append(compare(wrong.doubtful, wrong.random, WRONG, setting))
 ax.set_xlabel("images answered")
-fig.legend(
-    ax.lines, ["doubtful picks", "random picks"], loc="outside upper center", ncols=2
+legend = ["doubtful picks", "random picks"]
+fig.legend(ax.lines, legend, loc="outside upper center", ncols=2)
+
+caption = (
+    "The share of the pool that has a wrong name, as a reader answers doubtful or "
+    "random images. Each panel names its images and its mix of classes."
 )
-alt = "The share of wrong names against the number of images answered, for doubtful and for random "
-study.show("effort", alt + "picks, in three pools.", fig)
-study.show("picks", "", gaps)
+study.show("effort", caption, fig, data="rounds")
+study.show("picks", "The ends of the curves in Figure 2.", leads)
 
 # %% [markdown] tags=["findings"]
-# On POLEN23E, 90 doubtful answers leave 4.7% of the names wrong, and as many random ones leave
-# 10.4%. The lead is smaller on the stand-in.
+# By the third round, doubtful images lead in every pool (Figure 2 and Table 3). On
+# POLEN23E, 90 doubtful answers leave 4.7% of the names wrong, and as many random ones
+# leave 10.4%. The lead is smaller on the stand-in.
 
 # %% [markdown]
 # ## Counts with intervals
 #
-# `mcl.estimate_counts` sums each type's probabilities over the pool, and corrects the sum by the
-# model's errors on 100 random answers. We check it before and after 90 doubtful ones. A name is
-# then *accepted* if its confidence, under the mix that the sample showed, is 0.9 or more.
+# To count a type, `mcl.estimate_counts` sums its probabilities over the pool, and
+# corrects the sum by the model's errors on 100 random answers. Table 4 checks those
+# counts, before and after 90 further answers on doubtful images. It also checks the
+# *accepted* names: those with a confidence of 0.9 or more, in the mix of classes that
+# the sample showed.
+
 
 # %% tags=["hide-input"]
-rows = answered[
-    (answered.picks == "sample") & answered["round"].isin([0, trials.ROUNDS])
-]
-table = {
-    (pool, f"{answers} answers"): {
-        "counts covered, %": f"{100 * some.covered.mean():.0f}",
-        "rarer half, %": f"{100 * some.rare_covered.mean():.0f}",
-        "width": f"{estimate(some.width):.2f}",
-        "stated less true accuracy": f"{estimate(100 * some.accuracy_overstated):+.1f}",
-        "names accepted, %": f"{100 * some.sure.sum() / some.names.sum():.0f}",
-        "of those right, %": f"{100 * some.sure_right.sum() / max(some.sure.sum(), 1):.1f}",
+def share(part, whole, digits=0):
+    return f"{100 * part.sum() / max(whole.sum(), 1):.{digits}f}"
+
+
+is_first_or_last = rounds["round"].isin([0, trials.ROUNDS])
+sampled = rounds[(rounds.picks == "sample") & is_first_or_last]
+table = {}
+for (pool, answers), rows in sampled.groupby(["pool", "answers"], sort=False):
+    table[pool, f"{answers} answers"] = {
+        "counts covered, %": f"{100 * rows.covered.mean():.0f}",
+        "rarer half, %": f"{100 * rows.rare_covered.mean():.0f}",
+        "width": f"{estimate(rows.width):.2f}",
+        "stated less true accuracy": f"{estimate(100 * rows.accuracy_overstated):+.1f}",
+        "names accepted, %": share(rows.sure, rows.names),
+        "of those right, %": share(rows.sure_right, rows.sure, digits=1),
     }
-    for (pool, answers), some in rows.groupby(["pool", "answers"], sort=False)
-}
-caption = "Width is relative to the usual interval from the 100 random answers alone, and the "
-study.show(
-    "intervals",
-    caption + "stated accuracy's error is in points.",
-    pd.DataFrame(table).T,
+caption = (
+    "How often a 95% interval holds the true count, for all types and for the rarer "
+    "half. Its width is relative to the usual interval from the 100 random answers "
+    "alone. The error of the accuracy that a run states is in points."
 )
+study.show("intervals", caption, pd.DataFrame(table).T, data="rounds")
 
 # %% [markdown] tags=["findings"]
-# The 95% intervals held at least 95% of the true counts, rare types included, and were narrower
-# than those from the sample alone. Accepted names were right at least 95.5% of the time.
+# The 95% intervals held at least 95% of the true counts, rare types included, and were
+# narrower than those from the sample alone. Accepted names were right at least 95.5% of
+# the time.
 
 # %% [markdown]
 # ## The confidence before a sample
 #
-# A fifth of the labels is hidden in turn. Those images calibrate the confidence, and give the
-# accuracy per class that a run states.
+# Our learner hides a fifth of its labels in turn. The names that those images get
+# *calibrate* the confidence, so that a name of 0.8 should be right 80% of the time.
+# They also give the accuracy per class that a run states. Figure 3 and Table 5 hold
+# both against the truth. Table 6 asks what happens to a type that has no label.
 
-# %% tags=["hide-input"]
-rows = reliability[reliability.pool == "even"]
-rows = rows.assign(total=rows.confidence * rows.answers)
-sums = rows.groupby(["features", "kind", "from"])[["answers", "total", "right"]].sum()
-fig, ax = plt.subplots(figsize=(4.6, 4.8))
-ax.plot([0, 1], [0, 1], "k:", linewidth=1)
-for name, kind, colour in [
-    ("ours", "calibrated", 0),
-    ("both", "calibrated", 2),
-    ("ours", "raw", 3),
-]:
-    bins = sums.loc[name, kind].query("answers >= 10")
-    points = bins.total / bins.answers, bins.right / bins.answers
-    ax.plot(*points, f"C{colour}o-", label=f"{FEATURES[name]}, {kind}", ms=4)
-ax.set(title="POLEN23E, even pool", xlabel="confidence", ylabel="share of names right")
-fig.legend(loc="outside lower center")
-alt = "The share of right names against their confidence, before and after calibration, beside "
-alt += "the diagonal of perfect calibration. Points with fewer than ten names are left out."
-study.show("reliability", alt, fig)
 
-table, calibrated = {}, reliability[reliability.kind == "calibrated"]
-for (pool, name), bins in calibrated.groupby(["pool", "features"], sort=False):
-    sure, own = (
-        bins[bins["from"] == 0.9],
-        five[(five.pool == pool) & (five.features == name)],
-    )
-    errors = 100 * (own.expected - own.per_class).dropna()
-    table[POOLS[pool], FEATURES[name]] = {
-        "names of 0.9 or more, %": f"{100 * sure.answers.sum() / bins.answers.sum():.0f}",
-        "of those right, %": f"{100 * sure.right.sum() / max(sure.answers.sum(), 1):.1f}",
-        "stated less true accuracy": f"{estimate(errors):+.1f}",
-        "mean size of that error": f"{errors.abs().mean():.1f}",
-    }
-caption = "POLEN23E, from five labels of each type. The last two columns are in points."
-study.show("trust", caption, pd.DataFrame(table).T)
+# %%
+def one_check(pool, repeat, features):
+    X, given, truth, _ = draw(pool, 5, repeat)
+    model = fit_ours(X[features], given)
+    return trials.reliability(model, X[features], given, truth)
 
 
 def with_strangers(repeat, features):
@@ -474,99 +493,171 @@ def with_strangers(repeat, features):
     return [trials.strangers(X[features], given, truth)]
 
 
-unknown = study.map(with_strangers, repeat=few_repeats, features=["ours", "both"])
+kinds = ["ours", "both"]
+reliability = study.map(one_check, pool=POOLS, repeat=few_repeats, features=kinds)
+unknown = study.map(with_strangers, repeat=few_repeats, features=kinds)
+check = ["pool", "kind", "features", "repeat"]
+study.save(
+    reliability=reliability.set_index(check).reset_index(),
+    unknown=unknown.set_index(["features", "repeat"]).reset_index(),
+)
+
+# %% tags=["hide-input"]
+LINES = {
+    ("ours", "calibrated"): "C0",
+    ("both", "calibrated"): "C2",
+    ("ours", "raw"): "C3",
+}
+rows = reliability[reliability.pool == "even"]
+rows = rows.assign(total=rows.confidence * rows.answers)
+sums = rows.groupby(["features", "kind", "from"])[["answers", "total", "right"]].sum()
+
+fig, ax = plt.subplots(figsize=(4.6, 4.8))
+ax.plot([0, 1], [0, 1], "k:", linewidth=1)
+for (kind, stage), colour in LINES.items():
+    bins = sums.loc[kind, stage].query("answers >= 10")
+    confidence = bins.total / bins.answers
+    right = bins.right / bins.answers
+    label = f"{FEATURES[kind]}, {stage}"
+    ax.plot(confidence, right, "o-", color=colour, label=label, ms=4)
+ax.set(xlabel="confidence", ylabel="share of names right")
+fig.legend(loc="outside lower center")
+caption = (
+    "How often a name is right, against its confidence, in an even pool of POLEN23E. "
+    "Raw is before calibration, and the diagonal is perfect. Points with fewer than "
+    "ten names are left out."
+)
+study.show("reliability", caption, fig, data="reliability")
+
+# %% tags=["hide-input"]
+calibrated = reliability[reliability.kind == "calibrated"]
+table = {}
+for (pool, kind), bins in calibrated.groupby(["pool", "features"], sort=False):
+    sure = bins[bins["from"] == 0.9]
+    stated = percent(pool, "expected")[kind, "ours"]
+    errors = stated - percent(pool, "per_class")[kind, "ours"]
+    table[POOLS[pool], FEATURES[kind]] = {
+        "names of 0.9 or more, %": share(sure.answers, bins.answers),
+        "of those right, %": share(sure.right, sure.answers, digits=1),
+        "stated less true accuracy": f"{estimate(errors):+.1f}",
+        "mean size of that error": f"{errors.abs().mean():.1f}",
+    }
+caption = (
+    "Confident names, and the error of the stated accuracy in points, on POLEN23E with "
+    "five labels of each type and no sample."
+)
+study.show("trust", caption, pd.DataFrame(table).T, data="reliability")
+
 MEASURES = {
     "unknown_reviewed": "their images in doubt",
     "known_reviewed": "other images in doubt",
     "known_accuracy": "other images named rightly",
     "auc": "AUC of the confidence",
 }
-rows = unknown.melt("features", [*MEASURES])
+rows = unknown.melt("features", list(MEASURES))
 table = plots.estimates(rows, "value", "variable", "features", ".0f")
-caption = "In %, when five types of the pool have no label, and so get wrong names."
-study.show("unknown", caption, table.rename(index=MEASURES, columns=FEATURES))
+table = table.rename(index=MEASURES, columns=FEATURES)
+caption = (
+    "Five types of the pool have no label, and so get wrong names. All figures are in "
+    "%. An AUC of 50 would mean that the confidence cannot tell them from the others."
+)
+study.show("unknown", caption, table, data="unknown")
 
 # %% [markdown] tags=["findings"]
-# On POLEN23E, names of 0.9 or more are right at least 98.0% of the time, and one run's stated
-# accuracy is off by a few points. The confidence is a poor guard against a type without labels: 81%
-# of its images are in doubt, against 57% of the others.
+# On POLEN23E, names of 0.9 or more are right at least 98.0% of the time, and one run's
+# stated accuracy is off by a few points. But the confidence is a poor guard against a
+# type without labels: 81% of its images are in doubt, against 57% of the others. That
+# is one reason why [the tool](own_images.ipynb) accepts no name before a random sample.
 
 # %% [markdown]
 # ## Step by step on the stand-in
 #
-# This is paper B's experiment, on an even pool with separate test images. `lda` learns from the
-# labels alone, and `em` from the pool too.
+# This section follows paper B's design, with an even pool and separate test images. It
+# starts from a logistic regression on the paper's texture, again with a weak penalty,
+# and changes one thing at a time. `lda` learns from the labels alone, and `em` from the
+# pool too.
 
 
 # %%
+LOGGED = {"log_texture": TEXTURE, "log_texture_and_shape": GREY}
+
+
 def one_split(taxa, features, learner, repeat, settings):
-    data = mcl.datasets.texture_views(stand_in, taxa)
+    """Yield the accuracy on one split's test images, for each of the settings."""
+    data = texture_views(stand_in, taxa)
     X, y = data.X, data.y
     if features != "texture":
         X = for_gaussians(stand_in[stand_in.taxon.isin(taxa)], LOGGED[features])
     labels = np.inf if learner.endswith("all_labels") else labels_per_class
     rng = mcl.task_rng(seed, "pollen", repeat)
-    train, test, given = mcl.datasets.split_classes(y, labels, random_state=rng)
-    model = mcl.SemiSupervisedLDA(
-        unlabeled=-1, balance=learner != "em_unbalanced", calibrate=False
-    )
+    train, test, given = split_classes(y, labels, random_state=rng)
+
     if learner.startswith("logistic"):
-        model, train, given = (
-            mcl.NewtonLogisticRegression(),
-            train[given >= 0],
-            given[given >= 0],
-        )
-    # These pools are even by design, whatever a few labels make of them.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        for each in settings:
-            named = model.set_params(**each).fit(X[train], given).predict(X[test])
-            yield each | {"accuracy": np.mean(named == y[test])}
+        model = mcl.NewtonLogisticRegression()
+        labelled = given != -1
+        train, given = train[labelled], given[labelled]
+    else:
+        balance = learner != "em_unbalanced"
+        model = mcl.SemiSupervisedLDA(unlabeled=-1, balance=balance, calibrate=False)
+    for setting in settings:
+        # These pools are even by design, whatever a few labels make of them.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            model.set_params(**setting).fit(X[train], given)
+        yield setting | {"accuracy": model.score(X[test], y[test])}
 
 
 # %% [markdown]
-# LDA's settings are chosen on the other taxa, and then tested on these.
-
+# We choose LDA's settings on the other taxa of the stand-in, and then test them on
+# these.
 
 # %%
-def tuning(features, learner, repeat):
-    weights = (0.05, 0.2, 1.0) if learner.startswith("em") else [0]
-    grid = product((0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3), weights)
-    settings = [
-        {"shrinkage": shrinkage, "unlabeled_weight": weight}
-        for shrinkage, weight in grid
-    ]
-    return one_split({*stand_in.taxon} - {*tested}, features, learner, repeat, settings)
-
-
-def testing(features, learner, repeat):
-    settings = [] if learner.startswith("logistic") else best[features, learner][2:]
-    chosen = dict(zip(SETTINGS, settings, strict=False))
-    return one_split(list(tested), features, learner, repeat, [chosen])
-
-
-LOGGED = {"log_texture": TEXTURE, "log_texture_and_shape": GREY}
+SHRINKAGES = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3]
 SETTINGS = ["shrinkage", "unlabeled_weight"]
 LDAS = ["lda", "em", "em_unbalanced", "lda_all_labels"]
 LOGISTICS = ["logistic", "logistic_all_labels"]
+
+
+def tuning(features, learner, repeat):
+    weights = [0.05, 0.2, 1.0] if learner.startswith("em") else [0]
+    grid = [
+        {"shrinkage": shrinkage, "unlabeled_weight": weight}
+        for shrinkage, weight in product(SHRINKAGES, weights)
+    ]
+    other_taxa = set(stand_in.taxon) - set(tested)
+    return one_split(other_taxa, features, learner, repeat, grid)
+
+
 tried = study.map(tuning, features=LOGGED, learner=LDAS, repeat=range(4))
 means = tried.groupby(["features", "learner", *SETTINGS]).accuracy.mean().round(9)
 best = means.groupby(["features", "learner"]).idxmax()
-results = pd.concat(
-    study.map(testing, features=sets, learner=learners, repeat=range(repeats))
-    for sets, learners in [(["texture", *LOGGED], LOGISTICS), (LOGGED, LDAS)]
-)
+
+
+def testing(features, learner, repeat):
+    chosen = {}
+    if learner in LDAS:
+        *_, shrinkage, weight = best[features, learner]
+        chosen = {"shrinkage": shrinkage, "unlabeled_weight": weight}
+    return one_split(list(tested), features, learner, repeat, [chosen])
+
+
+splits = range(repeats)
+all_features = ["texture", *LOGGED]
+logistic = study.map(testing, features=all_features, learner=LOGISTICS, repeat=splits)
+gaussian = study.map(testing, features=LOGGED, learner=LDAS, repeat=splits)
+results = pd.concat([logistic, gaussian], ignore_index=True)
+study.save(results=results[["features", "learner", *SETTINGS, "repeat", "accuracy"]])
 
 # %% tags=["hide-input"]
 STEPS = {
-    "paper's features and learner": ("texture", "logistic"),
+    "logistic regression on texture": ("texture", "logistic"),
     "LDA on log texture": ("log_texture", "lda"),
     "LDA with shape too": ("log_texture_and_shape", "lda"),
     "LDA with shape and the pool": ("log_texture_and_shape", "em"),
 }
 accuracy = 100 * results.pivot_table("accuracy", "repeat", ["features", "learner"])
-steps = [accuracy[cell].rename(name) for name, cell in STEPS.items()]
-gaps = [compare(after, before, ACCURACY) for before, after in pairwise(steps)]
-study.show("steps", "Stand-in pollen.", gaps)
+steps = [accuracy[column].rename(name) for name, column in STEPS.items()]
+gains = [compare(after, before, ACCURACY) for before, after in pairwise(steps)]
+study.show("steps", "Each step against the one before, on stand-in pollen.", gains)
 
 VARIANTS = {
     "logistic_all_labels": "logistic regression, all labels",
@@ -577,18 +668,9 @@ VARIANTS = {
 }
 table = plots.estimates(results, "accuracy", "learner", "features")
 table = table.rename(index=VARIANTS, columns=lambda name: name.replace("_", " "))
-study.show("variants", "Every variant's accuracy in %, on stand-in pollen.", table)
-
-trial = ["pool", "labels_per_class", "repeat", "features", "learner"]
-bins = ["from", "answers", "confidence", "right"]
-study.save(
-    results=results[["features", "learner", *SETTINGS, "repeat", "accuracy"]],
-    naming=named[[*trial, "accuracy", "untuned_accuracy", "expected", "per_class"]],
-    reliability=reliability[["pool", "kind", "features", "repeat", *bins]],
-    unknown=unknown.set_index(["features", "repeat"]).reset_index(),
-    rounds=answered.set_index(["pool", "repeat"]).reset_index(),
-)
+caption = "The accuracy in % of every learner and set of features, on stand-in pollen."
+study.show("variants", caption, table, data="results")
 
 # %% [markdown] tags=["findings"]
-# Each step helps clearly. The result, 81.9%, is above the 77.4% that the paper's features and
-# learner reach with every training row labelled.
+# Each step of Table 7 helps clearly, and the last reaches 81.9%. Table 8 shows that the
+# logistic regression on texture stays at 77.4% even with every training image labelled.

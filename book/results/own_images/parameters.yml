@@ -4,11 +4,11 @@ sample: 100
 doubtful: 30
 new_classes: []
 encoding: utf-8-sig
+seed: 0
 embedding: ''
 colour: true
 size: true
-uneven: false
 crop: 1.0
 white: 0.0
 review_below: 0.9
-seed: 0
+uneven: false
