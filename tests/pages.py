@@ -1,4 +1,4 @@
-"""A notebook's cells run in this process: quicker than a kernel, for trying parameters."""
+"""A notebook's cells run in this process, which is quicker than in a kernel."""
 
 from types import SimpleNamespace
 from unittest import mock
@@ -33,19 +33,19 @@ def run_page(source, **parameters):
 
 
 def write_tables(source, folder, **parameters):
-    """Run a notebook for its files alone, without the time that it takes to draw its figures."""
+    """Run a notebook for its files alone, and draw none of its figures."""
     with mock.patch.object(page, "figure", lambda figure, *_: plt.close(figure)):
         run_page(source, **parameters | {"output_dir": str(folder)})
 
 
 def variables(source, **parameters):
-    """Run a notebook, and return its variables, with the text that it shows as `shown`."""
+    """Run a notebook. Return its variables, and the text that it shows as `shown`."""
     shown = _run(source, parameters, namespace := {"__name__": "__main__"})
     return SimpleNamespace(**namespace | {"shown": shown})
 
 
 def on_invented(source, *tasks, **parameters):
-    """`variables`, with these functions in place of those that it maps, in turn. None keeps one."""
+    """`variables`, with `tasks` for the functions that it maps. None keeps one."""
     real, left = Study.map, list(tasks)
 
     def replaced(study, function, **axes):

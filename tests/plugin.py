@@ -1,7 +1,7 @@
-"""Rules for the whole test run, which covers docstrings, pages and notebooks as well as tests/.
+"""Rules for the whole test run, which covers docstrings, pages and notebooks too.
 
-With no path, the tests run on several cores, and those marked `long` wait for `-m` or `-k`.
-With a path, all of its tests run, in one process.
+With no path, the tests run on several cores, and those marked `long` wait for `-m` or
+`-k`. With a path, all of its tests run, in one process.
 """
 
 import os
@@ -84,7 +84,7 @@ def pytest_runtest_setup(item):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """MCL_MAY_SKIP is "nothing", or "data" to allow only skips for want of a data file."""
+    """MCL_MAY_SKIP is "nothing", or "data" to allow skips for want of a file."""
     report = yield
     allowed = os.environ.get("MCL_MAY_SKIP")
     if allowed and report.skipped and f"Skipped: {allowed}:" not in report.longrepr[2]:

@@ -1,4 +1,4 @@
-"""Builds the book from the repository's root, so that pages and notebooks need no symlinks."""
+"""Builds the book from the repository's root, so that notebooks need no symlinks."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from mcl_lab import sources
 from mcl_lab.runner import execute, stored
 
 ROOT = Path(__file__).parents[2]
+RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)[^)\s]+")  # its address, in Markdown
 
 
 def use_repository_root(app: Sphinx, config: Config) -> None:
@@ -50,30 +51,28 @@ def rerun_stale_notebooks(app: Sphinx, config: Config) -> None:
 
 
 def reread_every_page(app: Sphinx, env: Any, *changes: set[str]) -> set[str]:
-    """Sphinx does not know that a page depends on the notebooks whose values it glues."""
+    """Sphinx does not know that a page depends on the values that it glues."""
     return env.found_docs
 
 
 def redirect_buttons(
     app: Sphinx, page: str, template: str, context: dict, doctree: Any
 ) -> None:
-    """A notebook is edited in its .py file, and Colab opens the copy that installs the package."""
+    """Lead the edit button to the .py file, and Colab to its own copy."""
     for group in context.get("header_buttons", []):
         for button in group.get("buttons", []):
-            if button.get("label") == "source-edit-button" and button["url"].endswith(
-                ".ipynb"
-            ):
-                button["url"] = button["url"].removesuffix(".ipynb") + ".py"
+            address = button.get("url", "")
+            is_edit = button.get("label") == "source-edit-button"
+            if is_edit and address.endswith(".ipynb"):
+                button["url"] = address.removesuffix(".ipynb") + ".py"
             if button.get("text") == "Colab":
-                button["url"] = button["url"].replace(
-                    "/blob/main/notebooks/", "/blob/colab/"
-                )
+                button["url"] = address.replace("/blob/main/notebooks/", "/blob/colab/")
 
 
 def drop_thebe(
     app: Sphinx, page: str, template: str, context: dict, doctree: Any
 ) -> None:
-    """Nothing runs in the page, and Jupyter Book declares Thebe's constants twice: an error."""
+    """Our pages run no code, and Thebe's scripts raise an error when they load."""
     context["script_files"] = [
         script
         for script in context["script_files"]
@@ -99,30 +98,27 @@ def offer_results(
 
 
 def _on_the_site(prose: str, repository: str) -> str:
-    """Lead a notebook's links and pictures to the published book, since Colab has no neighbours."""
+    """Lead a notebook's links to the published book, as it stands alone in Colab."""
     owner, name = repository.split("/")
     host = f"{owner.lower()}.github.io"
     site = f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"
 
     def absolute(link: re.Match[str]) -> str:
-        page = re.sub(r"\.(md|ipynb)(?=#|$)", ".html", link[0]).replace(
-            "book/_static/", "_static/"
-        )
+        page = re.sub(r"\.(md|ipynb)(?=#|$)", ".html", link[0])
+        page = page.replace("book/_static/", "_static/")
         return urljoin(f"{site}notebooks/", page)
 
-    return re.sub(r"(?<=\]\()(?!#|\w+:)[^)\s]+", absolute, prose)
+    return RELATIVE_LINK.sub(absolute, prose)
 
 
 def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
-    """Colab opens notebooks from GitHub alone, so the workflow pushes these to a `colab` branch."""
-    if error or not (repository := os.environ.get("GITHUB_REPOSITORY")):
+    """Write copies that install the package, for the workflow's `colab` branch."""
+    repository = os.environ.get("GITHUB_REPOSITORY")
+    if error or not repository:
         return
-    address = (
-        f"git+https://github.com/{repository}@{os.environ.get('GITHUB_SHA', 'main')}"
-    )
-    install = nbformat.v4.new_code_cell(
-        f'%pip install --quiet "mcl-learn[notebooks] @ {address}"'
-    )
+    commit = os.environ.get("GITHUB_SHA", "main")
+    requirement = f"mcl-learn[notebooks] @ git+https://github.com/{repository}@{commit}"
+    install = nbformat.v4.new_code_cell(f'%pip install --quiet "{requirement}"')
     folder = Path(app.outdir).with_name("colab")
     folder.mkdir(exist_ok=True)
     for source in sources.in_contents(ROOT):

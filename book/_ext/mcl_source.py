@@ -1,7 +1,8 @@
-"""Links from names to their API entry and to their source, which the site itself serves.
+"""Links from names to their API entry and to their source, which the site serves.
 
-{src}`max_coupling/iterative.py::MaxCoupledClassifier.fit` names a definition under mcl/ or
-mcl_lab/, or under tests/ if the file is a test. A name that does not exist fails the build.
+{src}`max_coupling/iterative.py::MaxCoupledClassifier.fit` names a definition under mcl/
+or mcl_lab/, or under tests/ if the file is a test. A name that does not exist fails the
+build.
 """
 
 import ast
@@ -41,14 +42,16 @@ def _path(file: str) -> Path:
 @cache
 def _lines(file: str) -> dict[str, int]:
     """The line of each function, class and method of a file."""
-    kinds, lines = (ast.FunctionDef, ast.ClassDef), {}
+    kinds = ast.FunctionDef, ast.ClassDef
+    lines = {}
     for outer in ast.parse(_path(file).read_bytes()).body:
-        if isinstance(outer, kinds):
-            for inner in outer.body:
-                if isinstance(inner, kinds):
-                    lines[f"{outer.name}.{inner.name}"] = inner.lineno
-                    lines.setdefault(inner.name, inner.lineno)
-            lines[outer.name] = outer.lineno
+        if not isinstance(outer, kinds):
+            continue
+        for inner in outer.body:
+            if isinstance(inner, kinds):
+                lines[f"{outer.name}.{inner.name}"] = inner.lineno
+                lines.setdefault(inner.name, inner.lineno)
+        lines[outer.name] = outer.lineno
     return lines
 
 
@@ -63,10 +66,9 @@ def _definition(dotted: str) -> tuple[str, str] | None:
     try:
         target = inspect.unwrap(resolve_name(dotted))
         package = target.__module__.partition(".")[0]
-        file = f"{package}/{Path(inspect.getfile(target)).relative_to(FOLDERS[package]).as_posix()}"
-        return (
-            (file, target.__qualname__) if target.__qualname__ in _lines(file) else None
-        )
+        path = Path(inspect.getfile(target)).relative_to(FOLDERS[package])
+        file, name = f"{package}/{path.as_posix()}", target.__qualname__
+        return (file, name) if name in _lines(file) else None
     except (AttributeError, ImportError, KeyError, TypeError, ValueError):
         return None
 
@@ -85,9 +87,8 @@ class SourceRole(SphinxRole):
         if not FOLDERS[folder].is_dir():  # a copy of the book has no tests
             return [code], []
         if not (_path(file).is_file() and name in _lines(file)):
-            logging.getLogger(__name__).warning(
-                "no %s", self.text, location=self.get_location()
-            )
+            log = logging.getLogger(__name__)
+            log.warning("no %s", self.text, location=self.get_location())
             return [code], []
         link = nodes.reference("", "", code, refuri=_address(file, name), reftitle=file)
         return [nodes.inline("", "", link, definition=(file, name))], []
@@ -95,19 +96,16 @@ class SourceRole(SphinxRole):
 
 def add_api_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
     """Follow a name with a link to its API entry, or else to that of its class."""
-    if not (
-        names := [
-            node for node in doctree.findall(nodes.inline) if "definition" in node
-        ]
-    ):
+    names = [node for node in doctree.findall(nodes.inline) if "definition" in node]
+    if not names:
         return
     objects = app.env.domaindata["py"]["objects"]
     entries = {_definition(dotted): entry for dotted, entry in objects.items()}
     for node in names:
         file, name = node["definition"]
-        if entry := entries.get((file, name)) or entries.get(
-            (file, name.partition(".")[0])
-        ):
+        its_class = name.partition(".")[0]
+        entry = entries.get((file, name)) or entries.get((file, its_class))
+        if entry:
             link = make_refnode(
                 app.builder, page, entry.docname, entry.node_id, nodes.Text("API")
             )
@@ -118,12 +116,9 @@ def source_pages(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     formatter = HtmlFormatter(linespans="line", cssclass="highlight source-code")
     for file in sorted(linked_files):
         code = _path(file).read_text(encoding="utf-8")
-        body = f"<h1>{escape(file)}</h1>{highlight(code, PythonLexer(stripnl=False), formatter)}"
-        yield (
-            f"source/{file.removesuffix('.py')}",
-            {"title": file, "body": body},
-            "page.html",
-        )
+        listing = highlight(code, PythonLexer(stripnl=False), formatter)
+        context = {"title": file, "body": f"<h1>{escape(file)}</h1>{listing}"}
+        yield f"source/{file.removesuffix('.py')}", context, "page.html"
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

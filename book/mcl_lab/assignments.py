@@ -5,6 +5,8 @@ import math
 import re
 from typing import Any, NamedTuple
 
+MAGIC = re.compile(r"^[%!].*", re.MULTILINE)
+
 
 class Parameter(NamedTuple):
     default: Any  # or ..., if only the kernel can compute it
@@ -42,9 +44,11 @@ def as_code(value: Any) -> str:
 
 
 def _meaning(lines: list[str], statement: ast.stmt) -> str:
-    """The comment at the end of a statement, or else the comment lines above it."""
+    """The comment beside a statement, or else the comment lines above it."""
     last_line = lines[(statement.end_lineno or 0) - 1].encode()  # columns count bytes
     _, _, comment = last_line[statement.end_col_offset :].decode().partition("#")
+    if after_bracket := re.match(r"[^#]*[\[({] *#(.*)", lines[statement.lineno - 1]):
+        comment = comment or after_bracket[1]
     if comment:
         return comment.strip()
     above: list[str] = []
@@ -60,7 +64,7 @@ def _meaning(lines: list[str], statement: ast.stmt) -> str:
 
 def declared(code: str) -> dict[str, Parameter]:
     """The parameters that a cell sets. IPython's magics are passed over."""
-    code = re.sub(r"^[%!].*", "", code, flags=re.MULTILINE)
+    code = MAGIC.sub("", code)
     lines = code.split("\n")
     parameters = {}
     for statement in ast.parse(code).body:
@@ -74,6 +78,13 @@ def declared(code: str) -> dict[str, Parameter]:
                 meaning = _meaning(lines, statement)
                 parameters[name] = Parameter(_literal(text), meaning, text, span)
     return parameters
+
+
+def other_code(code: str) -> list[str]:
+    """The statements of a parameters cell that do more than set a plain value."""
+    statements = ast.parse(MAGIC.sub("", code)).body
+    texts = [ast.unparse(statement) for statement in statements]
+    return [text for text in texts if list(defaults_in(text).values()) in ([], [...])]
 
 
 def defaults_in(code: str) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""The `mcl` command. Imports wait for the action, so that it can say which extra is missing."""
+"""The `mcl` command.
+
+Each action imports what it needs, so that the command can name a missing extra.
+"""
 
 import argparse
 import io
@@ -6,12 +9,11 @@ import signal
 import sys
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import mcl
+from mcl_lab.usage import parser
 
 
 def _list(arguments: argparse.Namespace) -> None:
@@ -59,7 +61,7 @@ def _changes(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from mcl_lab.runner import parameters, runs
+    from mcl_lab.runner import parameters
 
     if arguments.all:
         if arguments.name or arguments.parameter or arguments.file or arguments.output:
@@ -70,10 +72,13 @@ def _run(arguments: argparse.Namespace) -> None:
         return _refresh_all(arguments)
     if not arguments.name:
         raise ValueError("Name a notebook; `mcl list` shows them.")
+    changes = _changes(arguments)
+    parameters.plan(arguments.name, changes)  # refuse a typo before the slow imports
     if not arguments.output:
-        parameters.plan(arguments.name, _changes(arguments))
         raise ValueError("Give a folder for the results with -o DIR.")
-    print(f"Open {runs.run(arguments.name, _changes(arguments), arguments.output)}")
+    from mcl_lab.runner import runs
+
+    print(f"Open {runs.run(arguments.name, changes, arguments.output)}")
 
 
 def _build(arguments: argparse.Namespace) -> None:
@@ -86,16 +91,15 @@ def _predict(arguments: argparse.Namespace) -> None:
     from mcl_lab.csv_output import write_output
     from mcl_lab.runner.finished import load_run
 
-    options = dict(arguments.parameter) | (
-        {"method": arguments.method} if arguments.method else {}
-    )
+    options = dict(arguments.parameter)
+    if arguments.method:
+        options["method"] = arguments.method
     new = arguments.new if len(arguments.new) > 1 else arguments.new[0]
-    rows = write_output(
-        lambda: load_run(arguments.run).predict(new, **options),
-        arguments.output,
-        "predict",
-        arguments.new,
-    )
+
+    def predict() -> Any:
+        return load_run(arguments.run).predict(new, **options)
+
+    rows = write_output(predict, arguments.output, "predict", arguments.new)
     print(f"Wrote {rows} predictions to {arguments.output}")
 
 
@@ -103,9 +107,8 @@ def _init(arguments: argparse.Namespace) -> None:
     from mcl_lab import sources
 
     sources.copy_book(arguments.folder)
-    print(
-        f"The book is in {arguments.folder}. Build it there with: jupyter-book build book"
-    )
+    advice = "Build it there with: jupyter-book build book"
+    print(f"The book is in {arguments.folder}. {advice}")
 
 
 def _features(arguments: argparse.Namespace) -> None:
@@ -119,122 +122,15 @@ def _features(arguments: argparse.Namespace) -> None:
     print(f"Wrote the features of {rows} images to {arguments.output}")
 
 
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "mcl", description="Rerun the notebooks of the mcl book."
-    )
-    parser.add_argument("--version", action="version", version=mcl.__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, action: Callable, summary: str) -> Callable:
-        sub = commands.add_parser(name, help=summary, description=summary)
-        sub.set_defaults(action=action)
-        return sub.add_argument
-
-    def add_parameters(option: Callable, meaning: str) -> None:
-        pairs = {
-            "nargs": 2,
-            "action": "append",
-            "default": [],
-            "metavar": ("KEY", "VALUE"),
-        }
-        option("-p", "--parameter", help=meaning, **pairs)
-
-    def add_output(
-        option: Callable, kind: str, meaning: str, required: bool = True
-    ) -> None:
-        option(
-            "-o", "--output", type=_path, required=required, metavar=kind, help=meaning
-        )
-
-    option = command("list", _list, "show the notebooks and their parameters")
-    option(
-        "names",
-        nargs="*",
-        metavar="NAME",
-        help="only these; a path is a notebook of yours",
-    )
-
-    option = command("run", _run, "run a notebook into a folder of your own")
-    option(
-        "name",
-        nargs="?",
-        metavar="NAME",
-        help="as in `mcl list`, or your .py or .ipynb file",
-    )
-    add_parameters(option, "set a parameter; write a list as '[a, b]'")
-    option(
-        "-f",
-        "--file",
-        type=_path,
-        help="read parameters from a YAML file; -p overrides it",
-    )
-    add_output(option, "DIR", "the folder for the results", required=False)
-    option(
-        "--all", action="store_true", help="refresh the book's stored notebooks instead"
-    )
-
-    option = command(
-        "predict", _predict, "apply a finished run to a new table or folder of images"
-    )
-    option("run", type=_path, metavar="DIR", help="a run of own_data or own_images")
-    option(
-        "new",
-        type=_path,
-        nargs="+",
-        metavar="NEW",
-        help="tables or a folder, as that run took",
-    )
-    add_output(option, "FILE", "a .csv or .csv.gz file")
-    option(
-        "--method",
-        metavar="FILE.py:function",
-        help="your own method, if the run used one",
-    )
-    add_parameters(option, "say how to read NEW, such as its sheet or encoding")
-
-    option = command("build", _build, "build the whole book with your parameters")
-    option(
-        "-f",
-        "--file",
-        type=_path,
-        help="YAML: parameters for all notebooks, or below a name",
-    )
-    add_parameters(option, "set a parameter of every notebook that has it")
-    add_output(option, "DIR", "the folder for the site")
-
-    command("fetch", _fetch, "download the data that is not shipped")
-
-    option = command("init", _init, "copy the book's sources to a folder")
-    option("folder", type=_path, metavar="DIR", help="where the copy goes")
-
-    option = command(
-        "features", _features, "compute the feature table of a folder of images"
-    )
-    option(
-        "folder",
-        type=_path,
-        metavar="FOLDER",
-        help="has one subfolder of images per class",
-    )
-    add_output(option, "FILE", "a .csv or .csv.gz file")
-    option(
-        "--crop", type=float, help="central share of each side, as in `mcl list pollen`"
-    )
-    option(
-        "--white",
-        type=float,
-        help="the value of white in files of over 8 bits, such as 4095",
-    )
-    sets = (
-        "of haralick, local_linear, shape, colour and size; by default the first three"
-    )
-    option("--features", nargs="+", metavar="NAME", help=sets)
-    return parser
+ACTIONS = {
+    "list": _list,
+    "run": _run,
+    "predict": _predict,
+    "build": _build,
+    "fetch": _fetch,
+    "init": _init,
+    "features": _features,
+}
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
@@ -242,7 +138,7 @@ def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows code page lacks some letters that a folder's name may have.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -250,7 +146,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            arguments.action(arguments)
+            ACTIONS[arguments.command](arguments)
     except ModuleNotFoundError as error:
         print(
             f"mcl: {error}. Install mcl-learn with its `book` extra.", file=sys.stderr

@@ -1,4 +1,4 @@
-"""CSV files: safe to open in a spreadsheet, the same on every run, and never half written."""
+"""CSV files that are safe in a spreadsheet, reproducible, and never half written."""
 
 import hashlib
 import os
@@ -15,15 +15,16 @@ import platformdirs
 from mcl_lab.draft import checksum
 from mcl_lab.folders import new_draft, unless_in_use
 
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+PLAIN_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 NUMBERING = ("integer", "empty")  # an unnamed index of these kinds says nothing
 
 
 def _inert(cell: Any) -> Any:
     """Keep a spreadsheet from running text as a formula."""
-    risky = isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell)
-    return (
-        f"'{cell}" if risky and not re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell) else cell
-    )
+    if not isinstance(cell, str) or PLAIN_NUMBER.fullmatch(cell):
+        return cell
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
 
 
 def _without_formulas(table: pd.DataFrame) -> pd.DataFrame:
@@ -40,7 +41,7 @@ def _without_formulas(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _number(value: float) -> str:
-    """Eight digits, which every machine gives alike. A longer id keeps all of its own."""
+    """Eight digits, on which all machines agree. A longer id keeps its own."""
     return f"{value:.16g}" if 1e8 <= abs(value) < 1e16 else f"{value:.8g}"
 
 
@@ -57,7 +58,7 @@ def with_index(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 
 def _receipt(path: Path, command: str) -> Path:
-    """Where the checksum of a command's last output at `path` is kept, out of the reader's way."""
+    """The file, in the user's cache, with the checksum of a command's last output."""
     name = hashlib.sha256(os.fsencode(f"{command} {path.resolve()}")).hexdigest()
     return platformdirs.user_cache_path("mcl") / "outputs" / name
 
@@ -71,15 +72,16 @@ def _check_writable(path: Path, command: str, inputs: Iterable[Path]) -> None:
         raise FileExistsError(f"{path} is an input. Choose another file.")
     if path.is_file() and path.stat().st_size:
         receipt = _receipt(path, command)
-        if not (receipt.is_file() and receipt.read_bytes() == checksum(path).encode()):
-            raise FileExistsError(
-                f"{path} exists, and is not as `mcl {command}` wrote it. Choose another file."
-            )
+        is_ours = receipt.is_file() and receipt.read_bytes() == checksum(path).encode()
+        if not is_ours:
+            problem = f"{path} exists, and is not as `mcl {command}` wrote it."
+            raise FileExistsError(f"{problem} Choose another file.")
+    if path.exists():
+        return
     nearest = next(folder for folder in path.resolve().parents if folder.exists())
-    if not (path.exists() or (nearest.is_dir() and os.access(nearest, os.W_OK))):
-        raise PermissionError(
-            f"Cannot write {path}: {nearest} is no folder that you may write to."
-        )
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        problem = f"{nearest} is no folder that you may write to"
+        raise PermissionError(f"Cannot write {path}: {problem}.")
 
 
 def write_csv(table: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
@@ -95,9 +97,8 @@ def write_csv(table: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
     path = path.resolve()
     draft = new_draft(path.parent, ".writing-") / path.name
     try:
-        draft.touch(
-            0o600 if path.exists() else 0o666
-        )  # never more open than what it replaces
+        # While it is written, it is never more open than the file that it replaces.
+        draft.touch(0o600 if path.exists() else 0o666)
         table.to_csv(draft, index=False, encoding=encoding, **options)
         if path.exists():
             shutil.copymode(path, draft)
@@ -113,15 +114,18 @@ def write_output(
     command: str,
     inputs: Iterable[Path] = (),
 ) -> int:
-    """Write a command's one file, which only it may replace, if unedited. Return its rows."""
+    """Write the table that `work` gives, and return its number of rows.
+
+    It may replace only the unedited output of the same command.
+    """
     _check_writable(path, command, inputs)
     table = work()
-    _check_writable(
-        path, command, []
-    )  # again, since it may have been edited in the meantime
+    # Again, since the reader may have edited it in the meantime.
+    _check_writable(path, command, [])
     write_csv(table, path)
     if path.is_file():
+        receipt = _receipt(path, command)
         with suppress(OSError):  # without a receipt, the file is merely never replaced
-            _receipt(path, command).parent.mkdir(parents=True, exist_ok=True)
-            _receipt(path, command).write_bytes(checksum(path).encode())
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.write_bytes(checksum(path).encode())
     return len(table)

@@ -65,7 +65,7 @@ def checksums(paths: Iterable[Path]) -> dict[str, str]:
 
 
 def code_checksum(*notebooks: str) -> str:
-    """Of the notebooks' own checksums, and of every source file of `mcl` and the lab."""
+    """A checksum of the notebooks' own, and of the source of `mcl` and the lab."""
     lab = Path(__file__).parent
     files = [*Path(mcl.__file__).parent.rglob("*.py"), *lab.rglob("*.py")]
     own = [path for path in files if not path.is_relative_to(lab / "_sources")]

@@ -38,7 +38,7 @@ EARLIER = {
 def as_today(
     page: str, names: Collection[str], values: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """If `values` are a whole parameters.yml, fit them to the page's `names` of today."""
+    """Fit a whole parameters.yml to the `names` that the page has today."""
     changes = EARLIER.get(page, Changes(""))
     if not values.keys() >= {*changes.always.split(), "n_jobs", "scheduler"}:
         return dict(values)

@@ -1,7 +1,8 @@
-"""Replacing the files of a folder all together or not at all, even if the process is killed.
+"""Replacing a folder's files all together or not at all, even if we are killed.
 
-Work happens in a hidden draft inside the folder: `new` holds what is to come, `old` what has been
-moved aside, and `journal` exists for as long as files are being swapped.
+Work happens in a hidden draft inside the folder. Its subfolder `new` holds what is to
+come, and `old` what has been moved aside. The file `journal` exists for as long as
+files are being swapped.
 """
 
 import json
@@ -17,6 +18,7 @@ from filelock import FileLock, Timeout
 from mcl_lab.draft import DRAFT
 
 LOCK = ".running.lock"
+RANDOM_BYTES = 4  # in the name of a draft, as two digits each
 
 
 def files_in(folder: Path) -> list[str]:
@@ -24,15 +26,16 @@ def files_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
+def _lies_within(folder: Path, name: str) -> bool:
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        return False
+    return (folder / name).parent.resolve().is_relative_to(folder.resolve())
+
+
 def present(folder: Path, names: Iterable[str]) -> list[str]:
-    """Those of `names` that are files within `folder`. Anyone may have written the names."""
-    return [
-        name
-        for name in names
-        if not (Path(name).is_absolute() or ".." in Path(name).parts)
-        and (folder / name).parent.resolve().is_relative_to(folder.resolve())
-        and (folder / name).is_file()
-    ]
+    """Those of `names` that are files within `folder`, whoever wrote the names."""
+    within = [name for name in names if _lies_within(folder, name)]
+    return [name for name in within if (folder / name).is_file()]
 
 
 def _move(names: Iterable[str], source: Path, target: Path) -> None:
@@ -46,11 +49,8 @@ def _discard(draft: Path) -> None:
     folder, journal = draft.parent, draft / "journal"
     if journal.is_file():
         names = json.loads(journal.read_text(encoding="utf-8"))
-        moved_in = [
-            name
-            for name in present(folder, names)
-            if not (draft / "new" / name).exists()
-        ]
+        still_new = files_in(draft / "new")
+        moved_in = [name for name in present(folder, names) if name not in still_new]
         _move(moved_in, folder, draft / "new")
         _move(files_in(draft / "old"), draft / "old", folder)
         journal.unlink()
@@ -63,38 +63,47 @@ def _remove_if_unused(path: Path) -> None:
 
 
 def new_draft(folder: Path, prefix: str) -> Path:
-    """Not tempfile's private folder: on Windows, a file that is made there stays private."""
-    (draft := folder.absolute() / f"{prefix}{secrets.token_hex(4)}").mkdir(parents=True)
+    """Make a hidden folder. One from tempfile would keep files private on Windows."""
+    draft = folder.absolute() / f"{prefix}{secrets.token_hex(RANDOM_BYTES)}"
+    draft.mkdir(parents=True)
     return draft
 
 
 @contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep other runs out of `folder`."""
+    lock = FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        problem = f"Another run is writing to {folder}."
+        raise FileExistsError(f"{problem} Choose another.") from None
+    except (OSError, NotImplementedError) as error:
+        _remove_if_unused(folder / LOCK)
+        raise OSError(
+            f"Cannot lock {folder} against other runs ({error}). "
+            "Choose a folder that you may write to, on a local drive."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+        _remove_if_unused(folder / LOCK)
+
+
+@contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
-    """Claim `folder`, and give an empty one in which to prepare its files for `publish`."""
+    """Claim `folder`, and give an empty one in which to prepare files for `publish`."""
     if folder.is_file():
         raise FileExistsError(f"{folder} is a file. Choose a folder.")
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
     with ExitStack() as cleanup:
-        for made in reversed(
-            [path for path in (folder, *folder.parents) if not path.exists()]
-        ):
-            cleanup.callback(_remove_if_unused, made)
+        for path in reversed(missing):  # a run that fails leaves no empty folders
+            cleanup.callback(_remove_if_unused, path)
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / LOCK)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise FileExistsError(
-                f"Another run is writing to {folder}. Choose another."
-            ) from None
-        except (OSError, NotImplementedError) as error:
-            _remove_if_unused(folder / LOCK)
-            raise OSError(
-                f"Cannot lock {folder} against other runs ({error}). "
-                "Choose a folder that you may write to, on a local drive."
-            ) from None
-        cleanup.callback(_remove_if_unused, folder / LOCK)
-        cleanup.callback(lock.release)
-        for abandoned in folder.glob(DRAFT + "?" * 8):
+        cleanup.enter_context(_locked(folder))
+
+        for abandoned in folder.glob(DRAFT + "??" * RANDOM_BYTES):
             _discard(abandoned)
         draft = new_draft(folder, DRAFT)
         cleanup.callback(_discard, draft)
@@ -108,7 +117,8 @@ def unless_in_use(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(
-            f"Cannot replace {path} ({error.strerror}). Close it if another program has it open. "
+            f"Cannot replace {path} ({error.strerror}). "
+            "Close it if another program has it open. "
             "The earlier results are untouched."
         ) from None
 
@@ -116,18 +126,15 @@ def unless_in_use(path: Path) -> Iterator[None]:
 def check_replaceable(
     folder: Path, names: Iterable[str], earlier: Collection[str]
 ) -> None:
-    """Refuse to write `names` over files that are not `earlier` ones, or those that are in use."""
-    if taken := [
-        name for name in names if name not in earlier and os.path.lexists(folder / name)
-    ]:
-        raise FileExistsError(
-            f"{folder / taken[0]} is not from an earlier run. Choose another folder."
-        )
-    for path in [
-        folder / name for name in earlier if os.access(folder / name, os.W_OK)
-    ]:
-        with unless_in_use(path):
-            path.open("r+b").close()
+    """Refuse to write over a file that is not an `earlier` one, or that is in use."""
+    for name in names:
+        if name not in earlier and os.path.lexists(folder / name):
+            problem = f"{folder / name} is not from an earlier run."
+            raise FileExistsError(f"{problem} Choose another folder.")
+    for name in earlier:
+        if os.access(folder / name, os.W_OK):
+            with unless_in_use(folder / name):
+                (folder / name).open("r+b").close()
 
 
 def publish(new: Path, earlier: Collection[str]) -> None:

@@ -89,11 +89,12 @@ def _request() -> dict[str, Any]:
 
 
 def is_live() -> bool:
-    """Whether a person runs the cells, in any order, or a program from top to bottom."""
+    """Whether a person runs the cells, who may run one twice or skip some."""
     return _request().get("content", {}).get("allow_stdin", False)
 
 
 def current_cell(namespace: Mapping[str, Any]) -> tuple[str, int]:
     """What names the running cell, and how many cells the kernel has run."""
     cells = namespace.get("In", [""])
-    return _request().get("metadata", {}).get("cellId") or cells[-1], len(cells)
+    cell_id = _request().get("metadata", {}).get("cellId")  # which JupyterLab sends
+    return cell_id or cells[-1], len(cells)

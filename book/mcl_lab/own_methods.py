@@ -1,7 +1,7 @@
 """A reader's own method, given as `file.py:function`.
 
-The function takes `views` and `classes`, and returns an unfitted estimator. Its attribute
-`title`, if it has one, is the method's name in tables and figures.
+The function takes `views` and `classes`, and returns an unfitted estimator. Its
+attribute `title`, if it has one, is the method's name in tables and figures.
 """
 
 import hashlib
@@ -12,8 +12,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sklearn.base import BaseEstimator
-
 from mcl._names import unknown
 
 
@@ -22,9 +20,8 @@ def is_own(name: str) -> bool:
 
 
 def method_files(names: Iterable[str]) -> list[Path]:
-    files = [
-        Path(name.rpartition(":")[0]).expanduser() for name in filter(is_own, names)
-    ]
+    own = [name for name in names if is_own(name)]
+    files = [Path(name.rpartition(":")[0]).expanduser() for name in own]
     if missing := [file for file in files if not file.is_file()]:
         raise FileNotFoundError(f"There is no file {missing[0]}.")
     return files
@@ -35,6 +32,8 @@ def fill_blanks(model: Any, **values: Any) -> Any:
 
     It walks the attributes, since `get_params` is slow and does not look into lists.
     """
+    from sklearn.base import BaseEstimator  # which `mcl list` does without
+
     if isinstance(model, list | tuple):
         for item in model:
             fill_blanks(item, **values)
@@ -67,10 +66,9 @@ class OwnMethod:
     """Runs the file, and carries its text, so that a worker needs no copy of it."""
 
     def __init__(self, name: str) -> None:
-        self.file, self.function = (
-            method_files([name])[0].absolute(),
-            name.rpartition(":")[2],
-        )
+        [file] = method_files([name])
+        self.file = file.absolute()
+        self.function = name.rpartition(":")[2]
         self.source = self.file.read_bytes()
         self.name = f"{self.file.name}:{self.function}"
         self.title = str(getattr(self._load(), "title", self.name))
@@ -86,6 +84,4 @@ class OwnMethod:
         model = self._load()(list(views), classes)
         if not (hasattr(model, "fit") and hasattr(model, "predict")):
             raise ValueError(f"{self.name} must return an estimator; got {model!r}.")
-        return fill_blanks(
-            model, random_state=seed
-        )  # or a run would not replay to its results
+        return fill_blanks(model, random_state=seed)  # so that the run replays

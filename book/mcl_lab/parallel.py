@@ -26,7 +26,7 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def on_one_thread(task: Callable[[], Result]) -> Result:
-    # Threads slow these small matrices down, and their number changes the rounding of sums.
+    # Threads slow small matrices down, and their number changes the rounding of sums.
     with _thread_pools().limit(limits=1):
         return task()
 
@@ -49,9 +49,9 @@ def can_fork() -> bool:
 
 
 def forked_workers(count: int) -> ProcessPoolExecutor:
-    """For jobs of a few seconds, which is how long a new process takes to import scikit-learn.
+    """Workers for a job of seconds, which a new process would spend on its imports.
 
-    Only for our own numpy code: other libraries' thread pools can hang in a forked process.
+    Use them only for our own numpy code: other libraries' threads can hang in a fork.
     """
     return ProcessPoolExecutor(
         count, multiprocessing.get_context("fork"), _follow_parent
@@ -72,10 +72,10 @@ def _numbered(number: int, task: Callable[[], Result]) -> tuple[int, Result]:
 def as_finished(
     tasks: Mapping[int, Callable[[], Result]], n_jobs: int, scheduler: str = ""
 ) -> Iterator[tuple[int, Result]]:
-    """Run the numbered tasks, and give each one's number and result as soon as it has finished.
+    """Run the numbered tasks, and give each one's number and result when it ends.
 
-    A task is a `partial` that holds its own data. So a worker needs no files, and Dask can send
-    the task again if its worker dies, which it cannot do with data that joblib has scattered.
+    A task is a `partial` that holds its own data, so a worker needs no files. Dask can
+    then send it again if its worker dies, which it cannot do with scattered data.
     """
     with ExitStack() as stack:
         if scheduler:

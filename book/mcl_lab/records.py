@@ -1,4 +1,4 @@
-"""A run's records of its parameters and its files, and so what a later run may replace."""
+"""A run's records of its parameters and files, and what a later run may replace."""
 
 import hashlib
 import json
@@ -19,6 +19,7 @@ from mcl_lab.settings import Settings
 
 FORMAT = 1  # of a run's parameters.yml and results.csv
 RECORD, PARAMETERS = "provenance.yml", "parameters.yml"
+PACKAGES = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow")
 SET_ASIDE = "earlier-run"  # the subfolder for a run that we dare not replace
 # The parameters that name a reader's files.
 PATHS = {"data", "embedding", "images", "labels", "run", "sources"}
@@ -28,12 +29,12 @@ class TextLoader(yaml.BaseLoader):
     """Values stay text until each is converted to its parameter's type."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        mapping, seen = super().construct_mapping(node, deep), set()
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
         for key, _ in node.value:
             if key.value in seen:
-                raise ValueError(
-                    f"sets {key.value} again on line {key.start_mark.line + 1}"
-                )
+                line = key.start_mark.line + 1
+                raise ValueError(f"sets {key.value} again on line {line}")
             seen.add(key.value)
         return mapping
 
@@ -42,9 +43,8 @@ def read_parameters(path: Path) -> dict[str, Any]:
     try:
         values = yaml.load(path.read_bytes(), TextLoader)
     except yaml.YAMLError as error:
-        raise ValueError(
-            f"{path} is not UTF-8 YAML: {' '.join(str(error).split())}"
-        ) from None
+        reason = " ".join(str(error).split())
+        raise ValueError(f"{path} is not UTF-8 YAML: {reason}") from None
     except ValueError as error:
         raise ValueError(f"{path} {error}. Keep one of the two.") from None
     if not isinstance(values, dict):
@@ -54,13 +54,13 @@ def read_parameters(path: Path) -> dict[str, Any]:
 
 def read_record(folder: Path) -> dict[str, Any]:
     """The provenance of the run in `folder`, or nothing if it holds none."""
-    record = read_parameters(folder / RECORD) if (folder / RECORD).is_file() else {}
-    if (found := str(record.get("format", FORMAT))) not in map(
-        str, range(1, FORMAT + 1)
-    ):
-        raise ValueError(
-            f"{folder} holds a run of format {found}, from a later release. Upgrade mcl-learn."
-        )
+    if not (folder / RECORD).is_file():
+        return {}
+    record = read_parameters(folder / RECORD)
+    found = str(record.get("format", FORMAT))
+    if found not in map(str, range(1, FORMAT + 1)):
+        problem = f"{folder} holds a run of format {found}, from a later release."
+        raise ValueError(f"{problem} Upgrade mcl-learn.")
     return record
 
 
@@ -74,7 +74,7 @@ def _beside(start: Path, value: Any) -> Any:
 
 
 def read_with_paths(file: Path) -> dict[str, Any]:
-    """The parameters in `file`. If it is a run's, its paths are made to lead from here."""
+    """The parameters in `file`. The paths of a run are made to lead from here."""
     values = read_parameters(file)
     record = read_record(file.parent) if file.name == PARAMETERS else {}
     start = file.parent / record.get("started_in", "")
@@ -84,8 +84,11 @@ def read_with_paths(file: Path) -> dict[str, Any]:
 
 
 def texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+    """Every text in `value`, however deep in lists and dicts."""
+    if isinstance(value, dict):
+        yield from texts_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
             yield from texts_in(item)
     elif isinstance(value, str):
         yield value
@@ -99,6 +102,20 @@ def without_home(value: Any) -> Any:
     return value.replace(home, "~/", 1) if str(value).startswith(home) else value
 
 
+def write_yaml(path: Path, content: Mapping[str, Any]) -> None:
+    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def _name_on_record(path: str, typed: Iterable[str]) -> str:
+    """An input's path if the reader typed it, and else only its name."""
+    starts = tuple(text.partition(".py:")[0] for text in typed if text)
+    shown = without_home(path)
+    if not Path(path).is_absolute() or shown.startswith(starts):
+        return shown
+    return Path(path).name
+
+
 def write_records(
     new: Path,
     parameters: dict[str, Any],
@@ -106,39 +123,23 @@ def write_records(
     *also_typed: str,
     **provenance: Any,
 ) -> None:
-    """Add the parameters, and the provenance, which has a checksum of every other file of `new`."""
-
-    def write(file: str, content: Mapping[str, Any]) -> None:
-        text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
-        (new / file).write_text(text, encoding="utf-8")
-
+    """Add the parameters to `new`, and the provenance, with each file's checksum."""
     parameters = {key: without_home(value) for key, value in parameters.items()}
-    write(PARAMETERS, parameters)
-    typed = tuple(
-        text.partition(".py:")[0]
-        for text in texts_in([parameters, *also_typed])
-        if text
-    )
-    provenance["sha256"] = {}
-    for (
-        path,
-        checksum,
-    ) in inputs.items():  # a file that we found ourselves goes by its name alone
-        is_typed = not Path(path).is_absolute() or without_home(path).startswith(typed)
-        provenance["sha256"][without_home(path) if is_typed else Path(path).name] = (
-            checksum
-        )
+    write_yaml(new / PARAMETERS, parameters)
+
+    typed = list(texts_in([parameters, *also_typed]))
+    record = {"format": FORMAT, **provenance}
+    record["sha256"] = {_name_on_record(path, typed): inputs[path] for path in inputs}
     folder = new.parents[1].resolve()
-    if folder.is_relative_to(
-        Path.cwd().parent
-    ):  # or the way back would name private folders
-        provenance["started_in"] = Path(os.path.relpath(Path.cwd(), folder)).as_posix()
-    packages = ("mcl-learn", "numpy", "scipy", "scikit-learn", "pandas", "pillow")
-    versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
-    files = {name: draft.checksum(new / name) for name in folders.files_in(new)}
-    write(
-        RECORD, {"format": FORMAT, **provenance, "versions": versions, "files": files}
-    )
+    # From any other folder, the way back would name the reader's private ones.
+    if folder.is_relative_to(Path.cwd().parent):
+        record["started_in"] = Path(os.path.relpath(Path.cwd(), folder)).as_posix()
+    versions = {package: version(package) for package in PACKAGES}
+    record["versions"] = {"python": platform.python_version(), **versions}
+    record["files"] = {
+        name: draft.checksum(new / name) for name in folders.files_in(new)
+    }
+    write_yaml(new / RECORD, record)
 
 
 def _is_edited(path: Path, checksum: str) -> bool:
@@ -186,7 +187,7 @@ def _keep_if_unchecked(folder: Path, earlier: list[str], new: Path) -> None:
 
 @contextmanager
 def replacing(name: str, folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """Give a draft whose files replace the earlier run in `folder`, if nothing fails."""
+    """Give a draft whose files replace the run in `folder`, if nothing fails."""
     with folders.drafting(folder) as new:
         expected = ["results.csv", PARAMETERS]
         folders.check_replaceable(folder, expected, earlier_files(name, folder, inputs))

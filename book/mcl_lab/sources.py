@@ -13,7 +13,7 @@ import yaml
 from nbformat import NotebookNode
 
 from mcl._names import unknown
-from mcl_lab.assignments import Parameter, declared
+from mcl_lab.assignments import Parameter, declared, other_code
 from mcl_lab.settings import WHERE_IT_RUNS
 
 PACKAGE = Path(__file__).parent
@@ -128,11 +128,12 @@ def _digest(text: str) -> str:
 
 
 def _code_checksum(notebook: NotebookNode) -> str:
-    return "sha256-" + _digest("\n".join(code_cells(notebook)))
+    code = [*code_cells(notebook), *other_code(parameters_cell(notebook))]
+    return "sha256-" + _digest("\n".join(code))
 
 
 def checksum(notebook: NotebookNode) -> str:
-    """Eight digits for a notebook's code, and eight for the parameters of its results."""
+    """Eight digits for a notebook's code, and eight for its parameters."""
     cells = [cell for cell in notebook.cells if has_tag(cell, "parameters", INJECTED)]
     parameters = declared("\n".join(cell.source for cell in cells))
     names = sorted(parameters.keys() - WHERE_IT_RUNS)
@@ -179,10 +180,8 @@ def with_result_first(notebook: NotebookNode) -> NotebookNode:
 
 
 def title(notebook: NotebookNode) -> str:
-    prose = "\n".join(
-        cell.source for cell in notebook.cells if cell.cell_type == "markdown"
-    )
-    heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
+    prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    heading = re.search(r"^# +(.+)", "\n".join(prose), re.MULTILINE)
     return heading[1] if heading else ""
 
 

@@ -30,17 +30,19 @@ def _cases(axes: Mapping[str, Iterable[Any]]) -> tuple[list[Case], list[int]]:
 
     The first few try every value of every axis, so that a bad one fails early.
     """
-    listed = {name: _listed(name, values) for name, values in axes.items()}
-    cases = [dict(zip(axes, each, strict=True)) for each in product(*listed.values())]
+    listed = [_listed(name, values) for name, values in axes.items()]
+    cases = [dict(zip(axes, values, strict=True)) for values in product(*listed)]
 
-    sizes = [len(values) for values in listed.values()]
+    # The case of each axis's first value, that of each one's second, and so on.
+    sizes = [len(values) for values in listed]
     first = []
     for step in range(max(sizes, default=1)):
         number = 0
         for size in sizes:
             number = number * size + step % size
         first.append(number)
-    return cases, list(dict.fromkeys([*first, *range(len(cases))]))
+    others = [number for number in range(len(cases)) if number not in first]
+    return cases, first + others
 
 
 class _Pickler(cloudpickle.Pickler):

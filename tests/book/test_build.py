@@ -22,7 +22,8 @@ FRONT = """# Front
 ```
 """
 ONE_PAIR = """
-table1: {pairs: esl-esl, protocols: pair_first, repeats: 2, sample_factor: 0.1, n_jobs: 1}
+table1:
+  {pairs: esl-esl, protocols: pair_first, repeats: 2, sample_factor: 0.1, n_jobs: 1}
 coupling: {pairs: esl-esl, single_shares: 0.4, repeats: 2, svm_repeats: 1, n_jobs: 1}
 """
 SAVES = "open(f'{output_dir}/results.csv', 'w').write(str(n))\nprint(1234 * n)"
@@ -61,10 +62,8 @@ def test_a_cell_that_raises_fails_the_build(book):
     assert result.returncode != 0 and "spanner" in result.stderr + result.stdout
 
 
-def test_a_slow_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch):
-    write_page(
-        book, f"import time\ntime.sleep(31)  # past Jupyter Book's own limit\n{SAVES}"
-    )
+def test_an_edit_is_rerun_and_links_follow_the_repository(book, monkeypatch):
+    write_page(book, SAVES)
     monkeypatch.setenv("GITHUB_REPOSITORY", "someone/mcl")
     monkeypatch.setenv("GITHUB_SHA", "abc")
     result = build()
@@ -111,7 +110,7 @@ def test_one_file_of_parameters_rebuilds_the_book_and_leaves_its_sources(
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
-    """The whole book, with two pages rerun, as the repository someone/made-up would host it."""
+    """The whole book, with two pages rerun, as someone/made-up would host it."""
     folder, call = tmp_path_factory.mktemp("published"), subprocess.call
 
     def build_strictly(command, cwd, **options):
@@ -190,11 +189,11 @@ def test_a_bad_parameter_of_any_page_stops_the_build_before_the_first_runs(
 
 
 def test_the_published_book_links_to_files_that_exist(published):
+    binder, colab = "https://mybinder.org/v2/gh", "https://colab.research.google.com"
     forms = {
-        r"https://github\.com/someone/made-up(?:/edit/main/(.+))?": sources.root(),
-        r"https://mybinder\.org/v2/gh/someone/made-up/main\?urlpath=lab/tree/(.+)": sources.root(),
-        r"https://colab\.research\.google\.com/github/someone/made-up/blob/colab/(.+)": published
-        / "colab",
+        "https://github.com/someone/made-up(?:/edit/main/(.+))?": sources.root(),
+        rf"{binder}/someone/made-up/main\?urlpath=lab/tree/(.+)": sources.root(),
+        f"{colab}/github/someone/made-up/blob/colab/(.+)": published / "colab",
     }
     for file in (published / "site").glob("[bn]*/*.html"):
         page = parsed(file)

@@ -22,7 +22,8 @@ def test_a_notebook_is_in_the_contents_and_its_findings_are_for_its_code(name):
     )
     notebook = sources.read_source(sources.locate(name))
     if any(sources.has_tag(cell, sources.FINDINGS) for cell in notebook.cells):
-        cure = f"read the findings again, then set findings_for: {sources.checksum(notebook)}"
+        checksum = sources.checksum(notebook)
+        cure = f"read the findings again, then set findings_for: {checksum}"
         assert not sources.is_edited(notebook), cure
 
 
@@ -59,7 +60,8 @@ def test_nbval_fails_when_an_algorithm_changes(tmp_path):
     (tmp_path / "profile_default/startup").mkdir(parents=True)
     (tmp_path / "profile_default/startup/mutate.py").write_text(
         "import numpy, mcl.max_coupling.iterative as module\n"
-        "module.at_maximum = lambda grades: numpy.arange(2) == grades.argmax(axis=1)[:, None]\n"
+        "module.at_maximum = lambda grades: "
+        "numpy.arange(2) == grades.argmax(axis=1)[:, None]\n"
     )
     command = [
         sys.executable,

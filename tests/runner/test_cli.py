@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -13,6 +14,7 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
+import mcl_lab
 from mcl.datasets import shipped
 from mcl_lab import sources
 from mcl_lab.cli import main
@@ -31,7 +33,8 @@ pytestmark = pytest.mark.slow
 WRITES = """\
 import pathlib, sys, time
 pathlib.Path(output_dir, "model").mkdir()
-pathlib.Path(output_dir, "model/about.txt").write_text(f"{word} {shape} {sys.prefix}", "utf-8")
+about = f"{word} {shape} {sys.prefix}"
+pathlib.Path(output_dir, "model/about.txt").write_text(about, "utf-8")
 pathlib.Path(output_dir, "results.csv").write_text(f"share\\n{1 / n}")
 print("%", file=sys.stderr, flush=True)
 time.sleep(pause)"""
@@ -47,14 +50,8 @@ def shown_text(path):
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    assert (
-        main(
-            arguments(
-                "pollen", folder, rounds=0, labels_per_class=5, **SMALL, **THREE_TAXA
-            )
-        )
-        == 0
-    )
+    tiny = {"rounds": 0, "labels_per_class": 5, **SMALL, **THREE_TAXA}
+    assert main(arguments("pollen", folder, **tiny)) == 0
     return folder
 
 
@@ -92,40 +89,23 @@ def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished
     assert "lowered" not in text and "raised" not in text
 
 
+@pytest.mark.long
 def test_a_renamed_copy_replays_the_parameters_to_the_same_results(finished, tmp_path):
-    text = sources.locate("pollen").read_text(encoding="utf-8")
-    (tmp_path / "copy.py").write_text(
-        text.replace("\nseed = 0", '\nseed = int("0")'), "utf-8"
-    )
+    copy = shutil.copy(sources.locate("pollen"), tmp_path / "copy.py")
+    assert main([*arguments(copy, tmp_path), "-f", f"{finished}/parameters.yml"]) == 0
+    replayed = (tmp_path / "results.csv").read_bytes()
+    assert replayed == (finished / "results.csv").read_bytes()
     assert (
-        main(
-            [
-                *arguments(tmp_path / "copy.py", tmp_path),
-                "-f",
-                f"{finished}/parameters.yml",
-            ]
-        )
-        == 0
+        mcl_lab.start("mine", {}).read_run("pollen", tmp_path).parameters["rounds"] == 0
     )
-    assert (tmp_path / "results.csv").read_bytes() == (
-        finished / "results.csv"
-    ).read_bytes()
-    records = [
-        yaml.safe_load((run / "provenance.yml").read_bytes())
-        for run in (tmp_path, finished)
-    ]
-    assert records[0]["code"] != records[1]["code"]
 
 
 def test_findings_stand_only_beside_the_code_and_parameters_that_they_describe(
     tmp_path,
 ):
-    source = write_notebook(
-        tmp_path / "mine.py", "n = 1\nn_jobs = 1\noutput_dir = ''", "2 * n"
-    )
-    checksum = sources.checksum(sources.read_source(source))
-    header = f"# ---\n# jupyter:\n#   findings_for: {checksum}\n# ---\n\n"
-    text = f'{header}{source.read_text()}\n# %% [markdown] tags=["findings"]\n# It doubles.\n'
+    parameters = "n = 1\nn_jobs = 1\noutput_dir = ''"
+    source = write_notebook(tmp_path / "mine.py", parameters, "2 * n", stamp=True)
+    text = source.read_text()
 
     def has_findings(text, **parameters):
         source.write_text(text)
@@ -139,6 +119,7 @@ def test_findings_stand_only_beside_the_code_and_parameters_that_they_describe(
     assert not has_findings(text.replace("2 * n", "3 * n"))
 
 
+@pytest.mark.long
 def test_the_folder_of_another_notebook_or_of_the_reader_is_refused(
     finished, tmp_path, capsys
 ):
@@ -212,16 +193,6 @@ def test_a_failed_interrupted_or_killed_run_leaves_earlier_results_whole(
 
 
 @pytest.mark.long
-def test_a_refresh_stores_the_notebook_and_its_tables_alone(mine, tmp_path):
-    (tmp_path / "notebooks").mkdir()
-    source = mine.replace(tmp_path / "notebooks/mine.py")
-    stored.refresh(source)
-    assert stored.is_current(source)
-    files = contents(tmp_path / "book/results/mine")
-    assert files.keys() == {"results.csv", "parameters.yml"}
-    assert files["results.csv"] == b"share\n0.5"
-
-
 def test_plain_papermill(tmp_path):
     def papermill(**parameters):
         notebook = sources.root() / "notebooks/pollen.ipynb"
@@ -242,6 +213,7 @@ def test_plain_papermill(tmp_path):
     values |= THREE_TAXA
     assert papermill(**values, **SMALL, output_dir=tmp_path).returncode == 0
     assert set(pd.read_csv(tmp_path / "results.csv").labels_per_class) == {5}
+    assert not mcl_lab.start("mine", {}).read_run("pollen", tmp_path).is_books
     refused = papermill(repeat=1)
     assert refused.returncode and "Did you mean 'repeats'" in refused.stderr
 

@@ -67,14 +67,14 @@ def test_papermill_shows_that_line_too(tmp_path):
     assert "joblib" not in result.stderr
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
         ("import sys\nsys.exit()", ["sys.exit() before its end", "line 10 (cell 3)"]),
         ("x = 1\nx = = 2", ["SyntaxError", "line 10 (cell 3)"]),
         (
-            "import os\nos.write(2, b'bad news\\n')\n__import__('time').sleep(1)\nos._exit(3)",
+            "import os, time\nos.write(2, b'bad news')\ntime.sleep(1)\nos._exit(3)",
             ["exit code 3", "line 9 (cell 3)", "memory", "  bad news"],
         ),
     ],

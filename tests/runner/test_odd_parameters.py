@@ -10,8 +10,8 @@ from tests.runner.commands import SMALL
 
 pytestmark = pytest.mark.slow
 THIRTEEN_TAXA = (
-    "[alnus, betula, carpinus, corylus, fagus, fraxinus, picea, pinus, poaceae, populus, quercus, "
-    "salix, tilia]"
+    "[alnus, betula, carpinus, corylus, fagus, fraxinus, picea, pinus, poaceae, "
+    "populus, quercus, salix, tilia]"
 )
 
 

@@ -159,7 +159,7 @@ def test_features_refuses_its_output_before_the_work(
 
 @pytest.fixture
 def predict(tmp_path, monkeypatch):
-    """`mcl predict`, with a stand-in for the protocol that answers with what it was given."""
+    """`mcl predict`, with a model that answers with what it was given."""
 
     def answer(folder, new, options):
         return pd.DataFrame([{"folder": folder.name, "new": new.name, **options}])

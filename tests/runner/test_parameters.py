@@ -53,7 +53,8 @@ def test_list_explains_every_parameter(capsys):
     "command", ["--help", "list", "run pollen -p repeat 2 -o unused"]
 )
 def test_quick_commands_load_no_numerical_library(command, tmp_path):
-    code = "import sys, mcl_lab.cli\ntry: mcl_lab.cli.main()\nfinally: print('loaded', *sys.modules)"
+    code = "import sys, mcl_lab.cli\ntry: mcl_lab.cli.main()\n"
+    code += "finally: print('loaded', *sys.modules)"
     result = subprocess.run(
         [sys.executable, "-c", code, *command.split()],
         cwd=tmp_path,
@@ -372,5 +373,6 @@ def test_a_parameter_that_has_gone_is_dropped_from_a_whole_earlier_file_alone():
 
 def test_a_meaning_stands_beside_its_parameter_or_above_it():
     cell = "# The model\n# how far, in\n# steps\nC = float('inf')\nn = [\n1]  # rows"
+    assert declared("# A group\nn = [  # rows\n1,\n]")["n"].meaning == "rows"
     found = {name: parameter[:2] for name, parameter in declared(cell).items()}
     assert found == {"C": (float("inf"), "how far, in steps"), "n": ([1], "rows")}

@@ -60,5 +60,7 @@ def test_only_the_books_own_code_has_an_identity(source):
     assert identity() and identity() == identity(n_jobs="2") != identity(factor="3")
     assert not identity(method="own.py:make")
     assert not identity(str(source))
-    source.write_text(source.read_text().replace("+ offset", "- offset"))
-    assert not identity()
+    text = source.read_text()
+    for old, new in [("+ offset", "- offset"), ("factor = 2", "factor = int(input())")]:
+        source.write_text(text.replace(old, new))
+        assert not identity()

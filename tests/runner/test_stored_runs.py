@@ -1,12 +1,10 @@
 """The stored notebooks of a small book, and when they are made again."""
 
-from pathlib import Path
-
 import nbformat
 import pytest
 
 from mcl_lab.runner import edition, stored
-from tests.runner.commands import small_book, write_notebook
+from tests.runner.commands import contents, small_book, write_notebook
 
 START = "import mcl_lab\nstudy = mcl_lab.start('{}', globals())"
 SAVES = "import pandas\nstudy.save(results=pandas.DataFrame({'n': [2 * n]}))"
@@ -28,7 +26,7 @@ def page(source):
 @pytest.mark.long
 def test_a_page_of_claims_follows_its_experiment(book):
     experiment, claims = (
-        Path(book / "notebooks/mine.py"),
+        book / "notebooks/mine.py",
         book / "notebooks/mine_claims.py",
     )
     cells = START.format("mine"), SAVES
@@ -37,6 +35,8 @@ def test_a_page_of_claims_follows_its_experiment(book):
     write_notebook(claims, "run = ''\noutput_dir = ''", *cells, stamp=True)
     stored.refresh(experiment)
     stored.refresh(claims)
+    files = contents(book / "book/results/mine")
+    assert files == {"results.csv": b"n\n42\n", "parameters.yml": b"n: 21\n"}
     assert stored.is_current(claims)
     assert "42 True" in page(claims) and "It doubles" in page(claims)
 

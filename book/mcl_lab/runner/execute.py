@@ -74,7 +74,7 @@ def _early_exit(notebook: NotebookNode) -> NotebookNode | None:
 def execute(
     source: Path, notebook: NotebookNode, parameters: dict[str, Any], new: Path
 ) -> NotebookNode:
-    """Run `notebook`, which was read from `source`, into the folder `new` of a draft."""
+    """Run a notebook that was read from `source`, into a draft's folder `new`."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     folder = new.parent
     manager = _kernel_manager(folder)

@@ -56,20 +56,22 @@ def _cells(source: Path, notebook: NotebookNode) -> list[str]:
     return cells
 
 
+def _code(notebook: NotebookNode) -> list[str]:
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+
+
 def have_same_code(source: Path) -> bool:
-    stored = as_text(source, sources.parse(source.with_suffix(".ipynb")))
-    first, second = (
-        [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-        for notebook in (read_text(source), jupytext.reads(stored, FORMAT))
-    )
-    return first == second
+    stored = sources.parse(source.with_suffix(".ipynb"))
+    as_read = jupytext.reads(as_text(source, stored), FORMAT)
+    return _code(as_read) == _code(read_text(source))
 
 
 def _has_the_edits_of(other: list[str], one: list[str], agreed: list[str]) -> bool:
     """Whether `one` holds every change that `other` has made since they agreed."""
     if other in (one, agreed):
         return True
-    added, removed = set(other) - set(agreed), set(agreed) - set(other)
+    added = set(other) - set(agreed)
+    removed = set(agreed) - set(other)
     in_same_order = [c for c in one if c in other] == [c for c in other if c in one]
     return in_same_order and added <= set(one) and not removed & set(one)
 
@@ -91,7 +93,8 @@ def ahead(source: Path) -> Path:
         return source if source.is_file() else stored
     notebook = sources.parse(stored)
     agreed = notebook.metadata.get(OURS, {}).get(AGREED, "").split()
-    in_text, in_notebook = _cells(source, read_text(source)), _cells(source, notebook)
+    in_text = _cells(source, read_text(source))
+    in_notebook = _cells(source, notebook)
     if in_text == in_notebook:
         return source
     if agreed and _has_the_edits_of(in_notebook, in_text, agreed):
@@ -137,10 +140,6 @@ def sync(source: Path) -> NotebookNode:
         notebook = read_text(source)
     else:
         notebook = sources.parse(stored)
-        in_text = _cells(source, read_text(source))
-        agreed = notebook.metadata.get(OURS, {}).get(AGREED, "").split()
-        if in_text == agreed == _cells(source, notebook):
-            return notebook
         notebook = combine_inputs_with_outputs(read_text(source), notebook, FORMAT)
     write_notebook(source, notebook)
     return nbformat.read(stored, 4)

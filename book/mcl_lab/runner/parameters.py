@@ -1,4 +1,4 @@
-"""A notebook and the parameters of the command line, checked before any kernel starts."""
+"""A notebook with the command line's parameters, checked before a kernel starts."""
 
 import re
 from collections.abc import Mapping
@@ -18,6 +18,8 @@ from mcl_lab.parameters import checked, is_plain
 from mcl_lab.records import TextLoader, texts_in, without_home
 from mcl_lab.settings import WHERE_IT_RUNS, Settings, as_list
 from mcl_lab.tables import earlier
+
+YAML_INFINITY = re.compile(r"(?<![^\[ ])\.inf(?![^,\]])")  # as a whole item
 
 
 def own_methods(values: Mapping[str, Any]) -> set[str]:
@@ -51,11 +53,12 @@ def as_text(value: Any, dumper: type[yaml.SafeDumper] = yaml.SafeDumper) -> str:
     text = yaml.dump(
         [value], None, dumper, default_flow_style=True, width=10**6, allow_unicode=True
     )
-    return re.sub(r"(?<![^\[ ])\.inf(?![^,\]])", "inf", text.strip()[1:-1])
+    without_brackets = text.strip()[1:-1]
+    return YAML_INFINITY.sub("inf", without_brackets)
 
 
 class _TextDumper(yaml.SafeDumper):
-    """Leaves text such as 1 or no unquoted, since `TextLoader` takes nothing for a number."""
+    """Leaves text such as 1 or no unquoted, since `TextLoader` reads only text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from html import escape
 from importlib.metadata import distributions
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -26,15 +27,19 @@ from mcl_lab.runner.parameters import (
     plan,
 )
 
+WINDOWS_SIGNS = re.compile(r"[&|<>^(),;']")  # which cmd or PowerShell would interpret
+
 
 def as_command(lines: Sequence[Sequence[str]], system: str = sys.platform) -> str:
-    """Windows has no single quotes, and its two shells continue a line in different ways."""
+    """A command as this system's shell takes it. On Windows it is one line."""
     if system != "win32":
         return " \\\n  ".join(map(shlex.join, lines))
-    words = [subprocess.list2cmdline([word]) for line in lines for word in line]
-    return " ".join(
-        f'"{w}"' if re.match(r"[^ ]*[&|<>^(),;'][^ ]*$", w) else w for w in words
-    )
+    words = []
+    for word in chain(*lines):
+        word = subprocess.list2cmdline([word])  # which quotes only for spaces
+        needs_quotes = " " not in word and WINDOWS_SIGNS.search(word)
+        words.append(f'"{word}"' if needs_quotes else word)
+    return " ".join(words)
 
 
 def _identity(name: str, job: Plan, code: str) -> list[str]:
@@ -106,6 +111,33 @@ def _write_figures(stem: str, notebook: nbformat.NotebookNode, new: Path) -> Non
         pdf.replace(new / f"{stem}-{pdf.name}")
 
 
+def _values_used(job: Plan, new: Path) -> dict[str, Any]:
+    """The parameters behind the results, since a later cell may have set one."""
+    used = draft.read_note(new.parent, draft.USED) or {}
+    values = {key: used.get(key, value) for key, value in job.values.items()}
+    return {key: records.without_home(value) for key, value in values.items()}
+
+
+def _page(
+    name: str,
+    job: Plan,
+    notebook: nbformat.NotebookNode,
+    values: dict[str, Any],
+    new: Path,
+    folder: Path,
+) -> str:
+    """The run's page, as HTML."""
+    changed = dict(job.changed)
+    for key, value in values.items():
+        if as_text(value) != as_text(job.values[key]):
+            changed[key] = value
+    shown = sources.with_result_first(notebook)
+    shown = _with_changes_first(shown, of_results(changed))
+    tables = [file for file in folders.files_in(new) if file.endswith(TABLES)]
+    about = standalone.about(_command(name, job, folder), values, tables)
+    return standalone.as_html(shown, job.source, about)
+
+
 def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
     """Run a notebook into `folder`, and return its page. A failure changes nothing."""
     if name in sources.notebooks():
@@ -124,17 +156,8 @@ def run(name: str, changes: Mapping[str, Any], folder: Path) -> Path:
         nbformat.write(notebook, new / f"{stem}.ipynb")
         _write_figures(stem, notebook, new)
 
-        used = draft.read_note(new.parent, draft.USED) or {}
-        values = {key: used.get(key, value) for key, value in job.values.items()}
-        values = {key: records.without_home(value) for key, value in values.items()}
-        changed = {
-            k: v for k, v in values.items() if as_text(v) != as_text(job.values[k])
-        }
-        shown = sources.with_result_first(notebook)
-        shown = _with_changes_first(shown, of_results(job.changed | changed))
-        tables = [file for file in folders.files_in(new) if file.endswith(TABLES)]
-        about = standalone.about(_command(name, job, folder), values, tables)
-        page = standalone.as_html(shown, job.source, about)
+        values = _values_used(job, new)
+        page = _page(name, job, notebook, values, new, folder)
         (new / f"{stem}.html").write_text(page, encoding="utf-8", errors="replace")
 
         records.write_records(

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-import yaml
 from nbformat import NotebookNode
 
 from mcl_lab import draft, folders, records, sources
@@ -101,7 +100,7 @@ def stale(book: Path) -> Iterator[Path]:
 
 
 def _take_outputs(notebook: NotebookNode, executed: NotebookNode) -> None:
-    """Put a run's outputs into the stored notebook, which keeps all else that it has."""
+    """Put a run's outputs into the stored notebook, which keeps all else."""
     made = _code_cells(sources.without(executed, sources.INJECTED))
     cells = _code_cells(sources.without(notebook, sources.INJECTED))
     for count, (cell, ran) in enumerate(zip(cells, made, strict=True), 1):
@@ -120,8 +119,7 @@ def _publish_tables(new: Path, results: Path, parameters: dict[str, Any]) -> Non
     for name in folders.files_in(new):
         if not name.endswith(TABLES):
             (new / name).unlink()
-    text = yaml.safe_dump(parameters, sort_keys=False, allow_unicode=True)
-    (new / records.PARAMETERS).write_text(text, encoding="utf-8", newline="\n")
+    records.write_yaml(new / records.PARAMETERS, parameters)
     ours = (*TABLES, records.PARAMETERS)
     earlier = [path.name for path in results.iterdir() if path.name.endswith(ours)]
     folders.publish(new, earlier)
