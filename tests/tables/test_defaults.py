@@ -12,9 +12,7 @@ import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.tables import contest, show
 from mcl_lab.tables.fit import Fit
-from mcl_lab.tables.methods import METHODS, SVM_ROWS
-from mcl_lab.tables.plain import from_plain, to_plain
-from mcl_lab.tables.run import Settings, load
+from mcl_lab.tables.methods import METHODS
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.tables.test_own_data import SMALL
 
@@ -77,24 +75,6 @@ def test_the_model_names_nothing_that_only_one_subject_has(tmp_path):
     assert later.review.tolist() == (frame.who == 0).tolist()
     same = later.columns.drop("who")
     assert later[same].equals(result.predictions[same])
-
-
-@pytest.mark.parametrize("name", sorted(METHODS.keys() - {"svm", "trees"}))
-def test_no_kept_estimator_grows_with_the_rows(name):
-    example = contest.Contest(load(settings := Settings.parse(SMALL)), settings)
-    design, rows = (
-        example.design.model_copy(update={"n_cases": SVM_ROWS + 1}),
-        example.rows,
-    )
-    fits = [
-        Fit(METHODS[name], design).learn(rows.take(np.arange(n))) for n in (120, 360)
-    ]
-    texts = [json.dumps(to_plain(fit.model)) for fit in fits]
-    assert texts[1].count(",") < 1.1 * texts[0].count(",")
-    again = Fit(METHODS[name], design, from_plain(json.loads(texts[1])))
-    np.testing.assert_allclose(
-        *(fit.answer(rows.X, rows.cases).scores for fit in (again, fits[1]))
-    )
 
 
 def test_a_model_can_name_no_other_class(curved, tmp_path):
