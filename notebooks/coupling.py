@@ -1,26 +1,28 @@
 # ---
 # jupyter:
-#   findings_for: sha256-24408dab7e25bc75
+#   findings_for: sha256-e9453ac67e25bc75
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
+#   run_time: 2 minutes
 # ---
 
 # %% [markdown]
 # # What max-coupling adds
 #
-# When a sample's label is the higher of its two views' grades, a *coupling* decides what each view
-# learns from it. Paper A's gains could come from the coupling or from the learner beneath it. We
-# vary the two separately, and test on new subjects.
+# When a sample's label is the higher of its two views' grades, a *coupling* decides
+# what each view learns from it. Paper A's gains could come from the coupling or from
+# the learner beneath it. We vary the two separately, and test on new subjects.
 
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# **It pays to model the maximum when few samples have a single view.** At 10% of them, the paper's
-# batch method saves 0.100 of a grade over a model for each pattern of views, and about as much over
-# leaving the two-view samples out. At 80% it saves 0.032 over the first, and nothing clear over the
-# second. Our exact likelihood is not clearly more accurate than batch.
+# **It pays to model the maximum only when few samples have a single view.** The
+# simplest rival leaves the two-view samples out. With a linear learner, the paper's
+# batch method saves 0.099 ± 0.078 of a grade over that rival when 10% of the samples
+# have a single view. At 40% it saves 0.016 ± 0.037, and at 80% only 0.001 ± 0.022.
+# Neither of those is clear. Nor is our exact likelihood clearly better than batch.
 
 # %% [markdown]
 # ## The couplings
@@ -28,20 +30,21 @@
 # | Coupling | What becomes of a two-view sample |
 # |---|---|
 # | no coupling | It is left out. This is the paper's *two classifiers*. |
-# | joined columns | It trains one model on both views' columns, which knows of no maximum. |
-# | model per pattern | It trains such a model, while each view alone gets a model of its own. |
+# | joined columns | It trains one model on both views, which knows of no maximum. |
+# | model per pattern | The same, but samples of one view get a model of their own. |
 # | self-training | It joins the view that already predicts its label. |
 # | batch | It goes to the view that predicts the higher grade. |
 # | exact (ours) | Both views learn from it, by the probability of its label. |
 # | oracle | Each view is told its true grade, which no real method is. |
 #
-# The learners are the paper's tuned support vector machine (SVM), and an untuned *ordinal logit*,
-# a linear model for ordered grades. The error is the mean distance from the true grade. Thin bars
-# are 95% intervals for new subjects, and thick bars for these data sets alone.
+# The learners are the paper's tuned support vector machine (SVM), and an untuned
+# *ordinal logit*, which is a linear model for ordered grades. The error is the mean
+# distance from the true grade, and a ± is a 95% interval.
+
+# %% [markdown] tags=["book-only"]
+# ## The parameters
 
 # %% tags=["hide-input"]
-from __future__ import annotations
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -53,19 +56,14 @@ import mcl_lab as lab
 from mcl.datasets import load_bcct, pair_sources, split_subjects
 from mcl.parts.patterns import ModelPerPattern
 from mcl_lab.comparisons import ERROR, compare
-from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
+from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 from mcl_lab.studies import paper_a, published
 from mcl_lab.studies.methods import svm_candidates
 from mcl_lab.studies.metric import MAE
 
-# %% [markdown] tags=["book-only"]
-# ## The parameters
-#
-# Change one here, or [from the command line](../book/rerun.md).
-
 # %% tags=["parameters"]
-# paper A's pairs to average over
-pairs = [
+# The experiment
+pairs = [  # paper A's pairs of data sets to average over
     "esl-esl",
     "esl-bcct",
     "esl-pasture",
@@ -73,39 +71,45 @@ pairs = [
     "bcct-pasture",
     "pasture-pasture",
 ]
-single_shares = [0.8, 0.4, 0.1, 0.02]  # shares of samples with one view
-train_share = 0.5  # share of the subjects used for training
 repeats = 30  # random splits by subject
 svm_repeats = 5  # how many of those splits the SVMs run on, as they are slower
 seed = 0  # fixes every random draw
+
+# The samples
+single_shares = [0.8, 0.4, 0.1, 0.02]  # shares of samples with one view
+train_share = 0.5  # share of the subjects used for training
+
+# The run
 n_jobs = -1  # worker processes; -1 is one per core
 scheduler = ""  # address of a Dask scheduler to run on instead
-output_dir = ""  # folder for results.csv; empty writes nothing
+output_dir = ""  # folder for the results; empty writes nothing
 
 # %% [markdown]
 # ## The experiment
 #
-# We draw training and test samples from different subjects of Table 1's pairs of data sets.
+# We take the pairs of data sets from the paper's Table 1, and draw the training and the
+# test samples from different subjects.
 
 # %%
 study = lab.start("coupling", globals())
-data = paper_a.load_pairs(pairs)
+data = lab.load_pairs(pairs)
+FEWEST_SAMPLES = 200  # for a pair of small data sets
 
 
 def draw(sources, single_share, rng):
-    n_samples = max(200, *(len(source.X) for source in sources))
+    n_samples = max(FEWEST_SAMPLES, *(len(source.X) for source in sources))
     n_train = round(train_share * n_samples)
+    n_test = n_samples - n_train
     seen, unseen = split_subjects(sources, train_share, random_state=rng)
     train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
-    test = pair_sources(
-        unseen, n_samples - n_train, single_share=single_share, random_state=rng
-    )
+    test = pair_sources(unseen, n_test, single_share=single_share, random_state=rng)
     return train, test
 
 
 # %% [markdown]
-# A model is named by its learner and its coupling, and a list of one is left untuned. With a single
-# view, `MaxCoupledLogit` is a plain ordinal logit. Our pairs are independent, so not `correlated`.
+# A model's name is its learner, then its coupling. Tuning picks one candidate from each
+# list. With a single view, `MaxCoupledLogit` is a plain ordinal logit. We pair the rows
+# at random, so the two views are not `correlated`.
 
 # %%
 logit = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
@@ -125,201 +129,241 @@ models = {
 }
 
 # %% [markdown]
-# The SVMs are slow, so they run on the first few splits only. We average the errors over the pairs.
-
+# The SVMs are slow, so they run on the first few splits only.
 
 # %%
+without_svms = {name: models[name] for name in models if not name.startswith("svm")}
+
+
 def one_repeat(pair, single_share, repeat):
     rng = mcl.task_rng(seed, pair, repeat)
     train, test = draw(data[pair], single_share, rng)
-    tried = {
-        name: models[name]
-        for name in models
-        if repeat < svm_repeats or "svm" not in name
-    }
+    tried = models if repeat < svm_repeats else without_svms
+    fitted = lab.tune(train, tried, MAE, by_subject=True, rng=rng)
     return [
-        {"model": name, "mae": abs(model.predict(test.X) - test.y).mean()}
-        for name, model in lab.tune(train, tried, MAE, by_subject=True, rng=rng).items()
+        {"model": name, "mae": MAE(test.y, model.predict(test.X))}
+        for name, model in fitted.items()
     ]
 
 
-results = study.map(
-    one_repeat, pair=pairs, single_share=single_shares, repeat=range(repeats)
-)
+settings = {"pair": pairs, "single_share": single_shares}
+results = study.map(one_repeat, **settings, repeat=range(repeats))
 results[["learner", "coupling"]] = results.model.str.split(n=1, expand=True)
-by_pair = results.pivot_table(
-    "mae", ["pair", "single_share", "repeat"], "model", sort=False
-)
-errors = by_pair.sort_index().groupby(["single_share", "repeat"]).mean()
+
+rows = results[["pair", "single_share", "learner", "coupling", "repeat", "mae"]]
+is_pattern = rows.coupling == "pattern"
+study.save(results=rows[~is_pattern], patterns=rows[is_pattern])
+
+# %% [markdown]
+# ## What a coupling saves
+#
+# We average each split's errors over the pairs, and compare two models split by split.
+
+# %%
+splits = ["single_share", "repeat"]
+by_pair = results.pivot_table("mae", ["pair", *splits], "model", sort=False)
+by_pair = by_pair.sort_index()
+errors = by_pair.groupby(splits).mean()
+
 shares = sorted(single_shares, reverse=True)
 means = errors.groupby("single_share").mean().loc[shares]
 
 # %% tags=["hide-input"]
 LEARNERS = {"svm": "SVM", "logit": "ordinal logit"}
-COUPLINGS = {  # name, colour and marker
-    "none": ("no coupling", GREY, "s"),
-    "joined": ("joined columns", PURPLE, "v"),
-    "pattern": ("model per pattern", GREEN, "P"),
-    "self_training": ("self-training", ORANGE, "^"),
-    "batch": ("batch", BLUE, "o"),
-    "exact": ("exact (ours)", RED, "D"),
-    "oracle": ("oracle", BLACK, "x"),
+COUPLINGS = {
+    "none": {"label": "no coupling", "color": GREY, "marker": "s"},
+    "joined": {"label": "joined columns", "color": PURPLE, "marker": "v"},
+    "pattern": {"label": "model per pattern", "color": GREEN, "marker": "P"},
+    "self_training": {"label": "self-training", "color": ORANGE, "marker": "^"},
+    "batch": {"label": "batch", "color": BLUE, "marker": "o"},
+    "exact": {"label": "exact (ours)", "color": RED, "marker": "D"},
+    "oracle": {"label": "oracle", "color": BLACK, "marker": "x"},
 }
-RIVALS = [  # the model that may save error, and its rival
-    ("svm batch", "svm none"),
-    ("logit batch", "logit none"),
-    ("logit batch", "logit joined"),
-    ("logit batch", "logit pattern"),
-    ("logit exact", "logit batch"),
-]
+# In each of these, the first model may save error, and the second is its rival.
+SVM_BATCH = ("svm batch", "svm none")
+LOGIT_BATCH = ("logit batch", "logit none")
+EXACT = ("logit exact", "logit batch")
+ONE_MODEL = [("logit batch", "logit joined"), ("logit batch", "logit pattern")]
+RIVALS = [SVM_BATCH, LOGIT_BATCH, *ONE_MODEL, EXACT]
 LOGIT_AND_SVM = ("logit batch", "svm batch")
+
 new_subjects = paper_a.overlap("subject_first", train_share)
-mixes = [f"{share:.0%}" for share in shares]
+percentages = [f"{share:.0%}" for share in shares]
 
 
-def described(model):
-    """A model's learner, and its coupling's name, colour and marker."""
-    learner, coupling = model.split(maxsplit=1)
-    return LEARNERS.get(learner, learner), *COUPLINGS.get(
-        coupling, (coupling, "C2", "*")
-    )
+def style_of(model):
+    _, coupling = model.split(maxsplit=1)
+    return COUPLINGS.get(coupling, {"label": coupling, "color": SKY, "marker": "*"})
+
+
+def names_of(model):
+    """The model's learner and its coupling, in words."""
+    learner, _ = model.split(maxsplit=1)
+    return LEARNERS.get(learner, learner), style_of(model)["label"]
 
 
 def compared(two, errors, setting, overlap=new_subjects):
-    """Name what differs between the two models, and then what they share."""
-    (learner, coupling, *_), (other_learner, other_coupling, *_) = map(described, two)
-    names = learner, f"{other_learner}, with {coupling}"
-    if learner == other_learner:
-        names = coupling, f"{other_coupling}, with the {learner}"
-    sides = [errors[model].rename(name) for model, name in zip(two, names, strict=True)]
-    return compare(*sides, ERROR, setting, overlap=overlap)
+    """Compare two models, named by what differs, and then by what they share."""
+    model, rival = two
+    learner, coupling = names_of(model)
+    rival_learner, rival_coupling = names_of(rival)
+    if learner == rival_learner:
+        first = errors[model].rename(coupling)
+        second = errors[rival].rename(f"{rival_coupling}, with the {learner}")
+    else:
+        first = errors[model].rename(learner)
+        second = errors[rival].rename(f"{rival_learner}, with {coupling}")
+    return compare(first, second, ERROR, setting, overlap=overlap)
 
 
 def at_each_share(two, overlap=new_subjects):
     return [
-        compared(two, errors.loc[s], f"{s:.0%} single-view", overlap) for s in shares
+        compared(two, errors.loc[share], f"{share:.0%} single-view", overlap)
+        for share in shares
     ]
 
 
 def draw_saving(ax, two, shift, **style):
+    """A thin bar for new subjects, and a thick one for these data sets alone."""
     places = np.arange(len(shares)) + shift
     for overlap, width in ((new_subjects, 1), (0, 3)):
         leads = [row.lead for row in at_each_share(two, overlap)]
-        mean, margin = np.array([(lead.mean, lead.margin) for lead in leads]).T
+        mean = np.array([lead.mean for lead in leads])
+        margin = np.array([lead.margin for lead in leads])
         ax.vlines(places, mean - margin, mean + margin, style["color"], lw=width)
     ax.plot(places, mean, ls="", **style)
 
 
-# %% [markdown]
-# The figure has each learner's errors above, and what a coupling saves below.
-
-# %% tags=["headline"]
-fig, (top, (worth, exact)) = plt.subplots(
-    2, 2, figsize=(5.6, 6), sharex=True, sharey="row"
-)
+# %% tags=["headline", "hide-input"]
+figure, axes = plt.subplots(2, 2, figsize=(5.6, 6), sharex=True, sharey="row")
+(svm_ax, logit_ax), (batch_ax, exact_ax) = axes
 for model in models:
-    learner, name, colour, marker = described(model)
-    ax = top[0] if learner == "SVM" else top[1]
-    ax.plot(
-        means[model].to_numpy(), color=colour, marker=marker, markersize=4.5, label=name
-    )
+    learner, _ = names_of(model)
+    ax = svm_ax if learner == "SVM" else logit_ax
+    ax.plot(means[model].to_numpy(), markersize=4.5, **style_of(model))
     ax.set_title(f"With the {learner}")
-top[0].set(ylabel=ERROR.name, ylim=(0, None))
-fig.legend(*top[1].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+svm_ax.set(ylabel=ERROR.name, ylim=(0, None))
+legend = logit_ax.get_legend_handles_labels()
+figure.legend(*legend, loc="outside upper center", ncols=3)
 
-draw_saving(worth, RIVALS[0], -0.12, color=BLUE, marker="s", mfc="white", label="SVM")
-draw_saving(worth, RIVALS[1], 0.12, color=BLUE, marker="o", label="ordinal logit")
-worth.set(title="Batch over no coupling", ylabel="error saved")
-worth.legend(loc="upper left", handletextpad=0)
-draw_saving(exact, RIVALS[-1], 0, color=RED, marker="D")
-exact.set_title("Exact over batch")
-for ax in (worth, exact):
+hollow = {"marker": "s", "markerfacecolor": "white"}
+draw_saving(batch_ax, SVM_BATCH, -0.12, color=BLUE, label="SVM", **hollow)
+draw_saving(batch_ax, LOGIT_BATCH, 0.12, color=BLUE, label="ordinal logit", marker="o")
+batch_ax.set(title="Batch over no coupling", ylabel="error saved")
+batch_ax.legend(loc="upper left", handletextpad=0)
+draw_saving(exact_ax, EXACT, 0, color=RED, marker="D")
+exact_ax.set_title("Exact over batch")
+for ax in (batch_ax, exact_ax):
     ax.axhline(0, color=GREY, lw=0.6)
-    ax.set(xticks=range(len(shares)), xticklabels=mixes, xlim=(-0.4, len(shares) - 0.6))
-fig.supxlabel("samples with a single view", size=10)
-alt = "Error of each coupling with the SVM and the ordinal logit as single-view samples become rare"
-alt += ". Below, what batch saves over no coupling, and what the exact likelihood saves over batch."
-study.show("headline", alt, fig)
+    ax.set_xticks(range(len(shares)), percentages)
+    ax.set_xlim(-0.4, len(shares) - 0.6)
+figure.supxlabel("samples with a single view", size=10)
+
+caption = (
+    "Above, each coupling's error as single-view samples become rare. Below, the error "
+    "that one coupling saves over another. Thin bars are 95% intervals for new "
+    "subjects, and thick bars for these data sets alone."
+)
+study.show("headline", caption, figure, data="results")
+
+# %% [markdown]
+# Table 1 has the errors of Figure 1, and Table 2 the differences between them.
 
 # %% tags=["hide-input"]
-study.show("couplings", "", [row for two in RIVALS for row in at_each_share(two)])
-table = means.map(ERROR.text).set_axis(mixes).T
-table.index = pd.MultiIndex.from_tuples([described(model)[:2] for model in table.index])
-study.show(
-    "errors", "Error in grades, by the share of samples with a single view.", table
+table = means.map(ERROR.text).set_axis(percentages).T
+table.index = pd.MultiIndex.from_tuples([names_of(model) for model in table.index])
+caption = (
+    "Error in grades, by the share of samples with a single view. The model per "
+    "pattern is in patterns.csv."
 )
+study.show("errors", caption, table, data="results")
+
+gaps = [row for two in RIVALS for row in at_each_share(two)]
+study.show("couplings", "Each coupling against its rivals, on new subjects.", gaps)
 
 # %% [markdown] tags=["findings"]
-# At 2% of single-view samples, no coupling learns each view from a handful of samples, and is bound
-# to lose. Joined columns are a weak rival too, since they fill an absent view with means.
+# The rival matters. At 80% of single-view samples batch saves 0.032 over a model per
+# pattern, but no coupling is simpler and does as well as batch. At 2%, no coupling
+# learns each view from a handful of samples, and is bound to lose. The best rivals are
+# then the model per pattern and joined columns, over which batch saves 0.101 and 0.097.
 
 # %% [markdown]
 # ## The learner
 #
-# This uses the splits that the SVMs ran on, and for each pair the share nearest to the paper's 40%.
+# Table 3 compares the two learners on the splits that the SVMs ran on. For each pair,
+# it takes the share of single views that is nearest to the paper's 40%.
 
 # %% tags=["hide-input"]
 usual = min(shares, key=lambda share: abs(share - published.TABLE1_SINGLE_SHARE))
-by_pair = by_pair.sort_index()
-on_pairs = [compared(LOGIT_AND_SVM, by_pair.loc[pair, usual], pair) for pair in pairs]
-study.show("learners", "", at_each_share(LOGIT_AND_SVM) + on_pairs)
-
-
-def from_six_features(fold):
-    """Add, one at a time, the feature that best fits the training patients."""
-    test, kept = bcct.subjects.astype(int) % 5 == fold, []
-
-    def fitted(columns):
-        return mcl.MaxOfPartsLogit(C=100).fit(
-            bcct.X[~test][:, columns], bcct.grades[~test]
-        )
-
-    for _ in range(6):
-        tried = [
-            [*kept, column] for column in range(bcct.X.shape[1]) if column not in kept
-        ]
-        kept = max(tried, key=lambda columns: round(fitted(columns).log_likelihood_, 6))
-    return [{"accuracy": fitted(kept).score(bcct.X[test][:, kept], bcct.grades[test])}]
-
-
-if "bcct" in " ".join(pairs):
-    bcct = load_bcct()
-    accuracy = study.map(from_six_features, fold=range(5)).accuracy.mean()
-    table = pd.DataFrame({"accuracy": f"{accuracy:.0%}"}, ["bcct from 6 features"])
-    caption = "On unseen patients, with the features chosen on the training patients."
-    study.show("bcct", caption, table)
+gaps = at_each_share(LOGIT_AND_SVM)
+for pair in pairs:
+    gaps.append(compared(LOGIT_AND_SVM, by_pair.loc[pair, usual], pair))
+study.show("learners", "The logit against the SVM.", gaps)
 
 # %% [markdown] tags=["findings"]
-# The logit is ahead at every share, though clearly only at one. It leads most on bcct, whose grades
-# may have been computed from its features: a linear model on six of them gets 96% right.
+# The logit is ahead at every share, though clearly only at one. It leads most on bcct,
+# whose grades may have been computed from its features: a linear model on six of them
+# gets 96% right (Table 5).
 
 # %% [markdown]
 # ## For these data sets alone
 #
-# These intervals do not allow for other subjects. A * marks one that leaves out zero.
+# The intervals of Table 4 are narrower, since they do not allow for other subjects.
 
 # %% tags=["hide-input"]
-plain = [at_each_share(two, overlap=0) for two in [*RIVALS, LOGIT_AND_SVM]]
-leads = {
-    f"{rows[0].what} against {rows[0].against}": [r.lead for r in rows]
-    for rows in plain
-}
-caption = "Error that the first saves, in grades, by the share of single-view samples."
-study.show(
-    "plain-intervals", caption, pd.DataFrame(leads, mixes).T.map("{:+.3f*}".format)
+leads = {}
+for two in [*RIVALS, LOGIT_AND_SVM]:
+    gaps = at_each_share(two, overlap=0)
+    leads[f"{gaps[0].what} against {gaps[0].against}"] = [row.lead for row in gaps]
+table = pd.DataFrame(leads, percentages).T.map("{:+.3f*}".format)
+caption = (
+    "The error that the first saves, by the share of single-view samples. A * marks an "
+    "interval that leaves out zero."
 )
-saved = results[["pair", "single_share", "learner", "coupling", "repeat", "mae"]]
-is_pattern = saved.coupling == "pattern"
-study.save(results=saved[~is_pattern], patterns=saved[is_pattern])
+study.show("plain-intervals", caption, table, data="results")
 
 # %% [markdown] tags=["findings"]
-# For these data sets the exact likelihood does beat batch once two-view samples are common, by at
-# most 0.018 of a grade. That is too little to choose a method by.
-#
+# For these data sets, the exact likelihood does beat batch once two-view samples are
+# common, by at most 0.018 of a grade. That is too little to choose a method by.
+
+# %% tags=["hide-input"]
+N_FOLDS = 5
+N_FEATURES = 6
+
+
+def from_few_features(fold):
+    """Add, one at a time, the feature that best fits the training patients."""
+    is_test = bcct.subjects.astype(int) % N_FOLDS == fold
+    X, grades = bcct.X, bcct.grades
+
+    def fitted(columns):
+        return mcl.MaxOfPartsLogit(C=100).fit(X[~is_test][:, columns], grades[~is_test])
+
+    def quality(columns):
+        return round(fitted(columns).log_likelihood_, 6)
+
+    kept = []
+    for _ in range(N_FEATURES):
+        tried = [[*kept, column] for column in range(X.shape[1]) if column not in kept]
+        kept = max(tried, key=quality)
+    return [{"accuracy": fitted(kept).score(X[is_test][:, kept], grades[is_test])}]
+
+
+if "bcct" in " ".join(pairs):
+    bcct = load_bcct()
+    accuracy = study.map(from_few_features, fold=range(N_FOLDS)).accuracy.mean()
+    name = f"bcct from {N_FEATURES} features"
+    table = pd.DataFrame({"accuracy": f"{accuracy:.0%}"}, [name])
+    caption = "A linear model on new patients, with features chosen on the others."
+    study.show("bcct", caption, table, folded=True)
+
+# %% [markdown] tags=["findings"]
 # ## What to do
 #
-# Give each view a model of its own, and predict the higher grade. If single-view samples are
-# scarce, add a coupling: the exact one for probabilities, or batch for a classifier of your own.
+# Give each view a model of its own, and predict the higher grade. If single-view
+# samples are scarce, add a coupling: the exact one for probabilities, or batch for a
+# classifier of your own.
 
 # %% [markdown] tags=["book-only"]
-# See [Table 1](table1.ipynb) for the data, and the [glossary](../book/glossary.md) for terms.
+# [Our rebuild of the paper's table](table1.ipynb) describes the data, and the
+# [glossary](../book/glossary.md) the terms.

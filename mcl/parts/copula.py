@@ -90,3 +90,18 @@ class Gumbel:
         gradient -= below
         gradient -= probabilities * (upper - lower)
         return np.log(chance), gradient
+
+
+def joined_uniforms(
+    cases: Array, dependence: float, rng: np.random.RandomState
+) -> Array:
+    """Draw a uniform number for each part, joined within a case by the copula."""
+    alpha = 1 - dependence
+    n_cases = cases.max() + 1
+    # The parts of a case share one positive stable variable.
+    angle = rng.uniform(0, np.pi, n_cases)
+    ratio = np.sin(dependence * angle) / rng.exponential(size=n_cases)
+    scale = ratio ** (dependence / alpha)
+    stable = scale * np.sin(alpha * angle) / np.sin(angle) ** (1 / alpha)
+    own = rng.exponential(size=len(cases))
+    return np.exp(-((own / stable[cases]) ** alpha))

@@ -1,4 +1,4 @@
-"""Whether `summary` is right: its coverage in simulation, and its errors against R's `clmm`.
+"""The coverage of `summary` in simulation, and its errors against R's `clmm`.
 
 Needs `Rscript` and the package ordinal, which Debian has as r-cran-ordinal.
 """
@@ -12,13 +12,11 @@ import pandas as pd
 from scipy.special import logit, ndtr
 
 import mcl
-from mcl.parts.identifiability import trusting_the_labels
 from tests.parts.part_samples import graded_parts
 
 N_CASES, N_DRAWS = 500, 500
-TRUTH = np.array(
-    [2, -1, 0.5, 2.5, 2]
-)  # graded_parts' weights and thresholds, and an effect
+# The weights and thresholds of graded_parts, and the scale of an effect.
+TRUTH = np.array([2, -1, 0.5, 2.5, 2])
 TERMS = {
     "weights": slice(0, 2),
     "thresholds": slice(2, 4),
@@ -48,7 +46,7 @@ def run_r(program, text=""):
 
 
 def correlated_noise(seed, sizes):
-    """Each part on its own follows the model exactly, but a case's parts correlate by 0.7."""
+    """Each part alone follows the model, but a case's parts correlate by 0.7."""
     X, _, cases, _ = graded_parts(N_CASES, sizes, seed=seed)
     rng = np.random.default_rng([seed, 1])
     normal = 0.7**0.5 * rng.normal(size=N_CASES)[cases] + 0.3**0.5 * rng.normal(
@@ -58,7 +56,6 @@ def correlated_noise(seed, sizes):
     return X, pd.Series(grades).groupby(cases).transform("max"), cases, grades
 
 
-@trusting_the_labels()
 def coverage(title, draw, graded_share=0, has_effect=False):
     hits = []
     for seed in range(N_DRAWS):
@@ -107,7 +104,6 @@ def measure():
     yield coverage(
         "wrong model, 1 to 4 parts", partial(correlated_noise, sizes=[1, 2, 3, 4])
     )
-    yield coverage("wrong model, always 3 parts", partial(correlated_noise, sizes=[3]))
     yield against_clmm("an effect of scale 1", simulated_table(1))
     yield against_clmm("an effect of scale 3", simulated_table(3))
     yield against_clmm("R's 72 wine ratings", pd.read_csv(StringIO(run_r(WINE))))

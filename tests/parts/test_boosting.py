@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 from scipy.special import softmax
+from scipy.stats import kendalltau, kstest
 from sklearn.base import clone
 from sklearn.metrics import log_loss
 from sklearn.tree import DecisionTreeRegressor
@@ -12,7 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 import mcl
 from mcl.parts.boosting import DEPENDENCES
 from mcl.parts.composite import CompositeLikelihood, Evidence
-from mcl.parts.copula import Gumbel
+from mcl.parts.copula import Gumbel, joined_uniforms
 from mcl.parts.identifiability import trusting_the_labels
 from mcl.parts.trees import Grower, on_grid
 from tests.parts.part_samples import graded_parts
@@ -66,6 +67,13 @@ def test_parts_given_the_label_average_to_their_own_distribution(dependence):
     np.testing.assert_allclose(
         np.exp(copula.log_likelihood(OWN, LABELS)[0]), chances[LABELS, range(4)]
     )
+
+
+def test_draws_have_the_dependence_that_is_asked_for():
+    draws = joined_uniforms(np.arange(8000) // 2, 0.6, np.random.RandomState(0))
+    first, second = draws.reshape(-1, 2).T
+    assert kendalltau(first, second).statistic == pytest.approx(0.6, abs=0.02)
+    assert kstest(first, "uniform").statistic < 0.03
 
 
 def test_a_tree_divides_the_rows_as_scikit_learns_does():
@@ -179,8 +187,9 @@ def test_another_processor_grows_the_same_trees():
 import hashlib, mcl
 from tests.parts.part_samples import graded_parts
 X, y, cases, _ = graded_parts(600, effect_scale=2, width=6)
-trees = mcl.MaxOfPartsBoosting(dependence=0.6).fit(X.round(1), y, cases)._ensemble.trees
-print(hashlib.sha256(b"".join(array.tobytes() for tree in trees for array in tree)).hexdigest())
+model = mcl.MaxOfPartsBoosting(dependence=0.6).fit(X.round(1), y, cases)
+arrays = [array.tobytes() for tree in model._ensemble.trees for array in tree]
+print(hashlib.sha256(b"".join(arrays)).hexdigest())
 """
     features = np.show_config("dicts")["SIMD Extensions"].get("found", [])
     plain = {

@@ -1,4 +1,4 @@
-"""scikit-learn's tools around CaseClassifier, against the same work done by hand on rows."""
+"""scikit-learn's tools around CaseClassifier, against the same work done by hand."""
 
 import pickle
 

@@ -4,7 +4,6 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import kendalltau, kstest
 
 import mcl
 from mcl.datasets import graded_parts as data
@@ -17,11 +16,7 @@ from tests.parts.part_samples import graded_parts
 
 
 def Learners(train, test):
-    models = (
-        mcl.MaxOfPartsLogit(decision="median"),
-        mcl.MaxOfPartsBoosting(decision="median"),
-    )
-    return part_methods.Learners(train, test, *models)
+    return part_methods.Learners(train, test, tree_settings={})
 
 
 def synthetic(n_cases, sizes=(1, 2, 3, 4), **options):
@@ -98,7 +93,7 @@ def test_a_split_keeps_cases_whole_and_apart():
 
 
 def test_batch_on_two_kinds_is_the_papers(monkeypatch):
-    monkeypatch.setattr("mcl_lab.studies.part_methods.PENALTIES", (1.0,))
+    monkeypatch.setattr("mcl.parts.tuning.PENALTIES", (1.0,))
     X, _, cases, grades = graded_parts(90, sizes=[1, 2])
     parts = data.GradedParts(
         X, grades, cases, np.arange(len(X)) % 2, 3
@@ -226,15 +221,6 @@ def odd_page():
         return variables("worst_part", **values, repeats=1, n_jobs=1)
 
 
-@pytest.mark.slow
-def test_the_simulation_has_the_dependence_that_it_is_asked_for(odd_page):
-    draws = odd_page.joined_uniforms(
-        np.arange(8000) // 2, 0.6, np.random.RandomState(0)
-    )
-    assert kendalltau(draws[::2], draws[1::2]).statistic == pytest.approx(0.6, abs=0.02)
-    assert kstest(draws[::2], "uniform").statistic < 0.03
-
-
 def test_verdicts_follow_the_widened_interval():
     losses = {("likelihood", 0): [0.4, 0.5, 0.6], ("oracle", 20): [0.5, 0.62, 0.74]}
     rows = [
@@ -261,7 +247,33 @@ def test_the_page_follows_odd_settings(odd_page):
     assert (
         found.means()["part error"].count() == len(found.means()) - 2
     )  # all but the pooled
-    assert odd_page.fig.axes[0].get_xticks().tolist() == [0, 1, 7]
+    assert {n for method, n in found.entries if method == "correlated"} == {0, 1, 7}
+
+
+@pytest.mark.slow
+def test_tree_settings_reach_every_tree_of_the_page(odd_page, monkeypatch):
+    depths = []
+    fit = mcl.MaxOfPartsBoosting.fit
+
+    def recording_fit(model, *arguments):
+        depths.append(model.max_depth)
+        return fit(model, *arguments)
+
+    monkeypatch.setattr(mcl.MaxOfPartsBoosting, "fit", recording_fit)
+    monkeypatch.setitem(odd_page.tree_settings, "max_depth", 1)
+    monkeypatch.setitem(odd_page.tree_settings, "learning_rate", 1)
+    odd_page.bridge_split(0)
+    odd_page.crash_split(0)
+    odd_page.one_draw("always 3", 0.0, 0)
+    assert len(depths) > 15
+    assert set(depths) == {1}
+
+
+@pytest.mark.slow
+def test_the_top_figure_has_the_best_rival_and_the_trees_oracle(odd_page):
+    figure = part_show.rivals_figure(odd_page.panels)
+    names = {label.get_text() for label in figure.axes[0].get_yticklabels()}
+    assert names >= {"trees, mean of two", "trees, oracle", "grades unchanged"}
 
 
 @pytest.fixture(scope="module")
@@ -275,7 +287,7 @@ def mammography():
             {
                 "method": method,
                 "measure": f"mae_{measure}",
-                "value": value,
+                "value": value * (1 + 1e-3 * (-1) ** repeat),  # or there is no interval
                 "samples": samples,
             }
             for method, value in errors.items()
