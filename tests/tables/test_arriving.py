@@ -229,7 +229,7 @@ def test_a_baseline_answers_where_the_parts_model_clearly_loses():
     assert result.method in ("logistic", "curves", "ordinal")
     assert result.predictions.part_grade.isna().all()
     opening = show.answer(result, is_example=False)
-    assert "a baseline that no other clearly beats" in "".join(opening)
+    assert result.methods[result.method].what in "".join(opening)
 
 
 def test_grades_in_the_wrong_order_are_refused_unless_the_reader_insists():
