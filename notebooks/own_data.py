@@ -293,14 +293,14 @@ study.show("dependence", item=show.dependence(result))
 # later = mcl_lab.load_run("runs/bridges").predict("mcl/datasets/data/bridges.csv")
 # ```
 #
-# To fit an estimator yourself, get the arrays from `read_table`. Its `encoding` reads a
-# later file in the same way.
+# To fit an estimator yourself, get the arrays from `mcl_lab.read_table`. Its `encoding`
+# reads a later file in the same way.
 
 # %% tags=["book-only"]
 import mcl
-from mcl.datasets import read_table, shipped
+from mcl.datasets import shipped
 
-table = read_table(
+table = mcl_lab.read_table(
     shipped.EXAMPLE,
     label="condition",
     views=[["crack width:surface"], ["scour", "tilt"]],

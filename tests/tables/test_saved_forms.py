@@ -133,10 +133,10 @@ def test_under_ticks_only_the_true_cause_is_named(foot, cause):
 
 
 def test_a_code_among_categories_is_named_and_not_the_categories(frame):
-    frame = pd.concat([frame] * 3).assign(a=[9] * 6 + ["male", "female"] * 87)
-    with pytest.raises(ValueError, match=r"^Row 2, column 'a': '9' is a number among"):
+    frame = pd.concat([frame] * 3).assign(a=[-1] * 6 + ["male", "female"] * 87)
+    with pytest.raises(ValueError, match=r"^Row 2, column 'a': '-1' is a number among"):
         read_table(frame, *LAYOUT)
-    assert read_table(frame, *LAYOUT, missing=["9"]).views[0].stop == 2
+    assert read_table(frame, *LAYOUT, missing=["-1"]).views[0].stop == 2
 
 
 def test_a_column_written_twice_is_one_unless_they_differ(frame):

@@ -27,6 +27,7 @@ IN_DOUBT = "may be a gap or a value.", "List it in missing, or this column in ve
 MEASURED = re.compile(r"^\W*\d|\b\d+[.,:/-] ?\d")
 PLUS = re.compile(r"\(?[+±＋][+/\-−)]*|\d\+")
 DIGIT = re.compile(r"\d")
+INTEGER = re.compile(r"-?\d+")
 
 
 def _default_gaps(cells: pd.Series) -> set[str]:
@@ -61,7 +62,7 @@ def _refuse_stray_numbers(cells: pd.Series, texts: Array, grid: Grid) -> set[str
     if has_digit.sum() > min(few, len(words)):
         return set()
     could_be_ticks = len(words) > 1 or "" in texts
-    if not (could_be_ticks and any(map(str.isdecimal, texts[has_digit]))):
+    if not (could_be_ticks and any(map(INTEGER.fullmatch, texts[has_digit]))):
         return set()
     [(word, _)] = Counter(map(tidy, words)).most_common(1)
     grid.refuse(

@@ -142,9 +142,9 @@ def _why_chosen(result: GradedTable) -> str:
         return "the best method that keeps no training rows"
     if _clearly_beats(result, result.baseline):
         baseline = result.titles[result.baseline]
-        return f"which clearly beats the best baseline, {baseline}"
+        return f"a method that clearly beats the best baseline, {baseline}"
     if result.method == result.means.idxmin():
-        return "which has the lowest error"
+        return "the method with the lowest error"
     kind = "baseline" if result.method in BASELINES else "method"
     return f"a {kind} that no other clearly beats"
 
