@@ -10,12 +10,12 @@ shared: []
 empty: error
 correlated: auto
 dependence: auto
-id_column: ''
+missing: []
+skip: []
 nominal: []
 verbatim: []
 insist: []
-missing: []
-skip: []
+id_column: ''
 sheet: ''
 encoding: utf-8-sig
 decimal: ''
