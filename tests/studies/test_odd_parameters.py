@@ -43,7 +43,7 @@ CASES = [
 @pytest.mark.parametrize(("name", "parameters"), CASES)
 def test_odd_parameters_give_a_page(name, parameters):
     words = run_page(name, **{"repeats": 1, "n_jobs": 1} | parameters).lower().split()
-    assert "figure:" in words or name == "choices"
+    assert "figure" in words or name == "choices"
     assert not {"nan", "nan%", "+nan", "inf"} & {word.strip(".,()") for word in words}
 
 

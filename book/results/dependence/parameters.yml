@@ -1,4 +1,3 @@
-taxa: []
 labels_per_class: 15
 map_labels:
 - 2
@@ -7,11 +6,13 @@ map_labels:
 - 10
 - 15
 - 25
-rounds: 30
-repeats: 10
 penalties:
 - .inf
 - 1.0
+rounds: 30
+repeats: 10
+seed: 0
+taxa: []
 dependences:
 - 0.0
 - 0.25
@@ -20,6 +21,5 @@ dependences:
 - 1.0
 taxa_sets: 20
 repeats_per_set: 3
-seed: 0
 n_jobs: -1
 scheduler: ''
