@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-58ec1c33989713f4
+#   findings_for: sha256-9e522476989713f4
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
