@@ -5,7 +5,7 @@
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
-#   run_time: 15 seconds
+#   run_time: 10 seconds
 # ---
 
 # %% [markdown]
