@@ -21,6 +21,7 @@ from mcl_lab.palette import CYCLE
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
 CLEAR = "A * marks a clear difference: its 95% interval leaves out zero."
 GLUE = "application/papermill.record/"
+CLAIM = re.compile(r"([AB]\d)\. ")
 DATA_FILE = re.compile(r'<span class="data-file">([^<]+)</span>')
 
 
@@ -44,17 +45,14 @@ def use_style() -> None:
 
 
 def show_html(text: str, html: str, kind: str) -> None:
-    display(
-        {
-            "text/plain": text,
-            "text/html": f'<div class="{kind} {NO_MATHS}">{html}</div>',
-        },
-        raw=True,
-    )
+    """Show `html` in a block of the CSS class `kind`, with `text` as its plain form."""
+    block = f'<div class="{kind} {NO_MATHS}">{html}</div>'
+    display({"text/plain": text, "text/html": block}, raw=True)
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    """Return "1 row" or "2 rows"."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def listed(items: Iterable[str]) -> str:
@@ -66,34 +64,41 @@ def listed(items: Iterable[str]) -> str:
 def say(*paragraphs: str) -> None:
     """Show computed sentences. Empty ones are left out."""
     kept = [text for text in paragraphs if text]
-    show_html(
-        "\n".join(kept), "".join(f"<p>{escape(text)}</p>" for text in kept), "finding"
-    )
+    html = "".join(f"<p>{escape(text)}</p>" for text in kept)
+    show_html("\n".join(kept), html, "finding")
 
 
 def _row(heading: Any, cells: Iterable[Any], tag: str = "td") -> str:
-    texts = (f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in cells)
-    filled = "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
-    return f"<tr><th>{escape(str(heading))}</th>{filled}</tr>"
+    html = f"<th>{escape(str(heading))}</th>"
+    for cell in cells:
+        text = f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+        html += f"<{tag}>{escape(text)}</{tag}>"
+    return f"<tr>{html}</tr>"
+
+
+def _group_row(group: str, n_columns: int) -> str:
+    """Return the line that names a group of rows. A claim's line can be linked to."""
+    claim = CLAIM.match(group)
+    anchor = f' id="{claim[1]}"' if claim else ""
+    title = f'<th colspan="{n_columns + 1}"><span>{escape(group)}</span></th>'
+    return f'<tr class="group"{anchor}>{title}</tr>'
 
 
 def _table_html(frame: pd.DataFrame) -> str:
-    """The name of a group of rows gets a line of its own, which a narrow screen keeps in view."""
-    levels = range(frame.columns.nlevels)
-    head = "".join(
-        _row("", frame.columns.get_level_values(level), "th") for level in levels
-    )
-    lines, before = [], ""
+    """The index's outer levels get lines of their own, which keeps a table narrow."""
+    head = ""
+    for level in range(frame.columns.nlevels):
+        head += _row("", frame.columns.get_level_values(level), "th")
+
+    lines = []
+    last_group = ""
     for names, *cells in frame.itertuples(name=None):
         *outer, name = names if frame.index.nlevels > 1 else [names]
-        if (group := ", ".join(map(str, outer))) not in ("", before):
-            anchor = (
-                f' id="{group[:2]}"' if re.match(r"[AB]\d\. ", group) else ""
-            )  # a claim
-            title = f'<th colspan="{len(cells) + 1}"><span>{escape(group)}</span></th>'
-            lines.append(f'<tr class="group"{anchor}>{title}</tr>')
+        group = ", ".join(map(str, outer))
+        if group and group != last_group:
+            lines.append(_group_row(group, len(cells)))
         lines.append(_row(name, cells))
-        before = group
+        last_group = group
     return f"<table><thead>{head}</thead><tbody>{''.join(lines)}</tbody></table>"
 
 
@@ -159,6 +164,6 @@ def figure(
 def share(**values: str) -> None:
     """Offer results to the book's prose pages."""
     for name, text in values.items():
-        # What myst_nb.glue writes. Importing that would load Sphinx into every notebook.
+        # As myst_nb.glue does. Importing that would load Sphinx into every notebook.
         metadata = {"scrapbook": {"name": name, "mime_prefix": GLUE}}
         display({f"{GLUE}text/plain": repr(text)}, metadata=metadata, raw=True)

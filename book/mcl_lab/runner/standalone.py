@@ -1,4 +1,4 @@
-"""A run's page: one HTML file that needs no network, no script and no other page of the book."""
+"""A run's page: one HTML file that needs no network, no script and no other page."""
 
 import base64
 import mimetypes
@@ -44,69 +44,74 @@ MARKDOWN = (
 
 def _data_address(kind: str, content: str) -> str:
     """`content` is as a notebook holds it: SVG as text, other pictures in base64."""
-    return (
-        f"data:{kind}," + quote(content)
-        if "svg" in kind
-        else f"data:{kind};base64,{content}"
-    )
+    if "svg" in kind:
+        return f"data:{kind},{quote(content)}"
+    return f"data:{kind};base64,{content}"
 
 
 def _embedded(address: str, cell: NotebookNode, folder: Path) -> str:
+    """Return an address that holds the picture itself, if it is attached or local."""
     name = unquote(address)
-    if attached := cell.get("attachments", {}).get(name.removeprefix("attachment:")):
-        return _data_address(*next(iter(attached.items())))
+    attachments = cell.get("attachments", {})
+    for kind, content in attachments.get(name.removeprefix("attachment:"), {}).items():
+        return _data_address(kind, content)
+
     kind = mimetypes.guess_type(name)[0] or ""
-    if urlsplit(address).scheme or not (
-        kind.startswith("image/") and (folder / name).is_file()
-    ):
-        return address
-    return (
-        f"data:{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
-    )
+    is_local = not urlsplit(address).scheme
+    if is_local and kind.startswith("image/") and (folder / name).is_file():
+        content = base64.b64encode((folder / name).read_bytes()).decode()
+        return f"data:{kind};base64,{content}"
+    return address
 
 
 def _prose(text: str, cell: NotebookNode, folder: Path) -> str:
-    """Render Markdown, with its pictures inside it and its links to other pages as plain text."""
+    """Render Markdown. Pictures are embedded, and links to other pages become text."""
     tokens = MARKDOWN.parse(text)
     inline: list[Token] = [child for token in tokens for child in token.children or []]
-    leaves = False
+    is_other_page = False
     for token in inline:
         if token.type == "image":
             token.attrs["src"] = _embedded(str(token.attrs["src"]), cell, folder)
         elif token.type == "link_open":
             address = urlsplit(str(token.attrs["href"]))
-            token.hidden = leaves = bool(address.path and not address.scheme)
-        elif token.type == "link_close":
-            token.hidden = leaves
+            is_other_page = bool(address.path and not address.scheme)
+        if token.type in ("link_open", "link_close"):
+            token.hidden = is_other_page
     return MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
 
 
 def _output(output: NotebookNode, cell: NotebookNode, folder: Path) -> str:
+    """Render the richest form of one output."""
     data = output.get("data", {})
+    plain = data.get("text/plain", "")
     if "text/html" in data:
         return with_data_links(data["text/html"])
-    if kind := next((kind for kind in PICTURES if kind in data), None):
-        alt = output.metadata.get(kind, {}).get("alt") or data.get("text/plain", "")
-        return f'<img src="{_data_address(kind, data[kind])}" alt="{escape(alt)}" tabindex="0">'
+    for kind in PICTURES:
+        if kind in data:
+            address = _data_address(kind, data[kind])
+            alt = output.metadata.get(kind, {}).get("alt") or plain
+            return f'<img src="{address}" alt="{escape(alt)}" tabindex="0">'
     if marked_up := data.get("text/markdown") or data.get("text/latex"):
         return _prose(marked_up, cell, folder)
-    text = output.get("text") or data.get("text/plain", "")
-    return text and f"<pre>{escape(COLOUR_CODES.sub('', text))}</pre>"
+    if text := output.get("text") or plain:
+        return f"<pre>{escape(COLOUR_CODES.sub('', text))}</pre>"
+    return ""
 
 
 def _cell(cell: NotebookNode, folder: Path) -> str:
     if cell.cell_type == "markdown":
         return _prose(cell.source, cell, folder)
-    folded = sources.has_tag(cell, "hide-input", "remove-input") or not cell.source
-    code = "" if folded else f'<pre class="code">{escape(cell.source)}</pre>'
-    outputs = (_output(output, cell, folder) for output in cell.get("outputs", []))
-    return code + "".join(
-        f'<div class="output">{html}</div>' for html in outputs if html
-    )
+    html = ""
+    if cell.source and not sources.has_tag(cell, "hide-input", "remove-input"):
+        html = f'<pre class="code">{escape(cell.source)}</pre>'
+    for output in cell.get("outputs", []):
+        if shown := _output(output, cell, folder):
+            html += f'<div class="output">{shown}</div>'
+    return html
 
 
 def about(command: str, values: Mapping[str, Any], files: Sequence[str]) -> str:
-    """How this run was made, and what else it wrote."""
+    """Return the page's foot, which says how the run was made and what it wrote."""
     listing = "\n".join(f"{key}: {as_text(value)}" for key, value in values.items())
     links = [
         f'<a href="{quote(file)}">{escape(file)}</a>'
@@ -114,17 +119,16 @@ def about(command: str, values: Mapping[str, Any], files: Sequence[str]) -> str:
     ]
     return (
         f'<aside><p>This page was made by</p><pre class="code">{escape(command)}</pre>'
-        f"<details><summary>Every parameter</summary><pre>{escape(listing)}</pre></details>"
+        "<details><summary>Every parameter</summary>"
+        f"<pre>{escape(listing)}</pre></details>"
         f"<p>Beside it in its folder: {', '.join(links)}.</p></aside>"
     )
 
 
 def as_html(notebook: NotebookNode, source: Path, about: str) -> str:
     left_out = (sources.BOOK_ONLY, "remove-cell", "parameters", sources.INJECTED)
-    parts = [
-        _cell(cell, source.parent)
-        for cell in sources.without(notebook, *left_out).cells
-    ]
+    cells = sources.without(notebook, *left_out).cells
+    parts = [_cell(cell, source.parent) for cell in cells]
     return "\n".join(
         [
             '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
