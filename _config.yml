@@ -10,6 +10,7 @@ sphinx:
   local_extensions:
     mcl_book: book/_ext
     mcl_pages: book/_ext
+    mcl_downloads: book/_ext
     mcl_source: book/_ext
     mcl_explorers: book/_ext
   extra_extensions:

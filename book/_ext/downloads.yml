@@ -59,7 +59,7 @@ table1_claims: &claims
   published: The paper's own figures, where it gives them.
   sampling.csv: compares the paper's printed rows with each reading of its sampling.
   row: The row of the paper's table.
-  least_implied: The least share of two-view samples that the row's errors allow.
+  least_implied: The least share of two-view samples that best fits the row's printed errors.
   most_implied: The greatest such share.
   reading: How we read the paper's description of its samples.
   share: The share of two-view samples that this reading gives.
@@ -166,7 +166,9 @@ dependence:
 
 unlabelled:
   naming.csv: has each learner's accuracy on the pools of POLEN23E.
-  pool: The images, and how common each class is among them. `ranked` is 1 / rank.
+  pool: >-
+    The images, and how common each class is among them. `ranked` is 1 / rank, and `uneven`
+    has five types only.
   features: >-
     The features. `paper` is paper B's texture, `grey` is texture and shape, and `both` is
     ours with the embedding. `log` means their logarithms.

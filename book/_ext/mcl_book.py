@@ -2,11 +2,9 @@
 
 import os
 import re
-import shutil
-from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urljoin
+from urllib.parse import urljoin
 
 import nbformat
 from sphinx.application import Sphinx
@@ -80,23 +78,6 @@ def drop_thebe(
     ]
 
 
-def offer_results(
-    app: Sphinx, page: str, template: str, context: dict, doctree: Any
-) -> None:
-    name = page.removeprefix("notebooks/")
-    links = []
-    for table in sorted((ROOT / "book/results" / name).glob("[!.]*")):
-        copy = f"results/{name}/{table.name}"
-        Path(app.outdir, copy).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(table, Path(app.outdir, copy))
-        address = quote(context["pathto"](copy, 1))
-        links.append(f'<a href="{address}" download>{escape(table.name)}</a>')
-    if links:
-        context["body"] += (
-            f'<p class="downloads">The numbers of this page: {", ".join(links)}.</p>'
-        )
-
-
 def _on_the_site(prose: str, repository: str) -> str:
     """Lead a notebook's links to the published book, as it stands alone in Colab."""
     owner, name = repository.split("/")
@@ -134,7 +115,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", use_repository_root, priority=1)
     app.connect("config-inited", rerun_stale_notebooks, priority=2)
     app.connect("env-get-outdated", reread_every_page)
-    for handler in (redirect_buttons, drop_thebe, offer_results):
+    for handler in (redirect_buttons, drop_thebe):
         app.connect("html-page-context", handler, priority=900)
     app.connect("build-finished", write_colab_copies)
     return {"parallel_read_safe": True}

@@ -10,13 +10,13 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from mcl_lab import sources
-from mcl_lab.page import with_data_links
 from mcl_lab.runner import stored
 
 ROOT = Path(__file__).parents[2]
 FINDINGS = re.compile(r"<!-- findings -->.*?<!-- /findings -->", re.DOTALL)
 IMPORT = re.compile(r"^(from \S+ )?import ", re.MULTILINE)
-# Searches that should lead to a page first. Sphinx splits words at a hyphen, and counts none.
+# Searches that should lead to a page first. Sphinx's own search splits a word at its
+# hyphen, and does not count how often a page uses it.
 TOPICS = {
     "notebooks/mammography": ["BI-RADS", "BIRADS", "CBIS-DDSM", "mammogram"],
     "notebooks/co_training": ["co-training", "cotraining"],
@@ -26,7 +26,7 @@ TOPICS = {
 
 
 def fit_prose(app: Sphinx, page: str, text: list[str]) -> None:
-    """Leave out findings if a notebook ran with other parameters, and fill in git+URL."""
+    """Leave out the findings if a notebook has lost its own, and fill in git+URL."""
     notebooks = sources.in_contents(ROOT)
     if FINDINGS.search(text[0]) and any(map(stored.has_lost_its_findings, notebooks)):
         text[0] = FINDINGS.sub("", text[0])
@@ -63,27 +63,20 @@ def fit_notebook(app: Sphinx, page: str, text: list[str]) -> None:
 def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
     """A figure's plain text is its alt text. myst-nb has only one for a whole cell."""
     for output in doctree.findall(nodes.container):
-        if output.get("nb_element") == "mime_bundle":
-            forms = {
-                form.get("mime_type"): form for form in output.findall(nodes.container)
-            }
-            if "image/png" in forms and "text/plain" in forms:
-                for image in forms["image/png"].findall(nodes.image):
-                    image["alt"] = forms["text/plain"].astext()
-
-
-def link_captions(
-    app: Sphinx, page: str, template: str, context: dict, doctree: nodes.document
-) -> None:
-    if page.startswith("notebooks/"):
-        folder = f"../results/{page.removeprefix('notebooks/')}/"
-        context["body"] = with_data_links(context["body"], folder)
+        if output.get("nb_element") != "mime_bundle":
+            continue
+        forms = {}
+        for form in output.findall(nodes.container):
+            forms[form.get("mime_type")] = form
+        if "image/png" in forms and "text/plain" in forms:
+            for image in forms["image/png"].findall(nodes.image):
+                image["alt"] = forms["text/plain"].astext()
 
 
 def index_topics(app: Sphinx, doctree: nodes.document) -> None:
-    entries = [
-        ("single", topic, "", "main", None) for topic in TOPICS.get(app.env.docname, [])
-    ]
+    """Make a page the main entry of its topics in the index, which the search reads."""
+    topics = TOPICS.get(app.env.docname, [])
+    entries = [("single", topic, "", "main", None) for topic in topics]
     if entries:
         doctree.append(addnodes.index(entries=entries))
 
@@ -92,6 +85,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", fit_prose)
     app.connect("source-read", fit_notebook)
     app.connect("doctree-read", describe_figures)
-    app.connect("html-page-context", link_captions)
     app.connect("doctree-read", index_topics, priority=900)
     return {"parallel_read_safe": True}
