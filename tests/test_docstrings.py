@@ -1,4 +1,4 @@
-"""Every public class, function and method documents what it takes and what it returns."""
+"""Every public class, function and method documents what it takes and returns."""
 
 import inspect
 import re

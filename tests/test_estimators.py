@@ -1,4 +1,4 @@
-"""What every estimator promises, as a member of scikit-learn and against known pitfalls."""
+"""What every estimator promises, to scikit-learn and against known pitfalls."""
 
 import io
 import pickle
@@ -279,7 +279,7 @@ def test_units_of_the_features_change_nothing(name):
 @pytest.mark.parametrize("name", ["batch", "self_training", "online", "likelihood"])
 def test_without_a_view_grades_are_those_of_the_model_that_never_had_it(name, seed):
     model, X, y = case(name, seed)
-    # The third view is then always alone in training, so it cannot affect the other two.
+    # The third view is then always alone in training, and cannot affect the others.
     third = ~np.isnan(X[:, 4])
     X[third, :4] = np.nan
     reduced = clone(model).set_params(views=model.views[:2])

@@ -23,8 +23,7 @@ def test_every_public_name_is_there_and_no_other():
 
 @pytest.mark.slow
 def test_the_data_sets_come_with_a_bare_import_and_without_the_lab():
-    code = "import sys, mcl; print(len(mcl.datasets.load_esl().X), 'mcl_lab' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
-        "488",
-        "False",
-    ]
+    code = "import sys, mcl; X = mcl.datasets.load_esl().X; "
+    code += "print(len(X), 'mcl_lab' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.split() == ["488", "False"]

@@ -1,4 +1,4 @@
-"""A tie is decided by rule, not by the last bit of a sum, which differs between processors."""
+"""A rule decides a tie, since the last bit of a sum differs between processors."""
 
 import numpy as np
 import pytest
@@ -7,11 +7,13 @@ import mcl
 
 
 def mirrored_classes():
-    """Yield rows of two classes that mirror each other, and the point midway between them."""
+    """Yield two classes that mirror each other, and the point midway between them."""
     rng = np.random.RandomState(0)
     for _ in range(40):
-        side, middle = rng.uniform(1, 2, (3, 2)), rng.uniform(-5, 5, (1, 2))
-        yield np.vstack([middle - side, middle + side]), [1, 1, 1, 2, 2, 2], middle
+        side = rng.uniform(1, 2, (3, 2))
+        middle = rng.uniform(-5, 5, (1, 2))
+        X = np.vstack([middle - side, middle + side])
+        yield X, [1, 1, 1, 2, 2, 2], middle
 
 
 @pytest.mark.parametrize(

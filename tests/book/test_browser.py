@@ -101,7 +101,7 @@ def visit(page, address):
 
 
 def failing(page, selector, condition):
-    """The start of each shown element `e` of the article that does not meet `condition`."""
+    """The start of each visible element `e` that does not meet `condition`."""
     return page.locator(f"article :is({selector})").evaluate_all(
         f"all => all.filter(e => e.checkVisibility() && !({condition}))"
         ".map(e => (e.alt || e.textContent).trim().slice(0, 80))"
@@ -109,7 +109,8 @@ def failing(page, selector, condition):
 
 
 FITS = "e.scrollWidth <= e.clientWidth + 1"
-IN_VIEW = "e.getBoundingClientRect().left >= 0 && e.getBoundingClientRect().right <= innerWidth"
+BOX = "e.getBoundingClientRect()"
+IN_VIEW = f"{BOX}.left >= 0 && {BOX}.right <= innerWidth"
 SHOWS_ITS_LONGEST_OPTION = """[...e.options].every(({ text }) => {
     const pen = document.createElement('canvas').getContext('2d');
     pen.font = getComputedStyle(e).font;
@@ -415,7 +416,8 @@ def test_the_curve_explorer_works_by_touch(browser, site):
 
 def test_the_rounds_of_a_short_run_are_whole_numbers(page, site):
     data = read(site[1] / "_static/explorer-pollen.js").decode()
-    data += "Object.values(mclExplorer.views).forEach(v => v.series.forEach(s => s.mean.splice(3)))"
+    data += "Object.values(mclExplorer.views)"
+    data += ".forEach(view => view.series.forEach(series => series.mean.splice(3)))"
     page.route("**/explorer-pollen.js*", lambda route: route.fulfill(body=data))
     visit(page, site[0] + "notebooks/pollen.html")
     expect(page.locator(".explorer-plot .xtick")).to_have_text(["0", "1", "2"])

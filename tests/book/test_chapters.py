@@ -1,4 +1,4 @@
-"""The pages that a student copies: the two teaching chapters and the two experiments."""
+"""The pages that a student copies: the teaching chapters and the two experiments."""
 
 import ast
 import inspect
@@ -60,7 +60,8 @@ def internal_names(code):
     """What the code takes from our packages that the API page does not offer."""
     tree = ast.parse(code)
     imported = our_imports(tree)
-    used, internal = set(imported.values()), set()
+    used = set(imported.values())
+    internal = set()
     for node in ast.walk(tree):
         if not isinstance(node, ast.Attribute):
             continue

@@ -40,27 +40,28 @@ def two_classes(*views):
     ],
 )
 def test_selection_by_hand(selection, expected):
-    # Row 0 is view 2's best offer for class 1, but view 1 is surer of it and takes it first.
+    # Row 0 is view 2's best offer for class 1, but view 1 is surer, and takes it first.
     probabilities = two_classes([0.99, 0.8, 0.15, 0.6], [0.02, 0.9, 0.3, 0.05])
     assert select_rows(probabilities, selection, 0.75).tolist() == expected
 
 
 def test_selection_respects_threshold_ties_and_saturation():
-    assert select_rows(two_classes([0.75, 0.3]), "most_confident", 0.75).size == 0
-    assert select_rows(two_classes([0.9, 0.9]), "most_confident", 0.75).tolist() == [
-        [0, 0, 0]
-    ]
-    assert select_rows(two_classes([1.0], [0.0]), "most_confident", 0.75).size == 0
+    def selected(probabilities):
+        return select_rows(probabilities, "most_confident", 0.75).tolist()
+
+    assert selected(two_classes([0.75, 0.3])) == []
+    assert selected(two_classes([0.9, 0.9])) == [[0, 0, 0]]
+    assert selected(two_classes([1.0], [0.0])) == []
     saturated = np.array([[[1, 1e-20], [1, 1e-30]]])
-    assert select_rows(saturated, "most_confident", 0.75).tolist() == [[1, 0, 0]]
+    assert selected(saturated) == [[1, 0, 0]]
 
 
 def test_no_rounds_is_the_base_learner():
     model = fit(LogisticRegression(), max_iter=0, rule="bayes")
-    bases = [LogisticRegression().fit(X[:24, view], Y[:24]) for view in VIEWS]
-    opinions = [
-        base.predict_proba(X[:, view]) for base, view in zip(bases, VIEWS, strict=True)
-    ]
+    opinions = []
+    for view in VIEWS:
+        base = LogisticRegression().fit(X[:24, view], Y[:24])
+        opinions.append(base.predict_proba(X[:, view]))
     records = [
         confusion_matrix(Y[:24], opinion[:24].argmax(axis=1)) for opinion in opinions
     ]
@@ -106,11 +107,8 @@ def test_other_stop_reasons_and_one_row_per_class():
     model = fit(max_iter=4)
     assert (model.stop_reason_, model.n_iter_) == ("max_iter", 4)
     for iteration in range(1, 5):
-        assert sorted(model.transduction_[model.labeled_iter_ == iteration]) == [
-            0,
-            1,
-            2,
-        ]
+        labels = model.transduction_[model.labeled_iter_ == iteration]
+        assert sorted(labels) == [0, 1, 2]
     assert model.transduction_.mask.sum() == 150 - 24 - 12
 
 
@@ -124,9 +122,8 @@ def test_class_absent_from_a_view_keeps_the_columns_in_line():
 
 def test_bayes_abstains_on_training_confusions_but_less_on_held_out_ones():
     def abstentions(**options):
-        (beliefs,) = fit(KNeighborsClassifier(1), max_iter=0, **options).staged_beliefs(
-            X
-        )
+        model = fit(KNeighborsClassifier(1), max_iter=0, **options)
+        (beliefs,) = model.staged_beliefs(X)
         return ~beliefs["bayes"].any(axis=1)
 
     model = fit(KNeighborsClassifier(1), max_iter=0, rule="bayes")
@@ -137,10 +134,8 @@ def test_bayes_abstains_on_training_confusions_but_less_on_held_out_ones():
 
 
 def test_joint_view_adds_a_third_confusion_matrix_to_the_bayesian_rule_only():
-    (two,), (three,) = (
-        fit(LogisticRegression(), max_iter=0, joint_view=j).staged_beliefs(X)
-        for j in (False, True)
-    )
+    (two,) = fit(LogisticRegression(), max_iter=0).staged_beliefs(X)
+    (three,) = fit(LogisticRegression(), max_iter=0, joint_view=True).staged_beliefs(X)
     joint = LogisticRegression().fit(X[:24], Y[:24])
     opinions = [two["view_1"], two["view_2"], joint.predict_proba(X)]
     records = [
@@ -153,26 +148,23 @@ def test_joint_view_adds_a_third_confusion_matrix_to_the_bayesian_rule_only():
 class LateProbabilities(BaseEstimator):
     def fit(self, X, y):
         model = LogisticRegression().fit(X, y)
-        self.classes_, self.predict, self.predict_proba = (
-            model.classes_,
-            model.predict,
-            model.predict_proba,
-        )
+        self.classes_ = model.classes_
+        self.predict = model.predict
+        self.predict_proba = model.predict_proba
         return self
 
 
 def test_predict_proba_is_needed_only_after_fitting():
-    assert (
-        fit(LateProbabilities(), max_iter=2).predict(X)
-        == fit(LogisticRegression(), max_iter=2).predict(X)
-    ).all()
+    late = fit(LateProbabilities(), max_iter=2)
+    usual = fit(LogisticRegression(), max_iter=2)
+    assert (late.predict(X) == usual.predict(X)).all()
     with pytest.raises(ValueError, match="needs an estimator with predict_proba"):
         fit(SVC())
 
 
 @pytest.mark.parametrize(("least", "rounds"), [(64, 0), (63, 1), (62, 2), (60, 3)])
 def test_stops_before_a_pool_that_is_too_small(least, rounds):
-    # Three of the 126 unlabelled rows go in each round, so the pools hold 63, 62, 60 and 59.
+    # Each round labels three of 126 rows, so the pools hold 63, 62, 60 and 59.
     model = fit(min_pool_size=least)
     assert (model.stop_reason_, model.n_iter_) == ("small_pool", rounds)
     assert (model.labeled_iter_ == fit(max_iter=rounds).labeled_iter_).all()
@@ -209,18 +201,16 @@ def test_by_default_probabilities_are_no_surer_than_they_are_right(rule):
         model = mcl.CoTrainingClassifier(
             views=views, unlabeled=-1, rule=rule, max_iter=5, random_state=0
         )
-        chances.append(model.fit(X[:100], y[:100]).predict_proba(X[100:]))
+        model.fit(X[:100], y[:100])
+        chances.append(model.predict_proba(X[100:]))
         truths.append(truth[100:])
-        assert (
-            chances[-1].argmax(axis=1) == list(model.staged_predict(X[100:]))[-1]
-        ).all()
+        *_, by_rule = model.staged_predict(X[100:])
+        assert (chances[-1].argmax(axis=1) == by_rule).all()
     chances, truth = np.vstack(chances), np.hstack(truths)
-    # The models that the hidden labels judge have fewer labels, so it errs towards doubt.
-    assert (
-        -0.15
-        < chances.max(axis=1).mean() - np.mean(chances.argmax(axis=1) == truth)
-        < 0.05
-    )
+    confidence = chances.max(axis=1).mean()
+    accuracy = np.mean(chances.argmax(axis=1) == truth)
+    # The hidden labels judge models with fewer labels, so it errs towards doubt.
+    assert -0.15 < confidence - accuracy < 0.05
     assert log_loss(truth, chances) < np.log(3)
 
 

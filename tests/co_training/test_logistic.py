@@ -57,7 +57,8 @@ def test_wide_data_gets_the_answer_of_exact_steps(n_rows, C, monkeypatch):
     rng, width = np.random.default_rng(0), newton.WIDE + 1
     X = rng.normal(size=(n_rows + 20, 9)) @ rng.normal(size=(9, width))
     X += rng.normal(size=X.shape)
-    X[:, 0], y = 7, np.arange(n_rows) % 3
+    X[:, 0] = 7
+    y = np.arange(n_rows) % 3
     model = mcl.NewtonLogisticRegression(C=C, warm_start=True)
     cold = model.fit(X[:n_rows], y).predict_proba(X)
     warm = model.fit(X[20:], y).fit(X[:n_rows], y).predict_proba(X)
@@ -79,20 +80,24 @@ def test_wide_data_that_says_nothing():
 
 
 def plain_newton(X, is_class):
-    """The scores of unpenalised Newton steps through a pseudo-inverse, as a function."""
+    """Take unpenalised Newton steps by a pseudo-inverse. Return the score function."""
     scaler = StandardScaler().fit(X)
 
     def design(rows):
         return np.column_stack([scaler.transform(rows), np.ones(len(rows))])
 
-    A, weights, before = design(X), np.zeros(X.shape[1] + 1), -np.inf
-    while (
-        now := log_expit(np.where(is_class, 1, -1) * (A @ weights)).sum()
-    ) - before > 1e-4:
-        p, before = expit(A @ weights), now
-        weights = weights + np.linalg.pinv(A.T * (p * (1 - p)) @ A, 1e-13) @ A.T @ (
-            is_class - p
-        )
+    A = design(X)
+    signs = np.where(is_class, 1, -1)
+    weights = np.zeros(A.shape[1])
+    before = -np.inf
+    while True:
+        log_likelihood = log_expit(signs * (A @ weights)).sum()
+        if log_likelihood - before <= 1e-4:
+            break
+        before = log_likelihood
+        p = expit(A @ weights)
+        hessian = A.T * (p * (1 - p)) @ A
+        weights = weights + np.linalg.pinv(hessian, 1e-13) @ A.T @ (is_class - p)
     return lambda rows: design(rows) @ weights
 
 
@@ -127,12 +132,12 @@ def test_no_penalty_finds_the_maximum_likelihood_where_there_is_one():
 @pytest.mark.filterwarnings("error")
 def test_no_penalty_is_not_left_to_rounding_by_twins_with_different_labels():
     rng = np.random.default_rng(1)
-    X, y = rng.normal(size=(60, 30)), np.arange(60) % 3
+    X = rng.normal(size=(60, 30))
+    y = np.arange(60) % 3
     X[1:12:3] = X[0:12:3] + 1e-4 * rng.normal(size=(4, 30))
-    first, second = (
-        mcl.NewtonLogisticRegression(C=np.inf).fit(rows, y)
-        for rows in (X, X * (1 + 1e-15 * rng.normal(size=X.shape)))
-    )
+    rounded = X * (1 + 1e-15 * rng.normal(size=X.shape))
+    first = mcl.NewtonLogisticRegression(C=np.inf).fit(X, y)
+    second = mcl.NewtonLogisticRegression(C=np.inf).fit(rounded, y)
     assert first.n_iter_ == newton.MOST_STEPS
     np.testing.assert_allclose(
         first.coef_, second.coef_, atol=1e-4 * np.abs(first.coef_).max()
@@ -142,9 +147,7 @@ def test_no_penalty_is_not_left_to_rounding_by_twins_with_different_labels():
 def test_without_a_penalty_the_most_probable_class_is_clearly_the_predicted_one():
     X, y = load_wine(return_X_y=True)
     model = mcl.NewtonLogisticRegression(C=np.inf).fit(X, y)
-    far = X.mean(axis=0) + 50 * X.std(axis=0) * np.random.default_rng(0).normal(
-        size=(200, 13)
-    )
-    assert (
-        model.predict_proba(far).round(12).argmax(axis=1) == model.predict(far)
-    ).all()
+    noise = np.random.default_rng(0).normal(size=(200, 13))
+    far = X.mean(axis=0) + 50 * X.std(axis=0) * noise
+    most_probable = model.predict_proba(far).round(12).argmax(axis=1)
+    assert (most_probable == model.predict(far)).all()

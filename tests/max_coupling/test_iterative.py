@@ -29,43 +29,30 @@ def fit(rows, labels, **options):
         ([5.0, 6.0], 2, [1, 1], [1, 1]),  # (2, 2): a right tie
         ([1.8, 7.5], 3, [0, 0], [0, 1]),  # (1, 2): too low
         ([6.6, 3.2], 2, [0, 0], [1, 0]),  # (3, 1): too high
-        (
-            [6.6, 6.0],
-            2,
-            [0, 0],
-            [1, 0],
-        ),  # (3, 2): the view that is right is not the maximum
+        ([6.6, 6.0], 2, [0, 0], [1, 0]),  # (3, 2): only the lower view is right
         ([5.0, 6.0], 3, [0, 0], [1, 1]),  # (2, 2): a wrong tie
     ],
 )
 def test_who_gets_a_row(row, label, self_training, batch):
-    assert (
-        fit([row], [label], method="self_training").assignments_[1, -1].tolist()
-        == self_training
-    )
-    assert fit([row], [label], method="batch").assignments_[1, -1].tolist() == batch
+    for method, expected in {"self_training": self_training, "batch": batch}.items():
+        first_round = fit([row], [label], method=method).assignments_[1]
+        assert first_round[-1].tolist() == expected, method
 
 
 def test_a_row_moves_under_batch_and_stays_under_self_training():
-    rows, labels = [[5.5, 1.5], [3.5, 2.0], [6.6, 3.2], [3.0, 4.2]], [2, 1, 2, 2]
+    rows = [[5.5, 1.5], [3.5, 2.0], [6.6, 3.2], [3.0, 4.2]]
+    labels = [2, 1, 2, 2]
     batch = fit(rows, labels)
-    assert batch.assignments_[:, -1].tolist() == [
-        [0, 0],
-        [1, 0],
-        [1, 1],
-        [0, 1],
-        [0, 1],
-    ]
+    last_row = batch.assignments_[:, -1].tolist()
+    assert last_row == [[0, 0], [1, 0], [1, 1], [0, 1], [0, 1]]
     assert (batch.n_iter_, batch.stop_reason_) == (4, "converged")
     assert fit(rows, labels, max_iter=2).stop_reason_ == "max_iter"
-    assert (
-        fit(rows, labels, method="self_training").assignments_[1:, -1].tolist()
-        == [[1, 0]] * 2
-    )
+    self_training = fit(rows, labels, method="self_training")
+    assert self_training.assignments_[1:, -1].tolist() == [[1, 0]] * 2
 
 
 class Contrary(BaseEstimator):
-    """Predicts low once it has been given the shared row, which sends that row back and forth."""
+    """Predicts low once it has the shared row, which sends that row back and forth."""
 
     def __init__(self, high):
         self.high = high
@@ -92,7 +79,8 @@ def test_without_rounds_each_view_is_the_base_learner(options):
     model = mcl.MaxCoupledClassifier(base, views=views, **options).fit(X, y)
     assert not hasattr(base, "support_")
     for v, view in enumerate(views):
-        alone, present = grades[:, 1 - v] < 0, grades[:, v] >= 0
+        alone = grades[:, 1 - v] < 0
+        present = grades[:, v] >= 0
         expected = SVC().fit(X[alone, view], y[alone]).predict(X[present, view])
         assert (model.predict_views(X)[present, v] == expected).all()
         assert model.predict_views(X).mask[:, v].tolist() == (~present).tolist()

@@ -23,9 +23,8 @@ def test_only_views_at_the_maximum_step(row, stepping):
         views=[[0], [1]], classes=[0, 1], learning_rate=0.1
     )
     model.set_params(batch_size=10_000)
-    model.partial_fit(
-        np.tile([[1, 1], [-1, -1]], (5000, 1)), [1, 0] * 5000
-    )  # mean 0, spread 1
+    standard = np.tile([[1, 1], [-1, -1]], (5000, 1))  # mean 0, spread 1
+    model.partial_fit(standard, [1, 0] * 5000)
     model.coef_[:], model.thresholds_[:] = np.eye(2), 0
     model.partial_fit([row], [0])
     for v in (0, 1):
@@ -40,14 +39,10 @@ def test_only_views_at_the_maximum_step(row, stepping):
 def test_learns_from_a_stream_in_constant_memory():
     X, y, views, grades = max_coupled(2000)
     model = mcl.OnlineMaxCoupledClassifier(views=views)
-    sizes = {
-        len(
-            pickle.dumps(
-                model.partial_fit(X[i : i + 50], y[i : i + 50], classes=[0, 1, 2])
-            )
-        )
-        for i in range(0, 2000, 50)
-    }
+    sizes = set()
+    for rows in np.split(np.arange(2000), 40):
+        model.partial_fit(X[rows], y[rows], classes=[0, 1, 2])
+        sizes.add(len(pickle.dumps(model)))
     assert len(sizes) == 1
     assert (model.predict_views(X) == grades).mean() > 0.68
 

@@ -38,10 +38,10 @@ def test_a_classifier_learns_only_unlabelled_rows_on_which_the_others_agree():
     assert model.taught_[0] and model.taught_[-1] == {}
     for i, rows in model.taught_[0].items():
         assert rows.min() >= 45
-        assert (
-            start.estimators_[i - 1].predict(X[rows])
-            == start.estimators_[i - 2].predict(X[rows])
-        ).all()
+        first = start.estimators_[i - 1].predict(X[rows])
+        second = start.estimators_[i - 2].predict(X[rows])
+        assert (first == second).all()
     votes = np.array([member.predict(X) for member in model.estimators_])
-    agreeing = (votes == model.predict(X)).sum(axis=0)
-    assert ((agreeing >= 2) | (np.sort(votes, axis=0).T == [0, 1, 2]).all(axis=1)).all()
+    has_majority = (votes == model.predict(X)).sum(axis=0) >= 2
+    all_differ = (np.sort(votes, axis=0).T == [0, 1, 2]).all(axis=1)
+    assert (has_majority | all_differ).all()
