@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from mcl._base import Array, is_missing
+from mcl._base import Array
+from mcl._input import is_missing
 
 NO_LABEL = -1
 USUAL_MARKS = ("-1", "-1.0", "", "?", "nan")  # of an unlabelled row, as text

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from mcl._base import Array, gaps_as_nan
+from mcl._base import Array
+from mcl._input import gaps_as_nan
 
 __all__ = ["adaptive_bayes_rule", "bayes_rule", "max_rule", "product_rule"]
 

@@ -8,7 +8,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mcl._base import Array, Moments, gaps_as_nan
+from mcl._base import Array
+from mcl._input import gaps_as_nan
+from mcl._moments import Moments
 from mcl.views import Views, resolve_views
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array, Classifier, gaps_as_nan, naming_text_columns
+from mcl._base import Array, Classifier
+from mcl._input import gaps_as_nan, naming_text_columns
 
 Views = Sequence[slice | Sequence[int] | Sequence[str] | Array] | None
 ONE_VIEW = "views is not set, so all columns of X form a single view."

@@ -10,15 +10,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from mcl import rules
-from mcl._base import (
-    Array,
-    ProbabilityMixin,
-    Seed,
-    check_choice,
-    check_range,
-    draw_seed,
-    seeded,
-)
+from mcl._base import Array, ProbabilityMixin, Seed, check_choice, check_range
+from mcl._fitting import draw_seed, seeded
 from mcl.co_training import calibration
 from mcl.co_training.logistic import NewtonLogisticRegression
 from mcl.co_training.selection import SELECTIONS, select_rows

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from scipy.special import log_expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from mcl._base import Array, Classifier, Moments, ProbabilityMixin, check_range
+from mcl._base import Array, Classifier, ProbabilityMixin, check_range
+from mcl._moments import Moments
 from mcl._ties import first_highest
 from mcl.co_training.newton import minimize
 from mcl.labels import encode_classes

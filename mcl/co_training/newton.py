@@ -118,10 +118,8 @@ def _descend(
             lengths[overshot] /= 2
         weights[active] = trial
 
-        if np.isinf(C):
-            unsolved = losses - new_losses > LEAST_GAIN
-        else:
-            unsolved = promised > tol * new_losses
+        gains = losses - new_losses
+        unsolved = gains > LEAST_GAIN if np.isinf(C) else promised > tol * new_losses
         if not unsolved.any():
             return Solution(weights, n_iter, converged=True)
         active = active[unsolved]

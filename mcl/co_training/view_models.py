@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mcl._base import Array, fit_clone, fit_part
+from mcl._base import Array
+from mcl._fitting import fit_clone, fit_part
 from mcl.co_training.logistic import NewtonLogisticRegression
 from mcl.labels import deal_into_folds
 

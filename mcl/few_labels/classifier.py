@@ -8,14 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from mcl._base import (
-    Array,
-    Classifier,
-    Moments,
-    ProbabilityMixin,
-    check_choice,
-    check_range,
-)
+from mcl._base import Array, Classifier, ProbabilityMixin, check_choice, check_range
+from mcl._moments import Moments
 from mcl._ties import first_highest
 from mcl.few_labels.gaussians import Gaussians, hold_class_totals, shows_a_mix
 from mcl.hiding import (

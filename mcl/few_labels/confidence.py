@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from mcl._base import Array, Moments
+from mcl._base import Array
+from mcl._moments import Moments
 from mcl._ties import first_highest
 from mcl.few_labels.classifier import FewLabelClassifier
 from mcl.hiding import can_hide

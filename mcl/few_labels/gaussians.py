@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcl._base import Array, Moments
+from mcl._base import Array
+from mcl._moments import Moments
 
 SINKHORN_ROUNDS = 100
 SINKHORN_TOLERANCE = 1e-6

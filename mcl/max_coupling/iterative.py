@@ -10,14 +10,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import (
-    Array,
-    check_choice,
-    check_range,
-    default_svm,
-    fit_clone,
-    labels_are_trusted,
-)
+from mcl._base import Array, check_choice, check_range, labels_are_trusted
+from mcl._fitting import default_svm, fit_clone
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.max_coupling.base import ABSENT, MaximumOfViews, at_maximum

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from mcl._base import Array, Moments, Seed, check_range
+from mcl._base import Array, Seed, check_range
+from mcl._moments import Moments
 from mcl.max_coupling.base import ABSENT, MaximumOfViews, at_maximum
 
 

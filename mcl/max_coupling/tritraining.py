@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from mcl._base import Array, Classifier, Seed, default_svm, fit_clone, seeded
+from mcl._base import Array, Classifier, Seed
+from mcl._fitting import default_svm, fit_clone, seeded
 from mcl.labels import NO_LABEL
 from mcl.learners import for_codes
 from mcl.scoring import UnlabeledMixin

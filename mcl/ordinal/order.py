@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mcl._base import Array, Moments
+from mcl._base import Array
+from mcl._moments import Moments
 from mcl.labels import NO_LABEL
 from mcl.ordinal.chunk import Parts
 from mcl.ordinal.newton import minimize

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
-from mcl._base import Array, check_dense, gaps_as_nan
+from mcl._base import Array
+from mcl._input import check_dense, gaps_as_nan
 from mcl.labels import category_order, encode_classes, read_labels
 from mcl.parts.cases import Cases
 

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array, Classifier, Moments
+from mcl._base import Array, Classifier
+from mcl._moments import Moments
 from mcl._ties import first_highest
 
 N_WAVES = 200  # each gives a cosine and a sine

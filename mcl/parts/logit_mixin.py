@@ -12,7 +12,8 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from mcl._base import Array, Moments, check_choice, check_range, fitting_a_part
+from mcl._base import Array, check_choice, check_range, fitting_a_part
+from mcl._moments import Moments
 from mcl.labels import NO_LABEL
 from mcl.ordinal.chunk import Coefficients, Parts
 from mcl.ordinal.newton import Optimum

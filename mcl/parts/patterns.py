@@ -5,7 +5,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcl._base import Array, fit_clone
+from mcl._base import Array
+from mcl._fitting import fit_clone
 from mcl.labels import encode_classes
 from mcl.views import MultiViewClassifier, Views
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.pipeline import Pipeline
 
-from mcl._base import OneClassModel
+from mcl._fitting import OneClassModel
 from mcl_lab.tables.contest import Contest
 from mcl_lab.tables.fit import Fit
 from mcl_lab.tables.methods import METHODS, SVM_ROWS

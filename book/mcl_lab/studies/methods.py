@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import SVC
 
 import mcl
-from mcl._base import default_svm
+from mcl._fitting import default_svm
 from mcl._names import unknown
 from mcl_lab import draft
 from mcl_lab.own_methods import OwnMethod, is_own, method_files

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm, t
 
-from mcl._base import Array, Moments
+from mcl._base import Array
+from mcl._moments import Moments
 from mcl.labels import NO_LABEL
 from mcl.parts.identifiability import trusting_the_labels
 from mcl.views import present_views

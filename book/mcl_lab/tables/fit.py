@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
-from mcl._base import Array, OneClassModel
+from mcl._base import Array
+from mcl._fitting import OneClassModel
 from mcl.labels import NO_LABEL
 from mcl.max_coupling.base import ABSENT, at_maximum
 from mcl.parts.cases import first_rows

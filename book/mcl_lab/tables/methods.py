@@ -13,7 +13,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 import mcl
-from mcl._base import default_svm
+from mcl._fitting import default_svm
 from mcl.labels import NO_LABEL
 from mcl.parts.curves import Curves
 from mcl_lab.own_methods import OwnMethod

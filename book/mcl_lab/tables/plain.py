@@ -12,7 +12,9 @@ from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
 
 import mcl
-from mcl._base import Array, Moments, OneClassModel
+from mcl._base import Array
+from mcl._fitting import OneClassModel
+from mcl._moments import Moments
 from mcl.co_training.cotraining import Stage
 from mcl.few_labels.gaussians import Gaussians
 from mcl.parts.curves import Curves
