@@ -17,8 +17,8 @@
 # Paper B uses **co-training**. It describes every image in two ways, its **views**, and
 # trains a classifier on each. An image that is hard in one view may be obvious in the
 # other. So each classifier labels the images that it is surest of, and both learn from
-# those **pseudo-labels**. This chapter works through the method on small examples. With
-# its exercises it takes about 45 minutes, and it needs no download.
+# those **pseudo-labels**. This chapter works through the method on small examples.
+# Reading it and doing its exercises takes about 45 minutes, and needs no download.
 
 # %% [markdown] tags=["book-only"]
 # ![One view is sure that an image is oak, and tells the other.][oak]
@@ -411,8 +411,8 @@ study.show("outcome", "The same run in numbers.", table)
 #
 # We can *construct* views that do meet it. Each patch keeps its view 1, and gets the
 # view 2 of another patch of its class. Each view alone is as good as before, but the
-# link between them is gone (Figure 5). This needs every row's true class, so it is a
-# way to test the theory, and no method that you could use on unlabelled images.
+# link between them is gone (Figure 5). This needs every row's true class, so it only
+# serves to test the theory. You could not do it with unlabelled images.
 
 # %%
 real = Dataset(X, truth, views, name="real views")

@@ -13,7 +13,8 @@
 # A mammogram may show a mass, a calcification or both. Each finding has a grade, but
 # the report gives only the higher one. How can a model learn to grade each kind of
 # finding from such reports? This chapter works through paper A's answers on a dozen
-# samples. With its exercises it takes about 45 minutes, and it needs no download.
+# samples. Reading it and doing its exercises takes about 45 minutes, and needs no
+# download.
 
 # %% [markdown] tags=["book-only"]
 # ![Findings of grades 2 and 4, which are not seen, give the label 4.][worst]
@@ -57,9 +58,9 @@ study = lab.start("max_coupling", globals())
 # %% [markdown]
 # ## A dozen samples
 #
-# In this invented example, each view is a single number. Its true grade is 1 below 4,
-# 2 from 4 to 7, and 3 above 7. Samples *a* to *f* have one view, and `nan` marks the
-# view that they lack. The other six have both.
+# In this invented example, each view is a single number. A number below 4 has grade 1,
+# one from 4 to 7 has grade 2, and a higher one has grade 3. Samples *a* to *f* have one
+# view, and `nan` marks the view that they lack. The other six have both.
 
 # %%
 nan = np.nan
@@ -264,8 +265,8 @@ study.show("batch", caption, fig, data="results")
 # %% [markdown]
 # Follow two samples through Table 3 and Table 4. View 2 now takes *h*, and learns that
 # 7.5 is already grade 3, so its upper cut moves from 8.00 to 6.95. Sample *m* starts
-# with view 1 and ends with view 2, which really caused its label. One round brings
-# most of the gain (Figure 3).
+# with view 1 and ends with view 2, which really caused its label. The first round
+# already brings the whole gain (Figure 3).
 #
 # ## On-line: only the higher view takes a step
 #
