@@ -168,6 +168,16 @@ def _first_result(cell: NotebookNode) -> list[NotebookNode]:
     return []
 
 
+def _end_of_introduction(cells: list[NotebookNode]) -> int:
+    """The position of the first code, or of the heading that opens its section."""
+    first_code = [cell.cell_type for cell in cells].index("code")
+    if first_code == 0:
+        return 0
+    before = cells[first_code - 1]
+    is_its_heading = before.source.startswith("## ") and not has_tag(before, FINDINGS)
+    return first_code - 1 if is_its_heading else first_code
+
+
 def with_result_first(notebook: NotebookNode) -> NotebookNode:
     """Repeat each headline result above the first code, for those who only read."""
     cells, repeats = notebook.cells, []
@@ -175,8 +185,8 @@ def with_result_first(notebook: NotebookNode) -> NotebookNode:
         repeat = nbformat.v4.new_code_cell(cell.source, outputs=_first_result(cell))
         repeat.metadata["tags"] = ["hide-input"]
         repeats.append(repeat)
-    first = [cell.cell_type for cell in cells].index("code") if repeats else 0
-    return type(notebook)(notebook, cells=[*cells[:first], *repeats, *cells[first:]])
+    place = _end_of_introduction(cells) if repeats else 0
+    return type(notebook)(notebook, cells=[*cells[:place], *repeats, *cells[place:]])
 
 
 def title(notebook: NotebookNode) -> str:

@@ -6,7 +6,7 @@ import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from mcl_lab import page, sources
 from mcl_lab.runner import standalone
@@ -68,6 +68,14 @@ def test_a_headline_keeps_its_caption_and_its_link(outputs):
     texts = [paragraph.text for paragraph in shown.select(".wide")]
     assert texts == [f"{caption} Data: my runs.csv."] * 2
     assert [link["href"] for link in shown.select("a")] == ["my%20runs.csv"] * 2
+
+
+def test_a_headline_comes_before_the_section_of_the_first_code():
+    prose = [new_markdown_cell("# A page"), new_markdown_cell("## The parameters")]
+    headline = new_code_cell("show()", metadata={"tags": ["headline"]})
+    notebook = new_notebook(cells=[*prose, new_code_cell("seed = 0"), headline])
+    shown = [cell.source for cell in sources.with_result_first(notebook).cells]
+    assert shown == ["# A page", "show()", "## The parameters", "seed = 0", "show()"]
 
 
 def test_a_folded_table_is_closed_and_still_has_text_to_compare(outputs):
