@@ -44,7 +44,7 @@ def from_file(file: Path, typed: Mapping[str, Any]) -> dict[str, Any]:
         )
     record = records.read_record(file.parent) if file.name == records.PARAMETERS else {}
     if record.get("protocol", record.get("notebook")) == "own_data":
-        return earlier.migrated(values | dict(typed), file.parent)
+        return earlier.migrated(values, typed, file.parent)
     return values | dict(typed)
 
 

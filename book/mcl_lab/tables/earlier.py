@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,16 +39,24 @@ def _recorded_files(folder: Path, data: Any) -> list[Path]:
     return files if is_same else []
 
 
-def migrated(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The parameters that repeat the run in `folder`. Any other table is checked."""
+def migrated(
+    stored: dict[str, Any], typed: Mapping[str, Any], folder: Path
+) -> dict[str, Any]:
+    """The `stored` parameters of the run in `folder`, with those `typed` on top.
+
+    An earlier release's run takes its own files as given. Any other table is checked.
+    """
+    values = stored | dict(typed)
     kept = folder / "model.json"
     model = json.loads(kept.read_bytes()) if kept.is_file() else {"format": 0}
     if model["format"] > LAST_GUESSING_FORMAT:
         return values
-    insist = as_list(values.get("insist", []))
-    insist = [item for item in insist if item != EVERY_COLUMN]
+
     files = _recorded_files(folder, values.get("data", ""))
-    values = values | {"insist": insist + as_given(files)}
+    if "insist" not in typed:
+        insist = as_list(stored.get("insist", []))
+        columns = [item for item in insist if item != EVERY_COLUMN]
+        values["insist"] = columns + as_given(files)
     if files and model["format"] == LAST_GUESSING_FORMAT and not values.get("subject"):
         values["subject"] = _guessed_subject(folder, model)
     return values
