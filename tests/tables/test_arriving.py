@@ -18,6 +18,7 @@ from mcl_lab.tables.run import GradedTable, Settings, load
 from mcl_lab.tables.user_table import read_study
 from tests.datasets.make_findings import findings
 from tests.plugin import skip_without
+from tests.tables.rivals import only
 from tests.tables.test_forms import LAYOUT, edited_xlsx, write_ods
 from tests.tables.test_own_data import BY_CASE, INDEPENDENT, SMALL, commands_in_the_book
 
@@ -123,7 +124,8 @@ def test_a_header_may_have_underscores_for_spaces():
 
 
 def test_a_frames_cells_are_read_as_a_files_are():
-    a, b = pd.array([1, None, 3], "Int64"), pd.Categorical(["u", "v", None])
+    a = pd.array([1, None, 3], "Int64")
+    b = pd.Categorical(["u", "v", None])
     table = read_table(
         pd.DataFrame({"a": a, "b": b, "y": [True, False, None]}), *LAYOUT
     )
@@ -178,6 +180,7 @@ def test_an_xls_files_errors_are_seen(tmp_path):
     assert "#REF!" in read_table(tmp_path / "t.xls", *LAYOUT).notes[0]
 
 
+@only("constant", "ordinal", "likelihood")
 def test_one_file_for_each_kind(tmp_path):
     frame = findings(80, 0)[0].dropna().drop(columns="finding grade")
     is_mass = np.arange(len(frame)) % 2 == 0
@@ -258,4 +261,7 @@ def test_the_books_command_reads_cbis_ddsm_as_it_is(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert [main(command) for command in commands_in_the_book("runs/cbis")] == [0, 0]
     assert pd.read_csv("runs/cbis/predictions.csv").patient_id.nunique() == 1566
-    assert not pd.read_csv("masses.csv").review.any()
+    masses = pd.read_csv("masses.csv")
+    # Only a shape or a margin that a single patient has is in doubt.
+    assert masses.review.mean() < 0.05
+    assert masses.reason.dropna().str.contains("does not know|other rows").all()

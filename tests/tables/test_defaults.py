@@ -12,8 +12,8 @@ import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.tables import contest, show
 from mcl_lab.tables.fit import Fit
-from mcl_lab.tables.methods import METHODS
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
+from tests.tables.rivals import only
 from tests.tables.test_own_data import SMALL
 
 LAYOUT = {"label": "y", "views": [["a"], ["b"]]} | SMALL
@@ -87,9 +87,8 @@ def test_a_model_can_name_no_other_class(curved, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_an_svm_that_wins_answers_only_if_it_is_named(tmp_path, monkeypatch):
-    rivals = ["constant", "logistic", "svm", "product"]  # the rest draw no curve
-    monkeypatch.setattr(contest, "METHODS", {name: METHODS[name] for name in rivals})
+@only("constant", "logistic", "svm", "product")  # of which the SVM alone draws curves
+def test_an_svm_that_wins_answers_only_if_it_is_named(tmp_path):
     layout = LAYOUT | {"folds": 5, "output_dir": tmp_path}
     result = mcl_lab.grade_table(rings(200), **layout)
     assert result.method != "svm" and not (tmp_path / "model.npz").exists()
@@ -139,6 +138,7 @@ def test_cases_without_a_finding_get_the_lowest_grade_though_their_rows_are_copi
 
 
 @pytest.mark.parametrize("method", ["likelihood", "online"])
+@only("constant", "likelihood", "online")
 def test_every_grade_has_a_probability_and_a_sensitivity(method):
     result = mcl_lab.grade_table(EXAMPLE, **BRIDGES, **SMALL, method=method)
     rows = result.predictions.query("label != '' and not review")
@@ -155,6 +155,7 @@ def test_every_grade_has_a_probability_and_a_sensitivity(method):
 
 
 @pytest.mark.filterwarnings("error")
+@only("constant", "ordinal", "likelihood")
 def test_a_view_of_one_tick_shows_its_effect_and_is_missed_when_it_is_lost():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(

@@ -185,7 +185,8 @@ def test_each_different_bad_text_is_named(read):
 def test_an_encoding_is_plain_data_that_reads_a_later_file(read, tmp_path):
     text = "a,t,b,y\nwood,X,1.5,p\nsteel,,2,q\n"
     stored = json.dumps(read(text, views=[["a", "t"], ["b"]]).encoding.model_dump())
-    encoding, later = Encoding(**json.loads(stored)), tmp_path / "later.csv"
+    encoding = Encoding(**json.loads(stored))
+    later = tmp_path / "later.csv"
     later.write_text("B;new;t;a\n2,5;1;;WOOD\n")
     assert encoding.apply(later).tolist() == [[0, 1, 0, 2.5]]
     later.write_text("a,t,b\nglass,no,1\n")
@@ -213,7 +214,8 @@ def test_limits_are_checked_before_any_number_is_read(read, monkeypatch):
 def test_memory_follows_the_filled_cells(read, header_end, note):
     text = f"a,b,y,n{header_end}\n1,2,p,{note}\n" + "3,4,q,x\n" * 1000
     tracemalloc.start()
-    rows, peak = len(read(text).X), tracemalloc.get_traced_memory()[1]
+    rows = len(read(text).X)
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (
         rows == 1001 and peak < 2e6

@@ -37,7 +37,8 @@ def write_xls(path, rows, merged=()):
 
 
 def write_ods(path, rows, merged=()):
-    book, sheet = odfdo.Document("spreadsheet"), odfdo.Table("data")
+    book = odfdo.Document("spreadsheet")
+    sheet = odfdo.Table("data")
     sheet.set_values([[None if cell == "" else cell for cell in row] for row in rows])
     for top, bottom, left, right in merged:
         sheet.set_span((left, top, right, bottom))
@@ -93,14 +94,16 @@ def random_table(rng):
 @pytest.mark.parametrize("form", [*WORKBOOKS, ",", ";", "\t", "|"])
 def test_random_tables_come_back(tmp_path, form):
     for seed in range(8):
-        rng, options = np.random.default_rng([seed, *form.encode()]), {}
+        rng = np.random.default_rng([seed, *form.encode()])
+        options = {}
         rows, X, codes = random_table(rng)
         if form in WORKBOOKS:
             WORKBOOKS[form](path := tmp_path / f"t.{form}", rows)
         else:
             saved_as = str(rng.choice(["utf-8", "utf-8-sig", "cp1252", "utf-16"]))
             options = {} if saved_as.startswith("utf-8") else {"encoding": saved_as}
-            mark, ending = rng.choice([".", ","]), str(rng.choice(["\n", "\r\n"]))
+            mark = rng.choice([".", ","])
+            ending = str(rng.choice(["\n", "\r\n"]))
             with (path := tmp_path / "t.csv").open(
                 "w", encoding=saved_as, newline=""
             ) as file:

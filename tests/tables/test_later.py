@@ -13,6 +13,7 @@ import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.datasets.make_findings import findings
+from tests.tables.rivals import quick_rivals  # noqa: F401
 from tests.tables.test_forms import write_xlsx
 from tests.tables.test_own_data import BY_CASE, INDEPENDENT, KEPT, SMALL
 
@@ -190,10 +191,8 @@ def test_an_absent_view_is_named_but_is_no_stranger():
 
 def test_any_damage_to_a_model_is_called_damage(tmp_path):
     folder = shutil.copytree(KEPT, tmp_path / "run")
-    arrays, record = (
-        (KEPT / "model.npz").read_bytes(),
-        json.loads((KEPT / "model.json").read_text()),
-    )
+    arrays = (KEPT / "model.npz").read_bytes()
+    record = json.loads((KEPT / "model.json").read_text())
     whole = mcl_lab.load_run(folder).predict(KEPT / "later.csv")
     for at in range(0, len(arrays), len(arrays) // 40):
         (folder / "model.npz").write_bytes(

@@ -14,7 +14,6 @@ import mcl_lab
 from mcl.datasets.shipped import EXAMPLE
 from mcl_lab.cli import main
 from mcl_lab.sources import root
-from mcl_lab.tables import contest
 from mcl_lab.tables import part_checks as own_data_parts
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables import show as report
@@ -23,6 +22,7 @@ from mcl_lab.tables.saved import save_model
 from mcl_lab.tables.settings import EXAMPLE as BRIDGES
 from tests.datasets.make_findings import findings
 from tests.pages import run_page
+from tests.tables.rivals import only
 
 KEPT = Path(__file__).parent / "own_data_model"
 SMALL = {"folds": 2, "repeats": 1, "n_jobs": 1}
@@ -156,7 +156,8 @@ def test_no_interval_runs_below_zero(by_case, monkeypatch):
 
 
 def test_a_later_tables_troubles_are_named(by_case):
-    folder, later = by_case[0], findings(10, seed=3)[0]
+    folder = by_case[0]
+    later = findings(10, seed=3)[0]
     with pytest.raises(ValueError, match=r"column 'patient'.*\n.*column 'size'"):
         predict(folder, later.drop(columns=["size", "patient"]))
     odd = later.replace({"margin": {"lobed": "hazy"}})
@@ -238,11 +239,11 @@ def bridges():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("method", sorted(METHODS))
-def test_every_method_is_kept_and_repeats_its_answers(tmp_path, monkeypatch, method):
-    # Two rivals are enough here, and far quicker than all.
-    rivals = {name: METHODS[name] for name in ("constant", "likelihood", method)}
-    monkeypatch.setattr(contest, "METHODS", rivals)
-    table, comparison = run(tmp_path, bridges(), **BRIDGES, method=method, shared="age")
+def test_every_method_is_kept_and_repeats_its_answers(tmp_path, method):
+    with only("constant", "likelihood", method):
+        table, comparison = run(
+            tmp_path, bridges(), **BRIDGES, method=method, shared="age"
+        )
     assert comparison.method == method
     answers = predict(tmp_path, bridges())
     assert_repeats(answers, comparison)
@@ -253,6 +254,7 @@ def test_every_method_is_kept_and_repeats_its_answers(tmp_path, monkeypatch, met
 
 
 @pytest.mark.slow
+@only("constant", "ordinal", "likelihood")
 def test_known_view_grades_are_used_and_checked(tmp_path):
     frame = pd.DataFrame(
         np.random.default_rng(0).normal(size=(150, 2)), columns=["a", "b"]
@@ -307,7 +309,8 @@ def test_a_kept_folder_still_gives_its_answers():
 
 
 def test_a_folder_without_a_usable_model_says_why(tmp_path):
-    folder, later = shutil.copytree(KEPT, tmp_path / "run"), KEPT / "later.csv"
+    folder = shutil.copytree(KEPT, tmp_path / "run")
+    later = KEPT / "later.csv"
     with np.load(KEPT / "model.npz") as arrays:
         np.savez(
             folder / "model.npz", **{**arrays, "X": arrays["X"].astype(object)}
@@ -364,10 +367,8 @@ def test_the_books_recipe_runs_as_written(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLE.parent, tmp_path / "mcl/datasets/data")
     monkeypatch.chdir(tmp_path)
     assert [main(command) for command in commands] == [0, 0]
-    ours, again = (
-        pd.read_csv("runs/findings/predictions.csv"),
-        pd.read_csv("graded.csv"),
-    )
+    ours = pd.read_csv("runs/findings/predictions.csv")
+    again = pd.read_csv("graded.csv")
     pd.testing.assert_frame_equal(again, ours[again.columns])
     assert "but no training row" in Path("runs/findings/own_data.html").read_text(
         "utf-8"

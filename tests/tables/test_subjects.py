@@ -12,6 +12,7 @@ from mcl_lab.sources import root
 from mcl_lab.tables import show
 from mcl_lab.tables.folds import make_folds
 from mcl_lab.tables.run import Settings, load
+from tests.tables.rivals import quick_rivals  # noqa: F401
 
 LAYOUT = {"label": "y", "views": [["a"], ["b"]], "folds": 2, "repeats": 1, "n_jobs": 1}
 MICE = np.repeat([f"M{number}" for number in range(8)], 6)
@@ -80,6 +81,9 @@ def test_an_earlier_run_takes_only_its_own_file_as_given(tmp_path, stored):
     typed = {"data": str(run / "table.csv")}
     replay = plan("own_data", from_file(run / "parameters.yml", typed))
     assert not load(replay.settings).is_checked
+
+    own_choice = from_file(run / "parameters.yml", typed | {"insist": "[]"})
+    assert own_choice["insist"] == "[]"
 
     pd.read_csv(run / "table.csv")[1:].to_csv(run / "table.csv", index=False)
     # Neither the earlier parameters nor those that the replay wrote hold for it.

@@ -5,22 +5,16 @@ import pandas as pd
 import pytest
 
 import mcl_lab
-from mcl_lab.tables import contest, part_checks, show
-from mcl_lab.tables.methods import METHODS
+from mcl_lab.tables import part_checks, show
 from tests.datasets.make_findings import findings
 from tests.pages import run_page
+from tests.tables.rivals import only
 from tests.tables.test_own_data import BY_CASE, SMALL
 
 CASES = {"label": "y", "grades": [0, 1], "case": "id", "views": [["size"]]}
 VIEWS = {"label": "y", "grades": [0, 1, 2], "views": [["a", "b"], ["c", "d"]]} | SMALL
+QUICK = ["constant", "ordinal", "likelihood"]
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-
-@pytest.fixture
-def few_rivals(monkeypatch):
-    names = ["constant", "ordinal", "likelihood"]
-    monkeypatch.setattr(contest, "METHODS", {name: METHODS[name] for name in names})
-    return contest.METHODS
 
 
 def normal(n_rows, seed=0):
@@ -28,8 +22,8 @@ def normal(n_rows, seed=0):
     return pd.DataFrame(values, columns=list("abcd"))
 
 
-def test_the_trees_learn_a_curve_in_each_view(few_rivals, tmp_path):
-    few_rivals["trees"] = METHODS["trees"]
+@only(*QUICK, "trees")
+def test_the_trees_learn_a_curve_in_each_view(tmp_path):
     frame = normal(900)
     own = np.digitize(frame[["a", "c"]].abs(), [0.7, 1.3])
     frame["y"] = own.max(axis=1)
@@ -63,12 +57,11 @@ def test_the_trees_answer_where_no_line_fits_and_are_kept_as_plain_data(tmp_path
     )
 
 
-def test_odds_ratios_are_those_that_made_the_data(few_rivals, tmp_path):
+@only(*QUICK)
+def test_odds_ratios_are_those_that_made_the_data(tmp_path):
     rng = np.random.default_rng(0)
-    size, kind = (
-        rng.normal(size=4000),
-        rng.choice(["a", "b", "c"], 4000, p=[0.25, 0.5, 0.25]),
-    )
+    size = rng.normal(size=4000)
+    kind = rng.choice(["a", "b", "c"], 4000, p=[0.25, 0.5, 0.25])
     own = 0.7 * size + (kind == "c") + rng.logistic(size=4000) > 1
     frame = pd.DataFrame(
         {"id": np.arange(2000).repeat(2), "size": 10 * size, "kind": kind}
@@ -102,7 +95,8 @@ def noisy_grades(frame):
     return frame.assign(y=np.digitize(scores.max(axis=1), [0.5, 2.5]))
 
 
-def test_copies_of_a_subjects_row_make_no_interval_narrower(few_rivals):
+@only(*QUICK)
+def test_copies_of_a_subjects_row_make_no_interval_narrower():
     def widths(frame, **options):
         odds = mcl_lab.grade_table(frame, **VIEWS, correlated=False, **options).drivers
         return np.log(odds.high / odds.low)
@@ -113,7 +107,8 @@ def test_copies_of_a_subjects_row_make_no_interval_narrower(few_rivals):
     assert ratios.between(0.7, 1.6).all()  # taken as unrelated, they would be 0.45
 
 
-def test_a_column_that_separates_the_grades_has_no_odds_ratio(few_rivals):
+@only(*QUICK)
+def test_a_column_that_separates_the_grades_has_no_odds_ratio():
     frame = noisy_grades(normal(200))
     frame["b"] = np.where((frame.y == 2) & (frame.index < 100), "X", "")
     result = mcl_lab.grade_table(frame, **VIEWS, correlated=False)
@@ -123,8 +118,9 @@ def test_a_column_that_separates_the_grades_has_no_odds_ratio(few_rivals):
 
 
 @pytest.mark.parametrize("correlated", ["auto", False])
+@only(*QUICK)
 def test_cases_of_one_size_have_no_grades_of_parts_until_the_reader_decides(
-    few_rivals, tmp_path, correlated
+    tmp_path, correlated
 ):
     frame = noisy_grades(normal(200))
     options = {"method": "likelihood", "correlated": correlated, "output_dir": tmp_path}
@@ -138,13 +134,13 @@ def test_cases_of_one_size_have_no_grades_of_parts_until_the_reader_decides(
     assert ("set correlated to false" in show.to_check(result)[-1]) == is_withheld
 
 
-def test_grades_of_parts_that_fail_their_check_are_withheld(few_rivals):
+@only(*QUICK, "product")
+def test_grades_of_parts_that_fail_their_check_are_withheld():
     frame = normal(400)
     frame["y"] = np.digitize(frame.a, [-0.5, 0.5])
     known = frame.y.where(frame.index < 60)  # both views have the label's grade
     frame = frame.assign(first=known, second=known)
     options = {"part_grades": ["first", "second"], "method": "product"}
-    few_rivals["product"] = METHODS["product"]
     result = mcl_lab.grade_table(frame, **VIEWS, **options)
     assert result.predictions.view_2_grade.isna().all()
     assert show.to_check(result)[-1].endswith("the causes are left blank.")

@@ -71,7 +71,8 @@ def test_encoding_is_a_parameter(tmp_path):
 
 def test_workbook(tmp_path):
     read(tmp_path, CLEAN)
-    frame, path = pd.read_csv(tmp_path / "table.csv"), tmp_path / "table.xlsx"
+    frame = pd.read_csv(tmp_path / "table.csv")
+    path = tmp_path / "table.xlsx"
     with pd.ExcelWriter(path) as workbook:
         pd.DataFrame({"about": ["notes"]}).to_excel(workbook, sheet_name="notes")
         frame.to_excel(workbook, sheet_name="data", startrow=2, startcol=1, index=False)
