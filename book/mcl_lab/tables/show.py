@@ -392,14 +392,16 @@ def checked_parts(result: GradedTable) -> Captioned | str:
     )
 
 
-def _with_two_decimals(cell: object) -> object:
+def _as_shown(cell: object) -> object:
+    if pd.isna(cell):
+        return ""
     return f"{cell:.2f}" if isinstance(cell, float) else cell
 
 
 def first_predictions(result: GradedTable) -> Captioned:
     """The first rows, turned to fit a page, and without what they leave blank."""
     first = result.predictions.head(3).set_index("row")
-    first = first.astype(object).fillna("").map(_with_two_decimals)
+    first = first.astype(object).map(_as_shown)
     is_blank = first.isin(["", False]).all()
     shown = first.loc[:, ~is_blank].rename("row {}".format).T
     return shown, "The answers for the first rows, which are numbered as in your file."

@@ -302,7 +302,8 @@ def _joined(grids: list[Grid]) -> Grid:
     cells = pd.concat(frames)
     joined.lacks = {title_key(name): cells[name].isna().to_numpy() for name in cells}
     joined.cells = cells.mask(cells.isna(), "")
-    without_title = pd.concat(untitled).fillna("").set_axis(cells.index)
+    without_title = pd.concat(untitled).set_axis(cells.index)
+    without_title = without_title.mask(without_title.isna(), "")
     joined.untitled = dict(without_title.items())
     return joined
 
