@@ -11,12 +11,20 @@
 # %% [markdown]
 # # Paper B's pollen curves, rebuilt
 #
-# Paper B classifies pollen from a few labelled images by *co-training*: two classifiers,
-# each with its own *view* of an image, label further images for each other. Its Figures
-# 3 and 4 follow the accuracy round by round. This notebook is that whole experiment.
+# Paper B classifies pollen from a few labelled images by *co-training*: two
+# classifiers, each with its own *view* of an image, label further images for each
+# other. Its Figures 3 and 4 follow the accuracy round by round. This notebook is that
+# whole experiment.
 
 # %% [markdown] tags=["findings"]
-# FINDINGS
+# **Co-training helps the paper's classifier a little, but a simple rival does better
+# without it.** With 25 labels per class and `per_view` selection, the paper's control
+# is right on 79.2% of the test images, and its adaptive Bayes rule on 82.9% after
+# co-training. Our rival, which adds a penalty and uses no unlabelled image, is right on
+# 88.8%.
+#
+# The paper's images could not be found. Ours are a stand-in of the same difficulty, so
+# they cannot show that its numbers were wrong.
 
 # %% [markdown] tags=["book-only"]
 # [The chapter before](co_training.ipynb) teaches the method, and
@@ -115,9 +123,9 @@ def split(data, views, n_labels, rng):
 # %% [markdown]
 # ## The models
 #
-# Each view gets a copy of the learner. In each round, `selection` decides which rows get
-# a label: `most_confident` gives each class the one row of which any view is surest, and
-# `per_view` lets every view add its own.
+# Each view gets a copy of the learner. In each round, `selection` decides which rows
+# get a label: `most_confident` gives each class the one row of which any view is
+# surest, and `per_view` lets every view add its own.
 
 # %%
 learner = mcl.NewtonLogisticRegression(C=C)
@@ -135,8 +143,8 @@ co_training = mcl.CoTrainingClassifier(
 )
 
 # %% [markdown]
-# Two baselines use no unlabelled row. The *control* is the paper's: the same learner, on
-# all the columns at once. The *rival* is ours: a penalised classifier for each view,
+# Two baselines use no unlabelled row. The *control* is the paper's: the same learner,
+# on all the columns at once. The *rival* is ours: a penalised classifier for each view,
 # with their probabilities multiplied.
 
 
@@ -262,7 +270,8 @@ study.save(pollen=lab.to_latex(table, caption, label="pollen"))
 # %% [markdown]
 # ## Constructed views
 #
-# With `independent_views`, we draw the same curves where co-training's assumption holds.
+# With `independent_views`, we draw the same curves where co-training's assumption
+# holds.
 
 # %%
 if independent_views:

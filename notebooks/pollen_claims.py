@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-17de55adfb7dc099
+#   findings_for: sha256-bd87949efb7dc099
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -12,11 +12,18 @@
 # # Do paper B's claims hold?
 #
 # Paper B claims that co-training raises accuracy from about 80% to about 88%, and that
-# its *adaptive Bayes* rule combines the two views best. This page reads one finished run
-# of the notebook `pollen`, and gives each of the paper's claims a verdict.
+# its *adaptive Bayes* rule combines the two views best. This page reads one finished
+# run of the notebook `pollen`, and gives each of the paper's claims a verdict.
 
 # %% [markdown] tags=["findings"]
-# FINDINGS
+# **A smaller rise appears, and most of it does not come from the unlabelled images.**
+# On our stand-in's real views, with 25 labels per class and `per_view` selection,
+# adaptive Bayes ends 3.7 ± 2.1 points above the paper's supervised control. Splitting
+# the features into two views gives 3.0 of those points, and the unlabelled images give
+# 0.7.
+#
+# Adaptive Bayes does worse than simply multiplying the views' probabilities. On the
+# real views, every rule also loses to a penalised rival that uses no unlabelled image.
 
 # %% [markdown]
 # ## The run
@@ -110,8 +117,8 @@ def by_setting(rows):
 #
 # We try each claim with each kind of views and each selection rule. A claim holds if
 # every comparison that it implies is *clear*, which means that its 95% interval leaves
-# out zero. It fails if one of them is clearly the other way round. Our copy of the paper
-# lacks its figures, so we test only its sentences.
+# out zero. It fails if one of them is clearly the other way round. Our copy of the
+# paper lacks its figures, so we test only its sentences.
 
 # %% tags=["headline", "hide-input"]
 controls = alone[(alone.curve == "control") & (alone.views == "real")]
@@ -138,8 +145,8 @@ study.show("details", caption, verdict.details(findings), data="results", folded
 #
 # The paper's rise runs from its *control*, one classifier on all the columns, to its
 # adaptive rule after co-training. Two things change on the way. The columns are split
-# into views, whose classifiers are combined, and then unlabelled images are added. Round
-# 0 lies between the two, so Table 3 can tell their gains apart.
+# into views, whose classifiers are combined, and then unlabelled images are added.
+# Round 0 lies between the two, so Table 3 can tell their gains apart.
 
 # %% tags=["hide-input"]
 paper_labels = published.FIGURE_4_LABELS
@@ -166,7 +173,11 @@ table = pd.DataFrame(rises).T.sort_index(level=0, sort_remaining=False)
 study.show("rise", caption, table, data="readings")
 
 # %% [markdown] tags=["findings"]
-# RISE
+# The paper's rise is about eight points, and the adaptive rule reaches that in no
+# setting. The unlabelled images clearly help it only with constructed views and
+# `per_view` selection, where they add 3.8 ± 1.7 points. With `most_confident` selection
+# they clearly harm it. `per_view` adds twice as many images, and also lets the weaker
+# view teach, and this design cannot tell those two causes apart.
 
 # %% [markdown]
 # ## Does co-training beat a simple rival?
@@ -200,14 +211,19 @@ caption = f"The product after co-training, minus other rivals, in points. {page.
 study.show("other-rivals", caption, table, data="rival")
 
 # %% [markdown] tags=["findings"]
-# RIVAL
+# On the real views, every rule is clearly behind the rival. With constructed views and
+# `per_view` selection, the product and the maximum catch up with it, and with 15 labels
+# they pass it by about a point. There the product also beats one penalised classifier
+# on all columns by 6.1 ± 1.5 points, but most of that lead comes from multiplying the
+# views. It never beats linear discriminant analysis (LDA) on each view. So co-training
+# repairs much of what the missing penalty costs, and does little more.
 
 # %% [markdown]
 # ## Why plain Bayes does badly
 #
 # Bayes gives no answer where its confusion matrices rule out every class, and we count
-# that as a mistake. Table 6 shows how much of its deficit that explains, by scoring only
-# the images that it answers.
+# that as a mistake. Table 6 shows how much of its deficit that explains, by scoring
+# only the images that it answers.
 
 # %% tags=["hide-input"]
 abstentions = {}
@@ -222,10 +238,12 @@ for condition, _, rows in by_setting(drawn[drawn.labels_per_class == n_labels]):
         column["The images that Bayes answers", f"{name_of(curve)} is right"] = right
     abstentions[condition] = column
 caption = f"Percentages over all rounds, with {n_labels} labels per class."
-study.show("abstentions", caption, pd.DataFrame(abstentions).map(rounded, digits=1))
+table = pd.DataFrame(abstentions).map(rounded, digits=1)
+study.show("abstentions", caption, table)
 
 # %% [markdown] tags=["findings"]
-# BAYES
+# So claim B7 rests partly on how we count. On the images that Bayes does answer, it is
+# about as good as view 1, and still behind view 2.
 
 # %% [markdown]
 # ## How much the images matter
@@ -280,7 +298,8 @@ study.save(
 )
 
 # %% [markdown] tags=["findings"]
-# SEVEN
+# On the seven harder taxa, both rules get worse in nearly every setting. So co-training
+# may also need classifiers that start out well.
 
 # %% [markdown] tags=["book-only"]
 # [Another page](choices.ipynb) varies our other decisions, one at a time. Later studies
@@ -292,4 +311,8 @@ study.save(
 # <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
 
 # %% [markdown] tags=["findings"]
-# ADVICE
+# ## What to do
+#
+# Give your classifier a penalty before you turn to unlabelled images, and multiply the
+# views' probabilities. If your views err independently, try co-training with
+# `selection="per_view"`, and check it on images that you hold back.

@@ -16,7 +16,13 @@
 # to learn from such labels. This notebook is that whole experiment.
 
 # %% [markdown] tags=["findings"]
-# FINDINGS
+# **The paper's batch method has the lowest error of its five, but its lead is small.**
+# When each row is used once, as the paper's own table implies, batch misses by 23
+# hundredths of a grade on average. Two classifiers, which leaves the two-view samples
+# out, misses by 26. On new subjects the two miss by 36 and 38, and these data are too
+# few to tell them apart.
+#
+# The paper reports a much larger lead, which we could not reproduce.
 
 # %% [markdown] tags=["book-only"]
 # [The chapter before](max_coupling.ipynb) teaches the methods, and

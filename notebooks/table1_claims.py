@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-dfd9e52efb7dc099
+#   findings_for: sha256-964247e3fb7dc099
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -16,7 +16,15 @@
 # beside the published figures, and gives each of the paper's claims a verdict.
 
 # %% [markdown] tags=["findings"]
-# FINDINGS
+# **Batch does learn from the two-view samples, but far less than the paper reports.**
+# Under the sampling that the paper's table implies, batch misses by 22.8 hundredths of
+# a grade, and two classifiers, which leaves those samples out, by 26.1. The paper has
+# 5.2% against 26.3%. Batch is not clearly better than self-training, and on new
+# subjects it is not clearly better than two classifiers either.
+#
+# We cannot match the published errors of the paper's three best methods. On one pair of
+# data sets they lie below what any predictor can expect, if we read the paper's unit
+# rightly.
 
 # %% [markdown]
 # ## The run
@@ -82,7 +90,8 @@ def in_the_paper(pairs):
 
 # %% tags=["headline", "hide-input"]
 findings = claims_a.judge_claims(results)
-study.save(results=verdict.as_records(findings))
+by_cell = at_share.groupby(["pair", "protocol", "method", "subset"], sort=False)
+study.save(results=verdict.as_records(findings), errors=by_cell[["mae"]].mean())
 verdict.show_verdicts(study, findings, "Paper A's claims, and our verdict on each.")
 
 # %% tags=["hide-input"]
@@ -144,10 +153,10 @@ fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
 caption = (
     f"Each method's mean error and its 95% interval, after training on {share:.0%}."
 )
-study.show("methods", caption, fig)
+study.show("methods", caption, fig, data="errors")
 
 # %% [markdown]
-# The next table has every cell. The paper's rows stand as they are printed. Where we
+# Table 3 has every cell. The paper's rows stand as they are printed. Where we
 # infer that a row's label was swapped with another's, that other row stands there too.
 
 # %% tags=["hide-input"]
@@ -170,7 +179,7 @@ caption = (
     "The published % beside our MAE × 100. A cell reads: whole test set "
     "(single view/two views)."
 )
-study.show("cells", caption, table)
+study.show("cells", caption, table, data="errors")
 
 # %% [markdown]
 # ## How the paper drew its samples
@@ -185,8 +194,7 @@ study.show("cells", caption, table)
 # 3. The same, but the labels of the rows esl-bcct and esl-pasture are swapped in print.
 #
 # We first ran the experiment under the first reading, and came to the other two only
-# after that result. The swap is our inference, and the paper's authors have not
-# confirmed it.
+# after that result. The swap is only our inference.
 
 # %% tags=["hide-input"]
 readings = sampling_a.readings()
@@ -209,7 +217,14 @@ caption = (
 study.show("sampling", caption, pd.DataFrame(table).T, data="sampling")
 
 # %% [markdown] tags=["findings"]
-# SAMPLING
+# In Table 4, the first reading fits 14 of 30 cells, the second 24, and the third 29.
+# The errors point the same way. For two classifiers we get 19 (13/38) on esl-bcct, and
+# the row printed as esl-pasture has 18 (11/41). We get 35 (35/31) on esl-pasture, and
+# the row printed as esl-bcct has 39 (40/18).
+#
+# The right sampling does not bring the published errors, though. Our mean for two
+# classifiers is near the paper's partly by luck, since we are far below it on bcct-bcct
+# and far above it on pasture-pasture.
 
 # %% [markdown]
 # ## Why the published errors cannot be matched
@@ -229,7 +244,7 @@ for value, unit in units.items():
 
 table = pd.DataFrame(means).T[methods].rename(columns=name_of)
 caption = f"The error on the whole test set, averaged over {page.listed(pairs)}."
-study.show("units", caption, table.map(rounded, digits=1))
+study.show("units", caption, table.map(rounded, digits=1), data="errors")
 
 # %% [markdown]
 # Many ESL applicants have the same scores but different grades, so even the best answer
@@ -271,12 +286,16 @@ caption = "The least error that can be expected on ESL paired with ESL."
 study.show("floor", caption, values.map(rounded, digits=1).to_frame("value"))
 
 # %% [markdown] tags=["findings"]
-# FLOOR
+# If the "%" is the MAE × 100, the floor in Table 6 is 17.9, and the paper's 8% for
+# batch lies 4.6 standard errors below it. The share of wrong grades has nearly the same
+# floor. If the "%" is a share of the scale, the floor rules nothing out. But then the
+# paper's two classifiers would miss by 3.8 grades, where always answering the median
+# misses by 1.1.
 
 # %% [markdown]
-# The floor assumes ESL's rows and nine grades, paired at random. Merged grades or further
-# features would move it. So it shows only that the table cannot be rebuilt from what the
-# paper states.
+# The floor assumes ESL's rows and nine grades, paired at random. Merged grades or
+# further features would move it. So it shows only that the table cannot be rebuilt from
+# what the paper states.
 #
 # ## How much the verdicts depend on the pair
 #
@@ -318,7 +337,14 @@ caption = (
 study.show("pairs", caption, pd.DataFrame(by_pair).T)
 
 # %% [markdown] tags=["findings"]
-# PAIRS
+# Under `rows_once`, batch saves 3.3 ± 1.9 over two classifiers, and the oracle, which
+# knows both grades, saves 5.5 ± 2.7. So even perfect knowledge of the two-view samples
+# would not give these SVMs the published gain. Batch clearly gains on three of the six
+# pairs. The paper's ratios run from 3.6 to 6.0, and ours reach 1.5 at most.
+#
+# On new subjects no method is clearly better than two classifiers, not even the oracle.
+# So that unclear result does not show that batch fails. Our likelihood model has the
+# lowest error, but its learner knows that grades have an order, which the SVMs do not.
 
 # %% tags=["hide-input"]
 intervals = {}
@@ -331,7 +357,6 @@ for pair in pairs:
         }
 caption = "Every method's MAE × 100 on the whole test set, with its 95% interval."
 study.show("intervals", caption, pd.DataFrame(intervals).T, folded=True)
-study.save()
 
 # %% [markdown] tags=["book-only"]
 # [Another page](choices.ipynb) varies our other decisions, one at a time.
@@ -341,4 +366,7 @@ study.save()
 # <div class="explorer result">The explorer needs the built book, with JavaScript.</div>
 
 # %% [markdown] tags=["findings"]
-# ADVICE
+# ## What to do
+#
+# Use batch if you have many two-view samples, but expect a modest gain, and test it on
+# new subjects. Cite the paper for its method, and not for the size of its errors.

@@ -5,19 +5,11 @@ pairs:
 - bcct-bcct
 - bcct-pasture
 - pasture-pasture
-methods:
-- two_classifiers
-- one_classifier
-- tri_training
-- self_training
-- batch
-- online
-- likelihood
-- oracle
-sources: []
+methods: []
 repeats: 10
+seed: 0
 protocols:
-- pair_first
+- rows_once
 - subject_first
 train_shares:
 - 0.5
@@ -25,6 +17,7 @@ train_shares:
 single_share: 0.4
 sample_factor: 1.0
 stretch: false
+sources: []
 svm_c:
 - 1.0
 - 10.0
@@ -34,7 +27,5 @@ svm_gamma:
 - 0.2
 - 1.0
 unit: grades
-seed: 0
-second_seed: false
 n_jobs: -1
 scheduler: ''

@@ -1,0 +1,3 @@
+run: ''
+n_jobs: -1
+scheduler: ''
