@@ -15,8 +15,16 @@ from sslearn.wrapper import CoTraining
 from threadpoolctl import threadpool_limits
 
 import mcl
-from mcl.datasets import load_digit_views
-from mcl_lab.studies import paper_b, tuning
+from mcl.datasets import (
+    Dataset,
+    load_digit_views,
+    load_pollen,
+    split_classes,
+    texture_views,
+)
+from mcl_lab import tune
+from mcl_lab.studies import paper_b
+from mcl_lab.studies.metric import MAE
 from mcl_lab.studies.published import PAPER_METHODS
 from tests.pages import definitions
 from tests.studies.plain_search import plain_search
@@ -66,9 +74,7 @@ def co_training(data, splits, learner):
 
 
 def draw_splits(data, count):
-    splits = [
-        paper_b.split(data.y, 15, np.random.RandomState(seed)) for seed in range(count)
-    ]
+    splits = [split_classes(data.y, 15, random_state=seed) for seed in range(count)]
     return [
         (data.X[train], given, data.X[test], data.y[test])
         for train, test, given in splits
@@ -77,11 +83,11 @@ def draw_splits(data, count):
 
 def pollen():
     """With and without a penalty, on the first matched set of taxa and on the seven."""
-    page = definitions("pollen")
-    for C, taxa in ((np.inf, page.MATCHED[0]), (1e4, "seven")):
+    for C, taxa in ((np.inf, paper_b.MATCHED[0].split()), (1e4, paper_b.BOOK_TAXA)):
+        data = texture_views(load_pollen(), taxa)
         base = LogisticRegression(C=C, max_iter=10_000)
         peer = make_pipeline(StandardScaler(), OneVsRestClassifier(base))
-        run = partial(co_training, page.data[taxa], draw_splits(page.data[taxa], 3))
+        run = partial(co_training, data, draw_splits(data, 3))
         ours, theirs = (
             partial(run, mcl.NewtonLogisticRegression(C=C)),
             partial(run, peer),
@@ -93,7 +99,7 @@ def pollen():
 
 def digits():
     X, y, views = load_digit_views()
-    data = paper_b.Classed(StandardScaler().fit_transform(X), y, views)
+    data = Dataset(StandardScaler().fit_transform(X), y, views, "digits")
     splits = draw_splits(data, 10)
 
     def theirs():
@@ -164,34 +170,23 @@ def haralick():
 
 def table_one():
     page = definitions("table1")
-    models, grid = (
-        {m: page.models[m] for m in PAPER_METHODS},
-        (page.svm_c, page.svm_gamma),
-    )
+    models = {name: page.models[name] for name in PAPER_METHODS}
     rng = partial(np.random.RandomState, 0)
-    problems = [
-        page.draw(sources, "subject_first", 0.5, rng())
-        for sources in page.data.values()
-    ]
+    problems = [page.draw(pair, "subject_first", 0.5, rng()) for pair in page.pairs]
 
     def ours():
-        fits = [
-            (tuning.tune(train, models, True, rng(), *grid), test)
-            for train, test in problems
-        ]
-        return np.hstack(
-            [tuned[m].model.predict(test.X) for tuned, test in fits for m in models]
-        )
+        predictions = []
+        for train, test in problems:
+            for model in tune(train, models, MAE, True, rng()).values():
+                predictions.append(model.predict(test.X))
+        return np.hstack(predictions)
 
     def theirs():
         predictions = []
         for train, test in problems:
-            folds = tuning.inner_folds(train, True, stream := rng())
-            seed = stream.randint(2**31 - 1)
-            for model in models.values():
-                predictions.append(
-                    plain_search(train, model, folds, seed, *grid).predict(test.X)
-                )
+            for candidates in models.values():
+                search = plain_search(train, candidates, True, rng())
+                predictions.append(search.predict(test.X))
         return np.hstack(predictions)
 
     return race(

@@ -1,7 +1,8 @@
 """The sets of four stand-in taxa that are as hard as paper B's images.
 
-Only the paper's three supervised controls decide, and nothing is co-trained. A few splits of every
-set leave a short list, and many further splits rank it. The pollen page uses none of these splits.
+Only the paper's three supervised controls decide, and nothing is co-trained. A few
+splits of every set leave a short list, and many further splits rank it. The pollen page
+uses none of these splits.
 """
 
 from functools import partial
@@ -12,9 +13,8 @@ import pandas as pd
 
 import mcl
 from mcl import task_rng
-from mcl.datasets import load_pollen
+from mcl.datasets import load_pollen, split_classes, texture_views
 from mcl_lab.parallel import run_tasks
-from mcl_lab.studies import paper_b
 from mcl_lab.studies.published import SUPERVISED
 
 SHORT_LIST, SHOWN = 60, 10
@@ -25,9 +25,8 @@ def controls(data, repeats):
     accuracy = {labels: [] for labels in SUPERVISED}
     for labels in SUPERVISED:
         for repeat in repeats:
-            train, test, given = paper_b.split(
-                data.y, labels, task_rng("taxa search", repeat)
-            )
+            rng = task_rng("taxa search", repeat)
+            train, test, given = split_classes(data.y, labels, random_state=rng)
             known = train[given >= 0]
             model = mcl.NewtonLogisticRegression(C=np.inf).fit(
                 data.X[known], data.y[known]
@@ -38,10 +37,7 @@ def controls(data, repeats):
 
 def ranked(table, sets, repeats):
     """By the largest distance of a control from its published value."""
-    tasks = [
-        partial(controls, paper_b.texture_views(table, s.split()), repeats)
-        for s in sets
-    ]
+    tasks = [partial(controls, texture_views(table, s.split()), repeats) for s in sets]
     means = pd.DataFrame(run_tasks(tasks, n_jobs=-1), pd.Index(sets, name="taxa"))
     distance = (means - pd.Series(SUPERVISED)).abs().max(axis=1).round(9)
     means = means.rename(columns="{} labels, %".format).assign(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pages import run_page
+from tests.pages import definitions, run_page
 
 TAXA = {"taxa": "[alnus, picea, Fagus]"}
 ESL = {"pairs": "esl-esl"}
@@ -43,13 +43,27 @@ CASES = [
 @pytest.mark.parametrize(("name", "parameters"), CASES)
 def test_odd_parameters_give_a_page(name, parameters):
     words = run_page(name, **{"repeats": 1, "n_jobs": 1} | parameters).lower().split()
-    assert "figure" in words or name == "choices"
+    assert "figure" in words or "table" in words
     assert not {"nan", "nan%", "+nan", "inf"} & {word.strip(".,()") for word in words}
 
 
 @pytest.mark.slow
 def test_pollen_says_when_no_image_was_left_to_label():
-    sizes = {"images_per_class": 20, "labels_per_class": "[3, 10]", "rounds": 2}
-    text = run_page("pollen", **TAXA, **sizes, repeats=2, n_jobs=1)
-    assert text.count("no co-training took place") == 1
-    assert "With 10 labels per class, no co-training" in text
+    sizes = {"images_per_class": 20, "labels_per_class": 10, "rounds": 2}
+    text = run_page("pollen", **TAXA, **sizes, repeats=1, n_jobs=1)
+    assert "co-training had labelled 0 more rows" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("table1", ESL | {"protocols": "[rows_one]"}, "protocol"),
+        ("table1", ESL | {"unit": "percent"}, "unit"),
+        ("pollen", TAXA | {"selection": "best"}, "selection"),
+        ("pollen", TAXA | {"confusion": "test"}, "confusion"),
+        ("pollen", TAXA | {"labels_per_class": "[15, 150]"}, "150 labels per class"),
+    ],
+)
+def test_a_bad_value_is_refused_before_the_loop(name, parameters, message):
+    with pytest.raises(ValueError, match=message):
+        definitions(name, **parameters)

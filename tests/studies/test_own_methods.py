@@ -10,7 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 import mcl
 
 def make(views, classes):
-    return mcl.MaxCoupledClassifier(DecisionTreeClassifier(), views=views, classes=classes)
+    tree = DecisionTreeClassifier()
+    return mcl.MaxCoupledClassifier(tree, views=views, classes=classes)
 
 def nothing(views, classes):
     pass

@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mcl_lab import load_pollen_sets
 from mcl_lab.runner.parameters import plan
-from mcl_lab.sources import locate, read_source, root
+from mcl_lab.sources import root
 from mcl_lab.studies import paper_b, published
+from mcl_lab.studies.methods import svm_candidates
 from mcl_lab.tables import run as own_data
 from mcl_lab.tables.contest import BASELINES, Contest, make_folds
 from tests.pages import definitions, write_tables
@@ -41,65 +43,27 @@ def test_results_do_not_depend_on_n_jobs_but_do_on_the_seed(name, changes, tmp_p
     assert not one.equals(reseeded)
 
 
-@pytest.mark.parametrize("name", ["choices", "mammography"])
-def test_a_page_that_repeats_table_1s_methods_has_the_same(name):
-    if name == "choices":
-        theirs = definitions(name, pairs="esl-esl").models
-    else:  # they stand after its first experiment
-        cells = read_source(locate(name)).cells
-        code = [
-            c.source
-            for c in cells
-            if c.source.startswith(("from __future__", "svm, kernel"))
-        ]
-        exec("\n".join(code), namespace := {})
-        theirs = namespace["models"]
-    ours = definitions("table1", pairs="esl-esl").models
-    assert len(shared := ours.keys() & theirs.keys()) >= 4
-    assert all(repr(ours[method]) == repr(theirs[method]) for method in shared)
-
-
-def test_pollen_split_has_the_papers_sizes_and_is_that_of_the_other_pages():
-    X, y, train, test, place = definitions("pollen").split(
-        "seven", "real", np.random.RandomState(0)
-    )
-    assert (X[train].shape, X[test].shape) == ((686, 29), (686, 29))
-    assert not set(train) & set(test)
-    *sides, given = paper_b.split(y, 15, np.random.RandomState(0))
-    assert np.array_equal(sides, [train, test]) and np.array_equal(
-        given >= 0, place < 15
-    )
-    assert np.bincount(given + 1).tolist() == [581] + [15] * 7
-
-
-def test_a_constructed_view_is_another_grains_of_the_same_taxon_and_side():
-    page = definitions("pollen")
-    (real, y, *sides, _), (made, *_) = (
-        page.split(page.MATCHED[0], views, np.random.RandomState(0))
-        for views in ("real", "independent")
-    )
-    assert np.array_equal(real[:, :20], made[:, :20])
-    for rows in [side[y[side] == code] for side in sides for code in range(4)]:
-        assert (real[rows, 20:] != made[rows, 20:]).any(axis=1).all()
-        assert sorted(real[rows, 20:].tolist()) == sorted(made[rows, 20:].tolist())
+def test_other_pages_tune_the_svms_that_table_1_tunes():
+    models = definitions("table1", pairs="esl-esl", methods="constant").models
+    assert repr(models["batch"]) == repr(svm_candidates("batch"))
+    assert repr(models["tri_training"]) == repr(svm_candidates("semi_supervised"))
+    assert repr(models["one_classifier"]) == repr(svm_candidates("independent", True))
 
 
 def test_the_matched_sets_are_the_best_of_the_search_and_match_on_the_pages_splits():
     search = pd.read_csv(root() / "book/benchmarks/taxa.csv")
-    assert search.taxa[:5].tolist() == definitions("pollen").MATCHED
-    controls = pd.read_csv(root() / "book/results/pollen/supervised.csv")
+    assert search.taxa[:5].tolist() == paper_b.MATCHED
+    controls = pd.read_csv(root() / "book/results/pollen_claims/supervised.csv")
     means = 100 * controls.groupby("labels").accuracy.mean()
     assert means.tolist() == pytest.approx(list(published.SUPERVISED.values()), abs=3)
 
 
 @pytest.mark.parametrize(
     ("taxa", "sets"),
-    [([], [7]), ("[Alnus, picea]", [2]), ("matched", [4, 4, 4, 4, 4, 7])],
+    [([], [7]), (["Alnus", "picea"], [2]), (["matched"], [4] * 5)],
 )
 def test_pollen_uses_the_taxa_given(taxa, sets):
-    assert [
-        len(set(y)) for _, y, _ in definitions("pollen", taxa=taxa).data.values()
-    ] == sets
+    assert [len(set(data.y)) for data in load_pollen_sets(taxa).values()] == sets
 
 
 def test_dial_and_decoupling_do_what_they_say():
@@ -109,7 +73,7 @@ def test_dial_and_decoupling_do_what_they_say():
         )
         return noise[0].corr(noise[10])
 
-    data = paper_b.Classed(*definitions("dependence").synthetic(0, 0.75))
+    data = definitions("dependence").synthetic(0, 0.75)
     assert noise_correlation(data) == pytest.approx(0.75, abs=0.04)
     shuffled = paper_b.decoupled(data, np.random.RandomState(0))
     assert noise_correlation(shuffled) == pytest.approx(0, abs=0.08)

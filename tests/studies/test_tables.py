@@ -55,7 +55,8 @@ def coupling_page(error):
 def test_coupling_credits_each_gain_to_what_differs():
     def error(share, learner, kind, wobble):
         lacks_rows = kind == "none" and share == 0.1
-        return 30 + 6 * (learner == "svm") + 20 * lacks_rows + 2 * (kind == "exact")
+        effect = 6 * (learner == "svm") + 20 * lacks_rows + 2 * (kind == "exact")
+        return 30 + effect * (1 + wobble / 100)
 
     def leads(*sides):
         return [
@@ -91,8 +92,9 @@ def test_the_steps_of_the_map_add_up_to_its_gain():
     }
 
     def one_cell(dataset, C, labels, repeat):
+        factor = 1 + (-1) ** repeat / 1000  # or the repeats would give no interval
         scores = {
-            added: (each[labels] + repeat) / 100 for added, each in accuracy.items()
+            added: factor * each[labels] / 100 for added, each in accuracy.items()
         }
         return [
             {"added": added, "accuracy": scores[added], "rows_added": 1}

@@ -1,9 +1,13 @@
+from itertools import product
+
 import pytest
 from scipy import stats
 
 from mcl_lab.comparisons import ACCURACY, Comparison
 from mcl_lab.intervals import Estimate, estimate
-from mcl_lab.studies.verdict import Trial, confirmed, judge, nearness, summary, weigh
+from mcl_lab.studies.verdict import Trial, judge, nearness, summary, weigh
+
+WORDS = {"+": "supported", "-": "contradicted", "?": "inconclusive"}
 
 
 def test_interval_is_students():
@@ -13,11 +17,15 @@ def test_interval_is_students():
     assert estimate(sample, overlap=0.75).margin == pytest.approx(high - low)
     signs = [estimate(s).sign for s in (sample, [-2, -2.1], [-1, 2], [5], [0, 0])]
     assert signs == [1, -1, 0, 0, 0]
-    assert [f"{estimate(s):+.1f}" for s in (sample, [-0.01], [])] == [
-        "+3.0 ± 2.9",
-        "+0.0",
-        "–",
-    ]
+    texts = [f"{estimate(s):+.1f}" for s in (sample, [-0.01], [])]
+    assert texts == ["+3.0 ± 2.9", "+0.0", "–"]
+
+
+@pytest.mark.parametrize("gaps", [[-1.0, -1.0], [0.3 - 0.1, 0.2], [2, 2, 2]])
+def test_repeats_with_equal_differences_give_no_verdict(gaps):
+    row = Comparison("a", "b", "", ACCURACY, 0, 0, estimate(gaps))
+    assert row.verdict == "not clear"
+    assert "±" not in f"{row.difference:+.1f}"
 
 
 def test_a_mark_tells_clear_from_unclear_where_rounding_does_not():
@@ -28,43 +36,50 @@ def test_a_mark_tells_clear_from_unclear_where_rounding_does_not():
 def test_the_rule():
     verdicts = [judge(signs) for signs in ([1, 1], [1, 0], [1, -1], [0, -1])]
     assert verdicts == ["supported", "inconclusive", "contradicted", "contradicted"]
-    assert [nearness(Estimate(*gap)) for gap in ((-2, 2), (2, 4), (8, 4), (-8, 2))] == [
-        1,
-        0,
-        0,
-        -1,
+    gaps = [(-2, 2), (2, 4), (8, 4), (-8, 2)]
+    assert [nearness(Estimate(*gap)) for gap in gaps] == [1, 0, 0, -1]
+
+
+@pytest.mark.parametrize(
+    ("marks", "verdict", "sentence"),
+    [
+        ("++++", "supported", "It holds in all 4 settings."),
+        ("????", "inconclusive", "It is unclear in all 4 settings."),
+        ("--++", "partly supported", "It holds with tea, and fails with milk."),
+        (
+            "-??+",
+            "partly supported",
+            "It holds with tea and salt, fails with milk and sugar, and is unclear "
+            "elsewhere.",
+        ),
+        (
+            "---?",
+            "contradicted",
+            "It fails with milk or with sugar, and is unclear elsewhere.",
+        ),
+    ],
+)
+def test_a_summary_says_where_a_claim_holds(marks, verdict, sentence):
+    settings = product(["milk", "tea"], ["sugar", "salt"])
+    trials = [
+        Trial(setting, WORDS[mark], "")
+        for setting, mark in zip(settings, marks, strict=True)
     ]
+    assert summary(trials) == (verdict, sentence)
 
 
-def test_a_verdict_that_flips_with_the_seed_is_inconclusive():
-    def findings(*verdicts):
-        return {"B1": [Trial(f"s{i}", v, "Ours.", "") for i, v in enumerate(verdicts)]}
-
-    trials = confirmed(
-        findings("supported", "contradicted"), findings("supported", "supported")
-    )
-    assert summary(trials["B1"]) == "supported (s0); inconclusive (s1)"
-
-
-def test_a_summary_says_under_which_conditions_a_verdict_holds():
-    cells = [
-        ("real", "supported"),
-        ("real", "contradicted"),
-        *[("made", "supported")] * 2,
-    ]
-    assert summary([Trial("", verdict, "", "", scope) for scope, verdict in cells]) == (
-        "supported (real, in 1 of 2 settings; made); contradicted (real, in 1 of 2 settings)"
-    )
+def trial(*leads):
+    rows = [Comparison("a", "b", "", ACCURACY, 0, 0, Estimate(x, 1, 10)) for x in leads]
+    return next(weigh({("here",): rows}))
 
 
 def test_one_barely_clear_loss_among_many_contradicts_nothing():
-    def verdict(*leads):
-        rows = [
-            Comparison("a", "b", "", ACCURACY, 0, 0, Estimate(lead, 1, 10))
-            for lead in leads
-        ]
-        return next(weigh(rows)).verdict
+    assert trial(-1.1).verdict == trial(*[2] * 11, -2).verdict == "contradicted"
+    assert trial(*[2] * 11, -1.1).verdict == "inconclusive"
+    assert trial(*[1.1] * 12).verdict == "supported"
 
-    assert verdict(-1.1) == verdict(*[2] * 11, -2) == "contradicted"
-    assert verdict(*[2] * 11, -1.1) == "inconclusive"
-    assert verdict(*[1.1] * 12) == "supported"
+
+def test_the_interval_shown_is_the_one_that_decided():
+    unclear = trial(*[2] * 11, -1.1)
+    assert unclear.ours.endswith("-1.1 ± 1.7")
+    assert unclear.comparisons[-1].verdict == "not clear"

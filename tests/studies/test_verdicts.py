@@ -13,7 +13,7 @@ PAPER = published.TABLE1["all"][
 
 
 def table(errors, repeats=4, noise=0.1):
-    """Results whose MAE x 100 is errors(share)[method], give or take `noise` per method."""
+    """Results whose MAE x 100 is errors(share)[method], give or take `noise`."""
     protocols, subsets = ["pair_first", "subject_first"], ["all", "single"]
     cells = product(protocols, [0.5, 0.1], range(repeats), subsets, range(5))
     return pd.DataFrame(
@@ -32,13 +32,11 @@ def table(errors, repeats=4, noise=0.1):
 
 
 def paper_a(results):
-    return claims_a.judge_claims(results.assign(seed=0))
+    return claims_a.judge_claims(results)
 
 
 def paper_b(runs):
-    return claims_b.judge_claims(
-        claims_b.with_names(runs).assign(is_drawn=runs.matrices == 2)
-    )
+    return claims_b.judge_claims(runs.assign(is_drawn=runs.matrices == 2), [])
 
 
 def outcomes(findings):
@@ -95,6 +93,7 @@ def test_a_run_says_what_it_cannot_test(kept, claim, reason):
 def pollen(sign, labels=(15, 25), views="real"):
     """Results in which every claim of paper B is true (sign 1) or false (sign -1)."""
     heights = {
+        "control": -3,
         "bayes": 0,
         "product": 1,
         "max": 1,
@@ -105,55 +104,49 @@ def pollen(sign, labels=(15, 25), views="real"):
     cells = product([2, 3], labels, range(3), [0, 30], heights)
     columns = ["matrices", "labels_per_class", "repeat", "iteration", "curve"]
     runs = pd.DataFrame(cells, columns=columns).assign(
-        seed=0, views=views, selection="per_view"
+        views=views, selection="per_view"
     )
     effect = runs.labels_per_class + runs.iteration + runs.curve.map(heights)
+    effect = effect * (1 + runs.repeat / 100)
+    runs = runs[(runs.curve != "control") | (runs.iteration == 0)]
     return runs.assign(accuracy=0.5 + sign * effect / 200, abstained=0.1, added=1)
 
 
 def test_paper_b_verdicts_follow_the_results_under_each_condition():
     findings = paper_b(pd.concat([pollen(-1), pollen(1, views="independent")]))
-    assert [len(trials) for trials in findings.values()] == [4, 8, 4, 2, 2, 2]
-    assert {(t.scope, t.verdict) for trials in findings.values() for t in trials} == {
-        ("real views, own picks", "contradicted"),
-        ("constructed views, own picks", "supported"),
-    }
+    assert [len(trials) for trials in findings.values()] == [2, 8, 4, 2, 0, 2, 2]
+    found = {(t.setting[0], t.verdict) for trials in findings.values() for t in trials}
+    assert found == {("real views", "contradicted"), ("constructed views", "supported")}
+
+
+def test_b1_is_the_papers_own_contrast():
+    [trial] = paper_b(pollen(1))["B1"]
+    assert trial.ours.startswith("adaptive Bayes 80.3, control 61.1")
+    assert "79.94" in trial.published
 
 
 def test_b2_is_judged_under_each_reading():
     readings = [pollen(sign).query(f"matrices == {n}") for sign, n in ((-1, 2), (1, 3))]
-    assert (
-        outcomes(paper_b(pd.concat(readings)))["B2"]
-        == ["contradicted"] * 2 + ["supported"] * 2
-    )
-
-
-def test_a_second_seed_must_agree_under_the_same_condition():
-    first = pd.concat([pollen(1), pollen(1, views="independent")])
-    second = pd.concat([pollen(-1), pollen(1, views="independent")]).assign(seed=1)
-    assert outcomes(paper_b(pd.concat([first, second])))["B4"] == [
-        "inconclusive",
-        "supported",
-    ]
+    verdicts = outcomes(paper_b(pd.concat(readings)))["B2"]
+    assert verdicts == ["contradicted", "supported"] * 2
 
 
 def test_paper_b_is_compared_only_at_its_own_label_counts():
     found = outcomes(paper_b(pollen(1, labels=[5])))
-    assert [found[claim] for claim in ("B4", "B6", "B7")] == [["not testable"]] * 3
+    assert [found[claim] for claim in ("B1", "B4", "B6", "B7")] == [
+        ["not testable"]
+    ] * 4
 
 
 @pytest.mark.parametrize(
-    ("taxa", "is_matched", "off", "verdict"),
+    ("taxa", "off", "verdicts"),
     [
-        (published.GENERA, False, 0, "supported"),
-        (published.GENERA, False, 20, "contradicted"),
-        ("abcd", True, 0, "a calibration"),
-        ("abcdefg", False, 0, "not testable"),
+        (published.GENERA, 0, ["supported"] * 2),
+        (published.GENERA, 20, ["contradicted"] * 2),
+        ("abcdefg", 0, ["not testable"]),
     ],
 )
-def test_the_controls_are_judged_only_on_the_papers_own_images(
-    taxa, is_matched, off, verdict
-):
+def test_the_controls_are_judged_only_on_the_papers_own_images(taxa, off, verdicts):
     alone = pd.DataFrame(
         {
             "per_class": n,
@@ -161,13 +154,9 @@ def test_the_controls_are_judged_only_on_the_papers_own_images(
         }
         for n, noise in product([5, 15, 98], np.linspace(-1, 1, 3))
     )
-    found = outcomes(claims_b.controls(alone, taxa, is_matched))
-    assert found["B5"] == ["not testable", verdict, verdict]
+    assert [trial.verdict for trial in claims_b.judge_controls(alone, taxa)] == verdicts
 
 
-def test_no_verdict_on_co_training_where_it_labelled_nothing_nor_on_bayes_if_it_always_answered():
-    runs = pollen(1)
-    partly = paper_b(runs.assign(added=runs.labels_per_class == 15))
-    assert [t.setting for t in partly["B1"]] == ["15 labels per class"]
-    found = outcomes(paper_b(runs.assign(added=0, abstained=0)))
+def test_no_verdict_on_what_never_happened():
+    found = outcomes(paper_b(pollen(1).assign(added=0, abstained=0)))
     assert found["B1"] == found["B3"] == ["not testable"]
