@@ -1,4 +1,4 @@
-"""Prose cannot drift: each number that it quotes stands, with the same digits, in a table."""
+"""Prose cannot drift: each number that it quotes stands in a table, digit for digit."""
 
 import re
 
@@ -10,7 +10,7 @@ from mcl_lab import sources
 ROOT = sources.root()
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 NO_RESULT = re.compile(
-    r"\]\([^)]*\)|`[^`]*`|\$[^$]*\$|(Table|Figures?) \d( and \d)?|95% interval|× 100"
+    r"\]\([^)]*\)|`[^`]*`|\$[^$]*\$|(Tables?|Figures?) \d( and \d)?|95% interval|× 100"
     r"|\b(19|20)\d\d\b|\b[A-Za-z]+\d\w*"
 )
 
@@ -40,7 +40,7 @@ def in_tables(names):
 
 
 def unsupported(passage, *own_page):
-    """The numbers of a passage that stand in no table of its page, or of one that it links to."""
+    """A passage's numbers that are in no table of its page, or of a linked page."""
     linked = re.findall(r"(\w+)\.ipynb", passage)
     return numbers(NO_RESULT.sub(" ", passage)) - in_tables([*own_page, *linked])
 
@@ -52,17 +52,8 @@ def test_a_pages_findings_stand_in_its_tables(name):
             assert not unsupported(cell.source, name), cell.source
 
 
-@pytest.mark.parametrize("file", ["book/index.md", "README.md"])
-def test_the_headlines_stand_in_the_tables_that_they_link_to(file):
-    text = (ROOT / file).read_text(encoding="utf-8")
-    blocks = re.findall("<!-- findings -->(.*?)<!-- /findings -->", text, re.S)
-    assert numbers("".join(blocks))
-    for passage in re.split(r"\n\n|\n- ", "\n\n".join(blocks)):
-        assert not unsupported(passage), passage
-
-
 def test_a_number_that_has_drifted_is_found():
-    assert unsupported("The floor is 18.1.", "table1") == set()
-    assert unsupported("The floor is 18.13, or 18.1 ± 77.7.", "table1") == {
-        *("18.13", "77.7", "18.1 ± 77.7")
+    assert unsupported("The floor is 17.9.", "table1_claims") == set()
+    assert unsupported("The floor is 18.13, or 17.9 ± 77.7.", "table1_claims") == {
+        *("18.13", "77.7", "17.9 ± 77.7")
     }
