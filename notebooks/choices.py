@@ -11,11 +11,18 @@
 # %% [markdown]
 # # Which choices matter
 #
-# Both papers leave things unsaid, such as how the data were split and which images get a
-# label. We change our decisions one at a time, to see whether a conclusion hangs on one.
+# Both papers leave things unsaid, such as how the data were split and which images get
+# a label. We change our decisions one at a time, to see whether a conclusion hangs on
+# one.
 
 # %% [markdown] tags=["findings"]
-# FINDINGS
+# **For paper A, the sampling matters most.** Its batch method clearly pays when test
+# subjects may also appear in training, and when few samples have a single view. It
+# never clearly loses.
+#
+# **For paper B, no single choice rescues co-training on the seven harder taxa**, with
+# their real views. Neither the product rule nor the paper's adaptive rule ever clearly
+# gains from the unlabelled images, and under most choices they clearly lose.
 
 # %% [markdown]
 # ## The parameters
@@ -71,9 +78,9 @@ pollen = texture_views(grains.table, list(grains.counts))
 # %% [markdown]
 # ## Paper A: max-coupled learning
 #
-# We start from the stricter of the book's two protocols. It tests on new subjects, trains
-# on half of them, and gives 40% of the samples a single view. Each other choice changes
-# one of these arguments.
+# We start from the stricter of the book's two protocols. It tests on new subjects,
+# trains on half of them, and gives 40% of the samples a single view. Each other choice
+# changes one of these arguments.
 
 # %%
 DEFAULTS = {
@@ -135,8 +142,8 @@ errors = study.map(one_repeat, choice=CHOICES_A, pair=pairs, repeat=range(repeat
 # %% [markdown]
 # Table 1 compares the methods under each choice, by their mean distance from the true
 # grade, and Table 2 gives the errors themselves. Stretching both views' grades over one
-# scale changes what a grade is worth, so compare that row's methods only with each other.
-# Our likelihood model differs from batch in its learner too.
+# scale changes what a grade is worth, so compare that row's methods only with each
+# other. Our likelihood model differs from batch in its learner too.
 
 # %% tags=["headline"]
 scores = errors.pivot_table("value", ["choice", "repeat"], "method", sort=False)
@@ -157,9 +164,9 @@ study.show("errors", caption, means, data="results")
 # %% [markdown]
 # ## Paper B: co-training
 #
-# Here a choice is a parameter of `CoTrainingClassifier`. We start from the real views and
-# from `most_confident` selection, which gives each class the one image of which either
-# view is surest.
+# Here a choice is a parameter of `CoTrainingClassifier`. We start from the real views
+# and from `most_confident` selection, which gives each class the one image of which
+# either view is surest.
 
 # %%
 CHOICES_B = {
@@ -216,8 +223,8 @@ curves = study.map(one_split, choice=CHOICES_B, repeat=range(pollen_repeats))
 
 # %% [markdown]
 # The *product* rule multiplies the views' probabilities. The paper's *adaptive Bayes*
-# weighs each view by its confusion matrix, and turns to the product when unsure. Table 3
-# scores both before and after co-training.
+# weighs each view by its confusion matrix, and turns to the product when unsure. Table
+# 3 scores both before and after co-training.
 
 # %%
 percent = 100 * curves.pivot_table(
@@ -256,7 +263,15 @@ study.save(
 )
 
 # %% [markdown] tags=["findings"]
-# ADVICE
+# The four choices about beliefs and confusion matrices cannot affect the product. The
+# adaptive rule is clearly ahead of the product only under the strictest penalty, and
+# then barely. Under the other choices, the size of its deficit depends on the belief at
+# which it turns to the product, which the paper does not give.
+#
+# ## What to do
+#
+# When you report a max-coupled result, say how you drew and split the samples, and what
+# share of them had a single view.
 
 # %% [markdown] tags=["book-only"]
 # See also [all our decisions](../book/decisions.md) and the

@@ -1,4 +1,4 @@
-"""Gives a page its explorer: Plotly, the stored results and the script that joins them."""
+"""Gives a page its explorer: Plotly, the stored results, and our script."""
 
 import json
 import shutil
@@ -31,7 +31,7 @@ def write_scripts(app: Sphinx, error: Exception | None) -> None:
     for file in ("explorer.js", "explorer.css"):
         shutil.copy(Path(__file__).with_name(file), static)
     for name, explorer in EXPLORERS.items():
-        # A script, not JSON to fetch, so that the book also works when opened from disk.
+        # A script, not JSON to fetch, so that the book also works from disk.
         data = json.dumps(explorer(RESULTS), separators=(",", ":"))
         (static / f"explorer-{name}.js").write_text(f"window.mclExplorer = {data};\n")
 

@@ -50,7 +50,7 @@ def estimate(values: ArrayLike, *, overlap: float = 0.0, tries: int = 1) -> Esti
     """Student's interval for the mean, passing over NaN.
 
     `overlap`, the ratio of test to training rows, widens it for splits that share rows
-    (Nadeau and Bengio's correction). `tries` widens it for having picked one of several.
+    (Nadeau and Bengio's correction). `tries` widens it for being one of several.
     """
     sample = np.asarray(values, dtype=float)
     sample = sample[~np.isnan(sample)]

@@ -1,4 +1,4 @@
-"""The book's data, with the papers' sampling and splits. Needs the `notebooks` extra."""
+"""The book's data, and the papers' sampling. Needs the `notebooks` extra."""
 
 from mcl.datasets.downloads import MissingDataError
 from mcl.datasets.pairing import (

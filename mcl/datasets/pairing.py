@@ -95,7 +95,7 @@ class Paired:
         return taken
 
     def views_apart(self) -> Self:
-        """Make each view a sample of its own, with its true grade. An oracle sees these.
+        """Make each view a sample of its own, with its true grade, for an oracle.
 
         Returns
         -------
@@ -113,7 +113,7 @@ class Paired:
         return replace(self, X=X, view_grades=grades, subjects=subjects)
 
     def to_frame(self) -> pd.DataFrame:
-        """Tabulate the label, and each view's grade and features. NaN is an absent view.
+        """Tabulate the label, and each view's grade and features, or NaN if absent.
 
         Returns
         -------

@@ -1,4 +1,4 @@
-"""Writes mcl/datasets/data/bridges.csv, the synthetic example of the own_data notebook."""
+"""Writes mcl/datasets/data/bridges.csv, the synthetic example of own_data."""
 
 import numpy as np
 import pandas as pd

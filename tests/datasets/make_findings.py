@@ -1,4 +1,4 @@
-"""Invented findings, for the book's recipe and its tests. Run this to write the shipped table."""
+"""Invented findings, for the book's recipe. Run this to write the shipped table."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ FINDINGS = EXAMPLE.with_name("findings.csv")
 
 
 def findings(n_patients, seed):
-    """One row for each finding, and the findings' true grades. A patient has 0 to 3 of them."""
+    """A row for each finding, and their true grades. A patient has 0 to 3 of them."""
     rng = np.random.default_rng(seed)
     counts = rng.choice(4, n_patients, p=[0.1, 0.3, 0.4, 0.2])
     patient = np.repeat(np.arange(n_patients), counts.clip(1))

@@ -1,4 +1,4 @@
-"""Rebuilds the shipped table from a folder of POLEN23E's images. Needs the `embedding` extra."""
+"""Rebuilds the shipped table from POLEN23E's images. Needs the `embedding` extra."""
 
 import sys
 from pathlib import Path

@@ -1,8 +1,8 @@
-"""What users stored with any release opens whole: its runs replay, and its models answer.
+"""What users stored with any release opens whole: runs replay, and models answer.
 
-The folder of a release's name holds what it wrote, and is never made again. A run's answers.csv is
-from `mcl predict`. Where a wrong result has since been corrected, corrected/ holds the right file,
-and why.txt the reason.
+The folder of a release's name holds what it wrote, and is never made again. A run's
+answers.csv is from `mcl predict`. Where a wrong result has since been corrected,
+corrected/ holds the right file, and why.txt the reason.
 """
 
 import json

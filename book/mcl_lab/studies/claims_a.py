@@ -36,7 +36,7 @@ def gaps(
     subset: str = "all",
     tries: int = 1,
 ) -> dict[str, list[Comparison]]:
-    """For each protocol, compare the methods on their errors averaged over the pairs."""
+    """For each protocol, compare the methods' errors, averaged over the pairs."""
     rows = results[(results.train_share == share) & (results.subset == subset)]
     comparisons = {}
     for protocol, part in rows.groupby("protocol", sort=False):

@@ -1,9 +1,9 @@
-"""An SVM for tuning that shares kernels and fits between methods, rounds and values of C.
+"""An SVM for tuning that shares kernels and fits between methods and rounds.
 
 It changes no result. Each view becomes one column, which holds the row's number in that
-view's kernel table. The estimators only hand rows to their base learner, so they work on
-these numbers as on features, and `LookupSVC` turns the numbers into kernel values. It
-calls libsvm as `SVC` does, without the input checks that cost more than these small fits.
+view's kernel table. The estimators only hand rows to their base learner, so they work
+on these numbers as on features, and `LookupSVC` turns the numbers into kernel values.
+It calls libsvm as `SVC` does, but without the checks, which cost more than these fits.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -116,7 +116,7 @@ def sped_up(
 
 
 def _plain_svm(model: Any, views: list[slice]) -> SVC | None:
-    """The SVM of a pipeline that scales `views` and hands them to an RBF SVM, or None."""
+    """The SVM, if `model` just scales `views` and hands them to an RBF SVM."""
     if type(model) is not Pipeline or len(model) != 2:
         return None
     scaler, router = model[0], model[1]
@@ -146,7 +146,8 @@ def _as_row_numbers(
     scaler = mcl.ViewScaler(samples.views, impute=True).fit(samples.X[train])
     scaled = scaler.transform(samples.X)
     blocks = [scaled[:, view] for view in samples.views] + [scaled]
-    numbers = np.arange(len(blocks) * len(scaled)).reshape(len(blocks), -1).T
+    n_blocks, n_rows = len(blocks), len(scaled)
+    numbers = np.arange(n_blocks * n_rows).reshape(n_blocks, n_rows).T
 
     is_absent = [np.isnan(samples.X[:, view]).all(axis=1) for view in samples.views]
     by_view = np.where(np.column_stack(is_absent), np.nan, numbers[:, :-1])

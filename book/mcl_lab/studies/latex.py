@@ -27,7 +27,7 @@ def _row(cells: list[str]) -> str:
 
 
 def to_latex(table: pd.DataFrame, caption: str, label: str) -> str:
-    """Write a table as a LaTeX float, for the booktabs package. All its text is escaped.
+    """Write a table as a LaTeX float for booktabs, with all its text escaped.
 
     Parameters
     ----------

@@ -17,8 +17,8 @@ from mcl_lab.studies.style import name_of
 from mcl_lab.studies.tuning import Oracle
 from mcl_lab.tables.methods import logistic, on_all_columns
 
-SVM_GAMMA = (0.04, 0.2, 1)  # Table 1's defaults
-SVM_C = (1, 10, 100)
+SVM_GAMMA = (0.04, 0.2, 1.0)  # Table 1's defaults
+SVM_C = (1.0, 10.0, 100.0)
 LOGIT = mcl.MaxCoupledLogit(views=[slice(None)], decision="median", intervals=False)
 FURTHER = {
     "logit_two_classifiers": mcl.MaxCoupledClassifier(LOGIT, method="independent"),
@@ -64,7 +64,8 @@ def choose_methods(names: Sequence[str], models: Mapping[str, Any]) -> dict[str,
         labels = {name, title_of(name, method)}
         if labels & taken:
             raise ValueError(
-                "Two methods have the same file name and function, or title. Rename one."
+                "Two methods have the same file name and function, or title. "
+                "Rename one."
             )
         taken |= labels
         chosen[name] = method

@@ -158,9 +158,9 @@ def load_pollen_sets(
         sets = [list(grains.counts)]
 
     sizes = grains.table.taxon.value_counts()
-    contents = [
-        ", ".join(f"{name} ({sizes[name]})" for name in names) for names in sets
-    ]
+    contents = []
+    for names in sets:
+        contents.append(", ".join(f"{name} ({sizes[name]})" for name in names))
     page.say(*grains.notes, f"The classes, with their images: {'; '.join(contents)}.")
     return {
         " ".join(names): texture_views(grains.table, names, grains.source)

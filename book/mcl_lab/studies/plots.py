@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from sklearn.isotonic import isotonic_regression
 
 from mcl_lab.intervals import estimate
 from mcl_lab.palette import BLACK
@@ -79,10 +80,7 @@ def name_ends(ax: Axes, ends: Mapping[str, tuple[float, str]]) -> None:
     names = sorted(ends, key=lambda name: ends[name][0])
     wanted = np.array([(ends[name][0] - low) / (high - low) for name in names])
     steps = LINE_HEIGHT * np.arange(len(names))
-    # Push crowded names up, then down instead, and take the middle.
-    upward = np.maximum.accumulate(wanted - steps)
-    downward = np.minimum.accumulate((wanted - steps)[::-1])[::-1]
-    heights = (upward + downward) / 2 + steps
+    heights = isotonic_regression(wanted - steps) + steps  # the least moves that do
     for name, height in zip(names, heights, strict=True):
         _, colour = ends[name]
         ax.text(1.01, height, name, color=colour, va="center", transform=ax.transAxes)

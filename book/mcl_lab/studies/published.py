@@ -64,7 +64,7 @@ CLAIMS = {
 
 
 def table1_means(pairs: Collection[str], subset: str = "all") -> pd.Series | None:
-    """Each method's published mean over `pairs`, or None unless the paper has them all."""
+    """Each method's published mean over `pairs`, or None if the paper lacks one."""
     if set(pairs) - set(PAIRS):
         return None
     return TABLE1[subset].loc[list(pairs)].groupby("method").mean()[PAPER_METHODS]

@@ -111,8 +111,8 @@ def check_same_curves(ours: pd.DataFrame, stored: pd.DataFrame) -> None:
     gaps = (both.accuracy - both.accuracy_again).abs()
     if not gaps.mean(skipna=False) <= LEEWAY:
         raise ValueError(
-            "This run's curves do not come out again, so its images or its results have "
-            "changed since. Run pollen again."
+            "This run's curves do not come out again, so its images or its results "
+            "have changed since. Run pollen again."
         )
 
 
@@ -123,7 +123,7 @@ def _multiplied(learner: Any, views: Any) -> mcl.CoTrainingClassifier:
 
 
 def _scores(model: mcl.CoTrainingClassifier, test: Dataset) -> pd.DataFrame:
-    """Each curve's shares of the test rows: right, unanswered, and right where Bayes answers."""
+    """Shares of the test rows: right, unanswered, and right where Bayes answers too."""
     rows = []
     for iteration, answers in enumerate(mcl.answers_by_round(model, test.X)):
         bayes_answers = answers["bayes"] != NO_LABEL

@@ -1,7 +1,7 @@
 """What the cells of paper A's Table 1 tell of its sampling.
 
-A cell's error on the whole test set is a weighted mean of its errors on the samples with
-one view and with two. So each cell implies the share of samples that have two.
+A cell's error on the whole test set is a weighted mean of its errors on the samples
+with one view and with two. So each cell implies the share of samples that have two.
 """
 
 import numpy as np

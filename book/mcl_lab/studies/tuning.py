@@ -87,7 +87,7 @@ def _candidates(name: str, method: Any, samples: Paired, seed: int) -> list[Any]
     models = list(method) if isinstance(method, list | tuple) else [method]
     if not models or not all(map(_is_estimator, models)):
         raise ValueError(
-            f"The method {name!r} must be an estimator, such as SVC(), or a list of them."
+            f"The method {name!r} must be an estimator, such as SVC(), or a list."
         )
     blanks = {"views": samples.views, "classes": classes, "random_state": seed}
     ready = []
@@ -122,7 +122,7 @@ def _losses(
     folds: list[Fold],
     metric: Metric,
 ) -> dict[str, list[float]]:
-    """The loss of each method's candidates, or zeros where there is nothing to choose."""
+    """The loss of each method's candidates, or zeros if there is nothing to choose."""
     losses = {name: [0.0] * len(options) for name, options in candidates.items()}
     if not folds:
         return losses

@@ -1,4 +1,4 @@
-"""The one rule that judges a claim in each setting, and the sentence that sums it up."""
+"""The rule that judges a claim in each setting, and the sentence that sums it up."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -41,7 +41,7 @@ def untested(reason: str, setting: Setting = ()) -> Trial:
 
 
 def judge(signs: Iterable[int]) -> str:
-    """Judge a claim that some differences are all positive, by their intervals' signs."""
+    """Judge a claim that some differences are all positive, by their signs."""
     return {1: SUPPORTED, 0: INCONCLUSIVE, -1: CONTRADICTED}[min(signs)]
 
 
