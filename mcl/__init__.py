@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 _SUBMODULES = ["features", "labels", "rules", "scoring", "views"]
 
 
