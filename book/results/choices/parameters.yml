@@ -6,6 +6,9 @@ pairs:
 - bcct-pasture
 - pasture-pasture
 repeats: 5
+other_protocols:
+- pair_first
+- rows_once
 pollen_repeats: 10
 taxa: []
 labels_per_class: 15
