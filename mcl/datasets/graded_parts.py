@@ -5,7 +5,7 @@ The book's data page gives their origin and terms.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -84,7 +84,7 @@ class GradedParts:
         """These cases, numbered afresh in the order given."""
         numbers = pd.Index(cases).get_indexer(self.cases)
         rows = numbers >= 0
-        taken = {}
+        taken: dict[str, Any] = {}
         for name in _PER_PART:
             values = getattr(self, name)
             taken[name] = None if values is None else values[rows]
