@@ -52,7 +52,8 @@ def correlated_noise(seed, sizes):
     normal = 0.7**0.5 * rng.normal(size=N_CASES)[cases] + 0.3**0.5 * rng.normal(
         size=len(X)
     )
-    grades = np.digitize(X @ TRUTH[:2] + logit(ndtr(normal)), TRUTH[2:4])
+    scores = X @ TRUTH[:2] + logit(ndtr(normal))
+    grades = np.digitize(scores, TRUTH[2:4])
     return X, pd.Series(grades).groupby(cases).transform("max"), cases, grades
 
 
@@ -61,10 +62,12 @@ def coverage(title, draw, graded_share=0, has_effect=False):
     for seed in range(N_DRAWS):
         X, y, cases, grades = draw(seed=seed)
         known = np.where(cases < graded_share * N_CASES, grades, np.nan)
-        table = mcl.MaxOfPartsLogit(classes=range(3)).fit(X, y, cases, known).summary()
+        model = mcl.MaxOfPartsLogit(classes=range(3))
+        table = model.fit(X, y, cases, known).summary()
         truth = TRUTH[: 5 if has_effect else 4]
         # A summary that found no effect puts its scale at 0.
-        low, high = (np.append(table[end], 0)[: len(truth)] for end in ("low", "high"))
+        low = np.append(table["low"], 0)[: len(truth)]
+        high = np.append(table["high"], 0)[: len(truth)]
         hits.append((low <= truth) & (truth <= high))
     shares = np.mean(hits, axis=0)
     found = {
@@ -77,7 +80,8 @@ def coverage(title, draw, graded_share=0, has_effect=False):
 
 def against_clmm(title, parts):
     """With every part graded, the correlated model is clmm's."""
-    theirs = np.array(run_r(CLMM, parts.to_csv(index=False)).split(), dtype=float)
+    output = run_r(CLMM, parts.to_csv(index=False))
+    theirs = np.array(output.split(), dtype=float)
     labels = parts.groupby("case").grade.transform("max")
     model = mcl.MaxOfPartsLogit(correlated=True)
     model.fit(parts[["x0", "x1"]], labels, parts.case, parts.grade)

@@ -22,7 +22,9 @@ def fitting(n_parts, correlated="auto", effect_scale=0):
 
 
 def side_by_side(*works):
-    return np.min([[seconds(work) for work in works] for _ in range(3)], axis=0)
+    """The least of three times for each work, taken in turns."""
+    rounds = [list(map(seconds, works)) for _ in range(3)]
+    return np.min(rounds, axis=0)
 
 
 def row(work, time, result):
@@ -39,7 +41,8 @@ def against_statsmodels():
         )
 
     bare = partial(theirs, skip_hessian=True)
-    np.testing.assert_allclose(ours().coef_[0], bare().params[:WIDTH], atol=1e-3)
+    their_weights = bare().params[:WIDTH]
+    np.testing.assert_allclose(ours().coef_[0], their_weights, atol=1e-3)
     time, *others = side_by_side(ours, theirs, bare)
     yield row("10,000 cases of one part", time, "")
     names = [

@@ -19,7 +19,8 @@ from mcl.parts.trees import Grower, on_grid
 from tests.parts.part_samples import graded_parts
 
 QUICK = mcl.MaxOfPartsBoosting(dependence=0.4, max_iter=10)
-CASES, LABELS = np.array([0, 1, 2, 1, 2, 2, 3, 3]), np.array([1, 0, 2, 3])
+CASES = np.array([0, 1, 2, 1, 2, 2, 3, 3])
+LABELS = np.array([1, 0, 2, 3])
 SCORES = np.random.RandomState(0).normal(size=(4, 8))
 OWN = softmax(SCORES, axis=0)
 
@@ -30,15 +31,13 @@ def test_gradient_is_the_numerical_one(dependence, grades):
     known = Evidence(CASES, np.array(grades), LABELS, np.ones(4), 4)
     likelihood = CompositeLikelihood(known, dependence)
     steps = 1e-6 * np.eye(SCORES.size).reshape(-1, *SCORES.shape)
-    up, down = (
-        np.array(
-            [
-                likelihood(softmax(SCORES + sign * step, axis=0))[0].sum()
-                for step in steps
-            ]
-        )
-        for sign in (1, -1)
-    )
+
+    def total(scores):
+        values, _ = likelihood(softmax(scores, axis=0))
+        return values.sum()
+
+    up = np.array([total(SCORES + step) for step in steps])
+    down = np.array([total(SCORES - step) for step in steps])
     np.testing.assert_allclose(
         likelihood(OWN)[1].ravel(), (up - down) / 2e-6, atol=1e-6
     )
@@ -79,8 +78,10 @@ def test_draws_have_the_dependence_that_is_asked_for():
 def test_a_tree_divides_the_rows_as_scikit_learns_does():
     rng = np.random.RandomState(0)
     X = rng.randint(40, size=(500, 1)).astype(float)
-    gradient = on_grid(rng.normal(size=(3, 500)) + np.sin(X.T / 5))
-    tree, output = Grower(X, 3, 20).grow(gradient, np.ones((3, 500)), np.ones(500), rng)
+    noise = rng.normal(size=(3, 500))
+    gradient = on_grid(noise + np.sin(X.T / 5))
+    grower = Grower(X, max_depth=3, min_leaf=20)
+    tree, output = grower.grow(gradient, np.ones((3, 500)), np.ones(500), rng)
     theirs = DecisionTreeRegressor(max_depth=3, min_samples_leaf=20).fit(X, gradient.T)
     sizes = theirs.tree_.n_node_samples[theirs.apply(X)]
     np.testing.assert_allclose(output, theirs.predict(X).T * sizes / (sizes + 5))
@@ -89,7 +90,8 @@ def test_a_tree_divides_the_rows_as_scikit_learns_does():
 
 def test_it_learns_a_bent_rule_from_labels_and_stops_by_itself():
     rng = np.random.RandomState(0)
-    X, cases = rng.normal(size=(1500, 3)), np.arange(1500) // 3
+    X = rng.normal(size=(1500, 3))
+    cases = np.arange(1500) // 3
     grades = np.digitize(np.abs(X[:, 0]), [1, 1.6])
     model = mcl.MaxOfPartsBoosting().fit(
         X, grades.reshape(-1, 3).max(axis=1)[cases], cases
@@ -159,9 +161,8 @@ def test_kinds_shared_columns_gaps_and_empty_cases():
     grades = np.where(is_mass, size > 0, size < 0) + has_gap.astype(int)
     kinds = np.where([is_mass, ~is_mass], size, np.nan)
     X = np.column_stack([*kinds, np.where(has_gap, np.nan, age), grades])
-    model = mcl.MaxOfPartsBoosting(views=[[0], [1]], shared=[2], empty="lowest").fit(
-        X, grades
-    )
+    model = mcl.MaxOfPartsBoosting(views=[[0], [1]], shared=[2], empty="lowest")
+    model.fit(X, grades)
     X[:, 3] = unused
     assert (model.predict(X) == grades).mean() > 0.97
     nothing = [[np.nan, np.nan, 1, 1]]
@@ -171,7 +172,8 @@ def test_kinds_shared_columns_gaps_and_empty_cases():
 def test_a_gap_that_training_never_saw_is_the_median():
     X, y, cases, _ = graded_parts(200)
     model = clone(QUICK).fit(X, y, cases)
-    first, second = model.predict_proba([[np.nan, 1], [np.median(X[:, 0]), 1]])
+    median = np.median(X[:, 0])
+    first, second = model.predict_proba([[np.nan, 1], [median, 1]])
     assert (first == second).all()
 
 

@@ -27,7 +27,8 @@ LABELS = Y[np.unique(CASES, return_index=True)[1]]
 KNOWN = np.arange(len(X)) % 4 == 0
 WEIGHTS = 1.0 + np.arange(90) % 3
 EVERY = np.arange(90)
-FRAME = pd.DataFrame(X, columns=["size", "depth"], index=np.arange(len(X))[::-1])
+BACKWARDS = np.arange(len(X))[::-1]
+FRAME = pd.DataFrame(X, columns=["size", "depth"], index=BACKWARDS)
 WORDS = ["low", "mid", "high"]
 scales = pytest.mark.parametrize(
     ("names", "stated"),
@@ -55,13 +56,14 @@ def by_hand(train, test, C=1.0, weights=None):
 
 
 def folds(n, cases=EVERY):
-    return [
-        (cases[a], cases[b]) for a, b in StratifiedKFold(n).split(cases, LABELS[cases])
-    ]
+    splits = StratifiedKFold(n).split(cases, LABELS[cases])
+    return [(cases[train], cases[test]) for train, test in splits]
 
 
 def log_score(train, test, C):
-    return np.log(by_hand(train, test, C)[np.arange(len(test)), LABELS[test]]).mean()
+    probabilities = by_hand(train, test, C)
+    of_labels = probabilities[np.arange(len(test)), LABELS[test]]
+    return np.log(of_labels).mean()
 
 
 def prepared(names=(0, 1, 2), stated=None):
@@ -175,7 +177,8 @@ def test_codes_of_the_users_own_are_not_taken_for_a_wrappers():
 
 
 def test_a_pipeline_encodes_categories():
-    frame = FRAME.assign(side=pd.Categorical(np.where(X[:, 0] > 0, "left", "right")))
+    sides = np.where(X[:, 0] > 0, "left", "right")
+    frame = FRAME.assign(side=pd.Categorical(sides))
     encoder = make_column_transformer(
         (OneHotEncoder(), ["side"]), remainder="passthrough"
     )
@@ -191,7 +194,8 @@ def test_a_pipeline_encodes_categories():
 @pytest.mark.parametrize("table", [X, FRAME])
 def test_shuffled_rows_plain_tables_and_repeated_bags(table):
     order = np.random.default_rng(0).permutation(len(X))
-    bags, labels = mcl.split_cases(table.take(order, axis=0), Y[order], CASES[order])
+    shuffled = table.take(order, axis=0)
+    bags, labels = mcl.split_cases(shuffled, Y[order], CASES[order])
     ids = [bag.case for bag in bags]
     assert ids == pd.unique(CASES[order]).tolist()
     model = mcl.CaseClassifier(mcl.MaxOfPartsLogit()).fit(bags, labels, WEIGHTS)
@@ -250,7 +254,8 @@ def test_the_trees_can_be_wrapped():
     for train, test in folds(2):
         rows = np.isin(CASES, train)
         grades = np.where(KNOWN, np.array(WORDS)[GRADES], None)
-        trees.fit(X[rows], np.array(WORDS)[Y[rows]], CASES[rows], grades[rows])
+        words = np.array(WORDS)[Y]
+        trees.fit(X[rows], words[rows], CASES[rows], grades[rows])
         expected[test] = trees.predict_proba(X, CASES)[CASES.searchsorted(test)]
     found = cross_val_predict(
         mcl.CaseClassifier(trees), bags, labels, method="predict_proba", cv=2

@@ -30,16 +30,19 @@ def misses(model, effect_scale, seed):
 
 @learners
 def test_dependent_parts_get_their_mean_grade(learner, independent):
-    assert abs(np.mean([misses(learner(), 4, seed)[0] for seed in range(2)])) < 0.15
+    biases = [misses(learner(), 4, seed)[0] for seed in range(2)]
+    assert abs(np.mean(biases)) < 0.15
     assert misses(learner(**independent), 4, 0)[0].mean() < -0.2
 
 
 @learners
 def test_independent_parts_lose_nothing(learner, independent):
-    chosen, told = (
-        np.abs([misses(model, 0, seed)[1] for seed in range(2)]).mean()
-        for model in (learner(), learner(**independent))
-    )
+    def error(model):
+        errors = [misses(model, 0, seed)[1] for seed in range(2)]
+        return np.abs(errors).mean()
+
+    chosen = error(learner())
+    told = error(learner(**independent))
     assert chosen <= 1.03 * told
 
 
@@ -55,7 +58,8 @@ def test_graded_parts_do_not_hide_the_case_effect(graded_share, effect_scale):
 
 def test_twenty_graded_cases_settle_what_cases_of_one_size_cannot():
     X, y, cases, grades = graded_parts(600, [3], effect_scale=4)
-    model = mcl.MaxOfPartsLogit().fit(X, y, cases, np.where(cases < 20, grades, None))
+    known = np.where(cases < 20, grades, None)
+    model = mcl.MaxOfPartsLogit().fit(X, y, cases, known)
     assert abs(np.mean(model.predict_proba(X) @ model.classes_ - grades)) < 0.15
 
 
@@ -64,11 +68,10 @@ def test_views_that_move_together_get_their_mean_grade():
     absent = (np.arange(1500) % 3 == 0)[:, None] & (
         np.arange(1500)[:, None] % 4 != range(4)
     )
-    X, grades = (
-        np.where(absent, np.nan, X.reshape(-1, 4)),
-        np.where(absent, 0, grades.reshape(-1, 4)),
-    )
-    model = mcl.MaxCoupledLogit(views=[[0], [1], [2], [3]]).fit(X, grades.max(axis=1))
+    X = np.where(absent, np.nan, X.reshape(-1, 4))
+    grades = np.where(absent, 0, grades.reshape(-1, 4))
+    model = mcl.MaxCoupledLogit(views=[[0], [1], [2], [3]])
+    model.fit(X, grades.max(axis=1))
     assert abs(np.nanmean(model.predict_view_proba(X) @ model.classes_ - grades)) < 0.1
 
 
@@ -86,7 +89,8 @@ def test_the_search_finds_any_valley_in_four_fits(lowest):
 
 def test_the_slope_in_the_effects_variance_is_that_of_the_loss():
     X, y, cases, grades = graded_parts(60, effect_scale=2)
-    views = [Parts(X, cases, np.where(np.arange(len(X)) % 5, NO_LABEL, grades))]
+    known = np.where(np.arange(len(X)) % 5, NO_LABEL, grades)
+    views = [Parts(X, cases, known)]
     labels = y[np.unique(cases, return_index=True)[1]]
     plain, with_effect = (
         PenalizedLikelihood(views, labels, np.ones(60), 1, flag)
@@ -97,7 +101,9 @@ def test_the_slope_in_the_effects_variance_is_that_of_the_loss():
         chunk.evaluate(plain.unpack(point)), chunk.jacobians()
     ).sum(axis=0)
     gradient = plain.derivatives(point).gradient - plain.penalty @ point
-    rise = (with_effect.loss(np.r_[point, 0.01]) - plain.loss(point)) / 0.01**2
+    scale = 0.01
+    with_slight_effect = with_effect.loss(np.r_[point, scale])
+    rise = (with_slight_effect - plain.loss(point)) / scale**2
     np.testing.assert_allclose(slopes, [*gradient, rise - 1 / 8], rtol=1e-3)
 
 

@@ -18,7 +18,8 @@ both_ways = pytest.mark.parametrize("correlated", [False, True])
 
 def test_single_parts_agree_with_statsmodels():
     X, y, _, _ = graded_parts(300, sizes=[1])
-    X = pd.DataFrame(X * [10, 0.5] + [20, -1], columns=["age", "size"])
+    X = X * [10, 0.5] + [20, -1]
+    X = pd.DataFrame(X, columns=["age", "size"])
     theirs = OrderedModel(y, X, distr="logit").fit(method="newton", disp=False)
 
     def with_thresholds(parameters):  # statsmodels holds the logarithms of their gaps
@@ -38,9 +39,8 @@ def test_single_parts_agree_with_statsmodels():
     np.testing.assert_allclose(
         ours[["low", "high"]][:2], theirs.conf_int(0.1)[:2], rtol=1e-3
     )
-    np.testing.assert_allclose(
-        ours.odds_ratio, [*np.exp(theirs.params[:2]), np.nan, np.nan], 1e-3
-    )
+    odds_ratios = np.exp(theirs.params[:2])
+    np.testing.assert_allclose(ours.odds_ratio, [*odds_ratios, np.nan, np.nan], 1e-3)
     assert model.log_likelihood_ == pytest.approx(theirs.llf)
 
 
@@ -50,14 +50,14 @@ def test_errors_are_the_curvature_of_the_likelihood_in_the_units_of_x(correlated
     X = 3 * X + 1
     first = np.unique(cases, return_index=True)[1]
     nodes = np.linspace(-6, 6, 61)
-    prior = np.exp(-(nodes**2) / 2) / np.exp(-(nodes**2) / 2).sum()
+    density = np.exp(-(nodes**2) / 2)
+    prior = density / density.sum()
 
     def log_likelihood(p):
         scores = X @ p[:2] + (p[4] if correlated else 0) * nodes[:, None]
         ends = np.array([-np.inf, p[2], p[3], np.inf])
-        upto, below = (
-            np.multiply.reduceat(expit(ends[y + k] - scores), first, 1) for k in (1, 0)
-        )
+        upto = np.multiply.reduceat(expit(ends[y + 1] - scores), first, 1)
+        below = np.multiply.reduceat(expit(ends[y] - scores), first, 1)
         return np.log(prior @ (upto - below)).sum()
 
     model = mcl.MaxOfPartsLogit(C=1e6, correlated=correlated).fit(X, y, cases)
@@ -78,10 +78,16 @@ def test_errors_are_the_curvature_of_the_likelihood_in_the_units_of_x(correlated
 
 def test_terms_name_their_view_and_skip_a_grade_that_nothing_has():
     X, y, _, _ = max_coupled(200)
-    X = pd.DataFrame(X, columns=list("abcd")).assign(age=np.arange(200) % 7)
+    X = pd.DataFrame(X, columns=list("abcd"))
+    X["age"] = np.arange(200) % 7
+    words = np.array(list("xyz"))[y]
     model = mcl.MaxCoupledLogit(
-        views=[["b", "a"], ["c"]], shared=["age"], classes=["x", "gap", "y", "z"], C=1e6
-    ).fit(X, np.array(list("xyz"))[y])
+        views=[["b", "a"], ["c"]],
+        shared=["age"],
+        classes=["x", "gap", "y", "z"],
+        C=1e6,
+    )
+    model.fit(X, words)
     estimates = pd.DataFrame(model.summary()).set_index("term").estimate
     assert estimates.index[:5].tolist() == [
         "b",
@@ -96,7 +102,7 @@ def test_terms_name_their_view_and_skip_a_grade_that_nothing_has():
     np.testing.assert_allclose(
         estimates[5:], [*model.coef_[1], *model.thresholds_[1, 1:]]
     )
-    model.set_params(transformer=PolynomialFeatures()).fit(X, np.array(list("xyz"))[y])
+    model.set_params(transformer=PolynomialFeatures()).fit(X, words)
     with pytest.raises(ValueError, match="transformer"):
         model.summary()
 
@@ -115,7 +121,8 @@ def test_weights_that_the_data_cannot_tell_apart_have_huge_errors():
 def test_a_constant_column_has_no_error_and_changes_no_other():
     X, y, cases, _ = graded_parts()
     expected = mcl.MaxOfPartsLogit().fit(X, y, cases).summary()["std_error"]
-    model = mcl.MaxOfPartsLogit().fit(np.insert(X, 0, 0.7, axis=1), y, cases)
+    with_constant = np.insert(X, 0, 0.7, axis=1)
+    model = mcl.MaxOfPartsLogit().fit(with_constant, y, cases)
     np.testing.assert_allclose(model.summary()["std_error"], [np.nan, *expected])
 
 
@@ -125,7 +132,8 @@ def test_a_weight_is_a_number_of_copies(correlated, monkeypatch):
     monkeypatch.setattr("mcl.parts.logit_mixin.SCALING_ROWS", 64)
     X, y, cases, grades = graded_parts(60, effect_scale=2)
     X[::7, 1] = np.nan
-    known, weights = np.where(cases % 2, grades, None), cases % 3
+    known = np.where(cases % 2, grades, None)
+    weights = cases % 3
     rows = np.r_[np.flatnonzero(weights > 0), np.flatnonzero(weights > 1)]
     ids = np.r_[cases[weights > 0], -cases[weights > 1]]
     copied = mcl.MaxOfPartsLogit(correlated=correlated).fit(
@@ -155,9 +163,8 @@ def test_bad_weights(weights):
 @pytest.mark.parametrize("C", [1e-6, 1])
 def test_the_summary_is_that_of_a_fit_without_penalty(C, effect_scale):
     X, y, cases, _ = graded_parts(300, effect_scale=effect_scale)
-    ours, expected = (
-        mcl.MaxOfPartsLogit(C=C).fit(X, y, cases).summary() for C in (C, 1e6)
-    )
+    ours = mcl.MaxOfPartsLogit(C=C).fit(X, y, cases).summary()
+    expected = mcl.MaxOfPartsLogit(C=1e6).fit(X, y, cases).summary()
     for column in ("estimate", "std_error"):
         np.testing.assert_allclose(ours[column], expected[column], rtol=0.003)
 
@@ -182,8 +189,10 @@ def test_intervals_hold_a_strong_weight_whatever_the_penalty(C):
     held = []
     for seed in range(60):
         X, y, cases, _ = graded_parts(80, seed=seed, width=1)
-        table = mcl.MaxOfPartsLogit(C=C, classes=range(3)).fit(X, y, cases).summary()
-        held.append(table["low"][0] <= 2 * np.sqrt(2) <= table["high"][0])
+        model = mcl.MaxOfPartsLogit(C=C, classes=range(3))
+        table = model.fit(X, y, cases).summary()
+        truth = 2 * np.sqrt(2)
+        held.append(table["low"][0] <= truth <= table["high"][0])
     assert np.mean(held) >= 0.9
 
 

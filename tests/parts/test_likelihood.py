@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 from scipy.stats import norm
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
 from statsmodels.miscmodels.ordinal_model import OrderedModel
@@ -56,10 +57,12 @@ def test_loss_by_enumeration_and_integration(scale):
     objective = PenalizedLikelihood(
         [Parts(X, cases, known)], labels, np.ones(12), 1, scale > 0
     )
-    point = np.array([1.5, -0.5, 0.2, 2, scale])[: len(objective.start)]
+    point = np.array([1.5, -0.5, 0.2, 2, scale])
+    point = point[: len(objective.start)]
     effects = norm.ppf((np.arange(4000) + 0.5) / 4000)
     scores = (X @ point[:2])[:, None, None] + scale * effects
-    chances = np.diff(expit(np.c_[[-np.inf, 0.2, 2.2, np.inf]] - scores), axis=1)
+    thresholds = np.c_[[-np.inf, 0.2, 2.2, np.inf]]
+    chances = np.diff(expit(thresholds - scores), axis=1)
     expected = point @ objective.penalty @ point / 2
     for case, label in enumerate(labels):
         rows = np.flatnonzero(cases == case)
@@ -80,10 +83,9 @@ def test_the_fit_does_not_hang_on_rounding(seed):
     y = np.where(
         np.isnan(X[:, 0]), y, 2 * y
     )  # gaps that close, and thresholds that run off
-    forwards, backwards = (
-        mcl.MaxCoupledLogit(views=views, C=100).fit(X[::order], y[::order])
-        for order in (1, -1)
-    )
+    model = mcl.MaxCoupledLogit(views=views, C=100)
+    forwards = clone(model).fit(X, y)
+    backwards = clone(model).fit(X[::-1], y[::-1])
     np.testing.assert_allclose(
         forwards.predict_proba(X), backwards.predict_proba(X), atol=1e-9
     )
@@ -114,9 +116,8 @@ def test_probabilities_and_causes_by_enumeration():
         for grades in product(range(3), repeat=len(present)):
             chance = per_view[present, grades].prod()
             overall[i, max(grades)] += chance
-            cause[i, present] += (
-                chance * (max(grades) == y[i]) * (np.array(grades) == y[i])
-            )
+            if max(grades) == y[i]:
+                cause[i, present] += np.where(np.array(grades) == y[i], chance, 0)
     np.testing.assert_allclose(model.predict_proba(X), overall)
     np.testing.assert_allclose(
         model.predict_cause(X, y), cause / overall[range(40), y, None]
@@ -124,24 +125,25 @@ def test_probabilities_and_causes_by_enumeration():
 
 
 def test_median_and_mode_by_hand():
-    model = mcl.MaxCoupledLogit(views=[[0]]).fit(
-        np.zeros((10, 1)), [1] * 4 + [2] * 3 + [3] * 3
-    )
-    np.testing.assert_allclose(model.predict_proba([[0]]), [[0.4, 0.3, 0.3]], atol=1e-3)
+    y = np.repeat([1, 2, 3], [4, 3, 3])
+    model = mcl.MaxCoupledLogit(views=[[0]]).fit(np.zeros((10, 1)), y)
+    probabilities = model.predict_proba([[0]])
+    np.testing.assert_allclose(probabilities, [[0.4, 0.3, 0.3]], atol=1e-3)
     assert model.predict([[0]]) == 1
     assert model.set_params(decision="median").predict([[0]]) == 2
 
 
 def test_unseen_grades_get_probability_zero():
     X, y, views, _ = max_coupled()
-    wide = mcl.MaxCoupledLogit(views=views, classes=range(7)).fit(X, 2 * y + 1)
+    wide = mcl.MaxCoupledLogit(views=views, classes=range(7))
+    wide.fit(X, 2 * y + 1)
     narrow = mcl.MaxCoupledLogit(views=views).fit(X, y)
-    np.testing.assert_allclose(wide.predict_proba(X)[:, 1::2], narrow.predict_proba(X))
+    of_odd_grades = wide.predict_proba(X)[:, 1::2]
+    np.testing.assert_allclose(of_odd_grades, narrow.predict_proba(X))
     assert not wide.predict_proba(X)[:, ::2].any()
     for grade in range(7):
-        assert (
-            wide.predict_cause(X, np.full(len(X), grade)).sum(axis=1) > 1 - 1e-9
-        ).all()
+        causes = wide.predict_cause(X, np.full(len(X), grade))
+        assert (causes.sum(axis=1) > 1 - 1e-9).all()
 
 
 def test_transformer_makes_it_nonlinear_without_single_view_rows():
@@ -161,16 +163,17 @@ def test_warns_when_it_stops_early():
 
 def test_shared_columns_are_copied_into_each_view_that_is_present():
     X, y, views, grades = max_coupled()
-    age = np.random.default_rng(0).normal(size=(len(X), 1)) + y[:, None]
-    blocks = [
-        np.where(grades[:, [v]] < 0, np.nan, np.c_[X[:, views[v]], age]) for v in (0, 1)
-    ]
+    noise = np.random.default_rng(0).normal(size=(len(X), 1))
+    age = noise + y[:, None]
+    blocks = []
+    for v, view in enumerate(views):
+        is_absent = grades[:, [v]] < 0
+        blocks.append(np.where(is_absent, np.nan, np.c_[X[:, view], age]))
     copied, copied_views = mcl.stack_views(blocks)
     expected = mcl.MaxCoupledLogit(views=copied_views).fit(copied, y)
     frame = pd.DataFrame(np.c_[age, X], columns=["age", *"abcd"])
-    model = mcl.MaxCoupledLogit(views=[["a", "b"], ["c", "d"]], shared=["age"]).fit(
-        frame, y
-    )
+    model = mcl.MaxCoupledLogit(views=[["a", "b"], ["c", "d"]], shared=["age"])
+    model.fit(frame, y)
     np.testing.assert_allclose(model.coef_, expected.coef_)
     np.testing.assert_allclose(
         model.predict_view_proba(frame), expected.predict_view_proba(copied)
@@ -195,9 +198,11 @@ def test_bad_settings(settings, message):
 
 def test_with_every_view_graded_it_is_one_regression_per_view():
     X, y, views, grades = max_coupled()
-    model = mcl.MaxCoupledLogit(views=views).fit(X, y, np.ma.masked_less(grades, 0))
+    known = np.ma.masked_less(grades, 0)
+    model = mcl.MaxCoupledLogit(views=views).fit(X, y, known)
     for v, rows in enumerate((grades >= 0).T):
-        alone = mcl.MaxCoupledLogit(views=[views[v]]).fit(X[rows], grades[rows, v])
+        alone = mcl.MaxCoupledLogit(views=[views[v]])
+        alone.fit(X[rows], grades[rows, v])
         np.testing.assert_allclose(model.coef_[v], alone.coef_[0])
         np.testing.assert_allclose(model.thresholds_[v], alone.thresholds_[0])
     with pytest.raises(ValueError, match=r"view_grades holds -1.*NaN or None"):
@@ -210,7 +215,8 @@ def test_with_every_view_graded_it_is_one_regression_per_view():
 
 def test_a_row_without_views_can_have_the_lowest_grade():
     X, y, views, _ = max_coupled()
-    padded, labels = np.r_[np.full((9, 4), np.nan), X], np.r_[[1] * 9, y + 2]
+    padded = np.r_[np.full((9, 4), np.nan), X]
+    labels = np.r_[[1] * 9, y + 2]
     with pytest.raises(ValueError, match=r'Row 0 of X has no view.*empty="lowest"'):
         mcl.MaxCoupledLogit(views=views).fit(padded, labels)
     model = mcl.MaxCoupledLogit(views=views, empty="lowest").fit(padded, labels)

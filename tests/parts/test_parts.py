@@ -37,7 +37,8 @@ def test_the_order_of_rows_and_the_names_of_cases_change_nothing(
     names = pd.Series(
         [f"p{-case}" if case % 2 else case for case in cases[order]], index=order
     )
-    second = sklearn.clone(first).fit(X[order], y[order], names, some(grades)[order])
+    second = sklearn.clone(first)
+    second.fit(X[order], y[order], names, some(grades)[order])
     np.testing.assert_allclose(
         second.predict_proba(X[order], names),
         first.predict_proba(X, cases)[order],
@@ -53,13 +54,14 @@ def test_the_order_of_rows_and_the_names_of_cases_change_nothing(
 def test_kinds_of_part_are_the_views_of_the_fixed_model(correlated):
     X, y, views, grades = max_coupled(80)
     X = np.c_[X, np.random.default_rng(1).normal(size=len(X))]
-    known = np.where(
-        (grades >= 0) & (np.arange(len(X)) % 3 == 0)[:, None], grades, None
-    )
+    is_graded = np.arange(len(X)) % 3 == 0
+    known = np.where((grades >= 0) & is_graded[:, None], grades, None)
     settings = {"views": views, "shared": [4], "correlated": correlated}
     fixed = mcl.MaxCoupledLogit(**settings).fit(X, y, known)
     cases, kinds = np.nonzero(grades >= 0)
-    rows = np.where(np.array([0, 0, 1, 1, 2]) == 1 - kinds[:, None], np.nan, X[cases])
+    view_of_column = np.array([0, 0, 1, 1, 2])
+    is_other_kind = view_of_column == 1 - kinds[:, None]
+    rows = np.where(is_other_kind, np.nan, X[cases])
     model = mcl.MaxOfPartsLogit(**settings).fit(
         rows, y[cases], cases, known[cases, kinds]
     )
@@ -117,9 +119,8 @@ def test_probabilities_and_causes_by_simulation(correlated):
         200_000,
     )
     scores = rows @ model.coef_[0] + model.effect_scale_ * rng.normal(size=(n, 1))
-    drawn = (
-        rng.random((n, 3, 1)) > expit(model.thresholds_[0] - scores[..., None])
-    ).sum(axis=2)
+    cdfs = expit(model.thresholds_[0] - scores[..., None])
+    drawn = (rng.random((n, 3, 1)) > cdfs).sum(axis=2)
     worst = drawn.max(axis=1)
     for k in range(3):
         ours = [
@@ -161,10 +162,8 @@ def test_part_grades_in_any_container():
     X, y, cases, grades = graded_parts(40)
     known = some(grades)
     expected = mcl.MaxOfPartsLogit().fit(X, y, cases, known).predict_proba(X)
-    assert (
-        np.abs(expected - mcl.MaxOfPartsLogit().fit(X, y, cases).predict_proba(X)).max()
-        > 0.01
-    )
+    ungraded = mcl.MaxOfPartsLogit().fit(X, y, cases).predict_proba(X)
+    assert np.abs(expected - ungraded).max() > 0.01
     for given in (
         [None if np.isnan(grade) else int(grade) for grade in known],
         pd.Series(known, dtype="Int64"),
@@ -217,12 +216,14 @@ def test_faulty_cases_are_named(change, message):
 
 def test_a_case_without_parts_can_have_the_lowest_grade():
     X, y, cases, _ = graded_parts(40)
-    padded = np.r_[[[np.nan, 60]], X], np.r_[0, y], np.r_[-1, cases]
+    rows = np.r_[[[np.nan, 60]], X]
+    ids = np.r_[-1, cases]
+    padded = rows, np.r_[0, y], ids
     model = mcl.MaxOfPartsLogit(shared=[1], empty="lowest").fit(*padded)
     np.testing.assert_allclose(
         model.coef_, mcl.MaxOfPartsLogit().fit(X, y, cases).coef_
     )
-    assert model.predict_proba(padded[0], padded[2])[0].tolist() == [1, 0, 0]
+    assert model.predict_proba(rows, ids)[0].tolist() == [1, 0, 0]
     with pytest.raises(ValueError, match="Row 0 of X has no view"):
         model.set_params(empty="error").fit(*padded)
 
@@ -248,4 +249,5 @@ def test_a_score_of_parts_is_given_only_when_it_is_asked_for():
     model = mcl.MaxOfPartsLogit().fit(X, y, cases)
     with pytest.raises(ValueError, match="score needs cases"):
         model.score(X, y)
-    assert model.score(X, grades, range(len(X))) == np.mean(model.predict(X) == grades)
+    accuracy = np.mean(model.predict(X) == grades)
+    assert model.score(X, grades, range(len(X))) == accuracy

@@ -33,11 +33,9 @@ def test_a_crash_has_the_recorded_grade_of_its_worst_casualty():
     crashes = data.load_crashes()
     recorded = pd.read_csv(fetch(data.CRASHES)).collision_severity
     assert (np.array(["Slight", "Serious", "Fatal"])[crashes.y] == recorded).all()
-    assert (len(crashes.X), len(crashes.sizes), (crashes.sizes > 1).sum()) == (
-        20435,
-        15645,
-        3139,
-    )
+    assert len(crashes.X) == 20435
+    assert len(crashes.sizes) == 15645
+    assert (crashes.sizes > 1).sum() == 3139
 
 
 @pytest.mark.slow
@@ -47,15 +45,15 @@ def test_a_bridge_has_the_recorded_grade_of_its_worst_part():
     records, earlier = (
         data._read_inventory(f) for f in (data.BRIDGES_2017, data.BRIDGES_2007)
     )
-    recorded = (
-        records[0].CAT23[records[1].index.intersection(earlier[1].index)].sort_index()
-    )
+    in_both_years = records[1].index.intersection(earlier[1].index)
+    recorded = records[0].CAT23[in_both_years].sort_index()
     assert (bridges.labels == 8 - recorded.astype(int).clip(4, 8)).all()
     assert bridges.sizes.tolist() == [3] * 3723
     assert bridges.is_replaced.sum() == 3 * 114
     assert np.isnan(bridges.X).any(axis=1).sum() == 3 * 20
     assert np.nanmax(bridges.X) < 200  # a year of 0 would make an age of 2007
-    assert np.isfinite(bridges.with_a_view_per_kind().X).sum(axis=0).min() == 3723 - 18
+    n_known = np.isfinite(bridges.with_a_view_per_kind().X).sum(axis=0)
+    assert n_known.min() == 3723 - 18
 
 
 @pytest.mark.needs("patients")
@@ -63,9 +61,8 @@ def test_a_finding_has_the_columns_of_its_kind():
     patients = data.load_patients()
     assert (len(patients.sizes), patients.sizes.max()) == (1446, 13)
     for kind, view in enumerate(patients.views):
-        assert (
-            np.isnan(patients.X[:, view]).all(axis=1) == (patients.kinds != kind)
-        ).all()
+        is_absent = np.isnan(patients.X[:, view]).all(axis=1)
+        assert (is_absent == (patients.kinds != kind)).all()
         assert (
             np.nanmin(patients.X[:, view][:, :2]) == 1
         )  # density and subtlety start at 1
@@ -74,9 +71,9 @@ def test_a_finding_has_the_columns_of_its_kind():
 def test_pooling_passes_over_a_gap_and_counts_another_kind_as_zero():
     X = np.array([[2, 4, np.nan], [4, np.nan, np.nan], [np.nan, np.nan, 9]])
     case = np.zeros(3, dtype=int)
-    parts = data.GradedParts(
-        X, case, case, np.array([0, 0, 1]), 2, [slice(2), slice(2, 3)]
-    )
+    kinds = np.array([0, 0, 1])
+    views = [slice(2), slice(2, 3)]
+    parts = data.GradedParts(X, case, case, kinds, 2, views)
     assert pooled_features(parts).tolist() == [[2, 2, 3, 4, 4, 9, 3]]
 
 
@@ -132,9 +129,9 @@ def test_learners_see_no_grade_that_they_were_not_given():
 
 
 def test_scores_by_hand():
-    test = data.GradedParts(
-        np.zeros((4, 1)), np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1]), [], 2
-    )
+    grades = np.array([0, 1, 0, 1])
+    cases = np.array([0, 0, 1, 1])
+    test = data.GradedParts(np.zeros((4, 1)), grades, cases, [], 2)
     parts = np.array([[0.75, 0.25], [0.25, 0.75], [0.75, 0.25], [0.75, 0.25]])
     forecast = Forecast(np.array([[0.2, 0.8], [0.6, 0.4]]), parts)
     assert part_scores.measures(forecast, test) == pytest.approx(
@@ -153,11 +150,14 @@ def test_scores_by_hand():
 
 
 def test_further_scores_by_hand():
-    grades, cases = np.array([0, 1, 1, 1]), np.array([0, 0, 1, 1])
+    grades = np.array([0, 1, 1, 1])
+    cases = np.array([0, 0, 1, 1])
     test = data.GradedParts(
         np.zeros((4, 1)), grades, cases, [], 2, is_replaced=cases == 1
     )
-    forecast = Forecast(None, np.tile([0.75, 0.25], (4, 1)), np.full((4, 2), 0.5), 0.4)
+    parts = np.tile([0.75, 0.25], (4, 1))
+    given_label = np.full((4, 2), 0.5)
+    forecast = Forecast(None, parts, given_label, dependence=0.4)
     assert part_scores.further_measures(forecast, test) == pytest.approx(
         {
             "dependence": 0.4,
@@ -301,7 +301,8 @@ def mammography():
 @pytest.mark.needs("patients")
 def test_coupling_is_credited_within_one_learner(mammography):
     rows = mammography.study.comparisons["coupling"]
-    assert [row.difference.mean for row in rows] == pytest.approx([-0.1, 0.05, 0] * 2)
+    differences = [row.difference.mean for row in rows]
+    assert differences == pytest.approx([-0.1, 0.05, 0] * 2)
     assert [row.verdict for row in rows] == ["better", "worse", "not clear"] * 2
 
 
