@@ -5,7 +5,7 @@
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
-#   run_time: 3 minutes
+#   run_time: 2 minutes
 # ---
 
 # %% [markdown]
@@ -31,7 +31,8 @@
 
 # %% [markdown] tags=["book-only"]
 # [The guide](../book/parts.md#parts-that-move-together) works through a case by hand.
-#
+
+# %% [markdown] tags=["book-only"]
 # ## The parameters
 
 # %% tags=["hide-input"]

@@ -1,4 +1,5 @@
 repeats: 10
+seed: 0
 train_crashes: 7800
 train_bridges: 1000
 few_graded: 50
@@ -8,6 +9,5 @@ graded:
 - 50
 - 150
 - 500
-seed: 0
 n_jobs: -1
 scheduler: ''
