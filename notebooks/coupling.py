@@ -18,7 +18,7 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# **It pays to model the maximum only when few samples have a single view.** The
+# **Modelling the maximum clearly pays only when few samples have a single view.** The
 # simplest rival leaves the two-view samples out. With a linear learner, the paper's
 # batch method saves 0.099 ± 0.078 of a grade over that rival when 10% of the samples
 # have a single view. At 40% it saves 0.016 ± 0.037, and at 80% only 0.001 ± 0.022.
@@ -282,10 +282,11 @@ gaps = [row for two in RIVALS for row in at_each_share(two)]
 study.show("couplings", "Each coupling against its rivals, on new subjects.", gaps)
 
 # %% [markdown] tags=["findings"]
-# The rival matters. At 80% of single-view samples batch saves 0.032 over a model per
-# pattern, but no coupling is simpler and does as well as batch. At 2%, no coupling
-# learns each view from a handful of samples, and is bound to lose. The best rivals are
-# then the model per pattern and joined columns, over which batch saves 0.101 and 0.097.
+# The rival matters. When 80% of the samples have a single view, batch saves 0.032 over
+# a model per pattern. But leaving the two-view samples out is simpler, and does as well
+# as batch. At 2%, leaving them out keeps only a handful of samples, and is bound to
+# lose. The best rivals are then the model per pattern and joined columns, over which
+# batch saves 0.101 and 0.097.
 
 # %% [markdown]
 # ## The learner

@@ -34,8 +34,10 @@
 # %% [markdown]
 # The *error* is the mean distance from the true grade, and the *log loss* is minus the
 # logarithm of the probability that a method gave to that grade. The trees' *dependence*
-# says how much a patient's findings move together. An *oracle* learns from every
-# finding's true grade. A ± is a 95% interval for new patients.
+# says how much a patient's findings move together. The *copied label* gives every
+# finding its patient's label, and the *mean of two* averages that forecast with the one
+# for *independent parts*. An *oracle* learns from every finding's true grade.
+# A ± is a 95% interval for new patients.
 
 # %% [markdown] tags=["book-only"]
 # ## The parameters
@@ -105,11 +107,10 @@ for name, rows in {"lone findings": is_alone, "other findings": ~is_alone}.items
 study.show("data", "The patients with a conclusive assessment.", table)
 
 # %% [markdown]
-# `Learners` fits our trees and our linear model, the *logit*, with simpler rivals. The
-# *copied label* gives every finding its patient's label, and the *mean of two* averages
-# that forecast with the one for independent parts. *Pooled* columns are each feature's
-# mean and maximum over a patient's findings. We score held-out patients who have
-# several findings. `tree_settings` reach every `MaxOfPartsBoosting` on the page.
+# `Learners` fits our trees and our linear model, the *logit*, with simpler rivals.
+# *Pooled* columns are each feature's mean and maximum over a patient's findings. We
+# score held-out patients who have several findings. `tree_settings` reach every
+# `MaxOfPartsBoosting` on the page.
 
 # %%
 tree_settings = {"max_depth": 3, "learning_rate": 0.2, "min_samples_leaf": 20}

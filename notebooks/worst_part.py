@@ -19,15 +19,17 @@
 # ## What the book's run found
 #
 # **Our boosted trees grade parts about as well as a simple rival does.** On bridges
-# they miss by 0.445 of a grade, and the mean of two simpler forecasts by 0.461. Their
-# lead is clear only in log loss, and it needs each part's grade of ten years before. On
-# crashes, simple rivals tie with them. We designed the model after seeing results on
-# these data, so expect less of it on yours.
+# they miss by 0.445 of a grade, and the mean of two simpler forecasts by 0.461. The
+# trees' lead is clear only in log loss, and only when they know each part's grade of
+# ten years before. On crashes, simple rivals tie with them. We designed the model after
+# seeing results on these data, so expect less of it on yours.
 
 # %% [markdown]
 # The *error* is the mean distance from the true grade, and the *log loss* is minus the
 # logarithm of the probability that a method gave to that grade. The *dependence* says
-# how much the parts of a case move together.
+# how much the parts of a case move together. One rival assumes *independent parts*,
+# another gives each part the *copied label* of its case, and the *mean of two* averages
+# their forecasts. An *oracle* is shown every part's true grade.
 
 # %% [markdown] tags=["book-only"]
 # [The guide](../book/parts.md#parts-that-move-together) works through a case by hand.
@@ -173,12 +175,12 @@ caption = (
 study.show("rivals", caption, rivals_figure(panels), data="trees")
 
 # %% [markdown] tags=["findings"]
-# On bridges, Figure 1 has the trees tie in error with the mean of two, with the old
-# grades and with their own oracle. Without the old grades they miss by 0.623, and the
-# mean of two by 0.567 (Table 2). On crashes their one clear lead is in log loss, over
-# the plain copied label, and even a constant forecast errs by just 0.156 (Table 4). For
-# a whole case, they tie with boosting on *pooled* columns, which are each feature's
-# mean and maximum over the parts.
+# On bridges, the trees tie in error with the mean of two, the old grades and their own
+# oracle (Figure 1). Without the old grades they miss by 0.623, and the mean of two by
+# 0.567 (Table 2). On crashes their one clear lead is in log loss, over the plain copied
+# label, and even a constant forecast errs by just 0.156 (Table 4). For a whole case,
+# they tie with boosting on *pooled* columns, which are each feature's mean and maximum
+# over the parts.
 
 # %% tags=["hide-input"]
 alike = ungraded("trees_0", "trees_copied", "trees_sized", "trees_mean")
