@@ -9,14 +9,24 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from mcl_lab.runner.explorers import EXPLORERS
+from mcl_lab.runner.stored import has_nothing_to_judge
+from mcl_lab.sources import in_contents
 
 RESULTS = Path(__file__).parents[1] / "results"
+
+
+def _explorers() -> dict[str, Any]:
+    """Those of unedited experiments, since an edit may rename the results' columns."""
+    pages = in_contents(RESULTS.parents[1])
+    names = [page.stem for page in pages if not has_nothing_to_judge(page)]
+    return {name: EXPLORERS[name] for name in names if name in EXPLORERS}
 
 
 def add_scripts(
     app: Sphinx, page: str, template: str, context: dict, doctree: Any
 ) -> None:
-    if (name := page.removeprefix("notebooks/")) in EXPLORERS:
+    name = page.removeprefix("notebooks/")
+    if name in EXPLORERS and name in _explorers():
         for script in ("plotly.min.js", f"explorer-{name}.js", "explorer.js"):
             app.add_js_file(script, loading_method="defer")
         app.add_css_file("explorer.css")
@@ -30,7 +40,7 @@ def write_scripts(app: Sphinx, error: Exception | None) -> None:
     # Jupyter Book would load them on every page if they lay in book/_static.
     for file in ("explorer.js", "explorer.css"):
         shutil.copy(Path(__file__).with_name(file), static)
-    for name, explorer in EXPLORERS.items():
+    for name, explorer in _explorers().items():
         # A script, not JSON to fetch, so that the book also works from disk.
         data = json.dumps(explorer(RESULTS), separators=(",", ":"))
         (static / f"explorer-{name}.js").write_text(f"window.mclExplorer = {data};\n")

@@ -24,9 +24,14 @@ CELL = "cell"  # the execution count of the running cell
 FAILURE = "failure"
 IDENTITY = "identity"  # code, parameters and packages; only a run that has it resumes
 INPUTS = "inputs"
+REHEARSAL = "rehearsal"  # the notebook is to stop where its long work would begin
 USED = "used"
 
 folder: Path | None = None  # set by `join`, so that no worker writes there
+
+
+class Rehearsed(Exception):
+    """Ends a rehearsal that has found nothing wrong."""
 
 
 def named() -> Path | None:

@@ -195,15 +195,11 @@ def title(notebook: NotebookNode) -> str:
     return heading[1] if heading else ""
 
 
-def page_started(cell: NotebookNode) -> str:
-    """The page that a cell names in its call to `start`, if it has one."""
-    call = cell.cell_type == "code" and START.search(cell.source)
-    return call[1] if call else ""
-
-
 def page_of(notebook: NotebookNode) -> str:
     """The name that a notebook gives `start`, if it calls that."""
-    return next(filter(None, map(page_started, notebook.cells)), "")
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    call = START.search("\n".join(code))
+    return call[1] if call else ""
 
 
 def describe(name: str) -> tuple[str, dict[str, Parameter]]:

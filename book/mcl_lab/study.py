@@ -87,6 +87,8 @@ class Study:
         DataFrame
             All the rows, with a column for each axis. The last axis varies fastest.
         """
+        if draft.read_note(draft.folder, draft.REHEARSAL):
+            raise draft.Rehearsed
         values = self._parameters()
         where = values.get("n_jobs", 1), values.get("scheduler", "")
         self._n_maps += 1

@@ -172,11 +172,13 @@ def test_the_colab_copies_link_to_the_published_pages_and_pictures(published):
             assert not anchor or f'id="{anchor}"' in text, link
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # of jupyter-book's imports
 def test_a_bad_parameter_of_any_page_stops_the_build_before_the_first_runs(
-    tmp_path, capsys
+    tmp_path, capsys, monkeypatch
 ):
+    monkeypatch.setattr(stored, "refresh", lambda *_: pytest.fail("a notebook ran"))
     (tmp_path / "lecture.yml").write_text(
-        "dependence: {seed: 1}\npollen: {taxa: [alnus, oak]}"
+        "table1: {pairs: esl-esl}\nunlabelled: {taxa: [alnus, oak]}"
     )
     assert (
         main(

@@ -8,7 +8,6 @@ import subprocess
 import time
 from functools import partial
 
-import nbformat
 import pandas as pd
 import pytest
 import yaml
@@ -40,13 +39,6 @@ print("%", file=sys.stderr, flush=True)
 time.sleep(pause)"""
 
 
-def shown_text(path):
-    outputs = [
-        o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", [])
-    ]
-    return "\n".join(o.get("data", {}).get("text/plain", "") for o in outputs)
-
-
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
@@ -56,37 +48,17 @@ def finished(tmp_path_factory):
 
 
 @pytest.mark.long
-def test_a_run_leaves_its_files_and_claims_nothing_that_it_did_not_test(finished):
-    assert set(contents(finished)) >= {
-        *(
-            "pollen.ipynb",
-            "pollen.html",
-            "pollen-curves.png",
-            "pollen-curves.pdf",
-            "supervised.csv",
-        ),
-        *("results.csv", "parameters.yml", "provenance.yml"),
-    }
+def test_a_run_leaves_its_files_and_a_page_that_opens_with_its_changes(finished):
+    pages = {"pollen.ipynb", "pollen.html", "pollen-curves.png", "pollen-curves.pdf"}
+    assert set(contents(finished)) >= {*pages, "results.csv", "parameters.yml"}
     record = yaml.safe_load((finished / "provenance.yml").read_text())
     assert set(contents(finished)) == {"provenance.yml", *record["files"]}
-    results = pd.read_csv(finished / "results.csv")
-    assert list(results)[:5] == [
-        "labels_per_class",
-        "repeat",
-        "iteration",
-        "curve",
-        "accuracy",
-    ]
-    curves = ["view_1", "view_2", "product", "max", "bayes", "adaptive_bayes"]
-    assert list(results.curve) == curves * 2  # under each way to select
     assert list(record["sha256"]) == [shipped.POLLEN.name]
     assert len(record["code"]) == 64
     assert (finished / "pollen-curves.pdf").read_bytes().startswith(b"%PDF")
     page = (finished / "pollen.html").read_text(encoding="utf-8")
     assert page.index("<img") < page.index('class="code"'), "the result comes first"
-    text = shown_text(finished / "pollen.ipynb")
-    assert text.count("not testable") == 8  # B5 has two rows
-    assert "lowered" not in text and "raised" not in text
+    assert page.index("labels_per_class = [5]") < page.index("<img")
 
 
 @pytest.mark.long

@@ -106,7 +106,7 @@ def test_refused_before_a_kernel_starts(
         ("pollen", {"images": "nowhere"}, "no folder"),
         ("pollen", {"taxa": "[alnus, qercus]"}, "Did you mean 'quercus'"),
         ("pollen", {"taxa": "alnus"}, "Two or more"),
-        ("pollen", {"labels_per_class": 99}, "has 196 images"),
+        ("pollen", {"labels_per_class": 99}, "only 98 rows"),
         ("pollen", {"crop": 1}, "crop needs images"),
         ("dependence", {"taxa": "[alnus, oak]"}, "Unknown taxon 'oak'"),
         ("choices", {"labels_per_class": "500", "pairs": "esl-esl"}, "500"),

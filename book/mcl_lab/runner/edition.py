@@ -13,6 +13,7 @@ import yaml
 from mcl._names import unknown
 from mcl_lab import draft, records, sources
 from mcl_lab.assignments import as_code, declared
+from mcl_lab.parameters import STUDIES
 from mcl_lab.runner import execute, pairs, stored
 from mcl_lab.runner.parameters import Plan, as_text, of_results, plan
 from mcl_lab.settings import WHERE_IT_RUNS
@@ -120,7 +121,8 @@ def build(changes: Mapping[str, Any], folder: Path) -> Path:
         if not records.read_record(folder) and any(folder.glob("[!.]*")):
             raise FileExistsError(f"{folder} is not empty. Choose another folder.")
         for job in jobs.values():  # no notebook runs before all have been checked
-            execute.rehearse(job.source, job.changed, new)
+            if job.protocol in STUDIES:
+                execute.rehearse(job.source, job.changed, new.with_name("rehearsal"))
 
         copy = new.with_name("sources")
         sources.copy_book(copy)

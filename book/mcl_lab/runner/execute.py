@@ -17,7 +17,7 @@ from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 from traitlets.config import Config
 
-from mcl_lab import draft, failures, sources
+from mcl_lab import draft, failures, folders, sources
 from mcl_lab.runner import diagnosis
 from mcl_lab.runner.diagnosis import NotebookError
 
@@ -91,6 +91,8 @@ def execute(
             extra_arguments=[f"--ext={failures.__name__}"],
         )
     except papermill.PapermillExecutionError as error:
+        if error.ename == draft.Rehearsed.__name__:
+            return notebook
         raise NotebookError(diagnosis.failed(source, notebook, error, folder)) from None
     except DeadKernelError:
         log = (folder / LOG).read_text(encoding="utf-8", errors="replace")
@@ -103,14 +105,11 @@ def execute(
     return executed
 
 
-def rehearse(source: Path, parameters: dict[str, Any], new: Path) -> None:
-    """Run a notebook through its call to `start`, whose cell also checks the data."""
-    notebook = sources.read_source(source)
-    for number, cell in enumerate(notebook.cells):
-        if sources.page_started(cell):
-            notebook.cells = notebook.cells[: number + 1]
-            execute(source, notebook, parameters, new)
-            return
+def rehearse(source: Path, parameters: dict[str, Any], scratch: Path) -> None:
+    """Run a notebook up to its first `study.map`, so that it checks its data."""
+    with folders.drafting(scratch) as new:
+        draft.write_note(new.parent, draft.REHEARSAL, True)
+        execute(source, sources.read_source(source), parameters, new)
 
 
 def figures(name: str, notebook: NotebookNode) -> dict[str, bytes]:
