@@ -41,11 +41,11 @@ table1:
   results.csv: has each method's error in each repeat.
   scales.csv: has the number of grades of each pair.
   table1.tex: is the table in LaTeX.
-  protocol: >-
+  protocol: &protocol >-
     How the samples are drawn. `rows_once` uses each row once, `subject_first` tests on
     new subjects, and `pair_first` lets subjects recur.
   train_share: The share of the samples that is used for training.
-  subset: >-
+  subset: &subset >-
     The test samples that are scored: `all`, those with a `single` view, or those with
     `both`.
   n_grades: The number of grades on the pair's scale.
@@ -57,6 +57,9 @@ table1_claims: &claims
   verdict: Our verdict.
   ours: Our comparison that fits the claim least.
   published: The paper's own figures, where it gives them.
+  errors.csv: has each method's error, averaged over the repeats.
+  protocol: *protocol
+  subset: *subset
   sampling.csv: compares the paper's printed rows with each reading of its sampling.
   row: The row of the paper's table.
   least_implied: The least share of two-view samples that best fits the row's printed errors.

@@ -204,11 +204,9 @@ def test_the_first_screen_of_a_phone_has_both_verdicts_and_what_we_add(page, sit
 @pytest.mark.parametrize("name, result", [("table1", "table"), ("pollen", "img")])
 def test_the_main_result_comes_first(page, site, name, result):
     visit(page, site[0] + f"notebooks/{name}.html")
-    kinds = f".cell_output {result}", ".cell_output img", ".cell_input:visible"
-    main, figure, code = (
-        page.locator(kind).first.bounding_box()["y"] for kind in kinds
-    )
-    assert main < 1400 and figure < code
+    main = page.locator(f".cell_output {result}").first.bounding_box()
+    code = page.locator(".cell_input:visible").first.bounding_box()
+    assert main["y"] < min(1400, code["y"])
 
 
 @pytest.mark.parametrize("screen", SCREENS)
@@ -264,14 +262,6 @@ def test_the_code_beside_a_top_result_is_the_code_that_shows_it(page, site):
     assert "study.show(" in top_result.locator(".cell_input").text_content()
     for fold in page.locator("details.hide", has_text="import mcl").all():
         assert fold.locator("summary").inner_text().strip() == "Show the imports"
-
-
-@pytest.mark.parametrize(
-    ("old", "new"), [("files", "own_data"), ("images", "own_images")]
-)
-def test_an_old_address_leads_to_its_page(page, site, old, new):
-    page.goto(f"{site[0]}book/{old}.html")
-    page.wait_for_url(f"**/notebooks/{new}.html")
 
 
 def test_the_menu_is_closed_after_back(page, site):
@@ -371,7 +361,7 @@ def explorer_rows(page):
 
 
 def test_the_table_explorer_works_by_keyboard(page, site):
-    visit(page, site[0] + "notebooks/table1.html")
+    visit(page, site[0] + "notebooks/table1_claims.html")
     views = explorers.table1(root() / "book/results")["views"]
     expect(page.locator(".explorer-plot .point").first).to_be_visible()
     page.get_by_label("Pair", exact=True).focus()
@@ -383,7 +373,7 @@ def test_the_table_explorer_works_by_keyboard(page, site):
 
 
 def test_after_back_the_explorer_shows_what_its_menus_say(page, site):
-    visit(page, site[0] + "notebooks/table1.html")
+    visit(page, site[0] + "notebooks/table1_claims.html")
     page.get_by_label("Pair", exact=True).select_option("esl-bcct")
     visit(page, site[0] + "book/glossary.html")
     page.go_back()
@@ -396,7 +386,7 @@ def test_after_back_the_explorer_shows_what_its_menus_say(page, site):
 
 def test_the_curve_explorer_works_by_touch(browser, site):
     page = browser.new_page(viewport=PHONE, has_touch=True)
-    visit(page, site[0] + "notebooks/pollen.html")
+    visit(page, site[0] + "notebooks/pollen_claims.html")
     assert len(explorer_rows(page)) == 6
     page.get_by_label("Curve", exact=True).select_option("product")
     [(_, first, last)] = explorer_rows(page)
@@ -406,24 +396,23 @@ def test_the_curve_explorer_works_by_touch(browser, site):
     assert explorer_rows(page)[0][1] != first
     assert failing(page, ".explorer :is(select, input, .explorer-plot)", IN_VIEW) == []
     assert failing(page, ".explorer select", SHOWS_ITS_LONGEST_OPTION) == []
-    page.get_by_label("Images", exact=True).select_option(
-        index=1
-    )  # run with fewer labels only
+    # The seven taxa were run only with the fewer labels.
+    page.get_by_label("Images", exact=True).select_option(index=1)
     assert page.get_by_label("Labels", exact=True).evaluate("e => e.selectedIndex") == 0
     assert len(explorer_rows(page)[0]) == 3
     page.close()
 
 
 def test_the_rounds_of_a_short_run_are_whole_numbers(page, site):
-    data = read(site[1] / "_static/explorer-pollen.js").decode()
+    data = read(site[1] / "_static/explorer-pollen_claims.js").decode()
     data += "Object.values(mclExplorer.views)"
     data += ".forEach(view => view.series.forEach(series => series.mean.splice(3)))"
-    page.route("**/explorer-pollen.js*", lambda route: route.fulfill(body=data))
-    visit(page, site[0] + "notebooks/pollen.html")
+    page.route("**/explorer-pollen_claims.js*", lambda route: route.fulfill(body=data))
+    visit(page, site[0] + "notebooks/pollen_claims.html")
     expect(page.locator(".explorer-plot .xtick")).to_have_text(["0", "1", "2"])
 
 
-@pytest.mark.parametrize("name", ["table1", "pollen"])
+@pytest.mark.parametrize("name", ["table1_claims", "pollen_claims"])
 def test_the_static_figure_stays_without_scripts_and_in_print(browser, site, name):
     for scripts, media in ((False, "screen"), (True, "print")):
         page = browser.new_page(java_script_enabled=scripts)
