@@ -217,6 +217,7 @@ own_data:
   results_curves.csv: has the same for the smooth curves.
   results_trees.csv: has the same for the trees.
   fold: The fold that was held out, counted from 0.
+  cases: The number of cases that were scored in that fold.
   error: The mean absolute error in that fold, in grades.
   odds_ratios.csv: says how much each column raises its view's grade.
   view: The view, counted from 1.

@@ -18,6 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from mcl_lab.runner import explorers
 from mcl_lab.sources import root
+from mcl_lab.studies.paper_a import UNITS
 from tests.runner.commands import BIN
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
@@ -195,10 +196,10 @@ def test_page_is_whole(page, site, name):
     assert {kind: found for kind, found in faults.items() if found} == {}
 
 
-def test_the_first_screen_of_a_phone_has_both_verdicts_and_what_we_add(page, site):
+def test_the_first_screen_of_a_phone_has_a_picture_of_the_first_idea(page, site):
     page.set_viewport_size(PHONE)
     visit(page, site[0] + "book/index.html")
-    expect(page.locator("article li", has_text="We add")).to_be_in_viewport(ratio=1)
+    expect(page.locator("article img").first).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("name, result", [("table1", "table"), ("pollen", "img")])
@@ -298,7 +299,7 @@ def test_a_snippet_shows_no_code_latex_or_furniture(page, site, query):
     expect(page.locator("#search-results")).to_contain_text("Search finished")
     page.wait_for_load_state("networkidle")
     snippets = " ".join(page.locator("#search-results .context").all_inner_texts())
-    assert query in snippets
+    assert query in snippets.lower()
     assert not re.findall(
         r"study\.show|rounds = 30|\\[a-z(]|\.pdf|\.ipynb|Contents", snippets
     )
@@ -321,7 +322,7 @@ def test_the_keyboard_stays_in_an_open_drawer_until_escape(page, site, side):
 def test_a_phone_shows_the_sample_that_the_batch_method_moves(page, site):
     page.set_viewport_size(PHONE)
     visit(page, site[0] + "notebooks/max_coupling.html")
-    table = page.locator(".result", has_text="under the batch method").locator(
+    table = page.locator(".result", has_text="sample under the batch method").locator(
         ".scrolls"
     )
     assert table.evaluate(f"e => {FITS}")
@@ -367,8 +368,10 @@ def test_the_table_explorer_works_by_keyboard(page, site):
     page.get_by_label("Pair", exact=True).focus()
     for key in ("ArrowDown", "Tab", "Tab", "Tab", "ArrowDown", "Tab", "End"):
         page.keyboard.press(key)
-    series = views["esl-esl|50%|whole test set|error as % of the scale"]["series"][1]
-    ours = f"{series['mean'][0]:.1f} ± {series['margin'][0]:.1f}"
+    [*_, unit] = UNITS.values()
+    *protocols, _ = views[f"esl-esl|50%|whole test set|{unit}"]["series"]
+    last = protocols[-1]
+    ours = f"{last['mean'][0]:.1f} ({last['low'][0]:.1f} to {last['high'][0]:.1f})"
     assert explorer_rows(page)[0] == ["two classifiers", ours, "47.0"]
 
 
@@ -387,18 +390,19 @@ def test_after_back_the_explorer_shows_what_its_menus_say(page, site):
 def test_the_curve_explorer_works_by_touch(browser, site):
     page = browser.new_page(viewport=PHONE, has_touch=True)
     visit(page, site[0] + "notebooks/pollen_claims.html")
-    assert len(explorer_rows(page)) == 6
+    curves = [name for name, *_ in explorer_rows(page)]
+    assert len(curves) == 8 and "rival" in curves
     page.get_by_label("Curve", exact=True).select_option("product")
     [(_, first, last)] = explorer_rows(page)
     page.get_by_label("Round", exact=True).tap(position={"x": 1, "y": 5})
     assert first != last and explorer_rows(page) == [["product", first, first]]
-    page.get_by_label("Labels", exact=True).select_option(index=1)
+    page.get_by_label("Labels per class").select_option(index=1)
     assert explorer_rows(page)[0][1] != first
     assert failing(page, ".explorer :is(select, input, .explorer-plot)", IN_VIEW) == []
     assert failing(page, ".explorer select", SHOWS_ITS_LONGEST_OPTION) == []
     # The seven taxa were run only with the fewer labels.
     page.get_by_label("Images", exact=True).select_option(index=1)
-    assert page.get_by_label("Labels", exact=True).evaluate("e => e.selectedIndex") == 0
+    assert page.get_by_label("Labels per class").evaluate("e => e.selectedIndex") == 0
     assert len(explorer_rows(page)[0]) == 3
     page.close()
 
@@ -413,11 +417,11 @@ def test_the_rounds_of_a_short_run_are_whole_numbers(page, site):
 
 
 @pytest.mark.parametrize("name", ["table1_claims", "pollen_claims"])
-def test_the_static_figure_stays_without_scripts_and_in_print(browser, site, name):
+def test_the_stored_results_stay_without_scripts_and_in_print(browser, site, name):
     for scripts, media in ((False, "screen"), (True, "print")):
         page = browser.new_page(java_script_enabled=scripts)
         page.emulate_media(media=media)
         page.goto(f"{site[0]}notebooks/{name}.html")
-        expect(page.locator(".cell_output img").first).to_be_visible()
+        expect(page.locator(".cell_output table").first).to_be_visible()
         expect(page.locator(".explorer-plot")).to_be_hidden()
         page.close()
