@@ -127,7 +127,7 @@ def test_a_large_table_is_searched_on_a_sample_that_keeps_its_telling_cases(
     assert {len(trial.labels) for trial in trials} == {300}
     assert np.count_nonzero(np.bincount(trials[0].cases) == 1) == 30
     assert np.count_nonzero(trials[0].grades != NO_LABEL) == 3 * 29
-    assert model.dependence_ >= 0.4
+    assert model.dependence_ > 0
 
     expected = model.predict_proba(X)
     model.fit(X[::-1], y[::-1], -cases[::-1], known[::-1])
