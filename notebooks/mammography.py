@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-96a86d1432e521a1
+#   findings_for: sha256-0bf0435232e521a1
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -53,6 +53,7 @@ import mcl
 import mcl_lab as lab
 from mcl.datasets import load_findings, pair_sources, split_subjects
 from mcl.datasets.pairing import assemble
+from mcl.parts.identifiability import trusting_the_labels
 from mcl_lab.comparisons import ERROR, compare
 from mcl_lab.studies import paper_a, plots
 from mcl_lab.studies.data import load
@@ -272,7 +273,8 @@ def one_repeat(single_share, repeat):
     rng = mcl.task_rng(seed, "mammography", repeat)
     train, test = draw(single_share, rng)
     fitted = lab.tune(train, models, MAE, by_subject=True, rng=rng)
-    values = {method: measures(model, test) for method, model in fitted.items()}
+    with trusting_the_labels():  # also score the view grades that a model withholds
+        values = {method: measures(model, test) for method, model in fitted.items()}
     median = np.quantile(train.y, 0.5, method="lower")
     values["median_grade"] = overall_errors(median, test)
 
