@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from sphinx.application import Sphinx
 
 from mcl_lab.page import with_data_links
+from mcl_lab.runner.stored import has_nothing_to_judge
 
 RESULTS = Path(__file__).parents[1] / "results"
 KEY = Path(__file__).with_name("downloads.yml")
@@ -58,6 +59,8 @@ def offer_results(
     if not page.startswith("notebooks/"):
         return
     name = page.removeprefix("notebooks/")
+    if has_nothing_to_judge(RESULTS.parents[1] / f"{page}.py"):
+        return
     copies = Path(app.outdir, "results", name)
     copies.mkdir(parents=True, exist_ok=True)
     folder = f"../results/{name}/"

@@ -3,6 +3,7 @@
 import nbformat
 import pytest
 
+from mcl_lab import sources
 from mcl_lab.runner import edition, stored
 from tests.runner.commands import contents, small_book, write_notebook
 
@@ -48,4 +49,13 @@ def test_a_page_of_claims_follows_its_experiment(book):
 
     experiment.write_text(experiment.read_text().replace("2 * n", "3 * n"))
     stored.refresh(claims)
-    assert "has been edited" in page(claims) and "44" not in page(claims)
+    assert "has been edited" in page(claims) and "44 False" not in page(claims)
+
+
+def test_the_front_page_gets_no_verdict_on_an_edited_experiment(monkeypatch):
+    monkeypatch.setattr(stored, "has_nothing_to_judge", lambda source: True)
+    [_, shared] = nbformat.reads(page(sources.locate("table1_claims")), 4).cells
+    texts = {
+        out.metadata.scrapbook.name: [*out.data.values()] for out in shared.outputs
+    }
+    assert texts["A1_verdict"] == ["'not judged'"] and "A1_claim" in texts

@@ -66,8 +66,9 @@ def failed(source: Path, ran: NotebookNode, error: Any, folder: Path) -> str:
             lines.append(place.described(cells.where(place.cell, place.line)))
         else:
             lines.append(place.described(f"{place.file}, line {place.line}"))
-    if not lines and (count := draft.read_note(folder, draft.CELL)):
-        lines.append(f"  {cells.where(count)}")
+    count = draft.read_note(folder, draft.CELL)
+    if count and not any(place.cell for place in places):
+        lines.insert(0, f"  in the cell at {cells.where(count)}")
     return "\n".join([f"{source.stem} failed: {problem}", *lines])
 
 

@@ -59,15 +59,34 @@ def has_lost_its_findings(source: Path) -> bool:
     return sources.is_edited(notebook)
 
 
+def _without_verdicts(source: Path, notebook: NotebookNode) -> NotebookNode:
+    """A page of claims that says why it is empty, and tells the front page so too."""
+    experiment = source.stem.removesuffix(CLAIMS)
+    why = f"The notebook {experiment} has been edited in this copy."
+    texts = {"verdict": "not judged", "where": why}
+    shared = []
+    for cell in _code_cells(notebook):
+        for output in cell.outputs:
+            if glue := output.get("metadata", {}).get("scrapbook"):
+                kind = glue["name"].rpartition("_")[2]  # as in A1_verdict
+                if kind in texts:
+                    output.data = dict.fromkeys(output.data, repr(texts[kind]))
+                shared.append(output)
+
+    title = sources.title(notebook)
+    prose = f"# {title}\n\n{why} This page can judge only the book's own experiment."
+    hidden = {"tags": ["remove-cell"]}
+    cells = [
+        nbformat.v4.new_markdown_cell(prose),
+        nbformat.v4.new_code_cell("# Shared.", outputs=shared, metadata=hidden),
+    ]
+    return NotebookNode(notebook, cells=cells)
+
+
 def as_shown(source: Path, notebook: NotebookNode) -> NotebookNode:
     """The stored `notebook` of `source`, as the book's page shows it."""
     if has_nothing_to_judge(source):
-        experiment = source.stem.removesuffix(CLAIMS)
-        text = (
-            f"# {sources.title(notebook)}\n\nThis page judges the book's own "
-            f"`{experiment}`, and that notebook has been edited in this copy."
-        )
-        return NotebookNode(notebook, cells=[nbformat.v4.new_markdown_cell(text)])
+        return _without_verdicts(source, notebook)
     for cell in _code_cells(notebook):
         cell.source = LINTER_LINES.sub("", cell.source).rstrip()
     if has_lost_its_findings(source):
