@@ -225,7 +225,7 @@ def test_the_front_pages_links_land_on_their_evidence(page, site, screen):
         at_the_end = page.evaluate(
             "scrollY + innerHeight >= document.body.scrollHeight - 2"
         )
-        assert 48 <= top < (800 if at_the_end else 200), address
+        assert 48 <= top < (800 if at_the_end else 130), address
 
 
 @pytest.mark.parametrize("screen", SCREENS)
