@@ -36,20 +36,13 @@ def test_a_tools_page_shows_the_defaults_of_its_python_call(name):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
     assert stored.is_current(ROOT / f"notebooks/{name}.py"), "run `mcl run --all`"
-    cells = [
-        c
-        for c in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
-        if c.cell_type == "code"
-    ]
-    assert all(cell.execution_count for cell in cells) and any(
-        cell.outputs for cell in cells
-    )
+    notebook = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in cells)
+    kinds = {output.output_type for cell in cells for output in cell.outputs}
+    assert kinds and kinds <= {"display_data", "execute_result"}
     for cell in cells:
-        assert all(
-            output.output_type in ("display_data", "execute_result")
-            for output in cell.outputs
-        )
-        if any(tag.startswith("nbval") for tag in cell.metadata.tags):
+        if any(tag.startswith("nbval") for tag in cell.metadata.get("tags", [])):
             shown = re.findall(r'study\.show\("(\w+)', cell.source)
             assert shown == ["times"], "only timings may escape nbval"
 
