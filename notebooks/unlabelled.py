@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-ecfddec01dfa7dc1
+#   findings_for: sha256-665aa4371dfa7dc1
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -138,11 +138,7 @@ def draw(pool, labels, repeat):
 #
 # Its simplest rival is the same LDA **on the labels alone**. Two more are forms of
 # `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels' mix, and one
-# learns the classes' shares. Self-training and LabelSpreading are scikit-learn's.
-#
-# To try a learner of your own, add a function to `RIVALS`. It takes the features and
-# the labels, with -1 for the pool, and returns a class for every row. It then appears
-# in Table 2.
+# learns the classes' shares.
 
 
 # %%
@@ -171,6 +167,15 @@ def plain_em(X, given, balance):
         return model.fit(X, given).predict(X)
 
 
+# %% [markdown]
+# Self-training and LabelSpreading are scikit-learn's.
+#
+# To try a learner of your own, add a function to `RIVALS`. It takes the features and
+# the labels, with -1 for the pool, and returns a class for every row. It then appears
+# in Table 2.
+
+
+# %%
 def label_spreading(X, given):
     model = LabelSpreading(gamma=0.3, alpha=0.8, max_iter=100)
     return model.fit(scale(X), given).transduction_
@@ -193,7 +198,7 @@ RIVALS = {
 # We also try co-training, in two forms. One has an LDA on our features and another on
 # the embedding. The other has a logistic regression on each of paper B's two views of
 # texture. Those regressions have a weak penalty, which the paper's learner lacks, so
-# this is a relative of the paper's method. [The pollen curves](pollen.ipynb) rebuild
+# this is a relative of the paper's method. The page `pollen` rebuilds
 # the method itself.
 
 
@@ -256,6 +261,7 @@ def one_trial(scenario, repeat):
         }
 
 
+# %%
 scenarios = [("even", 2), ("even", 5), ("even", 10), ("ranked", 5), ("uneven", 5)]
 few_repeats = range(min(repeats, naming_repeats))
 naming = study.map(one_trial, scenario=scenarios, repeat=few_repeats)
@@ -567,7 +573,7 @@ study.show("unknown", caption, table, data="unknown")
 # On POLEN23E, names of 0.9 or more are right at least 98.0% of the time, and one run's
 # stated accuracy is off by a few points. But the confidence is a poor guard against a
 # type without labels: 81% of its images are in doubt, against 57% of the others. That
-# is one reason why [the tool](own_images.ipynb) accepts no name before a random sample.
+# is one reason why `own_images` accepts no name before a random sample.
 
 # %% [markdown]
 # ## Step by step on the stand-in
@@ -632,6 +638,7 @@ means = tried.groupby(["features", "learner", *SETTINGS]).accuracy.mean().round(
 best = means.groupby(["features", "learner"]).idxmax()
 
 
+# %%
 def testing(features, learner, repeat):
     chosen = {}
     if learner in LDAS:

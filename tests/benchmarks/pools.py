@@ -65,7 +65,8 @@ def one_draw(classes, n_labels, common, rare):
 
 
 def with_interval(gains):
-    return f"{gains.mean():+.1f} ± {stats.t.ppf(0.975, len(gains) - 1) * stats.sem(gains):.1f}"
+    margin = stats.t.ppf(0.975, len(gains) - 1) * stats.sem(gains)
+    return f"{gains.mean():+.1f} ± {margin:.1f}"
 
 
 def measure():
