@@ -5,7 +5,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PARTS = ("book", "notebooks", "CHANGELOG.md", "_config.yml", "_toc.yml")
+PARTS = ("book", "notebooks", "CHANGELOG.md", "README.md", "_config.yml", "_toc.yml")
 LEFT_OUT = ("mcl_lab", "__pycache__", ".")  # the lab is in the wheel already
 
 

@@ -17,7 +17,7 @@ from mcl_lab.assignments import Parameter, declared, other_code
 from mcl_lab.settings import WHERE_IT_RUNS
 
 PACKAGE = Path(__file__).parent
-PARTS = ("book", "notebooks", "_config.yml", "_toc.yml", "CHANGELOG.md")
+PARTS = ("book", "notebooks", "_config.yml", "_toc.yml", "CHANGELOG.md", "README.md")
 INJECTED = "injected-parameters"  # papermill's tag for the cell that it adds
 FINDINGS = "findings"  # prose on the book's own run, which any other run leaves out
 STAMP = "findings_for"  # in a header: the checksum of the code behind its findings

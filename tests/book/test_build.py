@@ -34,7 +34,7 @@ def book(tmp_path, monkeypatch):
     folder = tmp_path / "small"
     pages = shutil.ignore_patterns("*.md")
     shutil.copytree(sources.root() / "book", folder / "book", ignore=pages)
-    for file in ("_config.yml", "CHANGELOG.md"):
+    for file in ("_config.yml", "CHANGELOG.md", "README.md"):
         shutil.copy(sources.root() / file, folder)
     (folder / "book/index.md").write_text(FRONT)
     toc = "format: jb-book\nroot: book/index\nchapters: [file: notebooks/mine]"

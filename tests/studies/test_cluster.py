@@ -13,7 +13,7 @@ from tests.pages import variables
 
 
 def table1(**parameters):
-    return variables("table1", **parameters).runs.drop(columns="seconds")
+    return variables("table1", **parameters).runs
 
 
 def forbid_data_files():
