@@ -29,7 +29,7 @@ def few_labels(n=150, n_views=2, seed=0, n_labeled=24):
 
 
 def uneven_pool(sizes, n_labeled=10, seed=0):
-    """X, y and the true classes: Gaussians with `n_labeled` rows each, then a pool of `sizes`."""
+    """X, y and the truth: Gaussians of `n_labeled` rows each, and a pool of `sizes`."""
     classes = np.arange(len(sizes))
     truth = np.concatenate([np.repeat(classes, n_labeled), np.repeat(classes, sizes)])
     X = 2.5 * np.eye(8)[truth] + np.random.default_rng(seed).normal(

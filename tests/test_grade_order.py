@@ -1,4 +1,4 @@
-"""Grades as rising numbers, falling numbers and words give one result, or a clear refusal."""
+"""Grades as rising numbers, falling numbers and words give one result, or a refusal."""
 
 from functools import cache
 

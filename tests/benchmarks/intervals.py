@@ -1,4 +1,4 @@
-"""How often plain and widened intervals hold the difference that new subjects would show."""
+"""How often plain and widened intervals hold the difference on new subjects."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The CPU time of `mcl predict` on 100,000 later rows, and how many of them it marks for review."""
+"""The CPU time of `mcl predict` on 100,000 later rows, and how many it marks."""
 
 import tempfile
 import time

@@ -1,4 +1,4 @@
-"""`NewtonLogisticRegression` beside scikit-learn's one-against-all fit, on wide synthetic rows."""
+"""`NewtonLogisticRegression` beside scikit-learn's fit, on wide synthetic rows."""
 
 from functools import partial
 
@@ -30,8 +30,8 @@ def measure():
             mine, other = np.min(
                 [[seconds(fit) for fit in fits] for _ in range(2)], axis=0
             )
-            # At its default tolerance, which is the one timed, scikit-learn stops short.
-            # Keeping every principal component changes no answer, and makes exact steps affordable.
+            # At its default tolerance, which we time, scikit-learn stops short.
+            # Principal components change no answer, and make exact steps affordable.
             exact = one_against_all(
                 PCA(), C=C, solver="newton-cholesky", tol=1e-12
             ).fit(train, y)

@@ -1,6 +1,6 @@
 """The first repeat of each study gives its stored rows, to the last digit.
 
-A task is seeded by what it is, so its rows do not depend on how many repeats run beside it.
+A task is seeded by what it is, so its rows do not depend on the other repeats.
 """
 
 import pandas as pd
