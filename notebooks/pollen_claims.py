@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-bd87949efb7dc099
+#   findings_for: sha256-4de91075fb7dc099
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -238,8 +238,10 @@ for condition, _, rows in by_setting(drawn[drawn.labels_per_class == n_labels]):
         column["The images that Bayes answers", f"{name_of(curve)} is right"] = right
     abstentions[condition] = column
 caption = f"Percentages over all rounds, with {n_labels} labels per class."
-table = pd.DataFrame(abstentions).map(rounded, digits=1)
-study.show("abstentions", caption, table)
+table = pd.DataFrame(abstentions).rename_axis(["images", "quantity"])
+one_a_row = table.rename_axis(columns="setting").stack().to_frame("percent")
+study.save(abstentions=one_a_row.round(6))
+study.show("abstentions", caption, table.map(rounded, digits=1), data="abstentions")
 
 # %% [markdown] tags=["findings"]
 # So claim B7 rests partly on how we count. On the images that Bayes does answer, it is

@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-b74ee12815cc65e7
+#   findings_for: sha256-b30536dd15cc65e7
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -187,7 +187,9 @@ chosen = lab.choose_methods(methods, models)
 # %% [markdown]
 # ## One run
 #
-# The metric is named once. Tuning, the tables and the files all follow it.
+# The paper scores a method by its *mean absolute error* (MAE), which is the mean
+# distance from the true grade. We name our metric once. Tuning, the tables and the
+# files all follow it.
 
 # %%
 metric = lab.Metric("MAE", mean_absolute_error, higher_is_better=False)
@@ -239,7 +241,9 @@ settings = {"pair": pairs, "protocol": protocols, "train_share": train_shares}
 runs = study.map(one_repeat, **settings, repeat=range(repeats))
 results = runs.set_index([*settings, "method", "repeat", "subset"])
 
-n_grades = {pair: max(source.n_grades for source in data[pair]) for pair in pairs}
+n_grades = {}
+for pair, (first, second) in data.items():
+    n_grades[pair] = max(first.n_grades, second.n_grades)
 scales = pd.DataFrame(n_grades.items(), columns=["pair", "n_grades"])
 study.save(results=results, scales=scales)
 results.head().round(3)
@@ -247,7 +251,8 @@ results.head().round(3)
 # %% [markdown]
 # ## The table
 #
-# We average the repeats, and make one table for each share of training samples.
+# We average the repeats. Table 1 is for the first share of training samples, and each
+# further share gets a table of its own.
 
 # %% tags=["headline"]
 by_cell = results.groupby([*settings, "method", "subset"], sort=False)

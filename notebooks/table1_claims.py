@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-964247e3fb7dc099
+#   findings_for: sha256-c958781afb7dc099
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -135,7 +135,7 @@ def draw_panel(ax, protocol, pairs):
     ax.set_title(f"{PROTOCOLS[protocol]},\n{title}")
 
 
-# %% tags=["headline", "hide-input"]
+# %% tags=["hide-input"]
 groups = [pairs]
 if "esl-esl" in pairs and len(pairs) > 1:
     groups.append(["esl-esl"])
@@ -184,9 +184,10 @@ study.show("cells", caption, table, data="errors")
 # %% [markdown]
 # ## How the paper drew its samples
 #
-# The paper says only that 40% of something has a single view. But its table tells more.
-# A cell's error on the whole test set is a weighted mean of its two parts, so each row
-# implies what share of the samples had two views. We set that beside three readings:
+# The paper gives a "single view percentage" of 40%, and does not say of what. But its
+# table tells more. A cell's error on the whole test set is a weighted mean of its two
+# parts, so each row implies what share of the samples had two views. We set that beside
+# three readings:
 #
 # 1. 60% of all the samples have two views, as under `pair_first` and `subject_first`.
 # 2. Each row is used once, and 60% of the smaller data set is paired, as under
@@ -229,7 +230,8 @@ study.show("sampling", caption, pd.DataFrame(table).T, data="sampling")
 # %% [markdown]
 # ## Why the published errors cannot be matched
 #
-# The paper gives its MAE as a "%", and does not say of what. We try two readings.
+# The paper gives its MAE as a "%", and does not say of what. Table 5 tries two
+# readings.
 
 # %% tags=["hide-input"]
 at_share = at_share.assign(of_scale=at_share.mae / (at_share.n_grades - 1))
@@ -283,7 +285,9 @@ sections = {
 }
 values = pd.concat({title: pd.Series(rows) for title, rows in sections.items()})
 caption = "The least error that can be expected on ESL paired with ESL."
-study.show("floor", caption, values.map(rounded, digits=1).to_frame("value"))
+table = values.rename_axis(["unit", "quantity"]).to_frame("value")
+study.save(floor=table.round(6))
+study.show("floor", caption, table.map(rounded, digits=1), data="floor")
 
 # %% [markdown] tags=["findings"]
 # If the "%" is the MAE × 100, the floor in Table 6 is 17.9, and the paper's 8% for
@@ -299,8 +303,8 @@ study.show("floor", caption, values.map(rounded, digits=1).to_frame("value"))
 #
 # ## How much the verdicts depend on the pair
 #
-# First we hold every method against two classifiers, which leaves the two-view samples
-# out. This shows what those samples are worth.
+# The next table holds every method against two classifiers, which leaves the two-view
+# samples out. This shows what those samples are worth.
 
 # %% tags=["hide-input"]
 if "two_classifiers" in methods:
@@ -310,8 +314,8 @@ if "two_classifiers" in methods:
     study.show("savings", caption, [row for rows in savings.values() for row in rows])
 
 # %% [markdown]
-# Then we take each pair on its own. No unit changes the ratio of two errors, so a ratio
-# can be compared with the paper's.
+# The table after it takes each pair on its own. No unit changes the ratio of two
+# errors, so a ratio can be compared with the paper's.
 
 # %% tags=["hide-input"]
 by_pair = {}
@@ -334,13 +338,14 @@ caption = (
     "The error of two classifiers divided by that of batch, and their difference in "
     f"MAE × 100. {page.CLEAR}"
 )
-study.show("pairs", caption, pd.DataFrame(by_pair).T)
+study.show("pairs", caption, pd.DataFrame(by_pair).T, data="errors")
 
 # %% [markdown] tags=["findings"]
-# Under `rows_once`, batch saves 3.3 ± 1.9 over two classifiers, and the oracle, which
-# knows both grades, saves 5.5 ± 2.7. So even perfect knowledge of the two-view samples
-# would not give these SVMs the published gain. Batch clearly gains on three of the six
-# pairs. The paper's ratios run from 3.6 to 6.0, and ours reach 1.5 at most.
+# Table 7 shows that under `rows_once`, batch saves 3.3 ± 1.9 over two classifiers, and
+# the oracle, which knows both grades, saves 5.5 ± 2.7. So even perfect knowledge of the
+# two-view samples would not give these SVMs the published gain. In Table 8, batch
+# clearly gains on three of the six pairs. The paper's ratios run from 3.6 to 6.0, and
+# ours reach 1.5 at most.
 #
 # On new subjects no method is clearly better than two classifiers, not even the oracle.
 # So that unclear result does not show that batch fails. Our likelihood model has the
@@ -356,7 +361,7 @@ for pair in pairs:
             method: f"{estimate(each[method], overlap=widening):.1f}" for method in each
         }
 caption = "Every method's MAE × 100 on the whole test set, with its 95% interval."
-study.show("intervals", caption, pd.DataFrame(intervals).T, folded=True)
+study.show("intervals", caption, pd.DataFrame(intervals).T, data="errors", folded=True)
 
 # %% [markdown] tags=["book-only"]
 # [Another page](choices.ipynb) varies our other decisions, one at a time.

@@ -60,6 +60,10 @@ table1_claims: &claims
   errors.csv: has each method's error, averaged over the repeats.
   protocol: *protocol
   subset: *subset
+  floor.csv: has the least error that can be expected on esl-esl.
+  unit: How we read the paper's %.
+  quantity: What the value is.
+  floor.csv/value: Its size, in that unit.
   sampling.csv: compares the paper's printed rows with each reading of its sampling.
   row: The row of the paper's table.
   least_implied: The least share of two-view samples that best fits the row's printed errors.
@@ -85,6 +89,9 @@ pollen_claims:
   rival.csv: has our rivals, which also learn only from labels.
   rival.csv/curve: Which rival it is.
   labels: The number of labelled images of all classes together.
+  abstentions.csv: has the share of images that Bayes does not answer, and what that costs it.
+  images: The test images that are scored.
+  percent: The percentage of them.
   seven.csv: has the curves on the seven harder taxa.
 
 choices:

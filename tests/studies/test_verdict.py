@@ -50,12 +50,12 @@ def test_the_rule():
             "-??+",
             "partly supported",
             "It holds with tea and salt, fails with milk and sugar, and is unclear "
-            "elsewhere.",
+            "in 2 of the 4 settings.",
         ),
         (
             "---?",
             "contradicted",
-            "It fails with milk or with sugar, and is unclear elsewhere.",
+            "It fails with milk or with sugar, and is unclear with tea and salt.",
         ),
     ],
 )
@@ -83,3 +83,8 @@ def test_the_interval_shown_is_the_one_that_decided():
     unclear = trial(*[2] * 11, -1.1)
     assert unclear.ours.endswith("-1.1 ± 1.7")
     assert unclear.comparisons[-1].verdict == "not clear"
+
+
+def test_a_claim_that_holds_nowhere_says_why():
+    assert summary([trial(2, -3)])[1] == "It fails with here, as a does worse than b."
+    assert summary([trial(0.5)])[1].endswith("as a is not clearly ahead of b.")

@@ -17,8 +17,11 @@ PARTLY = "partly supported"
 CONTRADICTED = "contradicted"
 INCONCLUSIVE = "inconclusive"
 UNTESTED = "not testable"
+VERBS = {SUPPORTED: "holds", CONTRADICTED: "fails", INCONCLUSIVE: "is unclear"}
 TOLERANCE = 5  # points from a published figure that still count as its size
-MOST_PLACES = 2  # a sentence that would list more gives their number instead
+# A sentence that would name more settings, or more of their parts, gives their number.
+MOST_PLACES = 2
+MOST_WORDS = 2
 
 Setting = tuple[str, ...]  # such as ("real views", "15 labels per class")
 
@@ -31,6 +34,7 @@ class Trial(NamedTuple):
     ours: str  # what decided the verdict, or why there is none
     published: str = "–"
     comparisons: Sequence[Comparison] = ()
+    worst: Comparison | None = None  # the one of them that fits the claim least
 
 
 Findings = Mapping[str, Sequence[Trial]]  # by the claim's number
@@ -69,7 +73,8 @@ def weigh(
         first = f"{worst.what} {worst.measure.text(worst.first)}"
         second = f"{worst.against} {worst.measure.text(worst.second)}"
         ours = f"{first}, {second}: {worst.difference:+.1f}"
-        yield Trial(setting, judge([worst.lead.sign]), ours, published(worst), rows)
+        verdict = judge([worst.lead.sign])
+        yield Trial(setting, verdict, ours, published(worst), rows, worst)
 
 
 def nearness(gap: Estimate) -> int:
@@ -83,28 +88,34 @@ def summary(trials: Sequence[Trial]) -> tuple[str, str]:
     if not tested:
         return UNTESTED, trials[0].ours
 
-    verdicts = {trial.verdict for trial in tested}
-    verbs = {SUPPORTED: "holds", CONTRADICTED: "fails", INCONCLUSIVE: "is unclear"}
+    verdicts = [word for word in VERBS if any(t.verdict == word for t in tested)]
     if len(verdicts) == 1:
-        [verdict] = verdicts
-        return verdict, f"It {verbs[verdict]} {_everywhere(tested)}."
+        sentence = f"It {VERBS[verdicts[0]]} {_everywhere(tested)}"
+    else:
+        clauses = [f"{VERBS[word]} {_where(word, tested)}" for word in verdicts]
+        sentence = f"It {', '.join(clauses[:-1])}, and {clauses[-1]}"
 
-    clauses = [
-        f"{verbs[verdict]} {_where(verdict, tested)}"
-        for verdict in (SUPPORTED, CONTRADICTED)
-        if verdict in verdicts
-    ]
-    if INCONCLUSIVE in verdicts:
-        place = _where(INCONCLUSIVE, tested) if len(tested) == 2 else "elsewhere"
-        clauses.append(f"is unclear {place}")
-    verdict = PARTLY if SUPPORTED in verdicts else CONTRADICTED
-    return verdict, f"It {', '.join(clauses[:-1])}, and {clauses[-1]}."
+    if SUPPORTED in verdicts:
+        return (SUPPORTED if len(verdicts) == 1 else PARTLY), f"{sentence}."
+    return verdicts[0], f"{sentence}{_reason(verdicts[0], tested)}."
 
 
 def _everywhere(trials: Sequence[Trial]) -> str:
-    if len(trials) == 1:
-        return f"with {page.listed(trials[0].setting)}"
-    return "in both settings" if len(trials) == 2 else f"in all {len(trials)} settings"
+    places = [f"with {page.listed(trial.setting)}" for trial in trials]
+    if len(places) > MOST_PLACES:
+        return f"in all {len(places)} settings"
+    return " and ".join(places)
+
+
+def _reason(verdict: str, trials: Sequence[Trial]) -> str:
+    """A clause on why a claim holds nowhere, if one method is always to blame."""
+    deciders = [t.worst for t in trials if t.worst and t.verdict == verdict]
+    firsts = {row.what for row in deciders}
+    if len(firsts) != 1:
+        return ""
+    others = list(dict.fromkeys(row.against for row in deciders))
+    how = "does worse than" if verdict == CONTRADICTED else "is not clearly ahead of"
+    return f", as {firsts.pop()} {how} {' or '.join(others)}"
 
 
 def _where(verdict: str, trials: Sequence[Trial]) -> str:
@@ -119,7 +130,7 @@ def _where(verdict: str, trials: Sequence[Trial]) -> str:
                 is_shared = any(set(words) <= other for other in others)
                 if not is_named and not is_shared:
                     places.append(words)
-    if len(places) > MOST_PLACES:
+    if len(places) > MOST_PLACES or sum(map(len, places)) > MOST_WORDS:
         return f"in {len(own)} of the {len(trials)} settings"
     return " or ".join(f"with {page.listed(place)}" for place in places)
 
