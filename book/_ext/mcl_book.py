@@ -15,7 +15,8 @@ from mcl_lab import sources
 from mcl_lab.runner import execute, stored
 
 ROOT = Path(__file__).parents[2]
-RELATIVE_LINK = re.compile(r"(?<=\]\()(?!#|\w+:)[^)\s]+")  # its address, in Markdown
+# The address of a Markdown link, as in [text](address) or [name]: address.
+RELATIVE_LINK = re.compile(r"(?:(?<=\]\()|(?<=\]: )(?=\.\./))(?!#|\w+:)[^)\s]+")
 
 
 def use_repository_root(app: Sphinx, config: Config) -> None:

@@ -147,8 +147,12 @@ def test_a_book_of_one_pair_and_one_protocol_speaks_of_no_others(published):
 
 
 def test_the_banner_names_only_the_pages_that_lost_their_findings(published):
-    page = parsed(published / "site/notebooks/pollen.html")
-    assert "book’s run" in page.article.get_text()
+    for name, has_findings in {"pollen": True, "table1_claims": False}.items():
+        shown = nbformat.read(published / f"site/_sources/notebooks/{name}.ipynb", 4)
+        first = next(c for c in shown.cells if sources.has_tag(c, sources.FINDINGS))
+        words = re.findall(r"[a-z ]{25,}", first.source)[0]
+        page = parsed(published / f"site/notebooks/{name}.html")
+        assert (words in page.article.get_text()) == has_findings
     banner = page.select_one(".bd-header-announcement summary").text
     assert "parameters: coupling, table1. Findings are left out there" in banner
 
@@ -161,7 +165,9 @@ def test_the_colab_copies_link_to_the_published_pages_and_pictures(published):
         for cell in copy.cells
         if cell.cell_type == "markdown"
     ]
-    links = set(re.findall(r"\]\(([^#)][^)]*)", "\n".join(prose)))
+    links = set(
+        re.findall(r"\](?:\(|: (?=\S+$))([^#)][^)\s]*)", "\n".join(prose), re.M)
+    )
     site = "https://someone.github.io/made-up/"
     assert f"{site}_static/views-agree.svg" in links
     for link in links:

@@ -83,7 +83,8 @@ def _announce(config: Path, changed: Mapping[str, Mapping[str, Any]]) -> None:
     settings = yaml.safe_load(config.read_text(encoding="utf-8"))
     settings.setdefault("html", {})["announcement"] = (
         f"<details><summary>Rerun with other parameters: {names}. Findings are left "
-        f"out there and on the front page.</summary>{listing}</details>"
+        "out there, on their pages of claims and on the front page.</summary>"
+        f"{listing}</details>"
     )
     config.write_text(yaml.safe_dump(settings), encoding="utf-8")
 
