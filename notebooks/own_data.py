@@ -172,7 +172,8 @@ study.show("dependence", item=show.dependence(result))
 #   For classes without an order, it is the share of wrong labels.
 # - A difference is **clear** if its 95% interval leaves out zero. The interval allows
 #   for the folds' overlap.
-#
+
+# %% [markdown] tags=["book-only"]
 # The [book's glossary](../book/glossary.md) explains the methods and further terms.
 
 # %% [markdown] tags=["book-only"]
