@@ -14,10 +14,10 @@ from tests.plugin import DOWNLOADS, STUDIES, skip_without
 def cases():
     """Of paper A's pairs, only the first needs no download."""
     for name in STUDIES:
-        declared, needs = (
-            sources.describe(name)[1],
-            skip_without(DOWNLOADS.get(name, [])),
-        )
+        declared = sources.describe(name)[1]
+        if "repeats" not in declared:  # a claims page, which repeats a whole run
+            continue
+        needs = skip_without(DOWNLOADS.get(name, []))
         changes = {key: 1 for key in declared if "repeats" in key} | {"n_jobs": 1}
         if "pairs" in declared:
             shipped, *others = declared["pairs"].default

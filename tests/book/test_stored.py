@@ -47,7 +47,7 @@ def test_stored_notebook_matches_its_source_and_has_compared_outputs(name):
             assert shown == ["times"], "only timings may escape nbval"
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_nbval_fails_when_an_algorithm_changes(tmp_path):
     # Loaded by the kernel at start: ties no longer go to both views.
     (tmp_path / "profile_default/startup").mkdir(parents=True)

@@ -113,7 +113,7 @@ def test_own_folder_is_checked_and_never_written(serve, tmp_path, monkeypatch):
         fetch()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_run_names_missing_data_before_it_starts(serve, tmp_path, capsys):
     serve("gone")
     assert (

@@ -29,7 +29,8 @@ def test_a_tasks_error_has_the_readers_lines_and_none_of_the_workers():
     def task(n):
         raise Unpicklable(n, "more")
 
-    with pytest.raises(RuntimeError, match="Unpicklable: 0 and more") as failure:
+    # Once Dask has been imported, even this error can be pickled, and comes as it is.
+    with pytest.raises((RuntimeError, Unpicklable), match="0 and more") as failure:
         mcl_lab.start("mine", {}).map(task, n=[0])
     assert 'in task\n    raise Unpicklable(n, "more")' in failure.value.__notes__[0]
     assert len(failure.traceback) == 2

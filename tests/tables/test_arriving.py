@@ -253,7 +253,7 @@ def test_grades_in_the_wrong_order_are_refused_unless_the_reader_insists():
 FILES = [file for files in FINDINGS.values() for file in files]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @skip_without(["patients"])
 def test_the_books_command_reads_cbis_ddsm_as_it_is(tmp_path, monkeypatch):
     for file in FILES:
