@@ -157,9 +157,10 @@ def _in_range(name: str, default: Any, value: Any) -> Any:
 
 def is_plain(value: Any) -> bool:
     """Whether a parameters file can hold `value`."""
-    if isinstance(value, dict):
+    # By exact type, since it cannot hold a subclass, such as a named tuple.
+    if type(value) is dict:
         return is_plain([*value, *value.values()])
-    if isinstance(value, list | tuple):
+    if type(value) in (list, tuple):
         return all(map(is_plain, value))
     return value is None or type(value) in (bool, int, float, str)
 

@@ -6,9 +6,10 @@ import jupytext
 import pytest
 import yaml
 
-from mcl_lab import sources
+from mcl_lab import sources, start
 from mcl_lab.assignments import declared
 from mcl_lab.cli import main
+from mcl_lab.comparisons import ERROR
 from mcl_lab.earlier import as_today
 from mcl_lab.records import read_parameters
 from mcl_lab.runner import edition, runs
@@ -376,3 +377,10 @@ def test_a_meaning_stands_beside_its_parameter_or_above_it():
     assert declared("# A group\nn = [  # rows\n1,\n]")["n"].meaning == "rows"
     found = {name: parameter[:2] for name, parameter in declared(cell).items()}
     assert found == {"C": (float("inf"), "how far, in steps"), "n": ([1], "rows")}
+
+
+def test_a_kernel_without_history_takes_no_named_tuple_for_a_parameter():
+    """nbval keeps no history, so any plain value in its kernel may be a parameter."""
+    namespace = {"In": [""], "ERROR": ERROR, "repeats": 2, "output_dir": ""}
+    start("coupling", namespace)
+    assert namespace["ERROR"] is ERROR
