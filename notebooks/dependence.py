@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-689ae1fc0a379d23
+#   findings_for: sha256-002ff2d60a379d23
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -179,7 +179,7 @@ cells = {"dataset": [*real, "synthetic"], "C": penalties, "labels": label_counts
 additions = study.map(one_cell, **cells, repeat=range(repeats))
 additions = additions[[*cells, "repeat", "added", "accuracy", "rows_added"]]
 for_file = additions.rename(columns={"labels": "labels_per_class"})
-study.save(map=for_file.astype({"C": str}))
+study.save(map=for_file)
 
 # %% [markdown]
 # Figure 1 shows co-training's gain, and Table 1 adds the intervals. On this page, a *
@@ -361,7 +361,7 @@ def one_case(C, number):
 results = study.map(one_case, C=penalties, number=range(len(cases)))
 run = ["dataset", "case", "C", "repeat"]
 results = results.drop(columns="number").set_index(run).reset_index()
-study.save(results=results.astype({"C": str}))
+study.save(results=results)
 
 # %% [markdown]
 # ### Pollen with constructed views
