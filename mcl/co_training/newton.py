@@ -94,8 +94,10 @@ def _descend(
     solve: Solver,
 ) -> Solution:
     """Take Newton steps in all problems together, and drop each once it is solved."""
+    design = np.asfortranarray(design)  # as BLAS takes it, without a copy
     penalty = np.full(design.shape[1], 1 / C)
     penalty[-1] = 0.0  # the intercept is free
+    ridge = penalty + CURVATURE_FLOOR
     weights = start.copy()
     active = np.arange(len(start))
     losses, wrong = _losses(design, signs, weights, penalty)
@@ -103,7 +105,7 @@ def _descend(
         current, sides = weights[active], signs[active]
         gradients = penalty * current - (sides * wrong) @ design
         curvatures = wrong * (1 - wrong)
-        steps = solve(design, curvatures, gradients, penalty + CURVATURE_FLOOR)
+        steps = solve(design, curvatures, gradients, ridge)
         promised = (gradients * steps).sum(axis=1)
 
         # Halve each step until it lowers the loss by a little of what it promised.
@@ -144,11 +146,12 @@ def _steps_by_cholesky(
     design: Array, curvatures: Array, gradients: Array, penalty: Array
 ) -> Array:
     """Form each problem's Hessian, and solve for its step exactly."""
-    ridge = np.diag(penalty)
+    ridge = np.diag(penalty).T
     steps = np.empty_like(gradients)
     for problem, roots in enumerate(np.sqrt(curvatures)):
         # BLAS and LAPACK directly: scipy's checks would cost more than such small sums.
-        hessian = dsyrk(1.0, design.T * roots, beta=1.0, c=ridge.T, lower=True)
+        weighted = design * roots[:, None]
+        hessian = dsyrk(1.0, weighted, beta=1.0, c=ridge, trans=True, lower=True)
         _, step, _ = dposv(hessian, gradients[problem], lower=True, overwrite_a=True)
         steps[problem] = step
     return steps
