@@ -94,25 +94,24 @@ def sped_up(
 
     A model must be fitted to the rows `train`, and used before the next is asked for.
     """
-    svms_by_gamma: dict[float, dict[Key, SVC]] = {}
+    svms: dict[bool, dict[float, dict[Key, SVC]]] = {}  # by `is_joined`, then by gamma
     for key, model in models.items():
         svm = _plain_svm(model, samples.views)
         if svm is None or len(samples.X) > MAX_ROWS:
             yield key, clone(model), samples
         else:
-            svms_by_gamma.setdefault(svm.gamma, {})[key] = svm
-    if not svms_by_gamma:
-        return
+            by_gamma = svms.setdefault(model[0].impute, {})
+            by_gamma.setdefault(svm.gamma, {})[key] = svm
 
-    tables, apart, joined = _as_row_numbers(samples, train)
-    for gamma, svms in svms_by_gamma.items():
-        tables.use_gamma(gamma)
-        for key, svm in svms.items():
-            scaler, router = models[key][0], models[key][1]
-            data = joined if scaler.impute else apart
-            stand_in = _with_learner(router, LookupSVC(tables, svm.C))
-            stand_in.views = data.views
-            yield key, stand_in, data
+    for is_joined, by_gamma in svms.items():
+        tables, data = _as_row_numbers(samples, train, is_joined)
+        for gamma, with_gamma in by_gamma.items():
+            tables.use_gamma(gamma)
+            for key, svm in with_gamma.items():
+                router = models[key][1]
+                stand_in = _with_learner(router, LookupSVC(tables, svm.C))
+                stand_in.views = data.views
+                yield key, stand_in, data
 
 
 def _plain_svm(model: Any, views: list[slice]) -> SVC | None:
@@ -140,22 +139,22 @@ def _plain_svm(model: Any, views: list[slice]) -> SVC | None:
 
 
 def _as_row_numbers(
-    samples: Paired, train: Array
-) -> tuple[KernelTables, Paired, Paired]:
-    """The kernel tables, the samples with a column for each view, and with just one."""
-    scaler = mcl.ViewScaler(samples.views, impute=True).fit(samples.X[train])
+    samples: Paired, train: Array, is_joined: bool
+) -> tuple[KernelTables, Paired]:
+    """The kernel tables, and the samples with one column for each view."""
+    scaler = mcl.ViewScaler(samples.views, impute=is_joined).fit(samples.X[train])
     scaled = scaler.transform(samples.X)
-    blocks = [scaled[:, view] for view in samples.views] + [scaled]
-    n_blocks, n_rows = len(blocks), len(scaled)
-    numbers = np.arange(n_blocks * n_rows).reshape(n_blocks, n_rows).T
+    views = ALL_COLUMNS if is_joined else samples.views
+    blocks = [scaled[:, view] for view in views]
 
-    is_absent = [np.isnan(samples.X[:, view]).all(axis=1) for view in samples.views]
-    by_view = np.where(np.column_stack(is_absent), np.nan, numbers[:, :-1])
-    one_column_each = [slice(view, view + 1) for view in range(len(samples.views))]
-    apart = replace(samples, X=by_view, views=one_column_each)
-    joined = replace(samples, X=numbers[:, -1:].astype(float), views=ALL_COLUMNS)
-    apart.y = joined.y = samples.y
-    return KernelTables(blocks), apart, joined
+    n_blocks, n_rows = len(blocks), len(scaled)
+    numbers = np.arange(n_blocks * n_rows).reshape(n_blocks, n_rows)
+    is_absent = [np.isnan(block).all(axis=1) for block in blocks]
+    columns = np.where(is_absent, np.nan, numbers).T
+    one_column_each = [slice(block, block + 1) for block in range(n_blocks)]
+    numbered = replace(samples, X=columns, views=one_column_each)
+    numbered.y = samples.y
+    return KernelTables(blocks), numbered
 
 
 def _with_learner(model: Any, learner: Any) -> Any:
