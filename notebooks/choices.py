@@ -193,7 +193,8 @@ CHOICES_B = {
 ONLY_FOR_BAYES = {"belief_threshold", "joint_view", "confusion"}
 
 # %% [markdown]
-# Each choice is run on the same splits as the pollen curves, with the paper's learner.
+# Every choice is run on the same splits. The learner is the paper's, unless the choice
+# is a penalty.
 
 
 # %%

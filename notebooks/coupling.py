@@ -34,7 +34,7 @@
 # | model per pattern | The same, but samples of one view get a model of their own. |
 # | self-training | It joins the view that already predicts its label. |
 # | batch | It goes to the view that predicts the higher grade. |
-# | exact (ours) | Both views learn from it, by the probability of its label. |
+# | exact (ours) | Both views learn from it. This is the *likelihood* model of `table1`. |
 # | oracle | Each view is told its true grade, which no real method is. |
 #
 # The learners are the paper's tuned support vector machine (SVM), and an untuned

@@ -16,8 +16,8 @@
 # study is ours, and asks when each of those happens.
 
 # %% [markdown] tags=["findings"]
-# On handwritten digits and on synthetic data, co-training helped most surely with very
-# few labels and a strongly penalised classifier (Figure 1). With 2 labels for each
+# On handwritten digits and on synthetic data, co-training helped most reliably with
+# very few labels and a strongly penalised classifier (Figure 1). With 2 labels for each
 # digit, it added 8.9 points of accuracy.
 #
 # On the seven harder taxa of our stand-in pollen, it never clearly helped. Paper B's
@@ -284,8 +284,8 @@ study.show("causes", caption, table, data="map")
 #
 # Co-training assumes that the views are independent within each class. We test how much
 # that matters in two ways. For pollen, we *construct* independent views, by shuffling
-# view 2 within each taxon. For the synthetic data, we make the views more and more
-# alike. The same loop also tries random sets of other taxa.
+# view 2 within each taxon before we split the images. For the synthetic data, we make
+# the views more and more alike. The same loop also tries random sets of other taxa.
 
 # %%
 rng = mcl.task_rng(seed, "dependence")

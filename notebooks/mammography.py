@@ -23,11 +23,12 @@
 # %% [markdown] tags=["findings"]
 # ## What the book's run found
 #
-# **Here our default gains nothing over simpler rivals.** Our trees miss a finding's
-# grade by 0.356, and by 0.313 if they are told that findings are independent. Few
+# **Here our boosted trees gain nothing over simpler rivals.** By default they learn
+# from the labels how much a patient's findings move together, and then miss a finding's
+# grade by 0.356. If we tell them that findings are independent, they miss by 0.313. Few
 # patients have several findings, so that difference, 0.042 ± 0.145, is not clear. In
-# log loss the default is worse, though only just clearly. We designed the trees after
-# seeing results on these data.
+# log loss the default is worse, with an interval that only just leaves out zero. We
+# designed the trees after seeing results on these data.
 #
 # Paper A's method was written for mammograms, and gains nothing clear on real patients.
 
@@ -110,8 +111,8 @@ study.show("data", "The patients with a conclusive assessment.", table)
 # %% [markdown]
 # `Learners` fits our trees and our linear model, the *logit*, with simpler rivals.
 # *Pooled* columns are each feature's mean and maximum over a patient's findings. We
-# score held-out patients who have several findings. `tree_settings` reach every
-# `MaxOfPartsBoosting` on the page.
+# score held-out patients who have several findings. Every `MaxOfPartsBoosting` on the
+# page uses `tree_settings`.
 
 # %%
 tree_settings = {"max_depth": 3, "learning_rate": 0.2, "min_samples_leaf": 20}

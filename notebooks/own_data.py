@@ -189,16 +189,17 @@ study.show("dependence", item=show.dependence(result))
 # ```
 #
 # Then open `runs/mine/own_data.html`. List the grades from best to worst, even if that
-# is `"[9, 8, 7]"`, and leave them out if your classes have no order. The run refuses an
-# order that fits far worse than another, unless you list the label in `insist`.
-# `mcl list own_data` explains every parameter.
+# is `"[9, 8, 7]"`, and leave them out if your classes have no order. If another order
+# fits your data far better, the run takes yours for a mistake and stops. To keep your
+# order, list the label's column in `insist`. `mcl list own_data` explains every
+# parameter.
 #
 # ### Say whom the rows belong to
 #
-# Rows of one patient, animal or site are alike. If some of them were learnt from and
-# others tested, a method could recognise the subject, and noise would look predictable.
-# Only you know who the subjects are. So if your table has an unused column and you have
-# not set `subject`, the run stops and asks.
+# Rows of one patient, animal or site are alike. If a method learnt from some of them
+# and was tested on the others, it could recognise the subject, and noise would look
+# predictable. Only you know who the subjects are. So if your table has an unused column
+# and you have not set `subject`, the run stops and asks.
 #
 # | Your table | Set `subject` to |
 # |---|---|
@@ -228,8 +229,9 @@ study.show("dependence", item=show.dependence(result))
 #   If every row fills just one view, each view is a kind of finding.
 # - `part_grades` is blank where a part's grade is unknown. With `case` it may be the
 #   `label` column, and each case then takes the highest grade of its rows.
-# - A `shared` column does not make a view present. A value that a case states once
-#   holds for all its rows, unless that column often differs within cases.
+# - `shared` lists columns that describe the whole case, such as age. They alone do not
+#   make a view present. If a case gives such a value on one row, it holds for all its
+#   rows, unless that column often differs within cases.
 # - With `empty` set to `lowest`, a case without a value or a tick in any view gets the
 #   lowest grade. Otherwise it is refused.
 #
@@ -250,7 +252,7 @@ study.show("dependence", item=show.dependence(result))
 # |---|---|
 # | any | the baselines `constant`, `logistic`, `svm` and `curves`; `product` |
 # | with `grades` | also the baseline `ordinal`; `likelihood`, `trees`, `online` |
-# | | and `two_classifiers`, `self_training`, `batch`, `batch_curves` |
+# | with `grades` | also `two_classifiers`, `self_training`, `batch`, `batch_curves` |
 # | with unlabelled rows | also `co_training`, `tri_training`, `em` |
 # | with `case` | only the baselines, `likelihood` and `trees` |
 #
@@ -274,8 +276,9 @@ study.show("dependence", item=show.dependence(result))
 # mcl predict runs/cbis mass_case_description_test_set.csv -o masses.csv
 # ```
 #
-# A 0 is off the scale in all three columns of numbers. `verbatim` makes `NA` a shape,
-# since two masses are described by nothing else.
+# In all three columns of numbers, a 0 is off the scale, so we declare it `missing`. Two
+# masses have the shape `NA` and no other description. `verbatim` keeps `NA` as a
+# category, or those masses would be lost.
 #
 # ### In Python
 #
@@ -339,8 +342,9 @@ model.predict(X_later[:2]).tolist()
 #   `label_cause` is the same for the recorded label.
 #
 # `probability_` and a label
-# : The predicted label has `confidence`. The others share the rest as the method does,
-#   or else as its held-out mistakes did.
+# : The probability of each label. The predicted label gets the `confidence`. The other
+#   labels share the rest in proportion to the method's own probabilities, or, if it has
+#   none, to its held-out mistakes.
 #
 # `review`, `reason`
 # : Whether you should look at this case, and why.
@@ -361,8 +365,9 @@ model.predict(X_later[:2]).tolist()
 #
 # Some methods need their training rows: your own, and up to 3,000 cases also `svm`,
 # `two_classifiers`, `self_training`, `batch` and `tri_training`. If you name one, the
-# run saves your rows in `model.npz`, and the model is fitted again on opening. If one
-# would do clearly better than the method that answered, the page says so.
+# run saves your rows in `model.npz`, and the model is fitted again on opening.
+# Otherwise the run never chooses such a method, but its page tells you if one would do
+# clearly better.
 #
 # ## A later table
 #
@@ -372,9 +377,10 @@ model.predict(X_later[:2]).tolist()
 #
 # - It marks a row for review if a number, or its case's count of parts, lies
 #   [far outside](../book/decisions.md#your-own-files) the training range. It marks all
-#   rows if a column has left its range, as in other units.
-# - It marks a gap or an absent view that training never had, and a column with clearly
-#   more gaps or with no tick left. It also marks a table in which no case has a part.
+#   rows if a whole column has left its range, as happens when its unit changes.
+# - It marks a row that lacks a value or a view which no training row lacked. It marks
+#   the blanks of a column that has clearly more of them than in training, or that has
+#   lost all its ticks. It also marks a table in which no case has a part.
 # - It marks a row in which errors such as `#N/A` leave a view empty, and gives no
 #   prediction if nothing else is known of that case.
 # - It refuses a table that lacks a column, unless a whole kind of finding is absent.
@@ -389,9 +395,10 @@ model.predict(X_later[:2]).tolist()
 # ## How a table is read
 #
 # The run refuses doubtful cells before it fits anything. Its message gives their place,
-# and the parameter that settles them. That covers rows of totals, units, notes or
-# questions; text among numbers; ids in a view; near-twins such as `wood` and `wood.`;
-# rounded ids; stray quotes; and formulas without a saved value.
+# and the parameter that settles them. It stops at a row of totals, units, notes or
+# questions, at text among numbers, and at ids in a view. It also stops at categories
+# that nearly match, such as `wood` and `wood.`, at ids that a spreadsheet has rounded,
+# at stray quotes, and at formulas without a saved value.
 #
 # | In your file | How it is read |
 # |---|---|
@@ -416,11 +423,11 @@ model.predict(X_later[:2]).tolist()
 # is a value. An error such as `#VALUE!` is missing too, but never means that nothing
 # was found. `None` is a category, but is missing among numbers.
 #
-# List any other mark, such as `ND` or `-999`, in `missing`. `"[age=0]"` holds for one
-# column. The run refuses a number that looks like such a code: -999 among measurements,
-# 9 beside a scale of 1 to 5, or a label of -1. List it in `missing`, or if it is real,
-# list its column in `insist`. `Na`, `Null` and Stata's `.a` may be names or gaps, so
-# list them in `missing`, or their column in `verbatim`.
+# List any other mark, such as `ND` or `-999`, in `missing`. For a mark in one column
+# alone, write `"[age=0]"`. The run refuses a number that looks like such a code: -999
+# among measurements, 9 beside a scale of 1 to 5, or a label of -1. List it in
+# `missing`, or if it is real, list its column in `insist`. `Na`, `Null` and Stata's
+# `.a` may be names or gaps, so list them in `missing`, or their column in `verbatim`.
 #
 # A view is absent from a row in which all its cells are missing. A view of ticks alone
 # is always present, unless `empty` is `lowest`.

@@ -194,12 +194,13 @@ study.show("second", caption, counts)
 # `sample` for narrower intervals.
 #
 # Answer every random image, since the ones that people skip are the hard ones. If you
-# skip up to one in ten on a slide, its intervals widen to allow for any class of those.
-# If you skip more, its sample ends at your first gap. If you add images or change
-# `seed`, the sample has new members, and the page asks about them.
+# skip up to one in ten on a slide, its intervals widen, since the skipped images could
+# be of any class. If you skip more, its sample ends at your first gap. If you add
+# images or change `seed`, the sample has new members, and the page asks about them.
 #
-# The run stops at an unknown file, at conflicting answers, and at a label that looks
-# misspelt, unless it is in `new_classes`.
+# The run stops if your answers name an unknown file, contradict each other, or have a
+# label that looks misspelt. If that label really is a new class, list it in
+# `new_classes`.
 #
 # ## Which names are accepted
 #
@@ -218,15 +219,17 @@ study.show("second", caption, counts)
 # The confidence is the chance that the name is right, in the mix that the slide's
 # sample showed. Without a sample, it takes all classes as equally common.
 #
-# The sample also tests the confidence, which matters if the labelled images are clearer
-# than the rest or stained by class. If under 85% of the sample's names of 0.9 or more
-# were right, no name on that slide gets more confidence than that share. Like the
-# counts, this test is sharper with a larger sample.
+# The sample also tests the confidence, which can be too high if the labelled images are
+# clearer than the rest, or if each class was stained differently. We take the sample's
+# names with a confidence of 0.9 or more. If under 85% of them were right, no name on
+# that slide gets more confidence than the share that was right. Like the counts, this
+# test is sharper with a larger sample.
 #
-# Names favour no class, so that rare ones are found. A tally of names therefore
-# overstates a rare class, and the count is in `estimated`. Labelled images that lie far
-# closer than the rest, such as two crops of one grain, are hidden together.
-# [The study of pollen](unlabelled.ipynb) and
+# When the model names an image, it treats all classes as equally common, so that it
+# finds the rare ones. A tally of its names therefore overstates a rare class. Read the
+# counts from the column `estimated` instead. To check itself, the model hides some
+# labels in turn. It hides very similar images together, such as two crops of one grain,
+# so that neither gives the other away. [The study of pollen](unlabelled.ipynb) and
 # [a benchmark](../book/speed.md#naming-and-counting) test the method.
 #
 # ## A later folder
@@ -296,7 +299,7 @@ study.show("second", caption, counts)
 # | In the folder | What happens |
 # |---|---|
 # | PNG, JPEG, TIFF, BMP | Read upright, in grey or colour, in any mix of sizes. Colour of 16 bits is used at 8. |
-# | A focus stack in one TIFF, also from ImageJ or as OME-TIFF | Read as each pixel's darkest value on a bright ground, and its brightest on a dark one. The page shows a few. Pages of which the file says nothing are taken as focus. |
+# | A focus stack in one TIFF, also from ImageJ or as OME-TIFF | Read as each pixel's darkest value on a bright ground, and its brightest on a dark one. The page shows a few. If the file does not say what its pages are, they are taken as planes of focus. |
 # | Other, hidden and system files, and the folder of a run | Passed over. |
 # | Links, and folders inside a class | Followed. Their images belong to that class. |
 # | `train`, `val` and `test`, holding classes | Merged. |

@@ -314,7 +314,7 @@ if "two_classifiers" in methods:
     study.show("savings", caption, [row for rows in savings.values() for row in rows])
 
 # %% [markdown]
-# The table after it takes each pair on its own. No unit changes the ratio of two
+# Now we take each pair of data sets on its own. No unit changes the ratio of two
 # errors, so a ratio can be compared with the paper's.
 
 # %% tags=["hide-input"]

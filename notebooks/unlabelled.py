@@ -103,8 +103,9 @@ features["ours"].shape
 # %% [markdown]
 # Each trial draws a few labelled images of every type, and one of four pools. In the
 # `even` pool, all types are about equally common. In the `ranked` one, the second type
-# is half as common as the first, the third a third, and so on. The `uneven` pool has
-# only five types. In the `unknown` one, five types have no labelled image.
+# is half as common as the first, the third a third, and so on, so the tables call it "1
+# / rank". The `uneven` pool has five types only. In the `unknown` one, five types have
+# no labelled image.
 
 
 # %%
@@ -131,14 +132,15 @@ def draw(pool, labels, repeat):
 # ## The learners
 #
 # **Our learner** is `mcl.FewLabelClassifier`, and the whole page is a test of it. It is
-# a form of LDA: each type is a Gaussian cloud, and all clouds have one shape. It shares
-# each unlabelled image among the types, fits again and repeats, which is the EM
-# algorithm. It hides some labels from itself to see how far that is safe. We tuned it
-# on every other type of POLEN23E, on scikit-learn's digits, and on eight stand-in taxa.
+# a form of LDA: each type is a Gaussian cloud, and all clouds have one shape. It gives
+# each unlabelled image a probability for each type, fits the clouds to those too, and
+# repeats. That is the EM algorithm. To see whether this helps, it hides some labels
+# from itself and tries to name those images. We tuned it on every other type of
+# POLEN23E, on scikit-learn's digits, and on eight stand-in taxa.
 #
 # Its simplest rival is the same LDA **on the labels alone**. Two more are forms of
-# `mcl.SemiSupervisedLDA`: one holds the pool's class totals at the labels' mix, and one
-# learns the classes' shares.
+# `mcl.SemiSupervisedLDA`: one assumes that the pool has the same mix of types as the
+# labels, and one learns the mix.
 
 
 # %%
@@ -168,7 +170,7 @@ def plain_em(X, given, balance):
 
 
 # %% [markdown]
-# Self-training and LabelSpreading are scikit-learn's.
+# The last two rivals, self-training and LabelSpreading, come from scikit-learn.
 #
 # To try a learner of your own, add a function to `RIVALS`. It takes the features and
 # the labels, with -1 for the pool, and returns a class for every row. It then appears
@@ -376,8 +378,8 @@ study.show("pools", caption, leads)
 #
 # An image is *doubtful* if its two most probable classes are nearly tied. A simulated
 # reader answers three rounds of 30 such images, taken from each class in turn, or as
-# many random ones. The last of the three pools has four similar taxa of the birch
-# family.
+# many random ones. We try three pools. The last has four similar taxa of the birch
+# family, in the proportions 73:14:7:6.
 
 
 # %%
@@ -580,8 +582,9 @@ study.show("unknown", caption, table, data="unknown")
 #
 # This section follows paper B's design, with an even pool and separate test images. It
 # starts from a logistic regression on the paper's texture, again with a weak penalty,
-# and changes one thing at a time. `lda` learns from the labels alone, and `em` from the
-# pool too.
+# and reaches our method in three steps. The first turns to LDA on the logarithms of the
+# texture, the second adds features of shape, and the third adds the pool. In the code,
+# `lda` learns from the labels alone, and `em` from the pool too.
 
 
 # %%
@@ -680,4 +683,6 @@ study.show("variants", caption, table, data="results")
 
 # %% [markdown] tags=["findings"]
 # Each step of Table 7 helps clearly, and the last reaches 81.9%. Table 8 shows that the
-# logistic regression on texture stays at 77.4% even with every training image labelled.
+# first gain comes with LDA, since the logarithms do not help the logistic regression.
+# On the plain texture, that regression stays at 77.4% even with every training image
+# labelled.

@@ -73,8 +73,9 @@ output_dir = ""  # folder for the results; empty writes nothing
 #
 # We forecast the 2017 grades of a Maryland bridge's deck, superstructure and
 # substructure, on a scale of five. The features are from 2007: age, traffic,
-# construction and each part's *old grade*. Police in Greater Manchester record each
-# casualty as slight, serious or fatal. Its features describe the person and the crash.
+# construction and each part's *old grade*. In the second data set, police in Greater
+# Manchester have recorded each casualty of a crash as slight, serious or fatal. A
+# casualty's features describe the person and the crash.
 
 # %% tags=["hide-input"]
 study = lab.start("worst_part", globals())
@@ -100,15 +101,15 @@ study.show("data", "The size of the two data sets.", counts(data), folded=True)
 # |---|---|
 # | independent parts | assumes a dependence of 0 |
 # | copied label | trains as if every part had its case's label |
-# | copied label and size | also uses the size, and grades a part as if alone |
+# | copied label and size | does so too, but learns what the number of parts adds, and takes that off |
 # | mean of two | averages the forecasts of "independent parts" and "copied label" |
 # | grades unchanged | repeats each part's old grade |
 # | oracle | learns from every part's true grade, which no real method can |
 #
 # Every bridge has three parts, so its label cannot show the dependence, and our models
 # refuse to grade those parts unless you state it. This page lifts that refusal, to
-# measure the dependence that the labels choose. `tree_settings` reach every
-# `MaxOfPartsBoosting` on the page.
+# measure the dependence that the labels choose. Every `MaxOfPartsBoosting` on the page
+# uses `tree_settings`.
 
 # %%
 tree_settings = {"max_depth": 3, "learning_rate": 0.2, "min_samples_leaf": 20}
