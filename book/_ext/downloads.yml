@@ -75,7 +75,7 @@ table1_claims: &claims
 pollen:
   results.csv: >-
     has the curves on the real views. Each repeat is a mean over the sets of taxa.
-  independent.csv: has the same curves on the constructed views.
+  independent.csv: has the curves on the constructed views.
   baselines.csv: has the two classifiers that use no unlabelled image.
   baselines.csv/curve: The paper's `control`, or our `rival`.
   pollen.tex: is the table in LaTeX.
@@ -108,7 +108,7 @@ choices:
 
 coupling:
   results.csv: has the error of each learner under each coupling.
-  patterns.csv: has the same for the model per pattern.
+  patterns.csv: has the errors of the model per pattern.
   learner: The SVM, or the ordinal `logit`.
   coupling: >-
     How it uses the two-view samples. `none` leaves them out, `joined` joins the columns,
@@ -118,7 +118,7 @@ worst_part: &parts
   results.csv: has the scores of the logits and their rivals.
   trees.csv: has the scores of the trees and their rivals, and some further measures.
   calibration.csv: counts how many of the logits' forecasts came true.
-  trees_calibration.csv: counts the same for the trees.
+  trees_calibration.csv: counts how many of the trees' forecasts came true.
   data: The data set.
   method: >-
     The method. `likelihood` is the logit with independent parts, and `correlated` the logit
@@ -145,7 +145,7 @@ mammography:
   <<: *parts
   findings.csv: has the scores of the logits and their rivals, with every finding as a part.
   results.csv: has the scores of paper A's methods, with a mass and a calcification as views.
-  logits.csv: has the same for those methods with ordinal logits.
+  logits.csv: has the scores of the methods that use an ordinal logit, on the two views.
   samples: >-
     `real` patients, or samples `constructed` by pairing findings.
   single_share: The share of constructed samples that have only one view.
@@ -221,8 +221,8 @@ unlabelled:
 
 own_data:
   results.csv: has each method's error in each fold of the cross-validation.
-  results_curves.csv: has the same for the smooth curves.
-  results_trees.csv: has the same for the trees.
+  results_curves.csv: has the smooth curves' error in each fold.
+  results_trees.csv: has the trees' error in each fold.
   fold: The fold that was held out, counted from 0.
   cases: The number of cases that were scored in that fold.
   error: The mean absolute error in that fold, in grades.
