@@ -56,7 +56,10 @@
     for (const [title, ...cells] of rows) {
       const row = body.insertRow();
       add(row, "th", { textContent: title, scope: "row" });
-      cells.forEach((textContent) => add(row, "td", { textContent }));
+      cells.forEach((textContent, column) => {
+        // A phone hides the header, and shows this name above the cell.
+        add(row, "td", { textContent }).dataset.column = header[column + 1];
+      });
     }
   }
 

@@ -375,6 +375,15 @@ def test_the_table_explorer_works_by_keyboard(page, site):
     assert explorer_rows(page)[0] == ["two classifiers", ours, "47.0"]
 
 
+def test_the_explorers_cells_can_do_without_their_header(page, site):
+    visit(page, site[0] + "notebooks/table1_claims.html")
+    page.get_by_label("Pair", exact=True).select_option("esl-esl")
+    _, *header = page.locator(".explorer thead th").all_text_contents()
+    cells = page.locator(".explorer tbody tr").first.locator("td")
+    assert len(header) == 3
+    assert cells.evaluate_all("all => all.map(cell => cell.dataset.column)") == header
+
+
 def test_after_back_the_explorer_shows_what_its_menus_say(page, site):
     visit(page, site[0] + "notebooks/table1_claims.html")
     page.get_by_label("Pair", exact=True).select_option("esl-bcct")
