@@ -30,6 +30,7 @@ sphinx:
     html_context:
       default_mode: auto  # light or dark, as the reader's system is
     html_show_copyright: false
+    smartquotes: false  # or the API would show default="mode" with curly quotes
     html_theme_options:
       use_fullscreen_button: false
     myst_heading_anchors: 3

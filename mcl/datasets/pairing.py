@@ -65,7 +65,7 @@ class Paired:
 
     @cached_property
     def y(self) -> Array:
-        """The label: the highest of the views' grades, until you change it."""
+        """The label, which is the highest of the views' grades until you change it."""
         return self.view_grades.max(axis=1)
 
     @property
