@@ -73,6 +73,13 @@ def trial(*leads):
     return next(weigh({("here",): rows}))
 
 
+def test_a_reason_stands_beside_the_verdict_that_it_explains():
+    lost = trial(-2)._replace(setting=("milk",))
+    unclear = trial(0)._replace(setting=("tea",))
+    sentence = "It fails with milk, as a does worse than b. It is unclear with tea."
+    assert summary([lost, unclear]) == ("contradicted", sentence)
+
+
 def test_one_barely_clear_loss_among_many_contradicts_nothing():
     assert trial(-1.1).verdict == trial(*[2] * 11, -2).verdict == "contradicted"
     assert trial(*[2] * 11, -1.1).verdict == "inconclusive"

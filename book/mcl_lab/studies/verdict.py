@@ -60,6 +60,11 @@ def deciding(comparison: Comparison, tries: int) -> Comparison:
     return comparison._replace(difference=comparison.difference.widened(tries))
 
 
+def _fit_to_claim(comparison: Comparison) -> tuple[int, float]:
+    """A clear loss fits least. The rounding lets ties fall alike on all machines."""
+    return comparison.lead.sign, round(comparison.lead.mean, 9)
+
+
 def weigh(
     comparisons: Mapping[Setting, Sequence[Comparison]],
     published: Callable[[Comparison], str] = lambda _: "–",
@@ -69,7 +74,7 @@ def weigh(
     for setting, plain in comparisons.items():
         named = [row._replace(setting=", ".join(setting)) for row in plain]
         rows = [deciding(row, tries) for row in named]
-        worst = min(rows, key=lambda row: (row.lead.sign, round(row.lead.mean, 9)))
+        worst = min(rows, key=_fit_to_claim)
         first = f"{worst.what} {worst.measure.text(worst.first)}"
         second = f"{worst.against} {worst.measure.text(worst.second)}"
         ours = f"{first}, {second}: {worst.difference:+.1f}"
@@ -88,16 +93,19 @@ def summary(trials: Sequence[Trial]) -> tuple[str, str]:
     if not tested:
         return UNTESTED, trials[0].ours
 
-    verdicts = [word for word in VERBS if any(t.verdict == word for t in tested)]
-    if len(verdicts) == 1:
-        sentence = f"It {VERBS[verdicts[0]]} {_everywhere(tested)}"
-    else:
-        clauses = [f"{VERBS[word]} {_where(word, tested)}" for word in verdicts]
-        sentence = f"It {', '.join(clauses[:-1])}, and {clauses[-1]}"
+    found = {trial.verdict for trial in tested}
+    main, *others = [word for word in VERBS if word in found]
+    reason = "" if main == SUPPORTED else _reason(main, tested)
+    if not others:
+        return main, f"It {VERBS[main]} {_everywhere(tested)}{reason}."
 
-    if SUPPORTED in verdicts:
-        return (SUPPORTED if len(verdicts) == 1 else PARTLY), f"{sentence}."
-    return verdicts[0], f"{sentence}{_reason(verdicts[0], tested)}."
+    clauses = [f"{VERBS[word]} {_where(word, tested)}" for word in [main, *others]]
+    first, *rest = clauses
+    if reason:
+        sentence = f"It {first}{reason}. It {page.listed(rest)}."
+    else:
+        sentence = f"It {', '.join(clauses[:-1])}, and {clauses[-1]}."
+    return (PARTLY if main == SUPPORTED else main), sentence
 
 
 def _everywhere(trials: Sequence[Trial]) -> str:
