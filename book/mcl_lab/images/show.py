@@ -65,7 +65,7 @@ def _opening(result: NamedImages) -> list[str]:
         ]
 
     images = page.count(len(rows), "image")
-    found = f"Named {images}, with {rows.review.sum()} in doubt."
+    found = f"The run named {images}, with {rows.review.sum()} in doubt."
     if is_counted:
         size = result.sample_size
         counts = f"The counts rest on a random sample of {size} that you labelled."
@@ -75,7 +75,7 @@ def _opening(result: NamedImages) -> list[str]:
             "to the random images below."
         )
         if rows.review.all():
-            found = f"Suggested names for {images}, and accepted none yet."
+            found = f"The run suggests names for {images}, and accepts none yet."
     return [f"{found} {trust}", counts]
 
 
