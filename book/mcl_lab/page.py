@@ -68,11 +68,16 @@ def say(*paragraphs: str) -> None:
     show_html("\n".join(kept), html, "finding")
 
 
+def _cell_text(cell: Any) -> str:
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return "–"
+    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+
+
 def _row(heading: Any, cells: Iterable[Any], tag: str = "td") -> str:
     html = f"<th>{escape(str(heading))}</th>"
     for cell in cells:
-        text = f"{cell:.6g}" if isinstance(cell, float) else str(cell)
-        html += f"<{tag}>{escape(text)}</{tag}>"
+        html += f"<{tag}>{escape(_cell_text(cell))}</{tag}>"
     return f"<tr>{html}</tr>"
 
 
@@ -134,7 +139,7 @@ def table(
     )
     with pd.option_context("display.max_colwidth", None):
         text = frame.to_string(na_rep="–")
-    cells = _table_html(frame.astype(object).fillna("–"))
+    cells = _table_html(frame.astype(object))
     body = f'<div class="scrolls" tabindex="0">{cells}</div>'
     heading = _caption_html(caption, data)
     if folded:
