@@ -3,6 +3,7 @@
 `design` holds the features and, last, a column of ones. Each class against the rest is
 one problem. `signs` (+1 or -1 for each row) and `weights` have a row for each problem.
 A problem's Hessian is `design.T @ diag(curvatures) @ design + diag(penalty)`.
+BLAS forms it without a copy if `design` is in Fortran order.
 """
 
 from collections.abc import Callable
@@ -73,7 +74,7 @@ def _without_penalty(design: Array, signs: Array, max_iter: int) -> Solution:
     features, ones = design[:, :-1], design[:, -1]
     left, lengths, axes = np.linalg.svd(features, full_matrices=False)
     kept = lengths > SHORTEST_AXIS * lengths[0]
-    rotated = np.column_stack([left[:, kept], ones])
+    rotated = np.asfortranarray(np.column_stack([left[:, kept], ones]))
     start = np.zeros((len(signs), rotated.shape[1]))
     max_iter = min(max_iter, MOST_STEPS)
     best, n_iter, converged = _descend(
@@ -94,7 +95,6 @@ def _descend(
     solve: Solver,
 ) -> Solution:
     """Take Newton steps in all problems together, and drop each once it is solved."""
-    design = np.asfortranarray(design)  # as BLAS takes it, without a copy
     penalty = np.full(design.shape[1], 1 / C)
     penalty[-1] = 0.0  # the intercept is free
     ridge = penalty + CURVATURE_FLOOR
@@ -148,9 +148,10 @@ def _steps_by_cholesky(
     """Form each problem's Hessian, and solve for its step exactly."""
     ridge = np.diag(penalty).T
     steps = np.empty_like(gradients)
+    weighted = np.empty_like(design)
     for problem, roots in enumerate(np.sqrt(curvatures)):
+        np.multiply(design, roots[:, None], out=weighted)
         # BLAS and LAPACK directly: scipy's checks would cost more than such small sums.
-        weighted = design * roots[:, None]
         hessian = dsyrk(1.0, weighted, beta=1.0, c=ridge, trans=True, lower=True)
         _, step, _ = dposv(hessian, gradients[problem], lower=True, overwrite_a=True)
         steps[problem] = step
