@@ -37,5 +37,6 @@ def flatten(pages: Iterator[Array]) -> tuple[Array, bool]:
     low = _smooth_grey(darkest)
     high = _smooth_grey(brightest)
     ground = np.median((_border(low) + _border(high)) / 2)
-    is_dark = bool(ground - low.min() < DARK_SHARE * (high.max() - low.min()))
+    span = high.max() - low.min()
+    is_dark = bool(ground - low.min() < DARK_SHARE * span)
     return brightest if is_dark else darkest, is_dark

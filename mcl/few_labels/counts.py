@@ -116,7 +116,9 @@ def _read_sample(sampled: ArrayLike | None, labeled: Array) -> Array:
 def _corrected(chances: Array, truth: Array, sample: Array) -> Array:
     """Return the sample's counts, plus the others' chances less their mean error."""
     errors = (truth - chances)[sample].mean(axis=0)
-    return truth[sample].sum(axis=0) + (chances[~sample] + errors).sum(axis=0)
+    known = truth[sample].sum(axis=0)
+    corrected = chances[~sample] + errors
+    return known + corrected.sum(axis=0)
 
 
 def _tuned(chances: Array, truth: Array, sample: Array) -> Array:

@@ -32,10 +32,14 @@ def best_penalty(
     ids = cases if coupled else np.arange(len(X))
     losses = np.zeros(len(PENALTIES))
     for held in _folds(cases):
-        for i, C in enumerate(PENALTIES):
-            logit.set_params(C=C).fit(X[~held], y[~held], ids[~held])
-            row_losses = log_losses(logit.predict_proba(X[held], ids[held]), y[held])
-            losses[i] += row_losses[first_rows(ids[held])].sum()
+        train = ~held
+        one_per_case = first_rows(ids[held])
+        for place, C in enumerate(PENALTIES):
+            logit.set_params(C=C)
+            logit.fit(X[train], y[train], ids[train])
+            forecast = logit.predict_proba(X[held], ids[held])
+            row_losses = log_losses(forecast, y[held])
+            losses[place] += row_losses[one_per_case].sum()
     return PENALTIES[losses.round(DECIMALS).argmin()]
 
 
@@ -46,9 +50,10 @@ def case_effect_helps(
     """Whether the parts' known `grades` are forecast better with a case effect."""
     losses = {False: 0.0, True: 0.0}
     for held in _folds(cases):
+        train = ~held
         for correlated in losses:
             logit.set_params(correlated=correlated)
-            logit.fit(X[~held], y[~held], cases[~held], grades[~held])
+            logit.fit(X[train], y[train], cases[train], grades[train])
             forecast = logit.predict_proba(X[held])
             losses[correlated] += log_losses(forecast, grades[held]).sum()
     return bool(round(losses[True], DECIMALS) < round(losses[False], DECIMALS))
