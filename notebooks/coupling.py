@@ -1,6 +1,6 @@
 # ---
 # jupyter:
-#   findings_for: sha256-e9453ac67e25bc75
+#   findings_for: sha256-21b50e597e25bc75
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
@@ -34,7 +34,7 @@
 # | model per pattern | The same, but samples of one view get a model of their own. |
 # | self-training | It joins the view that already predicts its label. |
 # | batch | It goes to the view that predicts the higher grade. |
-# | exact (ours) | Both views learn from it. This is the *likelihood* model of `table1`. |
+# | exact (ours) | Both views learn from it, as in `table1`'s *likelihood* model. |
 # | oracle | Each view is told its true grade, which no real method is. |
 #
 # The learners are the paper's tuned support vector machine (SVM), and an untuned
@@ -53,7 +53,7 @@ from sklearn.pipeline import make_pipeline
 
 import mcl
 import mcl_lab as lab
-from mcl.datasets import load_bcct, pair_sources, split_subjects
+from mcl.datasets import draw_samples, load_bcct
 from mcl.parts.patterns import ModelPerPattern
 from mcl_lab.comparisons import ERROR, compare
 from mcl_lab.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
@@ -93,17 +93,11 @@ output_dir = ""  # folder for the results; empty writes nothing
 # %%
 study = lab.start("coupling", globals())
 data = lab.load_pairs(pairs)
-FEWEST_SAMPLES = 200  # for a pair of small data sets
 
 
 def draw(sources, single_share, rng):
-    n_samples = max(FEWEST_SAMPLES, *(len(source.X) for source in sources))
-    n_train = round(train_share * n_samples)
-    n_test = n_samples - n_train
-    seen, unseen = split_subjects(sources, train_share, random_state=rng)
-    train = pair_sources(seen, n_train, single_share=single_share, random_state=rng)
-    test = pair_sources(unseen, n_test, single_share=single_share, random_state=rng)
-    return train, test
+    options = {"single_share": single_share, "random_state": rng}
+    return draw_samples(sources, "subject_first", train_share, **options)
 
 
 # %% [markdown]
@@ -112,7 +106,7 @@ def draw(sources, single_share, rng):
 # at random, so the two views are not `correlated`.
 
 # %%
-logit = mcl.MaxCoupledLogit(views=[slice(None)], decision="median")
+logit = mcl.MaxCoupledLogit(views=[slice(None)], decision="median", intervals=False)
 imputer = SimpleImputer(add_indicator=True, keep_empty_features=True)
 models = {
     "svm none": svm_candidates("independent"),
@@ -335,19 +329,23 @@ N_FEATURES = 6
 def from_few_features(fold):
     """Add, one at a time, the feature that best fits the training patients."""
     is_test = bcct.subjects.astype(int) % N_FOLDS == fold
-    X, grades = bcct.X, bcct.grades
+    X_train, grades_train = bcct.X[~is_test], bcct.grades[~is_test]
+    X_test, grades_test = bcct.X[is_test], bcct.grades[is_test]
 
     def fitted(columns):
-        return mcl.MaxOfPartsLogit(C=100).fit(X[~is_test][:, columns], grades[~is_test])
+        model = mcl.MaxOfPartsLogit(C=100, intervals=False)
+        return model.fit(X_train[:, columns], grades_train)
 
     def quality(columns):
         return round(fitted(columns).log_likelihood_, 6)
 
     kept = []
     for _ in range(N_FEATURES):
-        tried = [[*kept, column] for column in range(X.shape[1]) if column not in kept]
+        unused = [column for column in range(bcct.X.shape[1]) if column not in kept]
+        tried = [[*kept, column] for column in unused]
         kept = max(tried, key=quality)
-    return [{"accuracy": fitted(kept).score(X[is_test][:, kept], grades[is_test])}]
+    accuracy = fitted(kept).score(X_test[:, kept], grades_test)
+    return [{"accuracy": accuracy}]
 
 
 if "bcct" in " ".join(pairs):
