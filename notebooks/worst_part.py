@@ -101,7 +101,7 @@ study.show("data", "The size of the two data sets.", counts(data), folded=True)
 # |---|---|
 # | independent parts | assumes a dependence of 0 |
 # | copied label | trains as if every part had its case's label |
-# | copied label and size | does so too, but learns what the number of parts adds, and takes that off |
+# | copied label and size | does so too, and corrects for the number of parts |
 # | mean of two | averages the forecasts of "independent parts" and "copied label" |
 # | grades unchanged | repeats each part's old grade |
 # | oracle | learns from every part's true grade, which no real method can |
