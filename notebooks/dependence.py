@@ -5,7 +5,7 @@
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
-#   run_time: 2 minutes
+#   run_time: 3 minutes
 # ---
 
 # %% [markdown]

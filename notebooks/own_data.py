@@ -4,7 +4,7 @@
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
-#   run_time: 20 seconds
+#   run_time: 30 seconds
 # ---
 
 # %% [markdown]

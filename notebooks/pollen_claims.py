@@ -5,7 +5,7 @@
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
-#   run_time: a minute
+#   run_time: 90 seconds
 # ---
 
 # %% [markdown]
