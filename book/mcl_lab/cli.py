@@ -21,9 +21,9 @@ def _list(arguments: argparse.Namespace) -> None:
     from mcl_lab.runner.parameters import as_text
 
     for name in arguments.names or sources.notebooks():
-        title, parameters = sources.describe(name)
+        title, parameters, how_long = sources.describe(name)
         print(f"{name}: {title}")
-        if how_long := sources.how_long(sources.read_source(sources.locate(name))):
+        if how_long:
             print(f"  {how_long}")
         parameters.pop("output_dir", None)
         for key, (default, meaning, code, _) in parameters.items():

@@ -202,10 +202,10 @@ def page_of(notebook: NotebookNode) -> str:
     return call[1] if call else ""
 
 
-def describe(name: str) -> tuple[str, dict[str, Parameter]]:
-    """Return a notebook's title and parameters, without running any of it."""
+def describe(name: str) -> tuple[str, dict[str, Parameter], str]:
+    """Return a notebook's title, parameters and run time, without running any of it."""
     notebook = read_source(locate(name))
-    return title(notebook), declared(parameters_cell(notebook))
+    return title(notebook), declared(parameters_cell(notebook)), how_long(notebook)
 
 
 def copy_book(folder: Path) -> None:

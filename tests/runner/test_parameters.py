@@ -184,7 +184,7 @@ def mine(tmp_path):
 
 
 def test_a_readers_parameters_are_listed_without_running_them(mine):
-    title, parameters = sources.describe(mine)
+    title, parameters, _ = sources.describe(mine)
     assert title == "Mine"
     assert [parameters[key][:2] for key in ("n", "word", "sizes", "seed")] == [
         (3, "rows, # included"),
