@@ -139,8 +139,9 @@ def draw(pool, labels, repeat):
 # POLEN23E, on scikit-learn's digits, and on eight stand-in taxa.
 #
 # Its simplest rival is the same LDA **on the labels alone**. Two more are forms of
-# `mcl.SemiSupervisedLDA`: one assumes that the pool has the same mix of types as the
-# labels, and one learns the mix.
+# `mcl.SemiSupervisedLDA`: one *holds the class totals*, which assumes that the pool has
+# the same mix of types as the labels. The other *learns the shares* of the types from
+# the pool.
 
 
 # %%
@@ -582,7 +583,7 @@ study.show("unknown", caption, table, data="unknown")
 #
 # This section follows paper B's design, with an even pool and separate test images. It
 # starts from a logistic regression on the paper's texture, again with a weak penalty,
-# and reaches our method in three steps. The first turns to LDA on the logarithms of the
+# and improves on it in three steps. The first turns to LDA on the logarithms of the
 # texture, the second adds features of shape, and the third adds the pool. In the code,
 # `lda` learns from the labels alone, and `em` from the pool too.
 
