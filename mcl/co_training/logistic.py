@@ -76,7 +76,7 @@ class NewtonLogisticRegression(ProbabilityMixin, Classifier):
 
         moments = Moments(X)
         design = np.column_stack([moments.standardize(X), np.ones(len(X))])
-        design = np.asfortranarray(design)
+        design = np.asfortranarray(design)  # the order that BLAS takes without a copy
         in_class = codes == np.arange(len(classes))[:, None]
         signs = np.where(in_class, 1.0, -1.0)
         weights = self._starting_weights(classes, moments)

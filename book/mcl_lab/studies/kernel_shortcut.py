@@ -100,7 +100,8 @@ def sped_up(
         if svm is None or len(samples.X) > MAX_ROWS:
             yield key, clone(model), samples
         else:
-            by_gamma = svms.setdefault(model[0].impute, {})
+            is_joined = model[0].impute  # its scaler fills absent views to join them
+            by_gamma = svms.setdefault(is_joined, {})
             by_gamma.setdefault(svm.gamma, {})[key] = svm
 
     for is_joined, by_gamma in svms.items():
